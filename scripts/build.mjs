@@ -1,0 +1,14 @@
+// Compiles the TypeScript, and puts every other file under src/ beside it.
+import { spawnSync } from "node:child_process";
+import { chmodSync, cpSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+
+const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+
+rmSync("dist", { recursive: true, force: true });
+const { status } = spawnSync(process.execPath, [tsc, ...process.argv.slice(2)], {
+  stdio: ["ignore", 2, 2],
+});
+cpSync("src", "dist", { recursive: true, filter: (path) => !/\.ts$|__pycache__$/.test(path) });
+chmodSync("dist/cli/main.js", 0o755);
+process.exit(status ?? 1);

@@ -1,0 +1,40 @@
+// Makes the Python environments that the linters and the tests need, once, under .tools/.
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+const ENVIRONMENTS = {
+  lint: [
+    "ruff==0.17.8",
+    "mypy==2.5.0",
+    "pytest==9.2.0",
+    "hypothesis==6.177.3",
+    "coverage==7.18.0",
+    "uv==0.13.15",
+  ],
+  bare: [],
+  pytest: ["pytest==9.2.0"],
+  plugins: [
+    ...["pytest==9.2.0", "pytest-cov", "pytest-xdist", "pytest-randomly", "pytest-asyncio"],
+    ...["pytest-django", "django<5.3", "hypothesis==6.177.3"],
+  ],
+  "mutmut-newest": ["mutmut==3.10.0", "pytest==9.2.0"],
+  "mutmut-3.3.1": ["mutmut==3.3.1", "pytest==8.4.2"],
+  "mutmut-2.5.1": ["mutmut==2.5.1", "pytest==8.4.2"],
+};
+
+function run(command, ...args) {
+  const { status, error } = spawnSync(command, args, { stdio: "inherit" });
+  if (status !== 0) throw error ?? new Error(`${command} ${args.join(" ")} exited with ${status}`);
+}
+
+for (const [name, packages] of Object.entries(ENVIRONMENTS)) {
+  const folder = fileURLToPath(new URL(`../.tools/${name}`, import.meta.url));
+  const marker = `${folder}/packages.txt`;
+  if (existsSync(marker) && readFileSync(marker, "utf8") === packages.join("\n")) continue;
+  console.error(`Making the Python environment "${name}"`);
+  run("python3", "-m", "venv", "--clear", folder);
+  if (packages.length > 0)
+    run(`${folder}/bin/python`, "-m", "pip", "install", "--quiet", ...packages);
+  writeFileSync(marker, packages.join("\n"));
+}

@@ -1,0 +1,3 @@
+import type { CommandDeclaration } from "../command.js";
+
+export const FUZZING_COMMANDS: CommandDeclaration[] = [];

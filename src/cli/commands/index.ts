@@ -1,0 +1,19 @@
+import type { CommandDeclaration } from "../command.js";
+import { AUTHORING_COMMANDS } from "./authoring.js";
+import { CI_COMMANDS } from "./ci.js";
+import { FUZZING_COMMANDS } from "./fuzzing.js";
+import { MUTATION_COMMANDS } from "./mutation.js";
+import { SURVIVOR_COMMANDS } from "./survivors.js";
+import { UPKEEP_COMMANDS } from "./upkeep.js";
+import { WITNESS_COMMANDS } from "./witnesses.js";
+
+/** In the order of `--help`. */
+export const COMMANDS: CommandDeclaration[] = [
+  ...MUTATION_COMMANDS,
+  ...SURVIVOR_COMMANDS,
+  ...WITNESS_COMMANDS,
+  ...CI_COMMANDS,
+  ...AUTHORING_COMMANDS,
+  ...FUZZING_COMMANDS,
+  ...UPKEEP_COMMANDS,
+];

@@ -1,0 +1,3 @@
+import type { CommandDeclaration } from "../command.js";
+
+export const WITNESS_COMMANDS: CommandDeclaration[] = [];

@@ -1,0 +1,14 @@
+export type { Context, Progress } from "./model/context.js";
+export { ExitCode, MutsieveError } from "./model/errors.js";
+export type { Runner, Status } from "./model/mutant.js";
+export type { Counts } from "./model/score.js";
+export { type CleanInput, type CleanResult, clean } from "./operations/clean.js";
+export { type DoctorInput, type DoctorResult, doctor } from "./operations/doctor.js";
+export { type ReportInput, type ReportResult, report } from "./operations/report.js";
+export { type RerunInput, type RerunResult, rerun } from "./operations/rerun.js";
+export { type ResultsInput, type ResultsResult, results } from "./operations/results.js";
+export { type RunInput, type RunResult, run } from "./operations/run.js";
+export type { Survivor } from "./operations/shared/survivor-list.js";
+export { type ShowInput, type ShowResult, show } from "./operations/show.js";
+export { type SurvivorsInput, type SurvivorsResult, survivors } from "./operations/survivors.js";
+export { type TestInput, type TestResult, test } from "./operations/test.js";

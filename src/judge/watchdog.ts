@@ -1,0 +1,55 @@
+import { readFileSync } from "node:fs";
+
+const TICK_SECONDS = 0.25;
+/** A test that waits uses no processor time, so the clock on the wall gets a looser limit. */
+const IDLE = { factor: 3, seconds: 6 };
+
+export interface Note {
+  pid: number;
+  /** The limit of the current step; 0 for none. */
+  seconds: number;
+  /** Empty outside tests. */
+  test: string;
+}
+
+function readNote(path: string): string {
+  return readFileSync(path, "utf8").split("\0")[0] ?? "";
+}
+
+/** The step that a runner was last at, from the note that `limits.py` keeps. */
+export function lastNote(path: string): Note {
+  const [, pid = "0", seconds = "0", test = ""] =
+    /^(\d+) \d+ (\S+) (.*)$/s.exec(readNote(path)) ?? [];
+  return { pid: Number(pid), seconds: Number(seconds), test };
+}
+
+/** Kills a trial that stays at one step for too long. It counts ticks, so a suspended machine is no hang. */
+export class Watchdog {
+  hasKilled = false;
+  private readonly timer: NodeJS.Timeout;
+  private seen = "";
+  private waited = 0;
+
+  constructor(private readonly path: string) {
+    this.timer = setInterval(() => this.tick(), TICK_SECONDS * 1000);
+  }
+
+  private tick(): void {
+    try {
+      const note = readNote(this.path);
+      this.waited = note === this.seen ? this.waited + TICK_SECONDS : 0;
+      this.seen = note;
+      const { pid, seconds } = lastNote(this.path);
+      if (pid === 0 || seconds === 0 || this.waited < IDLE.factor * seconds + IDLE.seconds) return;
+      this.hasKilled = true;
+      this.stop();
+      process.kill(pid, "SIGKILL");
+    } catch {
+      // The process has just ended, or a test has removed the note.
+    }
+  }
+
+  stop(): void {
+    clearInterval(this.timer);
+  }
+}

@@ -1,0 +1,109 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { Context, Progress } from "../model/context.js";
+import { MutsieveError } from "../model/errors.js";
+import { shortened } from "../model/wording.js";
+import type { Reply } from "./tool.js";
+
+/** Clients give up after a minute. */
+const DEFAULT_WAIT_SECONDS = 45;
+const KEPT_JOBS = 50;
+const MOST_NOTICES = 10;
+
+export function waitSeconds(): number {
+  return Number(process.env.MUTSIEVE_MCP_WAIT_SECONDS) || DEFAULT_WAIT_SECONDS;
+}
+
+/** One call of a tool, which may outlive the request that started it. */
+export class Job {
+  progress: Progress = { stage: "Starting" };
+  isFinished = false;
+  readonly reply: Promise<Reply>;
+  private readonly controller = new AbortController();
+  private readonly listeners = new Set<(progress: Progress) => void>();
+
+  constructor(
+    readonly id: string,
+    private readonly tool: string,
+    work: (context: Context) => Promise<Reply>,
+  ) {
+    const notices: string[] = [];
+    const context: Context = {
+      signal: this.controller.signal,
+      onNotice: (message) => notices.length < MOST_NOTICES && notices.push(shortened(message, 500)),
+      onProgress: (progress) => {
+        this.progress = progress;
+        for (const listener of this.listeners) listener(progress);
+      },
+    };
+    this.reply = work(context)
+      .then(({ data, text }) =>
+        notices.length === 0
+          ? { data, text }
+          : { data: { ...data, notices }, text: `${notices.join("\n")}\n\n${text}` },
+      )
+      .finally(() => {
+        this.isFinished = true;
+      });
+    this.reply.catch(() => {}); // Whoever waits for the job gets its error.
+  }
+
+  /** The job's reply, or after the wait a reply that says how to go on waiting. */
+  async wait({ signal, onProgress }: Context): Promise<Reply> {
+    const timer = new AbortController();
+    const listener = (progress: Progress) => onProgress?.(progress);
+    this.listeners.add(listener);
+    try {
+      const signals = AbortSignal.any([timer.signal, ...(signal ? [signal] : [])]);
+      const waited = delay(waitSeconds() * 1000, undefined, { signal: signals }).catch(() => {});
+      return await Promise.race([this.reply, waited.then(() => this.stillRunning())]);
+    } finally {
+      timer.abort();
+      this.listeners.delete(listener);
+    }
+  }
+
+  private stillRunning(): Reply {
+    const { stage, done, total } = this.progress;
+    const message = `${this.tool} is still running (${stage}${total ? `, ${done} of ${total}` : ""}). Call job_status with job_id "${this.id}" to wait for its result.`;
+    return {
+      data: { job_id: this.id, status: "running", progress: this.progress, message },
+      text: message,
+    };
+  }
+
+  /** Resolves once its processes have ended. */
+  async cancel(): Promise<void> {
+    this.controller.abort();
+    await this.reply.catch(() => {});
+  }
+}
+
+export class Jobs {
+  private readonly jobs = new Map<string, Job>();
+  private started = 0;
+
+  start(tool: string, work: (context: Context) => Promise<Reply>): Job {
+    const finished = [...this.jobs.values()].filter(({ isFinished }) => isFinished);
+    for (const { id } of finished.slice(0, -KEPT_JOBS)) this.jobs.delete(id);
+    const job = new Job(`job-${++this.started}`, tool, work);
+    this.jobs.set(job.id, job);
+    return job;
+  }
+
+  forget({ id }: Job): void {
+    this.jobs.delete(id);
+  }
+
+  get(id: string): Job {
+    const job = this.jobs.get(id);
+    if (job) return job;
+    throw new MutsieveError(
+      `There is no job "${id}".`,
+      "Jobs end with the server. Call the tool again: finished verdicts are kept.",
+    );
+  }
+
+  async cancelAll(): Promise<void> {
+    await Promise.all([...this.jobs.values()].map((job) => job.cancel()));
+  }
+}

@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { errorMessage, MutsieveError } from "../model/errors.js";
+import { runnerSchema } from "../model/mutant.js";
+import type { RunInput } from "../operations/run.js";
+import { parseInput } from "../operations/shared/operation.js";
+
+const FLAGS = {
+  "max-children": { type: "string" },
+  jobs: { type: "string", short: "j" },
+  runner: { type: "string" },
+  "skip-failing": { type: "boolean" },
+} as const;
+
+/** Splits at spaces outside quotes. Text that is the path of a file stays whole. No shell sees it. */
+export function splitWords(text: string | undefined, project = "."): string[] {
+  if (text === undefined) return [];
+  if (
+    existsSync(resolve(project, text.split("::")[0] ?? "")) &&
+    !/\.py(::\S*)?\s+\S+\.py/.test(text)
+  )
+    return [text];
+  return [...text.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(
+    ([, double, single, bare]) => double ?? single ?? bare ?? "",
+  );
+}
+
+/** Only these flags are understood. Nothing is passed on to pytest, whose options can load code. */
+export function parseRunOptions(
+  options: string | undefined,
+): Pick<RunInput, "jobs" | "runner" | "skipFailing"> {
+  const parse = () => {
+    try {
+      return parseArgs({ args: splitWords(options), options: FLAGS }).values;
+    } catch (error) {
+      throw new MutsieveError(
+        `Bad options. ${errorMessage(error).split(". ")[0]}.`,
+        `The options are ${Object.keys(FLAGS)
+          .map((flag) => `--${flag}`)
+          .join(", ")}.`,
+      );
+    }
+  };
+  const values = parse();
+  const jobs = values["max-children"] ?? values.jobs;
+  return {
+    jobs: jobs === undefined ? undefined : Number(jobs),
+    runner: parseInput(runnerSchema.optional(), values.runner),
+    skipFailing: values["skip-failing"],
+  };
+}

@@ -1,0 +1,19 @@
+import type { Tool } from "../tool.js";
+import { AUTHORING_TOOLS } from "./authoring.js";
+import { CI_TOOLS } from "./ci.js";
+import { FUZZING_TOOLS } from "./fuzzing.js";
+import { MUTATION_TOOLS } from "./mutation.js";
+import { SURVIVOR_TOOLS } from "./survivors.js";
+import { UPKEEP_TOOLS } from "./upkeep.js";
+import { WITNESS_TOOLS } from "./witnesses.js";
+
+/** Every tool but `job_status`, which belongs to a running server. */
+export const TOOLS: Tool[] = [
+  ...MUTATION_TOOLS,
+  ...SURVIVOR_TOOLS,
+  ...WITNESS_TOOLS,
+  ...CI_TOOLS,
+  ...AUTHORING_TOOLS,
+  ...FUZZING_TOOLS,
+  ...UPKEEP_TOOLS,
+];

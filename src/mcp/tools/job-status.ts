@@ -1,0 +1,27 @@
+import { z } from "zod";
+import type { Jobs } from "../jobs.js";
+import { defineTool, READS, type Tool } from "../tool.js";
+
+export function jobStatusTool(jobs: Jobs): Tool {
+  return defineTool({
+    name: "job_status",
+    title: "Wait for a job",
+    description:
+      "Waits up to 45 s more for a call that returned a job_id, and gives its result or its progress. With cancel, stops it; finished verdicts are kept.",
+    parameters: {
+      job_id: z.string().describe("The id that the long call returned."),
+      cancel: z.boolean().default(false).describe("Stop the job."),
+    },
+    usesProject: false,
+    annotations: { ...READS, readOnlyHint: false },
+    async handle({ job_id, cancel }, { context }) {
+      const job = jobs.get(job_id);
+      if (!cancel || job.isFinished) return job.wait(context);
+      await job.cancel();
+      return {
+        data: { job_id, status: "cancelled" },
+        text: `Job ${job_id} is cancelled. Finished verdicts are kept.`,
+      };
+    },
+  });
+}

@@ -1,0 +1,70 @@
+/** The command's exit codes. */
+export const ExitCode = {
+  Done: 0,
+  /** A check found something: a missed gate, a crash, failed cases. */
+  Found: 1,
+  Usage: 2,
+  /** The tests fail with no mutant. */
+  TestsFail: 3,
+  ModelService: 4,
+  /** A bug in mutsieve. */
+  Bug: 70,
+  Interrupted: 130,
+} as const;
+export type ExitCode = (typeof ExitCode)[keyof typeof ExitCode];
+
+/** A failure that the user can act on. It is shown as its cause and its fix, never as a stack. */
+export class MutsieveError extends Error {
+  override readonly name = "MutsieveError";
+
+  constructor(
+    readonly problem: string,
+    readonly fix: string,
+    readonly exitCode: ExitCode = ExitCode.Usage,
+  ) {
+    super(fix ? `${problem}\n${fix}` : problem);
+  }
+}
+
+export function interrupted(): MutsieveError {
+  return new MutsieveError(
+    "Interrupted.",
+    "Finished verdicts are kept, and the next run goes on from them.",
+    ExitCode.Interrupted,
+  );
+}
+
+export function throwIfAborted(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw interrupted();
+}
+
+/** The `code` of a system or SQLite error, such as `ENOENT`. */
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}
+
+export function errorMessage(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+const FIX_BY_CODE: [RegExp, string][] = [
+  [
+    /^(ENOSPC|EDQUOT|SQLITE_FULL)/,
+    "The disk is full. Free some space and run again; finished verdicts are kept.",
+  ],
+  [/^SQLITE_IOERR/, "Check that the disk has room and can be written, then run again."],
+  [
+    /^(EACCES|EPERM|EROFS|SQLITE_READONLY|SQLITE_CANTOPEN)/,
+    "mutsieve writes to .mutsieve/ in the project and to its cache folder (set MUTSIEVE_CACHE_DIR to move it). Check their permissions.",
+  ],
+  [
+    /^SQLITE_(CORRUPT|NOTADB)/,
+    "The results in .mutsieve/ are damaged. Run `mutsieve clean` to discard them, then run again.",
+  ],
+];
+
+/** Turns a failure of the machine into one that names its fix. Anything else is left as it is. */
+export function explained(error: unknown): unknown {
+  const fix = FIX_BY_CODE.find(([pattern]) => pattern.test(errorCode(error) ?? ""))?.[1];
+  return fix ? new MutsieveError(errorMessage(error), fix) : error;
+}

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { runnerSchema } from "./mutant.js";
+import { countsSchema } from "./score.js";
+import { suiteSchema } from "./suite.js";
+
+/** The part of a project that a run sets out to judge. */
+export const scopeSchema = z.object({
+  /** Paths, modules, functions and mutant patterns. None means everything. */
+  targets: z.array(z.string()),
+});
+export type Scope = z.infer<typeof scopeSchema>;
+
+export const notMutatedSchema = z.object({
+  file: z.string(),
+  line: z.number().optional(),
+  reason: z.string(),
+});
+export type NotMutated = z.infer<typeof notMutatedSchema>;
+
+/** The last run: what it was asked, which later commands repeat, and how far it got. */
+export const runRecordSchema = z.object({
+  startedAt: z.string(),
+  scope: scopeSchema,
+  runner: runnerSchema,
+  mutmutVersion: z.string(),
+  /** The interpreter, if the user chose it. */
+  python: z.string().optional(),
+  /** pytest arguments given with the command. */
+  pytestArgs: z.array(z.string()),
+  skipFailing: z.boolean(),
+  notMutated: z.array(notMutatedSchema),
+  /** Identifies the state of a user's own `mutmut run`, when the results were read from that. */
+  importedFrom: z.string().optional(),
+  /** The project's files as the run saw them. */
+  snapshot: z.record(z.string(), z.string()),
+});
+export type RunRecord = z.infer<typeof runRecordSchema>;
+
+export const baselineSchema = z.object({
+  suite: suiteSchema,
+  /** A digest of all that decides verdicts besides the project's files. */
+  setup: z.string(),
+});
+export type Baseline = z.infer<typeof baselineSchema>;
+
+export const historyEntrySchema = z.object({
+  finishedAt: z.string(),
+  runner: runnerSchema,
+  scope: z.string(),
+  counts: countsSchema,
+});
+export type HistoryEntry = z.infer<typeof historyEntrySchema>;

@@ -1,0 +1,79 @@
+import { z } from "zod";
+
+const linesSchema = z.array(z.number());
+
+/** How the tests use one source file. Tests are given by their index in the suite. */
+export const fileUseSchema = z.object({
+  /** For each line of a function, the tests that run it. */
+  lines: z.record(z.string(), z.array(z.number())),
+  /** Lines that run at import or collection. */
+  atImport: linesSchema,
+  /** Lines that run after the last test. */
+  atExit: linesSchema,
+  /** Lines that run in a shared fixture, another thread or a long-lived child process. */
+  shared: linesSchema,
+  /** Lines that other tests run when the order changes: behind a cache, or set up on first use. */
+  orderSensitive: linesSchema,
+  /** First lines of functions whose defaults, or whose bytecode, something reads at import. */
+  signaturesRead: linesSchema,
+  bytecodeRead: linesSchema,
+  /** For the first line of a function, the tests that inspect it. */
+  inspectors: z.record(z.string(), z.array(z.number())),
+  /** The tests that read the file as text. */
+  readers: z.array(z.number()),
+});
+export type FileUse = z.infer<typeof fileUseSchema>;
+
+export function unusedFile(): FileUse {
+  return {
+    lines: {},
+    atImport: [],
+    atExit: [],
+    shared: [],
+    orderSensitive: [],
+    signaturesRead: [],
+    bytecodeRead: [],
+    inspectors: {},
+    readers: [],
+  };
+}
+
+export const testSchema = z.object({
+  id: z.string(),
+  /** Relative to the project. */
+  file: z.string(),
+  seconds: z.number(),
+  /** Its lines could not be traced, so it may reach anything. */
+  opaque: z.boolean().optional(),
+  /** It needs earlier tests: those of its own file, or any. */
+  needs: z.enum(["file", "suite"]).optional(),
+});
+export type Test = z.infer<typeof testSchema>;
+
+/** What the runs with no mutant showed. */
+export const suiteSchema = z.object({
+  tests: z.array(testSchema),
+  /** Tests that decide nothing. */
+  flaky: z.array(z.string()),
+  failing: z.array(z.string()),
+  collectSeconds: z.number(),
+  peakBytes: z.number(),
+  /** Project files that were read and folders that were listed. */
+  touched: z.array(z.string()),
+  /** Environment variables that the project's code asks for. */
+  variables: z.array(z.string()),
+  /** Modules loaded from outside both the project and its environment. */
+  outsideModules: z.array(z.string()),
+  /** Places outside the working copy that the tests write to. */
+  writes: z.array(z.string()),
+  /** Whether the tests use ports or sockets. */
+  usesServices: z.boolean(),
+});
+export type Suite = z.infer<typeof suiteSchema>;
+
+/** A test's id without its parameters. */
+export function testFamily(id: string): string {
+  const name = id.indexOf("::");
+  const bracket = name < 0 ? -1 : id.indexOf("[", name);
+  return bracket < 0 ? id : id.slice(0, bracket);
+}

@@ -1,0 +1,117 @@
+import type { Context } from "../model/context.js";
+import { digest } from "../model/digest.js";
+import type { Mutant } from "../model/mutant.js";
+import type { SourceFile } from "../model/outline.js";
+import type { NotMutated } from "../model/run.js";
+import { readOutlines } from "../project/outlines.js";
+import type { Project } from "../project/project.js";
+import type { Store } from "../store/store.js";
+
+/** Raise it when the same mutmut would give other patches, so that stored ones are made again. */
+const PATCH_FORMAT = 1;
+
+/** Identifies everything besides a file's text that decides its mutants. */
+export function generatorKey({ mutmutSettings }: Project, mutmutVersion: string): string {
+  return digest(PATCH_FORMAT, mutmutVersion, mutmutSettings.generation);
+}
+
+/** A project's sources and their mutants, brought up to date in memory and then stored at once. */
+export class Catalog {
+  private readonly remade = new Map<string, { mutants: readonly Mutant[]; generator: string }>();
+
+  private constructor(
+    private readonly store: Store,
+    readonly files: SourceFile[],
+    /** The sources as they are stored. */
+    readonly previous: ReadonlyMap<string, SourceFile>,
+    private notMutatedSoFar: NotMutated[],
+  ) {}
+
+  /** Parses the sources in `folder` that differ from the stored ones. */
+  static async read(
+    project: Project,
+    folder: string,
+    store: Store,
+    context: Context,
+  ): Promise<Catalog> {
+    const stored = [...store.sources.versions().keys()].flatMap(
+      (path) => store.sources.read(path) ?? [],
+    );
+    const previous = new Map(stored.map((file) => [file.path, file]));
+    const isUnchanged = (path: string) => previous.get(path)?.digest === project.snapshot[path];
+    const { sources } = project.layout;
+    const { files, problems } = await readOutlines(
+      project,
+      folder,
+      sources.filter((path) => !isUnchanged(path)),
+      context,
+    );
+    const parsed = new Map(files.map((file) => [file.path, file]));
+    const current = sources.flatMap(
+      (path) => (isUnchanged(path) ? previous : parsed).get(path) ?? [],
+    );
+    const known = (store.run.read()?.notMutated ?? []).filter(
+      ({ file }) => isUnchanged(file) && sources.includes(file),
+    );
+    return new Catalog(store, current, previous, [
+      ...known,
+      ...problems.map(({ path, problem }) => ({ file: path, reason: problem })),
+    ]);
+  }
+
+  get notMutated(): NotMutated[] {
+    return this.notMutatedSoFar;
+  }
+
+  /** Those of `files` that have no stored mutants from this generator, or with none given, from any. */
+  lacking(files: readonly SourceFile[], generator?: string): SourceFile[] {
+    const versions = this.store.sources.versions();
+    return files.filter(({ path, digest: current }) => {
+      const stored = versions.get(path);
+      return (
+        stored?.digest !== current ||
+        stored.generator === null ||
+        (generator !== undefined && stored.generator !== generator)
+      );
+    });
+  }
+
+  setMutants(
+    mutants: ReadonlyMap<string, readonly Mutant[]>,
+    generator: string,
+    failures: NotMutated[] = [],
+  ): void {
+    for (const [path, each] of mutants) this.remade.set(path, { mutants: each, generator });
+    const outOfReach = this.files
+      .filter(({ path }) => mutants.has(path))
+      .flatMap(({ path, outline }) =>
+        outline.outOfReach.map(({ name, line }) => ({
+          file: path,
+          line,
+          reason: `mutmut leaves out ${name}, which is in a block or a nested class`,
+        })),
+      );
+    this.notMutatedSoFar = [
+      ...this.notMutatedSoFar.filter(({ file }) => !mutants.has(file)),
+      ...failures,
+      ...outOfReach,
+    ];
+  }
+
+  /** Call it in a transaction. */
+  save(): void {
+    const { sources, mutants } = this.store;
+    const current = new Set(this.files.map(({ path }) => path));
+    for (const path of [...this.previous.keys()].filter((each) => !current.has(each))) {
+      sources.remove(path);
+      mutants.replaceFile(path, []);
+    }
+    for (const file of this.files) {
+      const remade = this.remade.get(file.path);
+      if (!remade && this.previous.get(file.path) === file) continue;
+      sources.write(file, remade?.generator ?? null);
+      mutants.replaceFile(file.path, remade?.mutants ?? []);
+    }
+    mutants.dropOrphanedVerdicts();
+  }
+}

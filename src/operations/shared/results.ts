@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import { relevantChanges } from "../../judge/changes.js";
+import { Coverage } from "../../judge/reach.js";
+import type { Context } from "../../model/context.js";
+import type { JudgedMutant } from "../../model/mutant.js";
+import type { RunRecord } from "../../model/run.js";
+import type { Suite } from "../../model/suite.js";
+import { type ProjectFiles, readProjectFiles } from "../../project/project.js";
+import { findRoot } from "../../project/root.js";
+import { databasePath } from "../../store/database.js";
+import { Sources } from "../../store/sources.js";
+import { type Store, withStore } from "../../store/store.js";
+import { hasLeftoversToImport, importLeftovers, noResults } from "./mutmut-verdicts.js";
+import type { ProjectInput } from "./operation.js";
+import { withSession } from "./session.js";
+
+/** The stored results, beside the project as it is now. */
+export interface Results {
+  project: ProjectFiles;
+  store: Store;
+  run: RunRecord;
+  /** Absent when the verdicts were read from a user's own `mutmut run`. */
+  suite: Suite | undefined;
+  coverage: Coverage | undefined;
+  mutants: JudgedMutant[];
+  sources: Sources;
+  /** Files that can alter a verdict, and have changed since the last run. */
+  changedFiles: string[];
+}
+
+export function readResults({ project, store }: { project: ProjectFiles; store: Store }): Results {
+  const run = store.run.read();
+  if (!run) throw noResults();
+  const suite = store.baseline.read()?.suite;
+  return {
+    project,
+    store,
+    run,
+    suite,
+    coverage: suite && new Coverage(suite, (path) => store.sources.use(path)),
+    mutants: store.mutants.all(),
+    sources: new Sources(store.sources),
+    changedFiles: relevantChanges(run.snapshot, project, suite?.touched ?? []),
+  };
+}
+
+/** Reads without the lock, so it works while a run is going on. */
+export async function withResults<T>(
+  input: ProjectInput,
+  context: Context,
+  use: (results: Results) => T | Promise<T>,
+): Promise<T> {
+  const root = findRoot(input.project);
+  const project = readProjectFiles(root);
+  const last = existsSync(databasePath(root))
+    ? await withStore(root, (store) => store.run.read())
+    : undefined;
+  if (hasLeftoversToImport(project, last)) await withSession(input, context, importLeftovers);
+  else if (!last) throw noResults();
+  return withStore(root, (store) => use(readResults({ project, store })));
+}

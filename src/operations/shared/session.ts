@@ -1,0 +1,105 @@
+import { availableParallelism } from "node:os";
+import { Pool } from "../../judge/pool.js";
+import type { Context } from "../../model/context.js";
+import { isFile, readText } from "../../project/files.js";
+import { discoverProject, type Project, pytestArguments } from "../../project/project.js";
+import { findRoot } from "../../project/root.js";
+import { ensureTool, type Tool } from "../../project/tools.js";
+import { Workspace } from "../../project/workspace.js";
+import { withLock } from "../../store/lock.js";
+import { type Store, withStore } from "../../store/store.js";
+import type { ProjectInput } from "./operation.js";
+
+export interface PoolOptions {
+  jobs?: number;
+  mayFork: boolean;
+  /** Added to the project's own pytest arguments. */
+  pytestArgs?: string[];
+}
+
+/** The cores that this process may use, within a container's quota too. */
+function usableCores(): number {
+  const [quota, period] = (readText("/sys/fs/cgroup/cpu.max") ?? "").split(" ").map(Number);
+  return Math.min(
+    availableParallelism(),
+    quota && period ? Math.ceil(quota / period) : Number.POSITIVE_INFINITY,
+  );
+}
+
+/** One operation's hold on a project: its lock, its store and, once needed, its working copies. */
+export class Session {
+  private opened: Workspace | undefined;
+
+  constructor(
+    readonly project: Project,
+    readonly store: Store,
+    readonly context: Context,
+    /** The interpreter, if the user chose it now or for the last run. */
+    readonly chosenPython: string | undefined,
+  ) {}
+
+  jobs(asked?: number): number {
+    return asked ?? this.project.settings.jobs ?? usableCores();
+  }
+
+  /** The first call copies the project. `tools` go last on the path of its copies, with pytest. */
+  async workspace(tools: Tool[] = []): Promise<Workspace> {
+    if (this.opened) return this.opened;
+    const pytest = await ensureTool(this.project.interpreter, "pytest", this.context);
+    this.context.onProgress?.({ stage: "Copying the project" });
+    this.opened = new Workspace(
+      this.project,
+      [pytest, ...tools].flatMap(({ folder }) => folder ?? []),
+    );
+    return this.opened;
+  }
+
+  async withPool<T>(
+    { jobs, mayFork, pytestArgs = [] }: PoolOptions,
+    work: (pool: Pool) => Promise<T>,
+  ): Promise<T> {
+    const args = [...pytestArguments(this.project), ...pytestArgs];
+    const pool = new Pool(await this.workspace(), args, this.jobs(jobs), mayFork, this.context);
+    try {
+      return await work(pool);
+    } finally {
+      await pool.stop();
+    }
+  }
+
+  close(): void {
+    this.opened?.close();
+  }
+}
+
+/** Runs `work` as the project's only writer. Sessions do not nest. */
+export function withSession<T>(
+  input: ProjectInput,
+  context: Context,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const root = findRoot(input.project);
+  return withLock(root, context, () =>
+    withStore(root, async (store) => {
+      const isChosen = input.python !== undefined || input.venv !== undefined;
+      const last = store.run.read()?.python;
+      const remembered = !isChosen && last !== undefined && isFile(last) ? last : undefined;
+      const project = await discoverProject(
+        root,
+        remembered ? { python: remembered } : input,
+        context,
+      );
+      const session = new Session(
+        project,
+        store,
+        context,
+        isChosen ? project.interpreter.executable : remembered,
+      );
+      try {
+        return await work(session);
+      } finally {
+        session.close();
+      }
+    }),
+  );
+}

@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { observe } from "../judge/observation.js";
+import { Pool } from "../judge/pool.js";
+import { MutsieveError } from "../model/errors.js";
+import { quotedTail } from "../model/wording.js";
+import { pytestArguments } from "../project/project.js";
+import { projectPath } from "../project/root.js";
+import { operation, projectInput } from "./shared/operation.js";
+import { withSession } from "./shared/session.js";
+
+const PYTEST_USAGE_ERROR = 4;
+
+export const testInput = projectInput.extend({
+  selection: z
+    .array(z.string())
+    .default([])
+    .describe("Test files, folders or pytest node ids. Default: all."),
+  keyword: z.string().optional().describe("pytest's -k expression."),
+  pytestArgs: z.array(z.string()).default([]),
+});
+export type TestInput = z.input<typeof testInput>;
+
+export const testResult = z.object({
+  ok: z.boolean(),
+  passed: z.number(),
+  failed: z.number(),
+  skipped: z.number(),
+  failures: z.array(z.object({ test: z.string(), message: z.string() })),
+  seconds: z.number(),
+});
+export type TestResult = z.infer<typeof testResult>;
+
+/** A selection as a path in the working copy, which pytest cannot take for an option. */
+function inCopy(root: string, selection: string): string {
+  const [path = "", ...names] = selection.split("::");
+  return [`./${projectPath(root, path)}`, ...names].join("::");
+}
+
+/** Runs the project's tests with no mutant, in a working copy. */
+export const test = operation(testInput, (input, context) =>
+  withSession(input, context, async (session): Promise<TestResult> => {
+    const { project, store } = session;
+    const selection = input.selection.map((each) => inCopy(project.root, each));
+    const isPath = (argument: string) =>
+      project.tree.entries.has(argument.replace(/^\.\/|\/$|::.*/g, ""));
+    const usual = [...pytestArguments(project), ...(store.run.read()?.pytestArgs ?? [])].filter(
+      (each) => selection.length === 0 || !isPath(each),
+    );
+    const keyword = input.keyword === undefined ? [] : [`-k=${input.keyword}`];
+    const pool = new Pool(
+      await session.workspace(),
+      [...usual, ...keyword, ...input.pytestArgs, ...selection],
+      1,
+      false,
+      context,
+    );
+    context.onProgress?.({ stage: "Running the tests" });
+    const { observation, outcome } = await observe(pool, pool.worker(), "process", {
+      explain: true,
+    });
+    const { tests, failures } = observation;
+    if (
+      outcome.code === PYTEST_USAGE_ERROR &&
+      !outcome.output.includes("conftest") &&
+      failures.every((failure) => failure.test === "")
+    ) {
+      throw new MutsieveError(
+        `pytest refused the selection or its arguments:\n${quotedTail(outcome.output, 6)}`,
+        "Give test files, folders or ids such as tests/test_cart.py::test_total.",
+      );
+    }
+    if (tests.length === 0 && failures.length === 0)
+      throw new MutsieveError(
+        "pytest found no tests to run.",
+        "Check the selection, or add tests in files named test_*.py.",
+      );
+    const count = (wanted: string) => tests.filter((each) => each.outcome === wanted).length;
+    return {
+      ok: failures.length === 0,
+      passed: count("passed"),
+      failed: failures.length,
+      skipped: count("skipped"),
+      failures,
+      seconds: outcome.seconds,
+    };
+  }),
+);

@@ -1,0 +1,54 @@
+import { join } from "node:path";
+import { parse } from "smol-toml";
+import { z } from "zod";
+import { errorMessage, MutsieveError } from "../model/errors.js";
+import { readText } from "./files.js";
+import { parseIni } from "./ini.js";
+
+const tableSchema = z.record(z.string(), z.unknown());
+export type Table = z.infer<typeof tableSchema>;
+
+export function readToml(root: string, name: string): Table | undefined {
+  const text = readText(join(root, name));
+  try {
+    return text === undefined ? undefined : parse(text);
+  } catch (error) {
+    throw new MutsieveError(
+      `${name} is not valid TOML: ${errorMessage(error).trimEnd()}`,
+      `Correct ${name} and run again.`,
+    );
+  }
+}
+
+export function tableAt(table: Table | undefined, ...keys: string[]): Table | undefined {
+  return keys.reduce((outer, key) => tableSchema.safeParse(outer?.[key]).data, table);
+}
+
+export function readIniSection(root: string, name: string, section: string): Table | undefined {
+  return parseIni(readText(join(root, name)) ?? "").get(section);
+}
+
+/** The project's pytest settings, from the first file that pytest would take them from. */
+export function readPytestSettings(root: string): Table {
+  const pyproject = tableAt(readToml(root, "pyproject.toml"), "tool", "pytest");
+  return (
+    tableAt(readToml(root, "pytest.toml") ?? readToml(root, ".pytest.toml"), "pytest") ??
+    readIniSection(root, "pytest.ini", "pytest") ??
+    readIniSection(root, ".pytest.ini", "pytest") ??
+    tableAt(pyproject, "ini_options") ??
+    pyproject ??
+    readIniSection(root, "tox.ini", "pytest") ??
+    readIniSection(root, "setup.cfg", "tool:pytest") ??
+    {}
+  );
+}
+
+/** A setting that is a list in TOML, and text with separators in INI. */
+export function listSetting(value: unknown, separator: RegExp): string[] {
+  const items = Array.isArray(value)
+    ? value.map(String)
+    : value === undefined
+      ? []
+      : String(value).split(separator);
+  return items.map((item) => item.trim()).filter(Boolean);
+}

@@ -1,0 +1,185 @@
+import { accessSync, constants, realpathSync } from "node:fs";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import type { Context } from "../model/context.js";
+import { digest } from "../model/digest.js";
+import { MutsieveError } from "../model/errors.js";
+import { quotedTail } from "../model/wording.js";
+import { withHelper } from "../python/helper.js";
+import { runProcess } from "../python/process.js";
+import { cacheFolder } from "./cache.js";
+import { isFile, listFolder, modifiedAt, readJson, readText, writeAtomically } from "./files.js";
+
+const probeSchema = z.object({
+  executable: z.string(),
+  baseExecutable: z.string(),
+  prefix: z.string(),
+  isVirtual: z.boolean(),
+  version: z.string(),
+  /** Packages built for one tag work with every interpreter that has it. */
+  tag: z.string(),
+  libraryFolder: z.string(),
+  siteFolders: z.array(z.string()),
+  canFork: z.boolean(),
+});
+
+export interface Interpreter extends z.infer<typeof probeSchema> {
+  /** How it was chosen, in words. */
+  origin: string;
+  /** The versions of the installed packages, by normalised name. */
+  packages: Map<string, string>;
+}
+
+export interface InterpreterChoice {
+  python?: string;
+  venv?: string;
+}
+
+type Found = { path: string; origin: string };
+
+export function findOnPath(name: string): string | undefined {
+  const candidates = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  return candidates.map((folder) => resolve(folder, name)).find(isExecutable);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return isFile(path);
+  } catch {
+    return false;
+  }
+}
+
+function pythonIn(environment: string | undefined, origin: string): Found | undefined {
+  if (!environment) return undefined;
+  const path = ["python", "python3"]
+    .map((name) => resolve(environment, "bin", name))
+    .find(isExecutable);
+  return path ? { path, origin } : undefined;
+}
+
+function chosen(root: string, { python, venv }: InterpreterChoice): Found | undefined {
+  if (python !== undefined && venv !== undefined) {
+    throw new MutsieveError(
+      "Both an interpreter and an environment were given.",
+      "Give only one of --python and --venv.",
+    );
+  }
+  if (python !== undefined) {
+    const path = python.includes("/")
+      ? [resolve(python), resolve(root, python)].find(isExecutable)
+      : findOnPath(python);
+    if (path) return { path, origin: "chosen" };
+    throw new MutsieveError(
+      `The interpreter ${python} was not found.`,
+      "Give the path of a Python executable.",
+    );
+  }
+  if (venv === undefined) return undefined;
+  const found = pythonIn(resolve(root, venv), "chosen") ?? pythonIn(venv, "chosen");
+  if (found) return found;
+  throw new MutsieveError(
+    `${venv} is not a virtual environment: it has no bin/python.`,
+    "Give the environment's own folder, such as .venv.",
+  );
+}
+
+async function poetryPython(
+  root: string,
+  system: string | undefined,
+  context: Context,
+): Promise<Found | undefined> {
+  const usesPoetry =
+    isFile(join(root, "poetry.lock")) ||
+    /^\[tool\.poetry|poetry[.-]core/m.test(readText(join(root, "pyproject.toml")) ?? "");
+  const poetry = usesPoetry ? findOnPath("poetry") : undefined;
+  if (!poetry || !system) return undefined;
+  let answer = "";
+  await runProcess([poetry, "env", "info", "--path"], {
+    python: system,
+    cwd: root,
+    signal: context.signal,
+    onOutput: (text, stream) => {
+      if (stream === "stdout") answer += text;
+    },
+  });
+  return pythonIn(answer.trim(), "Poetry's environment");
+}
+
+async function locate(root: string, choice: InterpreterChoice, context: Context): Promise<Found> {
+  const nearby =
+    chosen(root, choice) ??
+    pythonIn(join(root, ".venv"), "the project's .venv") ??
+    pythonIn(join(root, "venv"), "the project's venv") ??
+    pythonIn(process.env.VIRTUAL_ENV, "the active virtual environment") ??
+    pythonIn(process.env.CONDA_PREFIX, "the active conda environment");
+  if (nearby) return nearby;
+  const system = findOnPath("python3") ?? findOnPath("python");
+  const found =
+    (await poetryPython(root, system, context)) ??
+    (system && { path: system, origin: "found on PATH" });
+  if (found) return found;
+  throw new MutsieveError(
+    "No Python interpreter was found.",
+    "Install Python 3.10 or later, or name one with --python or --venv.",
+  );
+}
+
+/** Starting Python would double the time of a run with nothing to do, so environments are asked once. */
+function probeCachePath(path: string): string | undefined {
+  const configuration = readText(join(dirname(dirname(path)), "pyvenv.cfg"));
+  if (configuration === undefined) return undefined; // It may be a shim that picks a version.
+  const key = digest(path, configuration, realpathSync(path), modifiedAt(path), process.env.HOME);
+  return join(cacheFolder("interpreters"), `${key}.json`);
+}
+
+async function probe(
+  path: string,
+  root: string,
+  context: Context,
+): Promise<z.infer<typeof probeSchema>> {
+  const cachePath = probeCachePath(path);
+  const cached = cachePath && readJson(cachePath, probeSchema);
+  if (cached) return cached;
+  const facts = await withHelper(
+    "probe",
+    { python: path, flags: [], cwd: root, signal: context.signal },
+    async (helper) => {
+      const reply = await helper.receive(probeSchema);
+      if (reply) return reply;
+      throw new MutsieveError(
+        `${path} is not a working Python 3.10 or later:\n${quotedTail((await helper.process.ended).output, 5)}`,
+        "Name another interpreter with --python or --venv.",
+      );
+    },
+  );
+  if (cachePath) writeAtomically(cachePath, JSON.stringify(facts));
+  return facts;
+}
+
+export function installedPackages(siteFolders: string[]): Map<string, string> {
+  const packages = new Map<string, string>();
+  for (const entry of siteFolders.flatMap(listFolder)) {
+    const [, name, version] = /^([^-]+)(?:-([^-]+))?.*\.(?:dist|egg)-info$/.exec(entry) ?? [];
+    const normalised = name?.toLowerCase().replace(/[_.]+/g, "-");
+    if (normalised && !packages.has(normalised)) packages.set(normalised, version ?? "");
+  }
+  return packages;
+}
+
+export async function findInterpreter(
+  root: string,
+  choice: InterpreterChoice,
+  context: Context,
+): Promise<Interpreter> {
+  if (process.platform === "win32") {
+    throw new MutsieveError(
+      "mutsieve does not run on Windows itself.",
+      "Run it in WSL, or in a Linux container.",
+    );
+  }
+  const { path, origin } = await locate(root, choice, context);
+  const facts = await probe(path, root, context);
+  return { ...facts, origin, packages: installedPackages(facts.siteFolders) };
+}

@@ -1,0 +1,52 @@
+import type { Context } from "../model/context.js";
+import { findInterpreter, type Interpreter, type InterpreterChoice } from "./interpreter.js";
+import { findLayout, type Layout } from "./layout.js";
+import { type MutmutSettings, readMutmutSettings } from "./mutmut-settings.js";
+import { readSettings, type Settings } from "./settings.js";
+import { type Snapshot, takeSnapshot } from "./snapshot.js";
+import { scanTree, type Tree } from "./tree.js";
+
+/** What can be known of a project without running Python. */
+export interface ProjectFiles {
+  root: string;
+  settings: Settings;
+  mutmutSettings: MutmutSettings;
+  tree: Tree;
+  snapshot: Snapshot;
+  layout: Layout;
+}
+
+export interface Project extends ProjectFiles {
+  interpreter: Interpreter;
+}
+
+export function readProjectFiles(root: string): ProjectFiles {
+  const settings = readSettings(root);
+  const mutmutSettings = readMutmutSettings(root);
+  const tree = scanTree(root, mutmutSettings.mutantsFolder, settings.do_not_copy ?? []);
+  const layout = findLayout(root, tree, settings, mutmutSettings);
+  return { root, settings, mutmutSettings, tree, layout, snapshot: takeSnapshot(root, tree) };
+}
+
+export async function withInterpreter(
+  files: ProjectFiles,
+  choice: InterpreterChoice,
+  context: Context,
+): Promise<Project> {
+  const isChosen = choice.python !== undefined || choice.venv !== undefined;
+  const { python, venv } = isChosen ? choice : files.settings;
+  return { ...files, interpreter: await findInterpreter(files.root, { python, venv }, context) };
+}
+
+export function discoverProject(
+  root: string,
+  choice: InterpreterChoice,
+  context: Context,
+): Promise<Project> {
+  return withInterpreter(readProjectFiles(root), choice, context);
+}
+
+/** The arguments for every run of the project's tests, before any that a command adds. */
+export function pytestArguments({ layout, mutmutSettings, settings }: ProjectFiles): string[] {
+  return [...layout.pytestArguments, ...(settings.pytest_args ?? mutmutSettings.pytestArguments)];
+}

@@ -1,0 +1,89 @@
+import { closest } from "fastest-levenshtein";
+import { z } from "zod";
+import { MutsieveError } from "../model/errors.js";
+import { runnerSchema } from "../model/mutant.js";
+import { readToml, tableAt } from "./config-files.js";
+
+const texts = z.union(
+  [z.array(z.string()), z.string().transform((text) => [text])],
+  "expected a list of strings",
+);
+
+const percent = z.number().min(0).max(100);
+
+/** `[tool.mutsieve]` in pyproject.toml. */
+export const settingsSchema = z.object({
+  source_paths: texts
+    .optional()
+    .describe("Files and folders to mutate. Default: mutmut's setting, then discovery."),
+  exclude: texts.optional().describe("Paths or patterns not to mutate. `*` also matches `/`."),
+  python: z.string().optional().describe("The interpreter, as `--python`."),
+  venv: z.string().optional().describe("The virtual environment, as `--venv`."),
+  runner: runnerSchema.optional().describe("`fast`, `fresh` or `mutmut`, as `--runner`."),
+  jobs: z.int().min(1).optional().describe("Mutants judged at once, as `--jobs`."),
+  pytest_args: texts.optional().describe("Arguments for every run of pytest."),
+  skip_failing: z.boolean().optional().describe("Go on without tests that fail with no mutant."),
+  timeout_multiplier: z
+    .number()
+    .positive()
+    .optional()
+    .describe(
+      "A test may use this many times its usual processor time. Default: mutmut's setting, then 10.",
+    ),
+  timeout_constant: z
+    .number()
+    .positive()
+    .optional()
+    .describe("Seconds of processor time added to each limit. Default: mutmut's setting, then 3."),
+  memory_limit_mb: z
+    .int()
+    .min(64)
+    .optional()
+    .describe("Memory for one mutant. Default: 2048 more than twice the suite's peak."),
+  do_not_copy: texts.optional().describe("Paths or patterns left out of the working copy."),
+  witness_search: z
+    .boolean()
+    .optional()
+    .describe("Set to false to turn the search for witnesses off."),
+  witness_exclude: texts
+    .optional()
+    .describe(
+      "Paths or dotted names, as patterns, of code that the search for witnesses must not call.",
+    ),
+  min_score: percent.optional().describe("The gate's floor for the score, as `--min-score`."),
+  min_score_by_path: z
+    .record(z.string(), percent)
+    .optional()
+    .describe("The gate's floors for paths or patterns."),
+  max_material_survivors: z
+    .int()
+    .min(0)
+    .optional()
+    .describe("The gate's limit on material survivors."),
+  baseline: z.string().optional().describe("An earlier JSON report, as `--baseline`."),
+  refuse_new_acceptances: z
+    .boolean()
+    .optional()
+    .describe("Fail the gate on acceptances that the baseline does not have."),
+});
+export type Settings = z.infer<typeof settingsSchema>;
+
+export function readSettings(root: string): Settings {
+  const table = tableAt(readToml(root, "pyproject.toml"), "tool", "mutsieve") ?? {};
+  const known = Object.keys(settingsSchema.shape);
+  const entries = Object.entries(table).map(([key, value]) => {
+    const name = key.replaceAll("-", "_");
+    if (known.includes(name)) return [name, value];
+    throw new MutsieveError(
+      `pyproject.toml: [tool.mutsieve] has no setting "${key}".`,
+      `Did you mean "${closest(name, known)}"?`,
+    );
+  });
+  const parsed = settingsSchema.safeParse(Object.fromEntries(entries));
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`);
+  throw new MutsieveError(
+    `pyproject.toml: [tool.mutsieve] ${problems.join("; ")}.`,
+    "Correct the setting and run again.",
+  );
+}

@@ -1,0 +1,168 @@
+"""Describes source files without importing them: their text, functions and statements."""
+
+import ast
+import hashlib
+import io
+import tokenize
+import warnings
+from collections.abc import Iterator
+
+from _mutsieve.channel import Channel, Message
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
+
+
+def parse_quietly(source: str | bytes) -> ast.Module:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return ast.parse(source)
+
+
+def top_level_functions(module: ast.Module) -> Iterator[tuple[str | None, Function]]:
+    """The functions that mutmut can mutate, each with the name of its class."""
+    for node in module.body:
+        if isinstance(node, _FUNCTIONS):
+            yield None, node
+        elif isinstance(node, ast.ClassDef):
+            yield from ((node.name, child) for child in node.body if isinstance(child, _FUNCTIONS))
+
+
+def first_line(node: ast.stmt) -> int:
+    decorators = node.decorator_list if isinstance(node, _DEFINITIONS) else []
+    return min([node.lineno, *(decorator.lineno for decorator in decorators)])
+
+
+def _last_line(node: ast.stmt | ast.expr) -> int:
+    return node.end_lineno or node.lineno
+
+
+def _header_end(start: int, body: list[ast.stmt]) -> int:
+    return max(start, first_line(body[0]) - 1)
+
+
+def _statements(function: Function) -> Iterator[tuple[int, int, int]]:
+    """(first, last, reached from): the lines of each simple statement and each block's header."""
+    for node in ast.walk(function):
+        if isinstance(node, ast.Match):
+            # Removing or changing a case matters whenever the match runs.
+            for case in node.cases:
+                start = case.pattern.lineno
+                yield start, _header_end(start, case.body), node.lineno
+            yield node.lineno, _last_line(node.subject), node.lineno
+        elif isinstance(node, ast.ExceptHandler):
+            yield node.lineno, _header_end(node.lineno, node.body), node.lineno
+        elif isinstance(node, ast.stmt) and node is not function:
+            start = first_line(node)
+            body = getattr(node, "body", None)
+            yield start, _header_end(node.lineno, body) if body else _last_line(node), start
+
+
+def _names(node: ast.AST) -> set[str]:
+    names: set[str] = set()
+    for child in ast.walk(node):
+        if isinstance(child, ast.Name):
+            names.add(child.id)
+        elif isinstance(child, ast.Attribute):
+            names.add(child.attr)
+        elif isinstance(child, ast.alias) and child.asname:
+            names.add(child.name)
+        elif isinstance(child, ast.Constant) and isinstance(child.value, str):
+            names.update([child.value] if child.value.isidentifier() else [])
+    return names
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
+
+
+def _decorators(node: Function | ast.ClassDef) -> list[str]:
+    called = (d.func if isinstance(d, ast.Call) else d for d in node.decorator_list)
+    return [ast.unparse(decorator) for decorator in called]
+
+
+def _decorated_from(node: Function | ast.ClassDef, lines: list[str]) -> int:
+    """The line of the first `@`, which a bracket can put above its expression."""
+    line = first_line(node)
+    while node.decorator_list and line > 1 and not lines[line - 1].lstrip().startswith("@"):
+        line -= 1
+    return line
+
+
+def _describe(class_name: str | None, function: Function, lines: list[str]) -> Message:
+    start, opening = _decorated_from(function, lines), function.body[0]
+    has_docstring = ast.get_docstring(function) is not None
+    return {
+        "name": function.name,
+        "className": class_name,
+        "firstLine": start,
+        "defLine": function.lineno,
+        "bodyLine": first_line(opening),
+        "endLine": _last_line(function),
+        "docstringEndLine": _last_line(opening) if has_docstring else None,
+        "decorators": _decorators(function),
+        "statements": sorted(set(_statements(function))),
+        "names": sorted(_names(function)),
+        "digest": _digest("\n".join(lines[start - 1 : _last_line(function)])),
+    }
+
+
+def _without_functions(module: ast.Module) -> ast.Module:
+    """Strips `module` down to what runs at import. A plain `def` runs nothing."""
+    for scope in [module, *(node for node in module.body if isinstance(node, ast.ClassDef))]:
+        kept: list[ast.stmt] = []
+        for node in scope.body:
+            if isinstance(node, _FUNCTIONS):
+                node.body = []
+                if not node.decorator_list and not any(
+                    isinstance(child, ast.Call) for child in ast.walk(node.args)
+                ):
+                    continue
+            kept.append(node)
+        scope.body = kept
+    return module
+
+
+def outline(data: bytes) -> Message:
+    encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
+    # The byte-order mark stays in the text, so that the text is exactly the file.
+    encoding = "utf-8" if encoding == "utf-8-sig" else encoding
+    text = data.decode(encoding)
+    module = parse_quietly(data)
+    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    functions = [_describe(owner, node, lines) for owner, node in top_level_functions(module)]
+    decorated_classes = [
+        (_decorated_from(node, lines), node.lineno)
+        for node in module.body
+        if isinstance(node, ast.ClassDef) and node.decorator_list
+    ]
+    rest = _without_functions(module)
+    return {
+        "text": text,
+        "encoding": encoding,
+        "functions": functions,
+        "decoratedClasses": decorated_classes,
+        "outOfReach": [
+            {"name": node.name, "line": node.lineno}
+            for node in ast.walk(rest)
+            if isinstance(node, _FUNCTIONS) and node.body
+        ],
+        "moduleNames": sorted(_names(rest)),
+        "moduleDigest": _digest(ast.dump(rest)),
+    }
+
+
+def main() -> None:
+    channel = Channel()
+    for path in channel.request()["paths"]:
+        try:
+            with open(path, "rb") as file:
+                channel.send(outline(file.read()))
+        except SyntaxError as error:
+            where = f" on line {error.lineno}" if error.lineno else ""
+            channel.send({"problem": f"it has a syntax error{where}: {error.msg}"})
+        except (RecursionError, MemoryError):
+            channel.send({"problem": "it is nested too deeply for Python's parser"})
+        except (OSError, ValueError) as error:
+            channel.send({"problem": f"it cannot be read: {error}"})

@@ -1,0 +1,1 @@
+"""Runs pytest for mutsieve: in this process, or in forks of it."""

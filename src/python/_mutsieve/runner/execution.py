@@ -1,0 +1,116 @@
+"""Runs the tests of one trial, and finds out whether a failure is the mutant's doing."""
+
+import gc
+import sys
+import threading
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+from _mutsieve.channel import Message
+from _mutsieve.runner.limits import Limits
+from _mutsieve.runner.state import StateReader
+from _mutsieve.runner.swap import Swap
+from _mutsieve.runner.trial import Trial
+
+
+class Execution:
+    """A pytest plugin."""
+
+    def __init__(self, limits: Limits, state: StateReader) -> None:
+        self.uncollectable: list[str] = []
+        self.watches_fixtures = False
+        self._limits = limits
+        self._state = state
+        self._has_failed = False
+        self._fixture_states: list[int] = []
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.uncollectable.append(report.nodeid)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed and not hasattr(report, "wasxfail"):
+            self._has_failed = True
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
+        outcome = yield
+        if not self.watches_fixtures or fixturedef.scope == "function" or outcome.excinfo:
+            return
+        # Tests that share a fixture can pass state through its value.
+        value = outcome.get_result()
+        before = self._state.of_value(value)
+
+        def note_change() -> None:
+            if (after := self._state.of_value(value)) != before:
+                self._fixture_states.append(after)
+
+        request.addfinalizer(note_change)
+
+    def _fails(self, item: pytest.Item, following: Any) -> bool:
+        self._has_failed = False
+        self._limits.begin_test(item.nodeid)
+        item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+        return self._has_failed
+
+    def _recheck(self, item: pytest.Item, swap: Swap) -> str:
+        """Runs a failed test again, here and now: first without the mutant, then with it."""
+        swap.revert()
+        if self._fails(item, item.parent):
+            return "fails-without"
+        swap.apply()
+        return "confirmed" if self._fails(item, item.parent) else "passes-with"
+
+    def run_in_place(self, items: list[pytest.Item], trial: Trial) -> Message:
+        """As pytest's own loop does it."""
+        failed = None
+        for index, item in enumerate(items):
+            following = items[index + 1] if index + 1 < len(items) else None
+            if self._fails(item, following) and failed is None:
+                failed = item.nodeid
+                if not trial.observe:
+                    break
+        self._limits.outside_tests()
+        return {"failed": failed}
+
+    def run_in_fork(self, items: list[pytest.Item], trial: Trial, swap: Swap | None) -> Message:
+        self.watches_fixtures = trial.compare_state
+        result: Message = {"failed": None}
+        for index, item in enumerate(items):
+            # Naming the parent as what follows keeps the shared fixtures for a recheck.
+            if self._fails(item, items[index + 1] if index + 1 < len(items) else item.parent):
+                result = {"failed": item.nodeid}
+                if swap and swap.is_reversible and item.nodeid not in trial.trusted:
+                    result["recheck"] = self._recheck(item, swap)
+                break
+        if items and not self._tear_down(items[-1].session) and result["failed"] is None:
+            result["failed"] = items[-1].nodeid
+        if result["failed"] is None:
+            result["doubt"] = _what_an_exit_would_meet()
+            if trial.compare_state:
+                result["state"] = str(hash((self._state.of_process(), *self._fixture_states)))
+        return result
+
+    def _tear_down(self, session: pytest.Session) -> bool:
+        try:
+            session._setupstate.teardown_exact(None)
+        except BaseException:
+            return False
+        return True
+
+
+def _what_an_exit_would_meet() -> str | None:
+    """A fork skips the interpreter's exit, where these can still fail or hang a run."""
+    unraisable: list[object] = []
+    sys.unraisablehook = unraisable.append
+    gc.collect()
+    if unraisable:
+        return "an object failed as it was destroyed"
+    for thread in threading.enumerate():
+        if thread is not threading.main_thread() and not thread.daemon:
+            thread.join(0.05)
+            if thread.is_alive() and not thread.name.startswith("ThreadPoolExecutor"):
+                return "a thread outlived the tests"
+    return None

@@ -1,0 +1,148 @@
+"""Puts a mutant's code into the live function objects, so that no call frame is added."""
+
+import __future__
+
+import ast
+import gc
+import os
+import warnings
+from collections.abc import Iterator
+from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
+from typing import Any
+
+from _mutsieve.channel import Message
+from _mutsieve.control import is_within
+
+Key = tuple[str, int, str]  # A real path, a first line and a name.
+_SUSPENDED = {GeneratorType: "gi_code", CoroutineType: "cr_code", AsyncGeneratorType: "ag_code"}
+
+
+class CannotSwapError(Exception):
+    """Only a new import would give this mutant its true effect."""
+
+
+class LiveFunctions:
+    """The project's functions that exist in this process, however they are wrapped or held."""
+
+    def __init__(self, copy: str) -> None:
+        self.functions: dict[Key, list[FunctionType]] = {}
+        self.suspended: set[Key] = set()
+        real_paths: dict[str, str] = {}
+        for value in gc.get_objects():
+            kind = type(value)
+            if kind is not FunctionType and kind not in _SUSPENDED:
+                continue
+            code = value.__code__ if kind is FunctionType else getattr(value, _SUSPENDED[kind])
+            if code.co_filename not in real_paths:
+                real_paths[code.co_filename] = os.path.realpath(code.co_filename)
+            if not is_within(path := real_paths[code.co_filename], copy):
+                continue
+            key = (path, code.co_firstlineno, code.co_name)
+            if kind is FunctionType:
+                self.functions.setdefault(key, []).append(value)
+            else:
+                self.suspended.add(key)
+
+
+def _inner(code: CodeType) -> list[CodeType]:
+    return [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+
+
+def _walk(code: CodeType) -> Iterator[CodeType]:
+    for child in _inner(code):
+        yield child
+        yield from _walk(child)
+
+
+def _defaults(tree: ast.Module) -> dict[str | int, ast.expr]:
+    """The function's default values: positional ones by index, the rest by name."""
+    arguments = next(node for node in ast.walk(tree) if isinstance(node, ast.arguments))
+    named = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
+    defaults: dict[str | int, ast.expr] = {a.arg: value for a, value in named if value}
+    defaults.update(enumerate(arguments.defaults))
+    return defaults
+
+
+class Swap:
+    """The assignments that switch one mutant on and off."""
+
+    def __init__(self, live: LiveFunctions, request: Message) -> None:
+        self._changes: list[tuple[FunctionType, str, Any, Any]] = []
+        self._live = live
+        self._path: str = request["path"]
+        self._request = request
+        functions = live.functions.get((self._path, request["line"], request["name"]))
+        if not functions:
+            return  # Not imported yet: the patched file on disk takes effect.
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("error")
+                self._plan(functions)
+        except (SyntaxError, ValueError, TypeError, LookupError, Warning) as error:
+            raise CannotSwapError(str(error)) from None
+
+    @property
+    def is_reversible(self) -> bool:
+        return bool(self._changes)
+
+    def apply(self) -> None:
+        for function, attribute, _, mutated in self._changes:
+            setattr(function, attribute, mutated)
+
+    def revert(self) -> None:
+        for function, attribute, original, _ in self._changes:
+            setattr(function, attribute, original)
+
+    def _parse(self, version: str) -> ast.Module:
+        owner, line = self._request["className"], self._request["line"]
+        # The class supplies name mangling and `super()`; the padding keeps the line numbers.
+        above = f"class {owner}:" + "\n" * (line - 1) if owner else "\n" * (line - 1)
+        return ast.parse(above + self._request[version] + "\n")
+
+    def _plan(self, functions: list[FunctionType]) -> None:
+        current = functions[0].__code__
+        flags = current.co_flags & __future__.annotations.compiler_flag
+        trees = self._parse("original"), self._parse("mutated")
+        before, after = (
+            list(_walk(compile(tree, current.co_filename, "exec", flags, dont_inherit=True)))
+            for tree in trees
+        )
+        if self._request["inSignature"]:
+            self._plan_defaults(functions, *map(_defaults, trees))
+        keys = [(self._path, code.co_firstlineno, code.co_name) for code in before]
+        outer = keys.index((self._path, current.co_firstlineno, current.co_name))
+        if self._live.suspended.intersection(keys):
+            raise CannotSwapError("a generator of this function is already running")
+        for index in range(outer, len(keys)):
+            existing = self._live.functions.get(keys[index], [])
+            if (
+                existing
+                and index > outer
+                and (len(before) != len(after) or keys.count(keys[index]) > 1)
+            ):
+                raise CannotSwapError("closures made at import cannot be matched to their new code")
+            for function in existing:
+                if function.__code__.co_freevars != after[index].co_freevars:
+                    raise CannotSwapError("the mutant closes over other variables")
+                self._changes.append((function, "__code__", function.__code__, after[index]))
+
+    def _plan_defaults(
+        self,
+        functions: list[FunctionType],
+        before: dict[str | int, ast.expr],
+        after: dict[str | int, ast.expr],
+    ) -> None:
+        for place, expression in after.items():
+            if ast.dump(expression) == ast.dump(before[place]):
+                continue
+            value = ast.literal_eval(expression)
+            for function in functions:
+                if isinstance(place, int):
+                    old = function.__defaults__ or ()
+                    new = (*old[:place], value, *old[place + 1 :])
+                    self._changes.append((function, "__defaults__", old, new))
+                else:
+                    named = function.__kwdefaults__ or {}
+                    self._changes.append(
+                        (function, "__kwdefaults__", named, {**named, place: value})
+                    )

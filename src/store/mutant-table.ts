@@ -1,0 +1,143 @@
+import type { Statement } from "better-sqlite3";
+import type { JudgedMutant, Mutant, Runner, Verdict } from "../model/mutant.js";
+import type { Database } from "./database.js";
+
+type Row = [
+  fingerprint: string,
+  id: string,
+  file: string,
+  function: string,
+  start: number,
+  end: number,
+  replacement: string,
+  line: number,
+  endLine: number,
+  inScope: number,
+  status: Verdict["status"] | null,
+  runner: Runner,
+  killedBy: string | null,
+  note: string | null,
+  wholeSuite: number,
+  stale: number,
+];
+
+function fromRow(row: Row): JudgedMutant {
+  const [
+    fingerprint,
+    id,
+    file,
+    name,
+    start,
+    end,
+    replacement,
+    line,
+    endLine,
+    inScope,
+    status,
+    runner,
+    killedBy,
+    note,
+    wholeSuite,
+    stale,
+  ] = row;
+  const verdict =
+    status === null
+      ? undefined
+      : {
+          status,
+          runner,
+          killedBy: killedBy ?? undefined,
+          note: note ?? undefined,
+          wholeSuite: wholeSuite === 1,
+          stale: stale === 1,
+        };
+  return {
+    fingerprint,
+    id,
+    file,
+    function: name,
+    start,
+    end,
+    replacement,
+    line,
+    endLine,
+    inScope: inScope === 1,
+    status: status ?? "pending",
+    verdict,
+  };
+}
+
+/** Mutants and their verdicts. A verdict follows its fingerprint when a file's mutants are remade. */
+export class MutantTable {
+  private readonly recordStatement: Statement;
+
+  constructor(private readonly database: Database) {
+    this.recordStatement = database.prepare("REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?)");
+  }
+
+  /** In the order of their files, and within a file in mutmut's order. */
+  all(): JudgedMutant[] {
+    const query = `SELECT mutants.*, status, runner, killed_by, note, whole_suite, stale
+      FROM mutants LEFT JOIN verdicts USING (fingerprint) ORDER BY file, mutants.rowid`;
+    return this.database.prepare<[], Row>(query).raw().all().map(fromRow);
+  }
+
+  replaceFile(path: string, mutants: readonly Mutant[]): void {
+    this.database.prepare("DELETE FROM mutants WHERE file = ?").run(path);
+    const insert = this.database.prepare(
+      "INSERT INTO mutants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+    );
+    for (const m of mutants)
+      insert.run(
+        m.fingerprint,
+        m.id,
+        path,
+        m.function,
+        m.start,
+        m.end,
+        m.replacement,
+        m.line,
+        m.endLine,
+      );
+  }
+
+  dropOrphanedVerdicts(): void {
+    this.database.exec(
+      "DELETE FROM verdicts WHERE fingerprint NOT IN (SELECT fingerprint FROM mutants)",
+    );
+  }
+
+  record(
+    fingerprint: string,
+    { status, runner, killedBy, note, wholeSuite, stale }: Verdict,
+  ): void {
+    this.recordStatement.run(
+      fingerprint,
+      status,
+      runner,
+      killedBy ?? null,
+      note ?? null,
+      Number(wholeSuite ?? false),
+      Number(stale ?? false),
+    );
+  }
+
+  forget(mutants: readonly Mutant[]): void {
+    this.forEach("DELETE FROM verdicts", mutants);
+  }
+
+  markStale(mutants: readonly Mutant[]): void {
+    this.forEach("UPDATE verdicts SET stale = 1", mutants);
+  }
+
+  setScope(mutants: readonly Mutant[]): void {
+    this.database.exec("UPDATE mutants SET in_scope = 0");
+    this.forEach("UPDATE mutants SET in_scope = 1", mutants);
+  }
+
+  private forEach(change: string, mutants: readonly Mutant[]): void {
+    this.database
+      .prepare(`${change} WHERE fingerprint IN (SELECT value FROM json_each(?))`)
+      .run(JSON.stringify(mutants.map(({ fingerprint }) => fingerprint)));
+  }
+}

@@ -1,0 +1,76 @@
+import { type Counts, formatScore } from "../model/score.js";
+import { listed, plural } from "../model/wording.js";
+import type { RunResult } from "../operations/run.js";
+import type { Summary } from "../operations/shared/summary.js";
+import { changedFilesText, nextStepText, survivorText } from "./mutants.js";
+import { paragraphs, type Style, table } from "./style.js";
+
+const NOT_MUTATED_SHOWN = 5;
+
+function row(name: string, { score, counts }: { score: number | null; counts: Counts }): string[] {
+  return [
+    name,
+    ...[counts.killed, counts.timeout, counts.survived, counts.noCoverage].map(String),
+    formatScore(score),
+  ];
+}
+
+function filesTable({ files }: Summary, style: Style): string[] {
+  const [heading = "", ...rows] = table([
+    ["File", "Killed", "Timeout", "Survived", "Uncovered", "Score"],
+    ...files.map((file) => row(file.file, file)),
+  ]);
+  return files.length > 0 ? [style.paint("dim", heading), ...rows] : [];
+}
+
+function scoreLine({ score, counts, scope }: Summary, style: Style): string {
+  const detected = counts.killed + counts.timeout;
+  const judged = detected + counts.survived + counts.noCoverage;
+  const apart = (["accepted", "skipped", "pending"] as const)
+    .filter((status) => counts[status] > 0)
+    .map((status) => `${counts[status]} ${status}`);
+  const tally =
+    judged === 0 ? "no mutants judged" : `${detected} of ${plural(judged, "mutant")} detected`;
+  return `${style.paint("bold", `Score ${formatScore(score)}`)} for ${scope}: ${[tally, ...apart].join(", ")}.`;
+}
+
+function caveats(summary: Summary, style: Style): string[] {
+  const { unconfirmed, stale, guarded, flakyTests, failingTests, notMutated } = summary;
+  const update = style.step("run", "run_mutmut");
+  const places = notMutated
+    .slice(0, NOT_MUTATED_SHOWN)
+    .map(({ file, line, reason }) => `Not mutated: ${file}${line ? `:${line}` : ""}: ${reason}.`);
+  return [
+    unconfirmed > 0 &&
+      `${plural(unconfirmed, "verdict is", "verdicts are")} mutmut's own, and unconfirmed. ${style.step("rerun", "rerun_mutmut_on_survivor")} checks the survivors with plain pytest.`,
+    stale > 0 && `${plural(stale, "verdict")} may be out of date. ${update} judges only those.`,
+    changedFilesText(summary.changedFiles, style),
+    guarded > 0 &&
+      `The write guard refused a change outside the working copy in ${plural(guarded, "verdict")}.`,
+    flakyTests.length > 0 && `Flaky, so they decide nothing: ${listed(flakyTests)}.`,
+    failingTests.length > 0 && `Left out, as they fail with no mutant: ${listed(failingTests)}.`,
+    ...places,
+    notMutated.length > places.length &&
+      `The JSON result lists ${notMutated.length - places.length} more that could not be mutated.`,
+  ].flatMap((line) => (line ? [style.paint("yellow", line)] : []));
+}
+
+export function summaryText(summary: Summary, style: Style): string {
+  return paragraphs(filesTable(summary, style), scoreLine(summary, style), caveats(summary, style));
+}
+
+export function runText(result: RunResult, style: Style): string {
+  const { counts, judged, seconds, survivors } = result;
+  const reused =
+    counts.total > judged ? `; ${plural(counts.total - judged, "verdict")} still held` : "";
+  return paragraphs(
+    filesTable(result, style),
+    ...survivors.map((survivor) => survivorText(survivor, style)),
+    [
+      scoreLine(result, style),
+      style.paint("dim", `Judged ${plural(judged, "mutant")} in ${seconds.toFixed(1)} s${reused}.`),
+      ...caveats(result, style),
+    ],
+    survivors[0] && nextStepText(survivors[0].id, style),
+  );
+}
