@@ -1,7 +1,7 @@
 /** Python's `fnmatch`, which mutmut's patterns follow: `*` also matches `/` and `.`. */
 export function globMatcher(patterns: readonly string[]): (text: string) => boolean {
   const expressions = patterns.map((pattern) => {
-    const source = pattern.replace(/\[!?[\w.-]+\]|\*+|[^]/gu, (part) => {
+    const source = pattern.replace(/\[!?[\w.-]+\]|\*+|./gsu, (part) => {
       if (part.startsWith("*")) return ".*";
       if (part === "?") return ".";
       if (part.length > 2) return part.replace("[!", "[^");

@@ -110,7 +110,9 @@ def _describe(class_name: str | None, function: Function, lines: list[str]) -> M
 
 def _without_functions(module: ast.Module) -> ast.Module:
     """Strips `module` down to what runs at import. A plain `def` runs nothing."""
-    for scope in [module, *(node for node in module.body if isinstance(node, ast.ClassDef))]:
+    scopes: list[ast.Module | ast.ClassDef] = [module]
+    scopes += (node for node in module.body if isinstance(node, ast.ClassDef))
+    for scope in scopes:
         kept: list[ast.stmt] = []
         for node in scope.body:
             if isinstance(node, _FUNCTIONS):

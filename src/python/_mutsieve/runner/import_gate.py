@@ -11,7 +11,7 @@ from _mutsieve.control import Control
 class ImportGate:
     """An import hook that finds nothing itself."""
 
-    def __init__(self, control: Control, arrive: Callable[[], None]) -> None:
+    def __init__(self, control: Control, arrive: Callable[[], object]) -> None:
         self._sources = {os.path.join(control.copy, name) for name in control.settings["sources"]}
         self._arrive = arrive
         sys.meta_path.insert(0, self)

@@ -97,7 +97,7 @@ class Swap:
         owner, line = self._request["className"], self._request["line"]
         # The class supplies name mangling and `super()`; the padding keeps the line numbers.
         above = f"class {owner}:" + "\n" * (line - 1) if owner else "\n" * (line - 1)
-        return ast.parse(above + self._request[version] + "\n")
+        return ast.parse(f"{above}{self._request[version]}\n")
 
     def _plan(self, functions: list[FunctionType]) -> None:
         current = functions[0].__code__
