@@ -14,7 +14,6 @@ const probeSchema = z.object({
   executable: z.string(),
   baseExecutable: z.string(),
   prefix: z.string(),
-  isVirtual: z.boolean(),
   version: z.string(),
   /** Packages built for one tag work with every interpreter that has it. */
   tag: z.string(),

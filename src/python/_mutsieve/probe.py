@@ -18,14 +18,14 @@ def _site_folders() -> list[str]:
 
 
 def main() -> None:
+    abi = f"{sys.implementation.cache_tag}{sys.abiflags}"
     Channel().send(
         {
             "executable": sys.executable,
             "baseExecutable": os.path.realpath(getattr(sys, "_base_executable", sys.executable)),
             "prefix": sys.prefix,
-            "isVirtual": sys.prefix != sys.base_prefix,
             "version": platform.python_version(),
-            "tag": f"{sys.implementation.cache_tag}{sys.abiflags}-{sys.platform}-{platform.machine()}",
+            "tag": f"{abi}-{sys.platform}-{platform.machine()}",
             "libraryFolder": os.path.basename(os.path.dirname(os.__file__)),
             "siteFolders": _site_folders(),
             "canFork": hasattr(os, "fork"),
