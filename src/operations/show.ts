@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { isSurvivor } from "../model/mutant.js";
 import { findMutant } from "../model/mutant-names.js";
+import { rankSchema } from "../model/rank.js";
 import { shortened } from "../model/wording.js";
-import { rankOf, rankSchema } from "../rank/rank.js";
 import { operation, projectInput } from "./shared/operation.js";
 import { withResults } from "./shared/results.js";
-import { describeMutant, mutantSchema } from "./shared/survivor-list.js";
+import { describeMutant, ensureRanks, mutantSchema, ruleRank } from "./shared/survivor-list.js";
 
 const MOST = { linesAround: 40, sourceCharacters: 8000, tests: 10, testCharacters: 200 };
 
@@ -26,7 +26,8 @@ export type ShowResult = z.infer<typeof showResult>;
 
 /** One mutant in full. */
 export const show = operation(showInput, (input, context) =>
-  withResults(input, context, (results): ShowResult => {
+  withResults(input, context, async (results): Promise<ShowResult> => {
+    await ensureRanks(results, context);
     const mutant = findMutant(results.mutants, input.id);
     const source = results.sources.get(mutant.file);
     const { firstLine = mutant.line, endLine = mutant.endLine } =
@@ -40,7 +41,7 @@ export const show = operation(showInput, (input, context) =>
         MOST.sourceCharacters,
       ),
       sourceLine,
-      rank: isSurvivor(mutant.status) ? rankOf(mutant, results.sources) : undefined,
+      rank: isSurvivor(mutant.status) ? ruleRank(results, mutant) : undefined,
       coveredBy: covering.slice(0, MOST.tests).map(({ id }) => shortened(id, MOST.testCharacters)),
       coveredByCount: covering.length,
       changedFiles: results.changedFiles,

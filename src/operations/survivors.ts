@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { operation, pageInput, projectInput } from "./shared/operation.js";
 import { withResults } from "./shared/results.js";
-import { listSurvivors, survivorSchema } from "./shared/survivor-list.js";
+import { ensureRanks, listSurvivors, survivorSchema } from "./shared/survivor-list.js";
 
 const PAGE_SIZE = 10;
 
@@ -23,7 +23,8 @@ export type SurvivorsResult = z.infer<typeof survivorsResult>;
 
 /** The mutants that the tests do not detect. */
 export const survivors = operation(survivorsInput, (input, context) =>
-  withResults(input, context, (results): SurvivorsResult => {
+  withResults(input, context, async (results): Promise<SurvivorsResult> => {
+    await ensureRanks(results, context);
     const { offset, all, limit = all ? Number.POSITIVE_INFINITY : PAGE_SIZE } = input;
     return {
       ...listSurvivors(results, results.mutants, { offset, limit }),

@@ -1,0 +1,133 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { parse, stringify } from "smol-toml";
+import { z } from "zod";
+import type { Acceptance } from "../model/acceptance.js";
+import { errorMessage, MutsieveError } from "../model/errors.js";
+import { withPlainNewlines } from "../model/source-text.js";
+import { readText, writeAtomically } from "./files.js";
+
+export const ACCEPTED_FILE = "mutsieve-accepted.toml";
+const FORMAT = 1;
+
+const OPENING = `# Survivors that are not worth a test, recorded by \`mutsieve accept\`. Commit this file.
+# An entry lapses when the lines that its mutant changes are edited.
+version = ${FORMAT}
+`;
+const ENTRY_START = /^(?=[ \t]*\[\[[ \t]*accepted[ \t]*\]\])/m;
+/** The comments that close one entry's text introduce the next entry. */
+const CLOSING_COMMENTS = /(?<=\n)(?:[ \t]*(?:#.*)?\n)*$/;
+
+const fileSchema = z.strictObject({
+  version: z.literal(FORMAT, `expected ${FORMAT}`),
+  accepted: z
+    .array(
+      z.object({
+        id: z.string().optional(),
+        file: z.string().optional(),
+        change: z.array(z.string()).optional(),
+        reason: z.string("a reason is needed").trim().min(1, "a reason is needed"),
+        fingerprint: z
+          .string("a fingerprint is needed")
+          .trim()
+          .toLowerCase()
+          .regex(/^[0-9a-f]{16}$/, "expected the 16 characters that `mutsieve accept` wrote"),
+      }),
+    )
+    .default([]),
+});
+
+function invalid(problem: string, fix = `Correct ${ACCEPTED_FILE} and run again.`): MutsieveError {
+  return new MutsieveError(`${ACCEPTED_FILE} ${problem}`, fix);
+}
+
+function parseToml(text: string): Record<string, unknown> {
+  try {
+    return parse(text);
+  } catch (error) {
+    throw invalid(`is not valid TOML: ${errorMessage(error).trimEnd()}`);
+  }
+}
+
+export function parseAcceptances(text: string): Acceptance[] {
+  const table = parseToml(withPlainNewlines(text));
+  if (Object.keys(table).length === 0) return [];
+  if (typeof table.version === "number" && table.version > FORMAT) {
+    throw invalid(
+      `comes from a newer mutsieve (version ${table.version}; this one reads ${FORMAT}).`,
+      "Upgrade mutsieve.",
+    );
+  }
+  const parsed = fileSchema.safeParse(table);
+  if (parsed.success) {
+    return parsed.data.accepted.map((entry) => ({ ...entry, change: entry.change?.join("\n") }));
+  }
+  const problems = parsed.error.issues.slice(0, 5).map(({ path, message }) => {
+    const [, entry, key] = path;
+    const place = typeof entry === "number" ? [`entry ${entry + 1}`, key] : path;
+    return [...place, message].filter(Boolean).join(": ");
+  });
+  throw invalid(`cannot be used: ${problems.join("; ")}.`);
+}
+
+function entryText({ id, file, change, reason, fingerprint }: Acceptance): string {
+  const line = (value: string) => `  ${stringify({ _: value }).trimEnd().slice("_ = ".length)},\n`;
+  return [
+    "[[accepted]]\n",
+    stringify({ id, file }).trimStart(),
+    change === undefined ? "" : `change = [\n${change.split("\n").map(line).join("")}]\n`,
+    stringify({ reason, fingerprint }),
+  ].join("");
+}
+
+/** The file's text with `added` at its end, without older entries for those or for `removed`. */
+export function editedAcceptances(
+  text: string,
+  added: readonly Acceptance[],
+  removed: readonly string[],
+): string {
+  const plain = withPlainNewlines(text).replace(/(?<=[^\n])$/, "\n");
+  const before = parseAcceptances(plain);
+  const dropped = new Set([...removed, ...added.map(({ fingerprint }) => fingerprint)]);
+  const gone = before.map(({ fingerprint }) => dropped.has(fingerprint));
+  const [head = "", ...entries] = plain.split(ENTRY_START);
+  const isNew = Object.keys(parseToml(plain)).length === 0;
+  const kept = entries.map((entry, index) =>
+    gone[index] ? (CLOSING_COMMENTS.exec(entry)?.[0] ?? "").replace(/^\n+/, "") : entry,
+  );
+  const parts = [isNew ? head + OPENING : head + kept.join(""), ...added.map(entryText)];
+  const edited = `${parts.map((part) => part.trimEnd()).join("\n\n")}\n`;
+  const expected = [...before.filter((_, index) => !gone[index]), ...added];
+  if (!holdsExactly(edited, expected)) {
+    throw invalid(
+      "is laid out in a way that mutsieve cannot edit, and was left as it is.",
+      "Give each entry its own [[accepted]] heading, or edit the file by hand.",
+    );
+  }
+  return text.includes("\r\n") ? edited.replaceAll("\n", "\r\n") : edited;
+}
+
+function holdsExactly(text: string, expected: readonly Acceptance[]): boolean {
+  const essentials = ({ fingerprint, reason }: Acceptance) => [fingerprint, reason];
+  try {
+    return isDeepStrictEqual(parseAcceptances(text).map(essentials), expected.map(essentials));
+  } catch {
+    return false;
+  }
+}
+
+export function readAcceptances(root: string): Acceptance[] {
+  return parseAcceptances(readText(join(root, ACCEPTED_FILE)) ?? "");
+}
+
+/** Comments, line ends and the other entries stay as they are. */
+export function changeAcceptances(
+  root: string,
+  added: readonly Acceptance[],
+  removed: readonly string[],
+): void {
+  const path = join(root, ACCEPTED_FILE);
+  const edited = editedAcceptances(readText(path) ?? "", added, removed);
+  writeAtomically(existsSync(path) ? realpathSync(path) : path, edited);
+}

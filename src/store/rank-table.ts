@@ -1,0 +1,35 @@
+import { type Rank, rankSchema } from "../model/rank.js";
+import type { Database } from "./database.js";
+import { parseStored } from "./documents.js";
+
+/** What the rules say of each survivor. `basis` is a digest of the rules and the code they read. */
+export class RankTable {
+  constructor(private readonly database: Database) {}
+
+  /** By fingerprint. */
+  read(basis: string): Map<string, Rank> {
+    const rows = this.database
+      .prepare<[string], [string, string]>("SELECT fingerprint, value FROM ranks WHERE basis = ?")
+      .raw()
+      .all(basis);
+    // Most rows repeat another's value, and checking each one would double the time to answer.
+    const parsed = new Map<string, Rank>();
+    return new Map(
+      rows.map(([fingerprint, value]) => {
+        const rank = parsed.get(value) ?? parseStored(value, rankSchema);
+        parsed.set(value, rank);
+        return [fingerprint, rank];
+      }),
+    );
+  }
+
+  /** Also drops the rows of any other basis. */
+  write(basis: string, ranks: ReadonlyMap<string, Rank>): void {
+    const insert = this.database.prepare("REPLACE INTO ranks VALUES (?, ?, ?)");
+    const replace = this.database.transaction(() => {
+      this.database.prepare("DELETE FROM ranks WHERE basis != ?").run(basis);
+      for (const [fingerprint, rank] of ranks) insert.run(fingerprint, basis, JSON.stringify(rank));
+    });
+    replace.immediate();
+  }
+}
