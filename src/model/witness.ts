@@ -1,0 +1,33 @@
+import { z } from "zod";
+
+/** A witness as the body of a test: it passes on the original, and fails on the mutant. */
+export const exampleSchema = z.object({
+  name: z.string().describe("A name for the test function."),
+  imports: z.array(z.string()),
+  fixtures: z.array(z.string()).describe("The pytest fixtures that the body uses."),
+  body: z.string(),
+});
+export type Example = z.infer<typeof exampleSchema>;
+
+const description = z.string().describe("One sentence for the reader.");
+
+/** What one search for a call that tells a mutant from the original came to. */
+export const witnessSchema = z.discriminatedUnion("outcome", [
+  z.object({
+    outcome: z.literal("found"),
+    description,
+    example: exampleSchema,
+    existingTest: z
+      .object({ id: z.string(), shouldAssert: z.string() })
+      .optional()
+      .describe("A test that already makes these calls, and does not look at the difference."),
+  }),
+  /** The calls that were tried differ only in a message, a `repr` or log output. */
+  z.object({ outcome: z.literal("wording"), description }),
+  /** This proves nothing. `calls` counts the tries that ran the mutant's line. */
+  z.object({ outcome: z.literal("none"), description, calls: z.number() }),
+  /** No search was made; the description says why. */
+  z.object({ outcome: z.literal("skipped"), description }),
+]);
+export type Witness = z.infer<typeof witnessSchema>;
+export type FoundWitness = Extract<Witness, { outcome: "found" }>;

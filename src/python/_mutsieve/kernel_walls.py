@@ -1,0 +1,85 @@
+"""Limits that Linux itself enforces, so that they also hold for C code. No privilege is needed."""
+
+import ctypes
+import os
+import struct
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_PR_SET_NO_NEW_PRIVS, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 38, 22, 2
+_LANDLOCK_CREATE, _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT = 444, 445, 446
+_WRITE_FILE, _REFER, _TRUNCATE = 1 << 1, 1 << 13, 1 << 14
+_MAKE_AND_REMOVE = 0x1FF0
+_SCOPE_SOCKETS_AND_SIGNALS = 0b11
+
+_LOAD, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06
+_ALLOW, _EPERM, _ENOSYS = 0x7FFF0000, 0x50001, 0x50026
+_CLONE_THREAD, _CLONE3, _IO_URING_SETUP = 0x10000, 435, 425
+
+
+class _Calls(NamedTuple):
+    architecture: int
+    clone: int
+    refused: tuple[int, ...]  # socket, connect, execve, execveat, then fork and vfork
+
+
+_CALLS = {
+    "x86_64": _Calls(0xC000003E, 56, (41, 42, 59, 322, 57, 58)),
+    "aarch64": _Calls(0xC00000B7, 220, (198, 203, 221, 281)),
+}
+
+_libc = ctypes.CDLL(None) if sys.platform == "linux" else None
+
+
+def _call(function: str, *arguments: int | bytes | None) -> int:
+    widened = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
+    return int(getattr(_libc, function)(*widened))
+
+
+def _give_up_privileges() -> bool:
+    return _libc is not None and _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0
+
+
+def restrict_writes(places: Sequence[str]) -> bool:
+    """With Landlock, allows changes in these files and folders alone. False if there is none."""
+    version = _call("syscall", _LANDLOCK_CREATE, None, 0, 1) if _give_up_privileges() else 0
+    if version < 2:  # The first version refuses every move between two folders.
+        return False
+    on_files = _WRITE_FILE | (_TRUNCATE if version >= 3 else 0)
+    on_folders = on_files | _MAKE_AND_REMOVE | _REFER
+    handled = struct.pack("QQQ", on_folders, 0, _SCOPE_SOCKETS_AND_SIGNALS if version >= 6 else 0)
+    rules = _call("syscall", _LANDLOCK_CREATE, handled, len(handled), 0)
+    if rules < 0:
+        return False
+    for place in filter(os.path.exists, places):
+        descriptor = os.open(place, getattr(os, "O_PATH", os.O_RDONLY))
+        rule = struct.pack("=Qi", on_folders if os.path.isdir(place) else on_files, descriptor)
+        _call("syscall", _LANDLOCK_ADD_RULE, rules, 1, rule, 0)
+        os.close(descriptor)
+    is_on = _call("syscall", _LANDLOCK_RESTRICT, rules, 0) == 0
+    os.close(rules)
+    return is_on
+
+
+def refuse_sockets_and_processes() -> bool:
+    """With seccomp, leaves threads and `socketpair` working. False if there is none."""
+    calls = _CALLS.get(os.uname().machine)
+    if calls is None or sys.maxsize < 1 << 32 or not _give_up_privileges():
+        return False
+    program = [(_LOAD, 0, 0, 4), (_IF_EQUAL, 1, 0, calls.architecture), (_RETURN, 0, 0, _EPERM)]
+    program.append((_LOAD, 0, 0, 0))
+    for number in (*calls.refused, _IO_URING_SETUP):
+        program += [(_IF_EQUAL, 0, 1, number), (_RETURN, 0, 0, _EPERM)]
+    # A filter cannot read clone3's flags. Told that it is missing, libc falls back on clone.
+    program += [(_IF_EQUAL, 0, 1, _CLONE3), (_RETURN, 0, 0, _ENOSYS)]
+    program += [
+        (_IF_EQUAL, 0, 3, calls.clone),
+        (_LOAD, 0, 0, 16),
+        (_IF_ANY_BIT, 1, 0, _CLONE_THREAD),
+        (_RETURN, 0, 0, _EPERM),
+        (_RETURN, 0, 0, _ALLOW),
+    ]
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in program))
+    header = struct.pack("HP", len(program), ctypes.addressof(code))
+    return _call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, header, 0, 0) == 0
