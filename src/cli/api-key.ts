@@ -1,0 +1,14 @@
+import { Option } from "commander";
+
+/** Other processes, the project's tests among them, can read our arguments until the title is set. */
+function hidden(key: string): string {
+  process.title = "mutsieve";
+  return key;
+}
+
+/** `--api-key`, for a command that can use Gemini. It arrives as `flags.apiKey`. */
+export function apiKeyOption(): Option {
+  return new Option("--api-key <key>", "a Gemini API key (default: GEMINI_API_KEY)").argParser(
+    hidden,
+  );
+}

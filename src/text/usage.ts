@@ -1,0 +1,12 @@
+import type { Usage } from "../author/usage.js";
+import { plural } from "../model/wording.js";
+import type { Style } from "./style.js";
+
+export function usageText(usage: Usage | undefined, style: Style): string {
+  if (!usage?.requests) return "";
+  const { model, requests, inputTokens, outputTokens } = usage;
+  return style.paint(
+    "dim",
+    `Gemini (${model}): ${plural(requests, "request")}, ${inputTokens} tokens in, ${outputTokens} out.`,
+  );
+}
