@@ -1,0 +1,1 @@
+"""Finds inputs that crash a function."""

@@ -1,0 +1,151 @@
+"""Works out what type each parameter of a function takes."""
+
+import ast
+import inspect
+import re
+import sys
+import textwrap
+import typing
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from _mutsieve.outline import parse_quietly
+
+Function = Callable[..., Any]
+_HINT_BY_NAME: list[tuple[str, Any]] = [
+    (r"(is|has|use|allow|should|with)_.*|flag|strict|verbose|reverse|enabled", bool),
+    (r"(.*_)?(func|function|fn|callback|predicate|pred|binop)|f", Callable[..., Any]),
+    (r"(.*_)?(words|names|lines|strings|tokens|keys|tags|parts|paths)", list[str]),
+    (r"(.*_)?(numbers|nums|values|items|seq|sequence|list|lst|arr|array|scores|xs)", list[int]),
+    (r"(.*_)?(dict|mapping|config|options|settings|record|headers|params)|d", dict[str, int]),
+    (r"[nijk]|(num|n)_.*|(.*_)?(count|index|idx|size|length|limit|offset|depth|width)", int),
+    (r"(.*_)?(year|month|day|age|port|number|num|step|times|digits|places)", int),
+    (r"(.*_)?(price|amount|rate|ratio|weight|radius|percent|factor|seconds|total)", float),
+    (r"s|(.*_)?(text|string|str|word|name|line|path|url|email|message|prefix|suffix)", str),
+    (r"(.*_)?(sep|separator|password|title|sentence|query|sql|html|filename|char)", str),
+]
+_TEXT_METHODS = {name for name in dir(str) if not hasattr(list, name)}
+_HINT_BY_METHODS: list[tuple[set[str], Any]] = [
+    (_TEXT_METHODS, str),
+    ({"decode"}, bytes),
+    ({"items", "keys", "values", "get", "setdefault"}, dict[str, int]),
+    ({"append", "extend", "sort", "insert"}, list[int]),
+]
+_DOCUMENTED_TYPES = {
+    "str": str,
+    "int": int,
+    "float": float,
+    "bool": bool,
+    "bytes": bytes,
+    "list": list[int],
+    "dict": dict[str, int],
+}
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A parameter and its type. `origin` is annotation, default, docstring, use, name or none."""
+
+    parameter: inspect.Parameter
+    hint: Any
+    origin: str
+
+
+def syntax_of(function: Any) -> ast.AST:
+    """The function's syntax tree, or an empty one if its source cannot be had."""
+    try:
+        source = inspect.getsource(function)
+        # A string in a method may run to the margin, which defeats `dedent`.
+        is_indented = source[:1].isspace()
+        return parse_quietly(f"if True:\n{source}" if is_indented else textwrap.dedent(source))
+    except (OSError, TypeError, SyntaxError, ValueError):
+        return ast.Module([], [])
+
+
+def resolve(annotation: Any, owner: Any) -> Any:
+    """An annotation with the names in its strings looked up, or `Any` if they cannot be."""
+    scope = getattr(sys.modules.get(getattr(owner, "__module__", "")), "__dict__", {})
+
+    def holder() -> None: ...
+
+    holder.__annotations__ = {"value": annotation}
+    try:
+        # Names that are imported only for type checkers are often those of `typing`.
+        return typing.get_type_hints(holder, {**vars(typing), **scope})["value"]
+    except Exception:
+        return Any
+
+
+def hint_of_value(value: Any) -> Any:
+    """The type that an example suggests."""
+    kind = type(value)
+    if kind in (list, set, frozenset, tuple):
+        item = hint_of_value(next(iter(value))) if value else int
+        return kind[(item, ...) if kind is tuple else item]
+    if kind is dict:
+        pair = next(iter(value.items()), ("", 0))
+        return kind[hint_of_value(pair[0]), hint_of_value(pair[1])]
+    if inspect.isroutine(value):
+        return Callable[..., Any]
+    return Any if value is None or kind is object or isinstance(value, type) else kind
+
+
+def _documented(name: str, docstring: str) -> Any:
+    forms = rf":type {name}:\s*(\w+)\s*$|:param (\w+) {name}:|^\s*{name} (?:\(|: )(\w+)[),\n]"
+    found = re.search(forms, docstring, re.MULTILINE)
+    return _DOCUMENTED_TYPES.get(found[found.lastindex or 0], Any) if found else Any
+
+
+def _uses(name: str, tree: ast.AST) -> Iterator[Any]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Attribute(value=ast.Name(id=used), attr=method) if used == name:
+                yield from (hint for methods, hint in _HINT_BY_METHODS if method in methods)
+            case ast.Call(func=ast.Name(id=used)) if used == name:
+                yield Callable[..., Any]
+            case ast.Call(func=ast.Name(id="range"), args=[*_, ast.Name(id=used)]) if used == name:
+                yield int
+            case ast.Call(
+                func=ast.Attribute(value=ast.Name(id="re")), args=[_, *_, ast.Name(id=used)]
+            ) if used == name:
+                yield str
+
+
+def _named(name: str) -> Any:
+    matches = (hint for pattern, hint in _HINT_BY_NAME if re.fullmatch(pattern, name.lower()))
+    return next(matches, Any)
+
+
+def _clues(parameter: inspect.Parameter, function: Any) -> Iterator[tuple[Any, str]]:
+    name = parameter.name
+    if parameter.default is not parameter.empty:
+        yield hint_of_value(parameter.default), "default"
+    yield _documented(name, inspect.getdoc(function) or ""), "docstring"
+    yield next(_uses(name, syntax_of(function)), Any), "use"
+    is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+    yield Any if is_variadic else _named(name), "name"
+
+
+def slot_for(parameter: inspect.Parameter, function: Any) -> Slot:
+    if parameter.annotation is not parameter.empty:
+        hint = resolve(parameter.annotation, function)
+        if hint is not Any:
+            return Slot(parameter, hint, "annotation")
+    clues = (clue for clue in _clues(parameter, function) if clue[0] is not Any)
+    return Slot(parameter, *next(clues, (Any, "none")))
+
+
+def slots_of(function: Function) -> list[Slot]:
+    """The parameters of a function, a bound method or a class. Raises ValueError if unknown."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
+    else:
+        signature = inspect.signature(function)
+    source: Any = function
+    if isinstance(function, type):
+        source = inspect.getattr_static(function, "__init__")
+        source = source if inspect.isfunction(source) else function
+    return [slot_for(each, inspect.unwrap(source)) for each in signature.parameters.values()]

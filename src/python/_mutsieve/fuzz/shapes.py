@@ -1,0 +1,157 @@
+"""Reduces a type hint to one of the few shapes that values can be made for."""
+
+import collections
+import enum
+import inspect
+import sys
+import types
+import typing
+from collections import abc
+from dataclasses import dataclass
+from typing import Any
+
+from _mutsieve.fuzz.hints import resolve, slots_of
+from _mutsieve.fuzz.rendering import Snippet
+from _mutsieve.fuzz.samples import BOUNDARIES, CALLABLES, STAND_INS
+
+_DEEPEST = 4
+_CONTAINERS: dict[Any, type] = {
+    **dict.fromkeys((list, abc.Sequence, abc.MutableSequence, abc.Iterable, abc.Collection), list),
+    **dict.fromkeys((set, abc.Set, abc.MutableSet), set),
+    frozenset: frozenset,
+    tuple: tuple,
+}
+_MAPPINGS = (dict, abc.Mapping, abc.MutableMapping)
+_WRAPPED: dict[Any, Any] = {abc.Iterator: iter, collections.deque: collections.deque}
+
+
+@dataclass(frozen=True)
+class Shape:
+    """
+    kind      detail                 parts
+    scalar    its type
+    choice    the values
+    union                            the alternatives
+    many      the container's type   the item
+    tuple                            each item
+    mapping                          the key and the value
+    record    the keys               each value
+    instance  (maker, keywords)      each argument; one with no keyword goes by position
+    unknown
+    """
+
+    kind: str
+    detail: Any = None
+    parts: tuple["Shape", ...] = ()
+    is_guess: bool = False
+
+    @property
+    def holds_guess(self) -> bool:
+        """Whether a value of this shape may be of a type that the code does not take."""
+        return self.is_guess or any(part.holds_guess for part in self.parts)
+
+
+UNKNOWN = Shape("unknown", is_guess=True)
+_ANYTHING = Shape("union", parts=(Shape("scalar", int), Shape("scalar", str)), is_guess=True)
+
+
+def _composite(kind: str, detail: Any, parts: abc.Iterable[Shape]) -> Shape:
+    shape = Shape(kind, detail, tuple(parts))
+    return UNKNOWN if any(part is UNKNOWN for part in shape.parts) else shape
+
+
+def _union(parts: abc.Iterable[Shape]) -> Shape:
+    known = tuple(part for part in parts if part is not UNKNOWN)
+    return Shape("union", parts=known) if known else UNKNOWN
+
+
+def _instance(cls: type, depth: int) -> Shape:
+    if inspect.isabstract(cls) or getattr(cls, "_is_protocol", False):
+        heirs = [heir for heir in type.__subclasses__(cls) if "<" not in heir.__qualname__]
+        return _union(shape_of(heir, depth) for heir in heirs[:3])
+    if cls.__module__.partition(".")[0] in sys.stdlib_module_names or "<" in cls.__qualname__:
+        return UNKNOWN
+    try:
+        slots = slots_of(cls)
+    except (ValueError, TypeError):
+        return Shape("instance", (cls, ()), is_guess=True)
+    required = [
+        slot
+        for slot in slots
+        if slot.parameter.default is slot.parameter.empty
+        and slot.parameter.kind not in (slot.parameter.VAR_POSITIONAL, slot.parameter.VAR_KEYWORD)
+    ]
+    keywords = tuple(
+        slot.parameter.name if slot.parameter.kind is slot.parameter.KEYWORD_ONLY else None
+        for slot in required
+    )
+    shape = _composite("instance", (cls, keywords), (shape_of(s.hint, depth) for s in required))
+    is_guess = any(slot.origin != "annotation" for slot in required)
+    return shape if shape is UNKNOWN else Shape(shape.kind, shape.detail, shape.parts, is_guess)
+
+
+def _generic(origin: Any, arguments: tuple[Any, ...], depth: int) -> Shape | None:
+    def part(index: int) -> Shape:
+        return shape_of(arguments[index], depth) if index < len(arguments) else _ANYTHING
+
+    if origin in (typing.Union, types.UnionType):
+        return _union(shape_of(each, depth) for each in arguments)
+    if origin is typing.Literal:
+        return Shape("choice", arguments)
+    if origin is tuple and arguments and arguments[-1] is not Ellipsis:
+        return _composite("tuple", None, map(part, range(len(arguments))))
+    if origin in _CONTAINERS:
+        item = part(0)
+        is_hashable = item.kind in ("scalar", "choice", "union", "tuple")
+        is_possible = item is not UNKNOWN and (is_hashable or _CONTAINERS[origin] in (list, tuple))
+        empty = Shape("choice", (_CONTAINERS[origin](),))
+        return Shape("many", _CONTAINERS[origin], (item,)) if is_possible else empty
+    if origin in _MAPPINGS:
+        shape = _composite("mapping", None, (part(0), part(1)))
+        return Shape("choice", ({},)) if shape is UNKNOWN else shape
+    if origin in _WRAPPED:
+        items = _composite("many", list, [part(0)])
+        return _composite("instance", (_WRAPPED[origin], (None,)), [items])
+    if origin is abc.Callable:
+        return Shape("choice", CALLABLES, is_guess=True)
+    if origin is type:
+        named = arguments[0] if arguments else None
+        is_plain = isinstance(named, type) and named is not Any and not inspect.isabstract(named)
+        return Shape("choice", (named,), is_guess=True) if is_plain else UNKNOWN
+    return None
+
+
+def shape_of(hint: Any, depth: int = 0) -> Shape:
+    """`UNKNOWN` if no value can be made."""
+    if hint is None or hint is type(None):
+        return Shape("choice", (None,))
+    if depth > _DEEPEST:
+        return UNKNOWN
+    depth += 1
+    if hint in (Any, object, abc.Hashable, typing.Hashable):
+        return _ANYTHING
+    if isinstance(hint, typing.TypeVar):
+        options = hint.__constraints__ or [hint.__bound__ or Any]
+        inner = shape_of(resolve(options[0], hint), depth)
+        return _composite("union", None, [inner])
+    for alias in ("__supertype__", "__value__"):
+        if not isinstance(hint, type) and hasattr(hint, alias):
+            return shape_of(getattr(hint, alias), depth)
+    origin = typing.get_origin(hint) or hint
+    if not isinstance(origin, abc.Hashable):
+        return UNKNOWN
+    if shape := _generic(origin, typing.get_args(hint), depth):
+        return shape
+    if origin in BOUNDARIES:
+        return Shape("scalar", origin)
+    if origin in STAND_INS:
+        return Shape("choice", tuple(Snippet(*each) for each in STAND_INS[origin]), is_guess=True)
+    if not isinstance(origin, type):
+        return UNKNOWN
+    if issubclass(origin, enum.Enum):
+        return Shape("choice", tuple(origin)) if len(origin) else UNKNOWN
+    if issubclass(origin, dict) and hasattr(origin, "__required_keys__"):
+        fields = origin.__annotations__
+        values = (shape_of(resolve(each, origin), depth) for each in fields.values())
+        return _composite("record", tuple(fields), values)
+    return _instance(origin, depth)
