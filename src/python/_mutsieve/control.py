@@ -32,8 +32,8 @@ class Control:
         self.events_path = os.path.join(home, "events")
         self.trace_path = os.path.join(home, "trace")
         self.progress_path = os.path.join(home, "progress")
-        self._path = os.path.join(home, "control.json")
-        with open(self._path, "rb") as file:
+        self.own_files = (self.events_path, self.trace_path, self.progress_path)
+        with open(os.path.join(home, "control.json"), "rb") as file:
             self.settings: dict[str, Any] = json.load(file)
         self.project: str = self.settings["project"]
         self.copy: str = self.settings["copy"]

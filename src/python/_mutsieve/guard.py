@@ -108,7 +108,7 @@ class Guard:
 
     def _open(self, arguments: Arguments) -> None:
         path, _, flags = arguments
-        if flags & _WRITE_FLAGS and path not in (self.control.events_path, self.control.trace_path):
+        if flags & _WRITE_FLAGS and path not in self.control.own_files:
             self._check(_resolve(path, None, follow=True))
 
     def _mkdir(self, arguments: Arguments) -> None:
