@@ -7,7 +7,7 @@ import { Diagnosis } from "./diagnosis.js";
 import { type GreenRun, runGreen } from "./green-run.js";
 import { proveChildImports, proveTestImports } from "./imports-proof.js";
 import { limitsFor } from "./limits.js";
-import { type Observation, type Observed, observe } from "./observation.js";
+import { linesThatDiffer, type Observation, type Observed, observe } from "./observation.js";
 import { allFinished, type Pool } from "./pool.js";
 
 export interface Established {
@@ -71,22 +71,10 @@ function writtenPlaces(runs: Observed[]): string[] {
 
 /** Lines that other tests run when the order is reversed are behind a cache, or run on first use. */
 function markOrderSensitive(forward: Observation, reverse: Observation): void {
-  const forwardIds = new Set(forward.tests.map(({ id }) => id));
-  const common = new Set(reverse.tests.map(({ id }) => id).filter((id) => forwardIds.has(id)));
-  const users = ({ tests, uses }: Observation, path: string, line: string) =>
-    new Set(
-      (uses.get(path)?.lines[line] ?? [])
-        .map((index) => tests[index]?.id ?? "")
-        .filter((id) => common.has(id)),
-    );
-  for (const path of unique([...forward.uses.keys(), ...reverse.uses.keys()])) {
+  for (const [path, lines] of linesThatDiffer(forward, reverse)) {
     const use = forward.uses.get(path) ?? unusedFile();
+    use.orderSensitive = lines.filter((line) => !use.shared.includes(line));
     forward.uses.set(path, use);
-    for (const line of Object.keys({ ...use.lines, ...reverse.uses.get(path)?.lines })) {
-      const [before, after] = [users(forward, path, line), users(reverse, path, line)];
-      const differs = before.size !== after.size || [...before].some((id) => !after.has(id));
-      if (differs && !use.shared.includes(Number(line))) use.orderSensitive.push(Number(line));
-    }
   }
 }
 

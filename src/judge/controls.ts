@@ -44,7 +44,9 @@ export class Controls {
   constructor(
     private readonly pool: Pool,
     private readonly suite: Suite,
-    private readonly steady: ReadonlySet<string>,
+    private readonly steady: ReadonlySet<string> = new Set(),
+    /** How long tests take once the libraries that they use have warmed up. */
+    private readonly warmSeconds: ReadonlyMap<string, number> = new Map(),
   ) {
     this.seconds = new Map(suite.tests.map(({ id, seconds }) => [id, seconds]));
   }
@@ -55,7 +57,7 @@ export class Controls {
 
   /** The same attempt with no mutant. */
   async control(worker: Worker, { level, trial }: Attempt, mustBeNew = false): Promise<Outcome> {
-    const { swap, trusted, ...plain } = trial;
+    const { swap, trusted, stay, ...plain } = trial;
     // A digest of state holds paths, so it means something only to the worker that made it.
     const key = digest(level, plain, trial.compareState && worker.pristineState);
     const known = this.passed.get(key);
@@ -72,12 +74,17 @@ export class Controls {
 
   async attempt(worker: Worker, attempt: Attempt, files: Files): Promise<Finding> {
     const isTrusted = (test: string) =>
-      this.proven.has(test) && (this.seconds.get(test) ?? 0) > RECHECKED_UP_TO_SECONDS;
+      this.proven.has(test) &&
+      (this.warmSeconds.get(test) ?? this.seconds.get(test) ?? 0) > RECHECKED_UP_TO_SECONDS;
     const trusted =
       attempt.trial.swap && (attempt.trial.tests ?? [...this.proven]).filter(isTrusted);
-    const run = () =>
-      this.pool.run(worker, attempt.level, { ...attempt.trial, trusted }, { files });
-    const outcome = await run();
+    const run = (stay?: Trial["stay"]) =>
+      this.pool.run(worker, attempt.level, { ...attempt.trial, trusted, stay }, { files });
+    // A slow test goes without its recheck, which only a fork with no past can afford.
+    const first = await run(trusted?.length ? undefined : attempt.trial.stay);
+    const isSound =
+      !first.wasReused || first.stays || first.timedOut || first.refused !== undefined;
+    const outcome = isSound ? first : await run();
     const test = outcome.failed;
     if (outcome.refused !== undefined) return { kind: "inconclusive", isRefused: true };
     if (test === undefined) return { kind: "passed", outcome };
@@ -119,7 +126,7 @@ export class Controls {
 }
 
 /** An attempt as far as the test that failed. */
-function upTo({ level, trial: { compareState, ...trial } }: Attempt, test: string): Attempt {
+function upTo({ level, trial: { compareState, stay, ...trial } }: Attempt, test: string): Attempt {
   const end = (trial.tests?.indexOf(test) ?? -1) + 1;
   return { level, trial: end > 0 ? { ...trial, tests: trial.tests?.slice(0, end) } : trial };
 }

@@ -29,7 +29,7 @@ export async function killWithNewTests(
   for (const test of [...suite.flaky, ...suite.failing]) pool.skip.add(test);
   const coverage = new Coverage(suite, (path) => store.sources.use(path));
   const sources = new Sources(store.sources);
-  const controls = new Controls(pool, suite, new Set());
+  const controls = new Controls(pool, suite);
   const last = suite.tests.filter(({ file }) => testFiles.includes(file)).map(({ id }) => id);
   const worker = pool.worker();
   const kills = new Map<Mutant, Verdict>();

@@ -144,3 +144,26 @@ export async function observe(
   }
   return { observation, outcome };
 }
+
+type Traced = { tests: readonly { id: string }[]; uses: ReadonlyMap<string, FileUse> };
+
+/** By file, the lines that other tests ran in one traced run than in another. */
+export function linesThatDiffer(first: Traced, second: Traced): Map<string, number[]> {
+  const firstIds = new Set(first.tests.map(({ id }) => id));
+  const common = new Set(second.tests.map(({ id }) => id).filter((id) => firstIds.has(id)));
+  const users = ({ tests, uses }: Traced, path: string, line: string) =>
+    new Set(
+      (uses.get(path)?.lines[line] ?? [])
+        .map((index) => tests[index]?.id ?? "")
+        .filter((id) => common.has(id)),
+    );
+  const differing = (path: string) =>
+    Object.keys({ ...first.uses.get(path)?.lines, ...second.uses.get(path)?.lines }).filter(
+      (line) => {
+        const [before, after] = [users(first, path, line), users(second, path, line)];
+        return before.size !== after.size || [...before].some((id) => !after.has(id));
+      },
+    );
+  const paths = new Set([...first.uses.keys(), ...second.uses.keys()]);
+  return new Map([...paths].map((path) => [path, differing(path).map(Number)]));
+}

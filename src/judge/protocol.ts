@@ -43,6 +43,11 @@ export interface Trial {
   compareState?: boolean;
   /** Tests that are too slow, and too well proven, to be rechecked when they fail. */
   trusted?: string[];
+  /**
+   * Lets a fork made after collection serve this trial after others, and stay for more: always, or
+   * if the tests leave the project's state as they found it.
+   */
+  stay?: "always" | "ifPristine";
   swap?: Swap;
   limits?: Limits;
 }
@@ -67,6 +72,8 @@ export const replySchema = z.discriminatedUnion("type", [
     refused: z.string().optional(),
     /** Why a pass in a fork may not be a pass in a process that exits. */
     doubt: z.string().nullish(),
+    /** The fork waits for another trial. */
+    stays: z.boolean().optional(),
     state: z.string().optional(),
   }),
   usedSchema.extend({

@@ -19,6 +19,8 @@ export interface Outcome extends Omit<ReplyOf<"result">, "type" | "failed"> {
   /** The test that was running when a trial ended early. */
   lastTest: string;
   timedOut: boolean;
+  /** The process had run other trials before this one. */
+  wasReused: boolean;
   code: number;
   seconds: number;
   events: GuardEvent[];
@@ -37,6 +39,8 @@ export interface TrialOptions {
 
 type Ending = { code: number; result?: ReplyOf<"result">; output: string };
 
+/** Bounds what can pile up unseen in a fork that stays. */
+const MOST_TRIALS_IN_ONE_FORK = 60;
 const { SIGPROF } = constants.signals;
 /** Caches, and temporary files with random names. */
 const HARMLESS_LEFTOVER = /(^|\/)\.(pytest_cache|hypothesis)(\/|$)|^\/.*\/(pytest-of-|tmp)[^/]*$/;
@@ -46,6 +50,8 @@ export class Worker {
   /** The digest of the state that every fork made after collection starts from. */
   pristineState: string | undefined;
   private zygote: { helper: Helper; level: Level } | undefined;
+  /** The trials that a fork which is staying has served. */
+  private served = 0;
 
   constructor(
     readonly copy: WorkingCopy,
@@ -95,6 +101,7 @@ export class Worker {
   /** Gets ready to run trials at a level. Returns why that is not possible. */
   async prepare(level: Level, collection: Trial = {}): Promise<string | undefined> {
     if (this.zygote?.level === level) return undefined;
+    await this.dismissFork();
     // What a zygote has put in the copy must not be there for a trial that starts earlier.
     if (this.copy.isHeld && level !== "collected") await this.stop();
     if (level === "process") return undefined;
@@ -123,6 +130,7 @@ export class Worker {
       reply = await helper.receive(replySchema)
     ) {
       if (reply.type === "ended") return { code: reply.code, result, output: "" };
+      if (reply.type === "result" && reply.stays) return { code: 0, result: reply, output: "" };
       if (reply.type === "result") result = reply;
       else onReply?.(reply);
     }
@@ -135,7 +143,8 @@ export class Worker {
 
   /** The worker must have been prepared for this level. */
   async run(level: Level, trial: Trial, options: TrialOptions = {}): Promise<Outcome> {
-    const started = performance.now();
+    if (!trial.stay || this.served >= MOST_TRIALS_IN_ONE_FORK) await this.dismissFork();
+    const [started, wasReused] = [performance.now(), this.served > 0];
     for (const [path, content] of options.files ?? []) this.copy.write(path, content);
     const zygote = level === "process" ? undefined : this.zygote?.helper;
     zygote?.send({ type: "trial", trial: { ...trial, guard: this.copy.guard } });
@@ -143,12 +152,16 @@ export class Worker {
     const watchdog = new Watchdog(this.copy.progressPath);
     try {
       const { code, result, output } = await this.readEnding(helper, options);
+      this.served = result?.stays ? this.served + 1 : 0;
       const timedOut = watchdog.hasKilled || code === -SIGPROF || code === 128 + SIGPROF;
       const lastTest = result && code === 0 ? "" : lastNote(this.copy.progressPath).test;
       const failed = result?.failed ?? (code === 0 ? undefined : lastTest);
       const doubt =
         zygote && !result && code === 0 ? "the process ended before its tests did" : result?.doubt;
-      const aftermath = this.cleanUp(options.files, result === undefined);
+      const aftermath = this.cleanUp(
+        options.files,
+        result === undefined || (wasReused && !result.stays),
+      );
       return {
         ...result,
         ...aftermath,
@@ -156,6 +169,7 @@ export class Worker {
         lastTest,
         doubt,
         timedOut,
+        wasReused,
         code,
         output,
         seconds: (performance.now() - started) / 1000,
@@ -168,13 +182,13 @@ export class Worker {
 
   private cleanUp(
     files: Files | undefined,
-    hasCrashed: boolean,
+    mustRestore: boolean,
   ): Pick<Outcome, "events" | "leftFiles"> {
     const events = this.copy.takeEvents();
     for (const path of files?.keys() ?? []) this.copy.restoreFile(path);
     const isDirty =
-      hasCrashed || this.copy.isWrittenUnseen || events.some(({ kind }) => kind === "dirty");
-    const left = isDirty ? this.copy.restore() : [];
+      mustRestore || this.copy.isWrittenUnseen || events.some(({ kind }) => kind === "dirty");
+    const left = isDirty ? this.copy.restore(this.served > 0) : [];
     // A test that fails before its own clean-up would leave these to fail it next time.
     const strays = events.filter(
       ({ kind, detail }) =>
@@ -191,8 +205,18 @@ export class Worker {
     };
   }
 
+  /** Ends the fork that is staying, if there is one. */
+  async dismissFork(): Promise<void> {
+    if (this.served === 0 || !this.zygote) return;
+    this.served = 0;
+    this.zygote.helper.send({ type: "leave" });
+    await this.zygote.helper.expect(replySchema);
+    this.copy.restore();
+  }
+
   async stop(): Promise<void> {
     const { zygote } = this;
+    this.served = 0;
     if (!zygote) return;
     this.zygote = undefined;
     await zygote.helper.stop();

@@ -142,8 +142,11 @@ export class WorkingCopy {
     this.mirror.repair(this.setting.plan, [path]);
   }
 
-  /** Undoes whatever tests did to the copy and its temporary folder. Returns what they had left. */
-  restore(): string[] {
+  /**
+   * Undoes whatever tests did to the copy and its temporary folder. Returns what they had left. A pytest that
+   * is still running keeps the folder in which it makes `tmp_path`.
+   */
+  restore(isPytestRunning = false): string[] {
     const left = this.mirror.differences(this.setting.plan).filter((path) => !this.held.has(path));
     this.mirror.repair(this.setting.plan, left);
     for (const [path, file] of this.held) {
@@ -156,7 +159,8 @@ export class WorkingCopy {
     }
     mkdirSync(this.temporary, { recursive: true });
     const temporaries = listFolder(this.temporary).filter(
-      (name) => !this.heldTemporaries.has(name),
+      (name) =>
+        !this.heldTemporaries.has(name) && !(isPytestRunning && name.startsWith("pytest-of-")),
     );
     for (const name of temporaries) removeForcibly(join(this.temporary, name));
     return [...left, ...temporaries.map((name) => join(this.temporary, name))];

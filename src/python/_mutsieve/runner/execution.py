@@ -20,11 +20,11 @@ class Execution:
 
     def __init__(self, limits: Limits, state: StateReader) -> None:
         self.uncollectable: list[str] = []
-        self.watches_fixtures = False
+        self._watches_values = False
         self._limits = limits
         self._state = state
         self._has_failed = False
-        self._fixture_states: list[int] = []
+        self._changed_values: list[int] = []
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -37,7 +37,7 @@ class Execution:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
         outcome = yield
-        if not self.watches_fixtures or fixturedef.scope == "function" or outcome.excinfo:
+        if not self._watches_values or fixturedef.scope == "function" or outcome.excinfo:
             return
         # Tests that share a fixture can pass state through its value.
         value = outcome.get_result()
@@ -45,14 +45,24 @@ class Execution:
 
         def note_change() -> None:
             if (after := self._state.of_value(value)) != before:
-                self._fixture_states.append(after)
+                self._changed_values.append(after)
 
         request.addfinalizer(note_change)
+
+    def state(self) -> str:
+        """A digest of the project's state, and of each shared value that a test has changed."""
+        return str(hash((self._state.of_process(), *self._changed_values)))
 
     def _fails(self, item: pytest.Item, following: Any) -> bool:
         self._has_failed = False
         self._limits.begin_test(item.nodeid)
+        # Parameters outlive their test: other tests, and later runs of this one, get the same objects.
+        callspec = getattr(item, "callspec", None) if self._watches_values else None
+        before = callspec and self._state.of_value(callspec.params)
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+        if callspec and (after := self._state.of_value(callspec.params)) != before:
+            self._changed_values.append(after)
+        _forget_instance(item)
         return self._has_failed
 
     def _recheck(self, item: pytest.Item, swap: Swap) -> str:
@@ -76,7 +86,9 @@ class Execution:
         return {"failed": failed}
 
     def run_in_fork(self, items: list[pytest.Item], trial: Trial, swap: Swap | None) -> Message:
-        self.watches_fixtures = trial.compare_state
+        self._watches_values = trial.compare_state or trial.stay is not None
+        if swap:
+            swap.apply()
         result: Message = {"failed": None}
         for index, item in enumerate(items):
             # Naming the parent as what follows keeps the shared fixtures for a recheck.
@@ -89,8 +101,10 @@ class Execution:
             result["failed"] = items[-1].nodeid
         if result["failed"] is None:
             result["doubt"] = _what_an_exit_would_meet()
-            if trial.compare_state:
-                result["state"] = str(hash((self._state.of_process(), *self._fixture_states)))
+        if swap:
+            swap.revert()
+        if trial.stay or (trial.compare_state and result["failed"] is None):
+            result["state"] = self.state()
         return result
 
     def _tear_down(self, session: pytest.Session) -> bool:
@@ -101,11 +115,19 @@ class Execution:
         return True
 
 
+def _forget_instance(item: Any) -> None:
+    """Gives a test method a new `self` if it runs again. Hypothesis insists on the same one."""
+    if type(item) is pytest.Function and item.cls and not hasattr(item.obj, "hypothesis"):
+        vars(item).pop("_instance", None)
+        item._obj = None
+
+
 def _what_an_exit_would_meet() -> str | None:
     """A fork skips the interpreter's exit, where these can still fail or hang a run."""
     unraisable: list[object] = []
-    sys.unraisablehook = unraisable.append
+    hook, sys.unraisablehook = sys.unraisablehook, unraisable.append
     gc.collect()
+    sys.unraisablehook = hook
     if unraisable:
         return "an object failed as it was destroyed"
     for thread in threading.enumerate():

@@ -2,8 +2,10 @@
 
 With no trial at the start, the process stops just before the first of the project's sources is
 imported and forks for each request. A fork that was asked to `enter` stops again after collection.
+Its own forks may `stay` for further trials, while the tests leave no trace in the project's state.
 """
 
+import linecache
 import os
 from collections.abc import Generator
 from contextlib import suppress
@@ -24,7 +26,7 @@ from _mutsieve.runner.selection import Collected, Narrowing
 from _mutsieve.runner.state import StateReader
 from _mutsieve.runner.swap import CannotSwapError, LiveFunctions, Swap
 from _mutsieve.runner.trial import Trial
-from _mutsieve.runner.zygote import Zygote
+from _mutsieve.runner.zygote import Zygote, is_busy
 
 
 def _identify_worker(config: Any) -> None:
@@ -48,8 +50,7 @@ class Session:
         self._pid = os.getpid()
         self._config: pytest.Config | None = None
         self._observer: Observer | None = None
-        self._state = StateReader(guard().control.copy)
-        self._execution = Execution(limits, self._state)
+        self._execution = Execution(limits, StateReader(guard().control.copy))
         self._result: Message = {"failed": None}
         if trial is None:
             self._zygote = Zygote(channel)
@@ -96,6 +97,9 @@ class Session:
         self._limits.lift()
         request = self._zygote.serve(ready)
         self._is_fork, self._pid = True, os.getpid()
+        return self._begin(request)
+
+    def _begin(self, request: Message) -> Trial:
         self._is_entering = request["type"] == "enter"
         self._trial = trial = Trial.read(request["trial"])
         guard().set_policy(trial.guard)
@@ -118,32 +122,55 @@ class Session:
         _identify_worker(session.config)
         economies.skip_shrinking(session.items)
         collected = Collected(session.items)
-        swap = None
         if self._execution.uncollectable and not trial.observe:
             self._result = {"failed": self._execution.uncollectable[0]}
+        elif self._is_entering:
+            self._serve_after_collection(session, collected)
         else:
-            if self._is_entering:
-                trial, swap = self._serve_after_collection(session.config)
-            self._run(session, collected.chosen(trial), trial, swap)
+            self._run(session, collected.chosen(trial), trial, None)
         if self._is_fork:
             is_empty = not session.items and trial.only_collect is None
             self.finish(pytest.ExitCode.NO_TESTS_COLLECTED if is_empty else pytest.ExitCode.OK)
         return True
 
-    def _serve_after_collection(self, config: pytest.Config) -> tuple[Trial, Swap | None]:
+    def _serve_after_collection(self, session: pytest.Session, collected: Collected) -> None:
+        """Returns in a fork, after its last trial."""
         live = LiveFunctions(guard().control.copy)
-        trial = self._fork_for_trial({"state": str(hash((self._state.of_process(),)))})
-        self._observe(config, trial)
-        if trial.swap is None:
-            return trial, None
-        try:
-            swap = Swap(live, trial.swap)
-        except CannotSwapError as error:
-            self._result = {"failed": None, "refused": str(error)}
-            self.finish(pytest.ExitCode.OK)
-            raise
-        swap.apply()
-        return trial, swap
+        pristine = self._execution.state()
+        trial = self._fork_for_trial({"state": pristine})
+        while True:
+            self._observe(session.config, trial)
+            try:
+                swap = Swap(live, trial.swap) if trial.swap else None
+            except CannotSwapError as error:
+                self._result = {"failed": None, "refused": str(error)}
+                return
+            self._run(session, collected.chosen(trial), trial, swap)
+            if not self._may_stay(trial, swap, pristine):
+                return
+            trial = self._stay(session.config)
+
+    def _may_stay(self, trial: Trial, swap: Swap | None, pristine: str) -> bool:
+        if trial.stay is None or os.getpid() != self._pid or is_busy():
+            return False
+        if trial.stay == "always":
+            return True
+        is_decided = self._result["failed"] is None or self._result.get("recheck") == "confirmed"
+        is_pristine = self._result.get("state") == pristine and not self._result.get("doubt")
+        return is_decided and is_pristine and swap is not None and swap.is_reversible
+
+    def _stay(self, config: pytest.Config) -> Trial:
+        """Ends this trial, and waits for another in the same process."""
+        self._limits.lift()
+        self._report({"stays": True})
+        if self._observer:
+            config.pluginmanager.unregister(self._observer)
+            self._observer = None
+        linecache.clearcache()  # It may hold the mutated file.
+        request = self._channel.receive()
+        if request is None or request["type"] == "leave":
+            os._exit(0)
+        return self._begin(request)
 
     def _run(
         self, session: pytest.Session, items: list[pytest.Item], trial: Trial, swap: Swap | None
@@ -155,12 +182,15 @@ class Session:
         else:
             self._result = self._execution.run_in_place(items, trial)
 
+    def _report(self, more: Message) -> None:
+        if self._observer:
+            self._observer.finish()
+        with suppress(OSError):
+            self._channel.send({"type": "result", **self._result, **more})
+
     def finish(self, code: int) -> None:
         """Sends the result. A fork ends here: its parent owns what pytest set up."""
         if os.getpid() == self._pid:  # A test's own fork may have run on through pytest.
-            if self._observer:
-                self._observer.finish()
-            with suppress(OSError):
-                self._channel.send({"type": "result", **self._result})
+            self._report({})
         if self._is_fork:
             os._exit(code)

@@ -68,7 +68,7 @@ class StateReader:
         return hash((*modules, self._digest(surroundings, 0)))
 
     def of_value(self, value: object) -> int:
-        self._find_modules()
+        self._seen = {}
         return self._digest(value, 0)
 
     def _find_modules(self) -> None:
@@ -141,11 +141,11 @@ class StateReader:
 
     def _function(self, function: FunctionType, depth: int) -> object:
         cells = [held for cell in function.__closure__ or () for held in gc.get_referents(cell)]
-        # A default can be state only if it is mutable, and a mutant may have changed the others.
+        # A default can be state only if it is mutable.
         defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
         mutable = [value for value in defaults if type(value) not in _SCALARS]
         return (
-            function.__name__,
+            function.__code__,
             self._all([*cells, *mutable], depth),
             self._namespace(vars(function), depth),
         )

@@ -17,6 +17,7 @@ class Trial:
     explain: bool
     compare_state: bool
     trusted: list[str]
+    stay: str | None
     swap: Message | None
     limits: Message | None
     guard: Message
@@ -34,6 +35,7 @@ class Trial:
             explain=message.get("explain", False),
             compare_state=message.get("compareState", False),
             trusted=message.get("trusted", []),
+            stay=message.get("stay"),
             swap=message.get("swap"),
             limits=message.get("limits"),
             guard=message["guard"],

@@ -23,6 +23,10 @@ def _open_descriptors() -> Iterator[tuple[int, os.stat_result]]:
             yield int(name), os.fstat(int(name))
 
 
+def is_busy() -> bool:
+    return len(sys._current_frames()) > 1 or has_children()
+
+
 class Zygote:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
@@ -36,10 +40,8 @@ class Zygote:
 
     def _obstacle(self) -> str | None:
         """Why a fork of this process would not behave like the process itself."""
-        if len(sys._current_frames()) > 1:
-            return "a thread is running"
-        if has_children():
-            return "a child process is running"
+        if is_busy():
+            return "a thread or a child process is running"
         for descriptor, status in self._project_descriptors():
             if stat.S_ISSOCK(status.st_mode) or stat.S_ISFIFO(status.st_mode):
                 return "a connection is open"
