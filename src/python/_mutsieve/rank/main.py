@@ -1,10 +1,49 @@
 """Ranks the patches to one file at a time, knowing all the project's files."""
 
-from _mutsieve.channel import Channel
+from _mutsieve.channel import Channel, Message
+from _mutsieve.rank import cosmetic, equivalent, material, uncertain
+from _mutsieve.rank.change import Change, PatchedFile
+from _mutsieve.rank.program import Program
+from _mutsieve.rank.rule import Rule, Rules, Tier
+
+_TIERS: list[tuple[Tier, Rules]] = [
+    ("likely equivalent", equivalent.RULES),
+    ("cosmetic", cosmetic.RULES),
+    ("uncertain", uncertain.RULES),
+    ("material", material.RULES),
+]
+
+
+def _described(tier: Tier, rules: list[Rule]) -> Message:
+    return {
+        "tier": tier,
+        "score": sum(rule.points for rule in rules),
+        "reasons": [rule.reason for rule in rules],
+        "rules": [rule.name for rule in rules],
+    }
+
+
+def rank(change: Change) -> Message | None:
+    """The first rule that applies decides the tier."""
+    for tier, rules in _TIERS:
+        if decisive := rules.first(change):
+            weights = material.WEIGHTS if tier == "material" else []
+            return _described(tier, [decisive, *(w for w in weights if w.applies(change))])
+    return None
+
+
+def _rank_patch(file: PatchedFile, start: int, end: int, replacement: str) -> Message | None:
+    try:
+        return rank(file.change(start, end, replacement))
+    except (SyntaxError, RecursionError, MemoryError):
+        return None
 
 
 def main() -> None:
     channel = Channel()
-    channel.request()
+    texts = channel.request()["files"]
+    program = Program(texts)
     while (request := channel.receive()) is not None:
-        channel.send({"ranks": [None for _ in request["patches"]]})
+        path, patches = request["path"], request["patches"]
+        file = PatchedFile(program, path, texts[path]) if path in program.modules else None
+        channel.send({"ranks": [file and _rank_patch(file, *patch) for patch in patches]})
