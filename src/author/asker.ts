@@ -1,0 +1,43 @@
+import type { z } from "zod";
+import type { Gemini } from "./gemini.js";
+import { ModelError } from "./service-errors.js";
+
+/** Asks in batches, and notes failures instead of throwing them, so that finished work is kept. */
+export class Asker {
+  readonly failures: ModelError[] = [];
+
+  constructor(readonly gemini: Gemini) {}
+
+  get isStopped(): boolean {
+    return this.failures.some(({ endsTheWork }) => endsTheWork);
+  }
+
+  /** The failure that matters most, if there was any. */
+  get failure(): ModelError | undefined {
+    return this.failures.at(-1);
+  }
+
+  /** The replies that came. A batch whose reply is cut off is asked for again in halves, once. */
+  async askAbout<Item, Reply>(
+    items: readonly Item[],
+    size: number,
+    request: (batch: Item[]) => string,
+    schema: z.ZodType<Reply>,
+    maySplit = true,
+  ): Promise<Reply[]> {
+    const replies: Reply[] = [];
+    for (let start = 0; start < items.length && !this.isStopped; start += size) {
+      const batch = items.slice(start, start + size);
+      try {
+        replies.push(await this.gemini.ask(request(batch), schema));
+      } catch (error) {
+        if (!(error instanceof ModelError)) throw error;
+        if (error.kind === "cutOff" && maySplit && batch.length > 1) {
+          const half = Math.ceil(batch.length / 2);
+          replies.push(...(await this.askAbout(batch, half, request, schema, false)));
+        } else this.failures.push(error);
+      }
+    }
+    return replies;
+  }
+}

@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { groupBy } from "../model/collections.js";
+import type { Mutant } from "../model/mutant.js";
+import { shortened } from "../model/wording.js";
+import { importName, type Layout } from "../project/layout.js";
+import type { Sources } from "../store/sources.js";
+import type { Candidate } from "../witness/candidate.js";
+import type { Asker } from "./asker.js";
+import { excerpt } from "./excerpt.js";
+import { fenced, prompt } from "./prompt.js";
+import { withoutFence } from "./reply.js";
+
+const MUTANTS_PER_REQUEST = 20;
+
+const killsSchema = z.object({
+  tests: z.array(
+    z.object({
+      mutant: z.string().describe("The mutant's label, such as M1."),
+      witness: z.string().default("").describe("The input, and what each version does with it."),
+      code: z.string(),
+    }),
+  ),
+});
+
+/** A test that was proposed before, and why the proof refused it. */
+export interface Refusal {
+  candidate: Candidate;
+  reason: string;
+}
+
+/**
+ * Gemini's tests for these survivors, none of them proven yet. To have refused ones repaired, call
+ * it again with their mutants and `refusals`. Failures of the service are left in `asker`.
+ */
+export async function proposeKills(
+  asker: Asker,
+  { project, sources }: { project: { layout: Layout }; sources: Sources },
+  mutants: readonly Mutant[],
+  refusals: readonly Refusal[] = [],
+): Promise<Candidate[]> {
+  const labelOf = (mutant: Mutant) => `M${mutants.indexOf(mutant) + 1}`;
+  const described = (mutant: Mutant) => {
+    const last = refusals.findLast(({ candidate }) => candidate.mutant.id === mutant.id);
+    return [
+      `${labelOf(mutant)}, in ${mutant.function || "the module"}, line ${mutant.line}:`,
+      fenced(shortened(sources.diff(mutant), 2000), "diff"),
+      ...(last
+        ? ["This test was refused:", fenced(last.candidate.source), fenced(last.reason, "")]
+        : []),
+    ].join("\n");
+  };
+  const candidates: Candidate[] = [];
+  for (const [file, inFile] of groupBy(mutants, (mutant) => mutant.file)) {
+    const request = (batch: Mutant[]) =>
+      prompt("kill", {
+        file,
+        module: importName(project.layout, file),
+        source: excerpt(
+          sources.get(file),
+          batch.map(({ line }) => line),
+        ),
+        mutants: batch.map(described).join("\n\n"),
+      });
+    const replies = await asker.askAbout(inFile, MUTANTS_PER_REQUEST, request, killsSchema);
+    const proposed = replies.flatMap(({ tests }) => tests);
+    for (const mutant of inFile) {
+      const test = proposed.find((each) => each.mutant.trim() === labelOf(mutant));
+      if (test) candidates.push({ mutant, origin: "model", source: withoutFence(test.code) });
+    }
+  }
+  return candidates;
+}
