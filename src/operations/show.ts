@@ -1,16 +1,28 @@
+import { basename } from "node:path";
 import { z } from "zod";
-import { isSurvivor } from "../model/mutant.js";
+import { groupBy } from "../model/collections.js";
+import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
 import { findMutant } from "../model/mutant-names.js";
+import type { FunctionOutline } from "../model/outline.js";
 import { rankSchema } from "../model/rank.js";
+import type { Test } from "../model/suite.js";
+import { type Witness, witnessSchema } from "../model/witness.js";
 import { shortened } from "../model/wording.js";
+import { newTestPath } from "../project/test-files.js";
 import { operation, projectInput } from "./shared/operation.js";
-import { withResults } from "./shared/results.js";
-import { describeMutant, ensureRanks, mutantSchema, ruleRank } from "./shared/survivor-list.js";
+import { type Results, withResults } from "./shared/results.js";
+import { describeMutant, mutantSchema, rankOf } from "./shared/survivor-list.js";
+import {
+  searchProblemSchema,
+  searchSecondsInput,
+  searchWithinBudget,
+} from "./shared/witness-budget.js";
 
 const MOST = { linesAround: 40, sourceCharacters: 8000, tests: 10, testCharacters: 200 };
 
 export const showInput = projectInput.extend({
   id: z.string().describe("A mutant's id, or any unambiguous part of it."),
+  searchSeconds: searchSecondsInput,
 });
 export type ShowInput = z.input<typeof showInput>;
 
@@ -18,17 +30,54 @@ export const showResult = mutantSchema.extend({
   source: z.string().describe("The function that holds the mutant, unmutated."),
   sourceLine: z.number().describe("The line at which `source` starts."),
   rank: rankSchema.optional(),
+  witness: witnessSchema.optional().describe("Absent when no search has been made."),
+  searchProblem: searchProblemSchema,
+  testFile: z.string().optional().describe("For a survivor, the test file to extend or create."),
   coveredBy: z.array(z.string()).describe("The first tests that run the mutant's line."),
   coveredByCount: z.number(),
   changedFiles: z.array(z.string()).describe("Files that have changed since the last run."),
 });
 export type ShowResult = z.infer<typeof showResult>;
 
+/** The file of the tests that come nearest to the mutant, else a new one. */
+function testFileFor(
+  { project, coverage, sources }: Results,
+  mutant: JudgedMutant,
+  covering: Test[],
+  witness: Witness | undefined,
+): string {
+  const nearMiss = witness?.outcome === "found" ? witness.existingTest?.id : undefined;
+  const testsOf = (owner: FunctionOutline | undefined) =>
+    (owner && coverage?.testsOf(mutant.file, owner)) ?? [];
+  const testFiles = new Set(project.layout.testFiles);
+  const subject = basename(mutant.file, ".py").replace(/^_+/, "");
+  const isNamesake = (file: string) => `_${basename(file, ".py")}_`.includes(`_${subject}_`);
+  const circles = [
+    () => covering.filter(({ id }) => id === nearMiss),
+    () => covering,
+    () => testsOf(sources.functionOf(mutant)),
+    () => sources.get(mutant.file).outline.functions.flatMap(testsOf),
+  ];
+  for (const circle of circles) {
+    const files = [...groupBy(circle(), ({ file }) => file)]
+      .filter(([file]) => testFiles.has(file))
+      .sort(([, a], [, b]) => b.length - a.length)
+      .map(([file]) => file);
+    const nearest = files.find(isNamesake) ?? files[0];
+    if (nearest) return nearest;
+  }
+  return project.layout.testFiles.find(isNamesake) ?? newTestPath(project, { source: mutant.file });
+}
+
 /** One mutant in full. */
 export const show = operation(showInput, (input, context) =>
   withResults(input, context, async (results): Promise<ShowResult> => {
-    await ensureRanks(results, context);
     const mutant = findMutant(results.mutants, input.id);
+    const isAlive = isSurvivor(mutant.status);
+    const ranked = isAlive || mutant.status === "accepted" ? [mutant] : [];
+    await results.ranks.ensure(ranked, context);
+    const searchProblem = await searchWithinBudget(input, context, results, () => ranked);
+    const witness = ranked.length > 0 ? results.witnesses().get(mutant.fingerprint) : undefined;
     const source = results.sources.get(mutant.file);
     const { firstLine = mutant.line, endLine = mutant.endLine } =
       results.sources.functionOf(mutant) ?? {};
@@ -41,7 +90,10 @@ export const show = operation(showInput, (input, context) =>
         MOST.sourceCharacters,
       ),
       sourceLine,
-      rank: isSurvivor(mutant.status) ? ruleRank(results, mutant) : undefined,
+      rank: ranked.length > 0 ? rankOf(results, mutant) : undefined,
+      witness,
+      searchProblem,
+      testFile: isAlive ? testFileFor(results, mutant, covering, witness) : undefined,
       coveredBy: covering.slice(0, MOST.tests).map(({ id }) => shortened(id, MOST.testCharacters)),
       coveredByCount: covering.length,
       changedFiles: results.changedFiles,

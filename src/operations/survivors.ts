@@ -1,13 +1,24 @@
 import { z } from "zod";
+import { acceptanceSchema } from "../model/acceptance.js";
+import { isSurvivor } from "../model/mutant.js";
+import { lapsedAcceptances } from "./shared/acceptances.js";
 import { operation, pageInput, projectInput } from "./shared/operation.js";
 import { withResults } from "./shared/results.js";
-import { ensureRanks, listSurvivors, survivorSchema } from "./shared/survivor-list.js";
+import { describeGap, ensureRanks, rankEntries, survivorSchema } from "./shared/survivor-list.js";
+import {
+  searchProblemSchema,
+  searchSecondsInput,
+  searchWithinBudget,
+} from "./shared/witness-budget.js";
 
 const PAGE_SIZE = 10;
+const LAPSED_SHOWN = 5;
 
 export const survivorsInput = projectInput.extend({
   ...pageInput,
-  all: z.boolean().default(false).describe("List every survivor."),
+  all: z.boolean().default(false).describe("List every survivor, instead of one for each gap."),
+  accepted: z.boolean().default(false).describe("List the accepted survivors instead."),
+  searchSeconds: searchSecondsInput,
 });
 export type SurvivorsInput = z.input<typeof survivorsInput>;
 
@@ -15,8 +26,14 @@ export const survivorsResult = z.object({
   survivors: z
     .array(survivorSchema)
     .describe("Most material first. Uncovered mutants are included."),
-  total: z.number(),
+  total: z.number().describe("Entries on all pages."),
   offset: z.number(),
+  listing: z.enum(["gaps", "all", "accepted"]).describe("What an entry stands for."),
+  survivorCount: z.number(),
+  acceptedCount: z.number(),
+  lapsedCount: z.number().describe("Acceptances whose code has changed."),
+  lapsed: z.array(acceptanceSchema).describe("The first of those."),
+  searchProblem: searchProblemSchema,
   changedFiles: z.array(z.string()).describe("Files that have changed since the last run."),
 });
 export type SurvivorsResult = z.infer<typeof survivorsResult>;
@@ -24,11 +41,32 @@ export type SurvivorsResult = z.infer<typeof survivorsResult>;
 /** The mutants that the tests do not detect. */
 export const survivors = operation(survivorsInput, (input, context) =>
   withResults(input, context, async (results): Promise<SurvivorsResult> => {
+    const listing = input.accepted ? "accepted" : input.all ? "all" : "gaps";
+    const { offset, limit = listing === "gaps" ? PAGE_SIZE : Number.POSITIVE_INFINITY } = input;
+    const alive = results.mutants.filter(({ status }) => isSurvivor(status));
+    const accepted = results.mutants.filter(({ status }) => status === "accepted");
+    const rankAll = () =>
+      rankEntries(results, input.accepted ? accepted : alive, listing === "gaps");
     await ensureRanks(results, context);
-    const { offset, all, limit = all ? Number.POSITIVE_INFINITY : PAGE_SIZE } = input;
+    let entries = rankAll();
+    // A witness found now must not lift its mutant on to a page that has already been read.
+    const passed = new Set(entries.slice(0, offset).map(({ mutant }) => mutant));
+    const page = () => entries.filter(({ mutant }) => !passed.has(mutant)).slice(0, limit);
+    const searchProblem = await searchWithinBudget(input, context, results, () => {
+      entries = rankAll();
+      return page().map(({ mutant }) => mutant);
+    });
+    const lapsed = lapsedAcceptances(results);
     return {
-      ...listSurvivors(results, results.mutants, { offset, limit }),
+      survivors: page().map((gap) => describeGap(results, gap)),
+      total: entries.length,
       offset,
+      listing,
+      survivorCount: alive.length,
+      acceptedCount: accepted.length,
+      lapsedCount: lapsed.length,
+      lapsed: lapsed.slice(0, LAPSED_SHOWN).map(({ change: _, ...entry }) => entry),
+      searchProblem,
       changedFiles: results.changedFiles,
     };
   }),

@@ -1,11 +1,12 @@
 import type { Status } from "../model/mutant.js";
 import { typableId } from "../model/mutant-names.js";
-import { formatScore } from "../model/score.js";
 import { listed, plural } from "../model/wording.js";
 import type { RerunResult } from "../operations/rerun.js";
 import type { MutantEntry, Survivor } from "../operations/shared/survivor-list.js";
 import type { ShowResult } from "../operations/show.js";
 import type { SurvivorsResult } from "../operations/survivors.js";
+import { lapsedText } from "./acceptances.js";
+import { scoreMoveText } from "./score-move.js";
 import { diffText, indented, paragraphs, type Style } from "./style.js";
 
 const STATUS_WORDS: Record<Status, string> = {
@@ -38,7 +39,14 @@ function verdictText({ status, killedBy, unconfirmed, stale }: MutantEntry): str
 
 function mutantText(mutant: MutantEntry, remarks: (string | undefined)[], style: Style): string {
   const heading = `${style.paint("bold", `${mutant.file}:${mutant.line}`)}  ${style.paint("cyan", typableId(mutant.id))}  ${verdictText(mutant)}`;
-  const body = [diffText(mutant.diff, style), mutant.note, ...remarks].filter(Boolean).join("\n");
+  const body = [
+    diffText(mutant.diff, style),
+    mutant.note,
+    mutant.acceptedBecause && `Accepted because: ${mutant.acceptedBecause}`,
+    ...remarks,
+  ]
+    .filter(Boolean)
+    .join("\n");
   return `${heading}\n${indented(body)}`;
 }
 
@@ -46,26 +54,82 @@ function rankText({ tier, score, reasons }: Pick<Survivor, "tier" | "score" | "r
   return `${tier} (${score}): ${reasons.join(" ")}`;
 }
 
+function gapText({ uncoveredLines, similar = [], similarCount = 0 }: Survivor): string | undefined {
+  if (uncoveredLines) {
+    const [first, last] = uncoveredLines;
+    return `No test runs ${first === last ? `line ${first}` : `lines ${first}-${last}`} (${plural(similarCount + 1, "mutant")}).`;
+  }
+  const ids = similar.map((id) => typableId(id).replace(/.*\./, "")).join(", ");
+  const more = similarCount > similar.length ? ", …" : "";
+  return similarCount > 0
+    ? `The same test would probably kill ${similarCount} more: ${ids}${more}`
+    : undefined;
+}
+
 export function survivorText(survivor: Survivor, style: Style): string {
-  return mutantText(survivor, [rankText(survivor)], style);
+  return mutantText(survivor, [rankText(survivor), gapText(survivor)], style);
 }
 
 export function nextStepText(id: string, style: Style): string {
   return `Next: ${style.step(`show ${typableId(id)}`, "show_mutant")}, or ${style.step("survivors", "prioritize_survivors")} for the ranked list.`;
 }
 
-export function survivorsText(
-  { survivors, total, offset, changedFiles }: SurvivorsResult,
-  style: Style,
-): string {
+function searchProblemText(problem: string | undefined): string | undefined {
+  return problem && `The search for witnesses was not made. ${problem}`;
+}
+
+function pageText(result: SurvivorsResult, style: Style): string {
+  const { survivors, total, offset, listing, survivorCount, acceptedCount } = result;
   const end = offset + survivors.length;
-  const more =
-    end < total ? ` For more: ${style.step(`survivors --offset ${end}`, `offset=${end}`)}.` : "";
-  const footer = total === 0 ? "No survivors." : `Showing ${survivors.length} of ${total}.${more}`;
+  const flag = listing === "gaps" ? "" : ` --${listing}`;
+  const counted = {
+    gaps: `${plural(total, "gap")} (${plural(survivorCount, "survivor")})`,
+    all: plural(total, "survivor"),
+    accepted: plural(total, "accepted survivor"),
+  }[listing];
+  return [
+    total > 0
+      ? `Showing ${survivors.length} of ${counted}.`
+      : `No ${listing === "accepted" ? "accepted " : ""}survivors.`,
+    end < total && `For more: ${style.step(`survivors${flag} --offset ${end}`, `offset=${end}`)}.`,
+    listing !== "accepted" &&
+      acceptedCount > 0 &&
+      `${acceptedCount} accepted: ${style.step("survivors --accepted", "show_survivors with accepted=true")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function survivorsText(result: SurvivorsResult, style: Style): string {
   return paragraphs(
-    ...survivors.map((survivor) => survivorText(survivor, style)),
-    footer,
-    changedFilesText(changedFiles, style),
+    ...result.survivors.map((survivor) => survivorText(survivor, style)),
+    pageText(result, style),
+    searchProblemText(result.searchProblem),
+    lapsedText(result.lapsedCount, result.lapsed),
+    changedFilesText(result.changedFiles, style),
+  );
+}
+
+function witnessText({ witness, rank, id }: ShowResult, style: Style): string {
+  if (!witness) {
+    const search = style.step(`explain ${typableId(id)}`, "show_mutant with more search_seconds");
+    return rank ? `No search for a witness has been made. To make one: ${search}.` : "";
+  }
+  const description = rank?.reasons.includes(witness.description) ? "" : witness.description;
+  if (witness.outcome !== "found") return description;
+  const {
+    example: { name, imports, fixtures, body },
+    existingTest,
+  } = witness;
+  const test = paragraphs(
+    imports,
+    `def ${name}(${fixtures.join(", ")}):\n${indented(body.trimEnd(), "    ")}`,
+  );
+  return paragraphs(
+    description,
+    existingTest &&
+      `${existingTest.id} already makes this call. It should check: ${existingTest.shouldAssert}`,
+    `This test passes now, and fails with the mutant. Check that it pins what is intended:\n${indented(test)}`,
   );
 }
 
@@ -81,14 +145,15 @@ export function showText(result: ShowResult, style: Style): string {
   return paragraphs(
     mutantText(result, [rank && rankText(rank)], style),
     numbered,
+    searchProblemText(result.searchProblem) ?? witnessText(result, style),
     coveredByCount > 0 && [
       `${plural(coveredByCount, "test runs", "tests run")} this line:`,
       ...coveredBy.map((test) => `  ${test}`),
       ...unlisted,
     ],
     changedFilesText(result.changedFiles, style),
-    rank &&
-      `Next: add a test that fails with this change, then ${style.step(`rerun ${typableId(result.id)}`, "rerun_mutmut_on_survivor")}.`,
+    result.testFile &&
+      `Next: add a test that fails with this change to ${result.testFile}, then ${style.step(`rerun ${typableId(result.id)}`, "rerun_mutmut_on_survivor")}.`,
   );
 }
 
@@ -118,11 +183,6 @@ export function rerunText(
     mutants.length + gone.length === 0 ? "There are no survivors to rerun." : lines,
     gone.length > 0 &&
       `No longer there, as their code was edited: ${listed(gone.map(typableId))}. ${style.step("run", "run_mutmut")} judges the new code.`,
-    style.paint(
-      "bold",
-      score === scoreBefore
-        ? `Score ${formatScore(score)}, unchanged.`
-        : `Score ${formatScore(scoreBefore)} -> ${formatScore(score)}.`,
-    ),
+    scoreMoveText(scoreBefore, score, style),
   );
 }

@@ -6,6 +6,7 @@ import type { Context } from "../../model/context.js";
 import type { JudgedMutant } from "../../model/mutant.js";
 import type { RunRecord } from "../../model/run.js";
 import type { Suite } from "../../model/suite.js";
+import type { Witness } from "../../model/witness.js";
 import { readAcceptances } from "../../project/accepted-file.js";
 import { isFile } from "../../project/files.js";
 import type { InterpreterChoice } from "../../project/interpreter.js";
@@ -20,6 +21,7 @@ import { RuleRanks } from "../../rank/rule-ranks.js";
 import { databasePath } from "../../store/database.js";
 import { Sources } from "../../store/sources.js";
 import { type Store, withStore } from "../../store/store.js";
+import { WitnessTable } from "../../store/witness-table.js";
 import { hasLeftoversToImport, importLeftovers, noResults } from "./mutmut-verdicts.js";
 import type { ProjectInput } from "./operation.js";
 import { withSession } from "./session.js";
@@ -36,6 +38,8 @@ export interface Results {
   mutants: JudgedMutant[];
   acceptances: Acceptance[];
   ranks: RuleRanks;
+  /** The stored results of witness searches, by fingerprint, as they were at the first call. */
+  witnesses(): Map<string, Witness>;
   sources: Sources;
   /** Files that can alter a verdict, and have changed since the last run. */
   changedFiles: string[];
@@ -61,6 +65,7 @@ export function readResults(
   if (!run) throw noResults();
   const suite = store.baseline.read()?.suite;
   const acceptances = readAcceptances(project.root);
+  let witnesses: Map<string, Witness> | undefined;
   return {
     project,
     store,
@@ -70,6 +75,10 @@ export function readResults(
     mutants: withAcceptances(store.mutants.all(), acceptances),
     acceptances,
     ranks: new RuleRanks(store, (context) => findPython(project, choice, run, context)),
+    witnesses() {
+      witnesses ??= new WitnessTable(store).current();
+      return witnesses;
+    },
     sources: new Sources(store.sources),
     changedFiles: relevantChanges(run.snapshot, project, suite?.touched ?? []),
   };

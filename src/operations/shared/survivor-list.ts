@@ -3,9 +3,12 @@ import type { Context } from "../../model/context.js";
 import { isSurvivor, type JudgedMutant, statusSchema } from "../../model/mutant.js";
 import { type Rank, rankSchema } from "../../model/rank.js";
 import { shortened } from "../../model/wording.js";
+import { type Gap, groupIntoGaps, type Ranked } from "../../rank/gaps.js";
+import { refined } from "../../rank/refine.js";
 import type { Results } from "./results.js";
 
 const LONGEST_DIFF = 600;
+const SIMILAR_SHOWN = 3;
 
 export const mutantSchema = z.object({
   id: z.string(),
@@ -22,7 +25,18 @@ export const mutantSchema = z.object({
 });
 export type MutantEntry = z.infer<typeof mutantSchema>;
 
-export const survivorSchema = mutantSchema.extend(rankSchema.shape);
+export const survivorSchema = mutantSchema.extend({
+  ...rankSchema.shape,
+  similarCount: z
+    .number()
+    .optional()
+    .describe("Other survivors that the same test would probably kill."),
+  similar: z.array(z.string()).optional().describe("The first of those."),
+  uncoveredLines: z
+    .tuple([z.number(), z.number()])
+    .optional()
+    .describe("The first and last line of the block that no test runs."),
+});
 export type Survivor = z.infer<typeof survivorSchema>;
 
 export function describeMutant({ sources }: Results, mutant: JudgedMutant): MutantEntry {
@@ -55,29 +69,56 @@ export function ruleRank({ ranks }: Results, mutant: JudgedMutant): Rank {
   return ranks.of(mutant);
 }
 
-/** Most material first, by the rules and the stored witnesses. */
-export function rankMutants(
+/** By the rules and the stored witness. */
+export function rankOf(results: Results, mutant: JudgedMutant): Rank {
+  return refined(ruleRank(results, mutant), results.witnesses().get(mutant.fingerprint));
+}
+
+/** Most material first. Equal scores keep their order. */
+export function rankMutants(results: Results, mutants: readonly JudgedMutant[]): Ranked[] {
+  return mutants
+    .map((mutant) => ({ mutant, rank: rankOf(results, mutant) }))
+    .sort((a, b) => b.rank.score - a.rank.score);
+}
+
+/** `mutants`, most material first: one entry for each gap in the tests, or else for each mutant. */
+export function rankEntries(
   results: Results,
   mutants: readonly JudgedMutant[],
-): { mutant: JudgedMutant; rank: Rank }[] {
-  return mutants
-    .map((mutant) => ({ mutant, rank: ruleRank(results, mutant) }))
-    .sort((a, b) => b.rank.score - a.rank.score);
+  isGrouped: boolean,
+): Gap[] {
+  const ranked = rankMutants(results, mutants);
+  return isGrouped
+    ? groupIntoGaps(ranked, { ...results, witnesses: results.witnesses() })
+    : ranked.map((each) => ({ ...each, others: [] }));
+}
+
+export function describeGap(
+  results: Results,
+  { mutant, rank, others, uncoveredLines }: Gap,
+): Survivor {
+  const similar = others.slice(0, SIMILAR_SHOWN).map(({ id }) => id);
+  return {
+    ...describeMutant(results, mutant),
+    ...rank,
+    ...(others.length > 0 && { similarCount: others.length, similar }),
+    uncoveredLines,
+  };
 }
 
 /** One page of the survivors among `mutants`, most material first. */
 export function listSurvivors(
   results: Results,
   mutants: readonly JudgedMutant[],
-  page: { offset: number; limit: number },
+  { offset, limit, grouped = false }: { offset: number; limit: number; grouped?: boolean },
 ): { total: number; survivors: Survivor[] } {
-  const ranked = rankMutants(
+  const entries = rankEntries(
     results,
     mutants.filter(({ status }) => isSurvivor(status)),
+    grouped,
   );
-  const shown = ranked.slice(page.offset, page.offset + page.limit);
   return {
-    total: ranked.length,
-    survivors: shown.map(({ mutant, rank }) => ({ ...describeMutant(results, mutant), ...rank })),
+    total: entries.length,
+    survivors: entries.slice(offset, offset + limit).map((gap) => describeGap(results, gap)),
   };
 }

@@ -1,0 +1,59 @@
+import type { Rank, Tier } from "../model/rank.js";
+import type { Witness } from "../model/witness.js";
+import { shortened } from "../model/wording.js";
+
+const LOWEST_SCORE: Record<Tier, number> = {
+  material: 60,
+  uncertain: 35,
+  cosmetic: 15,
+  "likely equivalent": 0,
+};
+const CONFIRMED_SCORE = 90;
+/** Fewer fruitless calls than this say nothing about a mutant. */
+const MANY_CALLS = 50;
+const LONGEST_REASON = 400;
+
+type Standing = Pick<Rank, "tier" | "score">;
+
+function witnessed({ tier, score, rules }: Rank): Standing {
+  if (tier === "material") return { tier, score: CONFIRMED_SCORE + Math.floor(score / 9) };
+  if (tier === "uncertain") return { tier: "material", score: score + 30 };
+  // The rules knew that such a difference exists, and judged it not worth a test.
+  if (tier === "cosmetic" || rules.includes("falsy-for-falsy"))
+    return { tier: "uncertain", score: LOWEST_SCORE.material - 2 };
+  return { tier: "material", score: LOWEST_SCORE.material + 5 };
+}
+
+/** The rules' rank, in the light of a search for a call that tells the mutant from the original. */
+export function refined(rank: Rank, witness: Witness | undefined): Rank {
+  if (!witness || witness.outcome === "skipped") return rank;
+  const { tier, score, reasons, rules } = rank;
+  const reason = shortened(witness.description, LONGEST_REASON);
+  const isLow = score < LOWEST_SCORE.uncertain;
+  if (witness.outcome === "found") {
+    const kept = tier === "likely equivalent" ? { reasons: [], rules: [] } : rank;
+    return {
+      ...witnessed(rank),
+      reasons: [reason, ...kept.reasons],
+      rules: ["witness", ...kept.rules],
+    };
+  }
+  if (isLow) return rank;
+  if (witness.outcome === "wording") {
+    const highestCosmetic = LOWEST_SCORE.uncertain - 1;
+    return {
+      tier: "cosmetic",
+      score: highestCosmetic,
+      reasons: [reason],
+      rules: ["wording-witness"],
+    };
+  }
+  if (witness.calls < MANY_CALLS) return rank;
+  // Finding none proves nothing, so the mutant only sinks within its tier.
+  return {
+    tier,
+    score: Math.floor((score + LOWEST_SCORE[tier]) / 2),
+    reasons: [...reasons, reason],
+    rules: [...rules, "no-witness"],
+  };
+}
