@@ -3,7 +3,7 @@ import { digest } from "../model/digest.js";
 import type { Suite } from "../model/suite.js";
 import { isWithin, readText } from "../project/files.js";
 import type { Project, ProjectFiles } from "../project/project.js";
-import { changedPaths, digestFile, type Snapshot } from "../project/snapshot.js";
+import { changedPaths, digestFile, isReport, type Snapshot } from "../project/snapshot.js";
 
 /** Formats that tests read through Python's `open`, where the baseline sees it. */
 const TEXT_FORMAT =
@@ -35,7 +35,9 @@ export function relevantChanges(
     (folder) => folder !== ".",
   );
   return changed.filter((path) => {
-    if (used.has(path) || used.has(dirname(path).replace(/^\.$/, ""))) return true;
+    if (used.has(path)) return true;
+    if (isReport(path, before, snapshot)) return false;
+    if (used.has(dirname(path).replace(/^\.$/, ""))) return true;
     if (BOOKKEEPING.test(path)) return false;
     return (
       !TEXT_FORMAT.test(basename(path)) || codeFolders.some((folder) => isWithin(path, folder))

@@ -11,6 +11,9 @@ const FLAGS = {
   jobs: { type: "string", short: "j" },
   runner: { type: "string" },
   "skip-failing": { type: "boolean" },
+  since: { type: "string" },
+  shard: { type: "string" },
+  "min-score": { type: "string" },
 } as const;
 
 /** Splits at spaces outside quotes. Text that is the path of a file stays whole. No shell sees it. */
@@ -29,7 +32,7 @@ export function splitWords(text: string | undefined, project = "."): string[] {
 /** Only these flags are understood. Nothing is passed on to pytest, whose options can load code. */
 export function parseRunOptions(
   options: string | undefined,
-): Pick<RunInput, "jobs" | "runner" | "skipFailing"> {
+): Pick<RunInput, "jobs" | "runner" | "skipFailing" | "since" | "shard" | "minScore"> {
   const parse = () => {
     try {
       return parseArgs({ args: splitWords(options), options: FLAGS }).values;
@@ -48,5 +51,9 @@ export function parseRunOptions(
     jobs: jobs === undefined ? undefined : Number(jobs),
     runner: parseInput(runnerSchema.optional(), values.runner),
     skipFailing: values["skip-failing"],
+    since: values.since,
+    shard: values.shard,
+    minScore:
+      values["min-score"] === undefined ? undefined : Number.parseFloat(values["min-score"]),
   };
 }

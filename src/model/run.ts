@@ -3,10 +3,38 @@ import { runnerSchema } from "./mutant.js";
 import { countsSchema } from "./score.js";
 import { suiteSchema } from "./suite.js";
 
+export const MAX_SHARDS = 1024;
+
+const lineRangeSchema = z.tuple([z.number(), z.number()]);
+/** A first and a last line. */
+export type LineRange = z.infer<typeof lineRangeSchema>;
+
+/** What `--since` came to when the run began. */
+export const sinceSchema = z.object({
+  ref: z.string(),
+  /** The merge base. */
+  commit: z.string(),
+  /** The changed lines of each source file. */
+  lines: z.record(z.string(), z.array(lineRangeSchema)),
+  /** Mutants whose killing test has changed or gone. */
+  rechecked: z.array(z.object({ file: z.string(), fingerprint: z.string(), test: z.string() })),
+  /** The files that the rest was worked out from. */
+  snapshot: z.record(z.string(), z.string()),
+});
+export type Since = z.infer<typeof sinceSchema>;
+
+export const shardSchema = z.object({
+  index: z.int().min(1),
+  count: z.int().min(1).max(MAX_SHARDS),
+});
+export type Shard = z.infer<typeof shardSchema>;
+
 /** The part of a project that a run sets out to judge. */
 export const scopeSchema = z.object({
   /** Paths, modules, functions and mutant patterns. None means everything. */
   targets: z.array(z.string()),
+  since: sinceSchema.optional(),
+  shard: shardSchema.optional(),
 });
 export type Scope = z.infer<typeof scopeSchema>;
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Status } from "./mutant.js";
+import { plural } from "./wording.js";
 
 export const countsSchema = z.object({
   total: z.number(),
@@ -40,6 +41,18 @@ export function countStatuses(mutants: Iterable<{ status: Status }>): Counts {
 export function scoreOf({ killed, timeout, survived, noCoverage }: Counts): number | null {
   const judged = killed + timeout + survived + noCoverage;
   return judged === 0 ? null : (100 * (killed + timeout)) / judged;
+}
+
+/** "7 of 9 mutants detected, 1 accepted". */
+export function tallyText(counts: Counts): string {
+  const detected = counts.killed + counts.timeout;
+  const judged = detected + counts.survived + counts.noCoverage;
+  const apart = (["accepted", "skipped", "pending"] as const)
+    .filter((status) => counts[status] > 0)
+    .map((status) => `${counts[status]} ${status}`);
+  const tally =
+    judged === 0 ? "no mutants judged" : `${detected} of ${plural(judged, "mutant")} detected`;
+  return [tally, ...apart].join(", ");
 }
 
 /** Rounds down, so that a score with survivors never reads 100%. */

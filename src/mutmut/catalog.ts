@@ -1,3 +1,4 @@
+import { groupBy } from "../model/collections.js";
 import type { Context } from "../model/context.js";
 import { digest } from "../model/digest.js";
 import type { Mutant } from "../model/mutant.js";
@@ -67,6 +68,7 @@ export class Catalog {
   lacking(files: readonly SourceFile[], generator?: string): SourceFile[] {
     const versions = this.store.sources.versions();
     return files.filter(({ path, digest: current }) => {
+      if (this.remade.has(path)) return false;
       const stored = versions.get(path);
       return (
         stored?.digest !== current ||
@@ -74,6 +76,12 @@ export class Catalog {
         (generator !== undefined && stored.generator !== generator)
       );
     });
+  }
+
+  /** The mutants of files that lack none. */
+  mutantsOf(files: readonly SourceFile[]): Mutant[] {
+    const stored = groupBy(this.store.mutants.all(), ({ file }) => file);
+    return files.flatMap(({ path }) => this.remade.get(path)?.mutants ?? stored.get(path) ?? []);
   }
 
   setMutants(

@@ -1,27 +1,140 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { z } from "zod";
+import type { Context } from "../model/context.js";
+import { errorMessage, MutsieveError } from "../model/errors.js";
+import { type GateRules, hasRules } from "../model/gate.js";
+import { isSurvivor } from "../model/mutant.js";
+import { countStatuses } from "../model/score.js";
+import { shortened } from "../model/wording.js";
+import { folderInRepository } from "../project/git.js";
+import { describeScope, isWholeProject } from "../project/scope.js";
+import { badgeReport } from "../report/badge.js";
+import { REPORT_FORMATS } from "../report/formats.js";
+import { githubReport } from "../report/github.js";
+import { htmlReport } from "../report/html.js";
 import { jsonReport } from "../report/json.js";
+import { junitReport } from "../report/junit.js";
+import { markdownReport } from "../report/markdown.js";
+import { readBaseline } from "../report/read.js";
+import { sarifReport } from "../report/sarif.js";
+import { shardData } from "../report/shards.js";
+import type { View } from "../report/view.js";
+import { WitnessTable } from "../store/witness-table.js";
+import { incompleteness } from "./shared/completeness.js";
+import { compareWithBaseline, decideGate, rulesFor, rulesInput } from "./shared/gating.js";
 import { operation, projectInput } from "./shared/operation.js";
-import { withResults } from "./shared/results.js";
+import { type Results, withResults } from "./shared/results.js";
+import { isAllJudged, storedScope } from "./shared/summary.js";
+import { ensureRanks, rankMutants } from "./shared/survivor-list.js";
+
+const LONGEST_DIFF = 1500;
 
 export const reportInput = projectInput.extend({
-  format: z.enum(["json"]),
-  output: z.string().optional().describe("A file to write the report to."),
+  format: z.enum(REPORT_FORMATS).default("json"),
+  output: z.string().min(1).optional().describe("A file to write the report to."),
+  all: z.boolean().default(false).describe("Cover every stored verdict, even after `since`."),
+  ...rulesInput.shape,
 });
 export type ReportInput = z.input<typeof reportInput>;
 
 export const reportResult = z.object({
-  format: z.string(),
+  format: z.enum(REPORT_FORMATS),
   text: z.string(),
   output: z.string().optional(),
 });
 export type ReportResult = z.infer<typeof reportResult>;
 
-/** The stored results, in a format for other tools. */
+const RENDERERS = {
+  markdown: markdownReport,
+  github: githubReport,
+  sarif: sarifReport,
+  junit: junitReport,
+  badge: badgeReport,
+};
+
+/** A report is still written when the gate cannot decide, and says why. */
+function gatePart(results: Results, rules: GateRules): Pick<View, "gate" | "warnings"> {
+  if (!hasRules(rules)) return { warnings: [incompleteness(results)?.problem ?? []].flat() };
+  try {
+    const gate = decideGate(results, rules, { offset: 0, limit: 0 });
+    return { gate, warnings: gate.warnings };
+  } catch (error) {
+    if (!(error instanceof MutsieveError)) throw error;
+    return { warnings: [`The gate cannot decide. ${error.problem}`] };
+  }
+}
+
+function viewOf(results: Results, rules: GateRules, coversAll: boolean): View {
+  const { run, sources, project, store } = results;
+  const mutants = results.mutants.filter(({ inScope }) => coversAll || inScope);
+  const baseline = rules.baseline === undefined ? undefined : readBaseline(rules.baseline);
+  const fresh = baseline && new Set(compareWithBaseline(results, mutants, baseline).newSurvivors);
+  const witnesses = new WitnessTable(store).current();
+  const survivors = mutants.filter(({ status }) => isSurvivor(status));
+  return {
+    scope: coversAll ? storedScope(results) : describeScope(run.scope),
+    mutants,
+    counts: countStatuses(mutants),
+    sources,
+    survivors: rankMutants(results, survivors).map(({ mutant, rank }) => ({
+      mutant,
+      rank,
+      diff: shortened(sources.diff(mutant), LONGEST_DIFF),
+      witness: witnesses.get(mutant.fingerprint),
+      isKnown: fresh !== undefined && !fresh.has(mutant),
+    })),
+    hasBaseline: baseline !== undefined,
+    folder: folderInRepository(project.root),
+    ...gatePart(results, rules),
+  };
+}
+
+function fullJson(results: Results, context: Context): string {
+  const problem = incompleteness(results)?.problem;
+  if (problem) context.onNotice?.(problem);
+  const isCurrent = isWholeProject(results.run.scope)
+    ? problem === undefined
+    : results.changedFiles.length === 0 && !results.mutants.some(({ verdict }) => verdict?.stale);
+  return jsonReport(results, {
+    complete: isCurrent && isAllJudged(results),
+    shard: shardData(results.project, results.store),
+  });
+}
+
+async function render(
+  results: Results,
+  input: z.output<typeof reportInput>,
+  context: Context,
+): Promise<string> {
+  const { format, all } = input;
+  if (format === "json") return fullJson(results, context);
+  await ensureRanks(results, context);
+  const rules = rulesFor(results.project, input);
+  const view = viewOf(results, rules, all || !results.run.scope.since);
+  for (const warning of view.warnings) context.onNotice?.(warning);
+  return format === "html"
+    ? htmlReport(view, jsonReport({ ...results, mutants: view.mutants }))
+    : RENDERERS[format](view);
+}
+
+function write(path: string, text: string): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, `${text}\n`);
+  } catch (error) {
+    throw new MutsieveError(
+      `The report cannot be written to ${path}: ${errorMessage(error)}`,
+      "Give --output a file in a folder that you can write to.",
+    );
+  }
+}
+
+/** The stored results, in a format for people or other tools. */
 export const report = operation(reportInput, (input, context) =>
-  withResults(input, context, ({ mutants, sources }): ReportResult => {
-    const text = jsonReport(mutants, sources);
-    if (input.output !== undefined) writeFileSync(input.output, text);
+  withResults(input, context, async (results): Promise<ReportResult> => {
+    const text = await render(results, input, context);
+    if (input.output !== undefined) write(input.output, text);
     return { format: input.format, text, output: input.output };
   }),
 );

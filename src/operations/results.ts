@@ -1,27 +1,33 @@
-import type { z } from "zod";
-import { plural } from "../model/wording.js";
+import { z } from "zod";
+import { historyEntrySchema } from "../model/run.js";
+import { scoreOf, scoreSchema } from "../model/score.js";
 import { operation, projectInput } from "./shared/operation.js";
-import { type Results, withResults } from "./shared/results.js";
-import { summarise, summarySchema } from "./shared/summary.js";
+import { withResults } from "./shared/results.js";
+import { storedScope, summarise, summarySchema } from "./shared/summary.js";
 
-export const resultsInput = projectInput;
+export const resultsInput = projectInput.extend({
+  history: z.boolean().default(false).describe("Add the scores of past runs."),
+});
 export type ResultsInput = z.input<typeof resultsInput>;
 
-export const resultsResult = summarySchema;
+export const resultsResult = summarySchema.extend({
+  history: z
+    .array(historyEntrySchema.extend({ score: scoreSchema }))
+    .optional()
+    .describe("Finished runs, oldest first."),
+});
 export type ResultsResult = z.infer<typeof resultsResult>;
-
-function storedScope({ store, mutants }: Results): string {
-  const files = [...store.sources.versions().values()];
-  const unmutated = files.filter(({ generator }) => generator === null).length;
-  if (unmutated === 0 && mutants.every(({ verdict }) => verdict)) return "the whole project";
-  return `the mutants judged so far, in ${files.length - unmutated} of ${plural(files.length, "source file")}`;
-}
 
 /** The score and counts of all stored verdicts, by file. */
 export const results = operation(resultsInput, (input, context) =>
   withResults(
     input,
     context,
-    (stored): ResultsResult => summarise(stored, stored.mutants, storedScope(stored)),
+    (stored): ResultsResult => ({
+      ...summarise(stored, stored.mutants, storedScope(stored)),
+      history: input.history
+        ? stored.store.history().map((entry) => ({ ...entry, score: scoreOf(entry.counts) }))
+        : undefined,
+    }),
   ),
 );

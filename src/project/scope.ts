@@ -5,7 +5,14 @@ import { globMatcher } from "../model/glob.js";
 import type { Mutant } from "../model/mutant.js";
 import { mangledName, moduleName } from "../model/mutant-names.js";
 import { qualifiedName, type SourceFile } from "../model/outline.js";
-import type { Scope } from "../model/run.js";
+import {
+  MAX_SHARDS,
+  type NotMutated,
+  type Scope,
+  type Shard,
+  type Since,
+  shardSchema,
+} from "../model/run.js";
 import { isWithin } from "./files.js";
 import { importName } from "./layout.js";
 import type { ProjectFiles } from "./project.js";
@@ -13,6 +20,8 @@ import { projectPath } from "./root.js";
 
 /** A scope, applied to the project as it is now. */
 export interface Selector {
+  /** Whether the scope takes in a file, judged by its path alone. */
+  hasFile(path: string): boolean;
   /** The files whose mutants are needed. Throws if a target names nothing. */
   files(sources: readonly SourceFile[]): SourceFile[];
   mutants<T extends Mutant>(all: readonly T[]): T[];
@@ -69,12 +78,14 @@ function parseTarget(project: ProjectFiles, text: string): Target {
   };
 }
 
-export function selectorFor(project: ProjectFiles, scope: Scope): Selector {
-  const targets = scope.targets.map((text) => parseTarget(project, text));
-  if (targets.length === 0) return { files: (sources) => [...sources], mutants: (all) => [...all] };
+function targetSelector(project: ProjectFiles, texts: string[]): Selector {
+  const targets = texts.map((text) => parseTarget(project, text));
+  if (targets.length === 0)
+    return { hasFile: () => true, files: (sources) => [...sources], mutants: (all) => [...all] };
   const names = (target: Target, { path, outline }: SourceFile) =>
     ["", ...outline.functions.map(qualifiedName)].some((name) => target.hasFunction(path, name));
   return {
+    hasFile: (path) => targets.some((target) => target.hasFunction(path, "")),
     files(sources) {
       const unmatched = targets.find((target) => !sources.some((file) => names(target, file)));
       if (unmatched) {
@@ -92,10 +103,54 @@ export function selectorFor(project: ProjectFiles, scope: Scope): Selector {
   };
 }
 
-export function isWholeProject({ targets }: Scope): boolean {
-  return targets.length === 0;
+export function isOnChangedLine({ lines }: Since, { file, line, endLine }: Mutant): boolean {
+  return lines[file]?.some(([first, last]) => first <= endLine && line <= last) ?? false;
 }
 
-export function describeScope(scope: Scope): string {
-  return isWholeProject(scope) ? "the whole project" : scope.targets.join(" ");
+export function isInShard({ index, count }: Shard, position: number): boolean {
+  return position % count === index - 1;
+}
+
+export function selectorFor(project: ProjectFiles, { targets, since, shard }: Scope): Selector {
+  const named = targetSelector(project, targets);
+  const rechecked = new Set(since?.rechecked.map(({ fingerprint }) => fingerprint));
+  const recheckedFiles = new Set(since?.rechecked.map(({ file }) => file));
+  const isChanged = (path: string) => !since || path in since.lines || recheckedFiles.has(path);
+  return {
+    hasFile: (path) => named.hasFile(path) && isChanged(path),
+    files: (sources) => named.files(sources).filter(({ path }) => isChanged(path)),
+    mutants: (all) =>
+      named
+        .mutants(all)
+        .filter((each) => !since || isOnChangedLine(since, each) || rechecked.has(each.fingerprint))
+        // Neighbours cost about the same, so dealing them out in turn balances time as well.
+        .filter((_, position) => !shard || isInShard(shard, position)),
+  };
+}
+
+/** The files of a scope that gave no mutants because they could not be read. */
+export function unreadableFiles(selector: Selector, notMutated: NotMutated[]): NotMutated[] {
+  return notMutated.filter(({ file, line }) => line === undefined && selector.hasFile(file));
+}
+
+export function parseShard(text: string): Shard {
+  const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
+  const shard = shardSchema.safeParse({ index: Number(index), count: Number(count) }).data;
+  if (shard && shard.index <= shard.count) return shard;
+  throw new MutsieveError(
+    `"${text}" is not a shard.`,
+    `Give I/N, such as 2/4, with I from 1 to N and N at most ${MAX_SHARDS}.`,
+  );
+}
+
+export function isWholeProject({ targets, since, shard }: Scope): boolean {
+  return targets.length === 0 && !since && !shard;
+}
+
+export function describeScope({ targets, since, shard }: Scope): string {
+  const named = targets.join(" ");
+  const whole = since
+    ? `the changes ${named && `to ${named} `}since ${since.ref}`
+    : named || "the whole project";
+  return shard ? `shard ${shard.index}/${shard.count} of ${whole}` : whole;
 }

@@ -1,7 +1,9 @@
-import { type Counts, formatScore } from "../model/score.js";
+import { type Counts, formatScore, tallyText } from "../model/score.js";
 import { listed, plural } from "../model/wording.js";
+import type { ResultsResult } from "../operations/results.js";
 import type { RunResult } from "../operations/run.js";
 import type { Summary } from "../operations/shared/summary.js";
+import { gateText } from "./gate.js";
 import { changedFilesText, nextStepText, survivorText } from "./mutants.js";
 import { paragraphs, type Style, table } from "./style.js";
 
@@ -24,14 +26,7 @@ function filesTable({ files }: Summary, style: Style): string[] {
 }
 
 function scoreLine({ score, counts, scope }: Summary, style: Style): string {
-  const detected = counts.killed + counts.timeout;
-  const judged = detected + counts.survived + counts.noCoverage;
-  const apart = (["accepted", "skipped", "pending"] as const)
-    .filter((status) => counts[status] > 0)
-    .map((status) => `${counts[status]} ${status}`);
-  const tally =
-    judged === 0 ? "no mutants judged" : `${detected} of ${plural(judged, "mutant")} detected`;
-  return `${style.paint("bold", `Score ${formatScore(score)}`)} for ${scope}: ${[tally, ...apart].join(", ")}.`;
+  return `${style.paint("bold", `Score ${formatScore(score)}`)} for ${scope}: ${tallyText(counts)}.`;
 }
 
 function caveats(summary: Summary, style: Style): string[] {
@@ -59,8 +54,35 @@ export function summaryText(summary: Summary, style: Style): string {
   return paragraphs(filesTable(summary, style), scoreLine(summary, style), caveats(summary, style));
 }
 
+export function historyText(history: NonNullable<ResultsResult["history"]>, style: Style): string {
+  if (history.length === 0) return "No run has finished yet.";
+  const lastScores = new Map<string, number | null>();
+  const rows = history.map(({ finishedAt, scope, score, counts }) => {
+    const before = lastScores.get(scope) ?? null;
+    lastScores.set(scope, score);
+    const step = score === null || before === null ? 0 : score - before;
+    const change = step === 0 ? "" : `${step > 0 ? "+" : ""}${step.toFixed(1)}`;
+    const missed = counts.survived + counts.noCoverage;
+    const when = finishedAt.slice(0, "YYYY-MM-DD hh:mm".length).replace("T", " ");
+    return [when, formatScore(score), change, String(counts.total), String(missed)];
+  });
+  const [heading = "", ...lines] = table([
+    ["Finished (UTC)", "Score", "Change", "Mutants", "Survivors"],
+    ...rows,
+  ]);
+  return [
+    style.paint("dim", `${heading}  Scope`),
+    ...lines.map((line, index) => `${line}  ${history[index]?.scope}`),
+  ].join("\n");
+}
+
 export function runText(result: RunResult, style: Style): string {
-  const { counts, judged, seconds, survivors } = result;
+  const { counts, judged, seconds, gate } = result;
+  if (counts.total === 0) {
+    const verdict = gate ? gateText(gate, style) : `Nothing to mutate in ${result.scope}.`;
+    return paragraphs(caveats(result, style), verdict);
+  }
+  const survivors = gate ? [] : result.survivors;
   const reused =
     counts.total > judged ? `; ${plural(counts.total - judged, "verdict")} still held` : "";
   return paragraphs(
@@ -71,6 +93,7 @@ export function runText(result: RunResult, style: Style): string {
       style.paint("dim", `Judged ${plural(judged, "mutant")} in ${seconds.toFixed(1)} s${reused}.`),
       ...caveats(result, style),
     ],
+    gate && gateText(gate, style),
     survivors[0] && nextStepText(survivors[0].id, style),
   );
 }

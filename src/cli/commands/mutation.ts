@@ -1,8 +1,10 @@
 import { Option } from "commander";
+import { ExitCode } from "../../model/errors.js";
 import type { Runner } from "../../model/mutant.js";
 import { rerunText } from "../../text/mutants.js";
-import { runText, summaryText } from "../../text/summary.js";
+import { historyText, runText, summaryText } from "../../text/summary.js";
 import { defineCommand, wholeNumber } from "../command.js";
+import { type GateFlags, withGateFlags } from "../gate-flags.js";
 
 const JOBS = [
   "-j, --jobs <n>",
@@ -10,35 +12,54 @@ const JOBS = [
   wholeNumber,
 ] as const;
 
-const runCommand = defineCommand<{ jobs?: number; runner?: Runner; skipFailing?: boolean }>({
+interface RunFlags extends GateFlags {
+  jobs?: number;
+  runner?: Runner;
+  skipFailing?: boolean;
+  since?: string;
+  shard?: string;
+  gate?: boolean;
+}
+
+const runCommand = defineCommand<RunFlags>({
   usage: "run [targets...]",
   description: "Mutation-test the project, or some paths, modules, functions or mutant patterns.",
   passesOn: "pytest arguments",
   options: (command) =>
-    command
-      .option(...JOBS)
-      .addOption(
-        new Option("--runner <runner>", "what decides the verdicts (default: fast)").choices([
-          "fast",
-          "fresh",
-          "mutmut",
-        ]),
-      )
-      .option("--skip-failing", "go on without tests that fail with no mutant"),
+    withGateFlags(
+      command
+        .option(...JOBS)
+        .addOption(
+          new Option("--runner <runner>", "what decides the verdicts (default: fast)").choices([
+            "fast",
+            "fresh",
+            "mutmut",
+          ]),
+        )
+        .option("--skip-failing", "go on without tests that fail with no mutant")
+        .option(
+          "--since <ref>",
+          "judge only what has changed since the merge base with this git ref",
+        )
+        .option("--shard <i/n>", "judge one of n equal parts, for `merge`"),
+    ).option("--no-gate", "do not apply the gate's settings"),
   async answer({ flags, args, passedOn, context, style }) {
     const { run } = await import("../../operations/run.js");
     const result = await run({ ...flags, targets: args, pytestArgs: passedOn }, context);
-    return { result, text: runText(result, style) };
+    const exitCode = result.gate?.passed === false ? ExitCode.Found : ExitCode.Done;
+    return { result, text: runText(result, style), exitCode };
   },
 });
 
-const resultsCommand = defineCommand({
+const resultsCommand = defineCommand<{ history?: boolean }>({
   usage: "results",
   description: "Show the stored score, by file.",
+  options: (command) => command.option("--history", "show the scores of past runs"),
   async answer({ flags, context, style }) {
     const { results } = await import("../../operations/results.js");
     const result = await results(flags, context);
-    return { result, text: summaryText(result, style) };
+    const text = result.history ? historyText(result.history, style) : summaryText(result, style);
+    return { result, text };
   },
 });
 

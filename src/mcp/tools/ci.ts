@@ -1,3 +1,51 @@
-import type { Tool } from "../tool.js";
+import { join } from "node:path";
+import { z } from "zod";
+import { findRoot, projectPath } from "../../project/root.js";
+import { gateText } from "../../text/gate.js";
+import { AGENT_STYLE, paragraphs } from "../../text/style.js";
+import { defineTool, pageParameters, READS } from "../tool.js";
 
-export const CI_TOOLS: Tool[] = [];
+const MOST_ACCEPTANCES = 10;
+
+function inProject(project: string | undefined, path: string): string {
+  const root = findRoot(project);
+  return join(root, projectPath(root, path));
+}
+
+const gateTool = defineTool({
+  name: "check_gate",
+  title: "Check the CI gate",
+  description:
+    "Holds the last run to the gate's rules, as CI would, and lists the survivors behind a failure. Rules not given here come from [tool.mutsieve]. A stale or incomplete run is an error: call run_mutmut first.",
+  parameters: {
+    min_score: z.number().min(0).max(100).optional().describe("The floor, in percent."),
+    max_material_survivors: z.int().min(0).optional().describe("The limit on material survivors."),
+    baseline: z
+      .string()
+      .optional()
+      .describe("An earlier JSON report in the project. Survivors that it lacks fail the gate."),
+    ...pageParameters(10, 50),
+  },
+  annotations: READS,
+  async handle({ min_score, max_material_survivors, baseline, limit, offset }, { where, context }) {
+    const { gate } = await import("../../operations/gate.js");
+    const rules = {
+      minScore: min_score,
+      maxMaterialSurvivors: max_material_survivors,
+      baseline: baseline && inProject(where.project, baseline),
+    };
+    const result = await gate({ ...where, ...rules, limit, offset }, context);
+    const totalNewAcceptances = result.newAcceptances.length;
+    const page = {
+      ...result,
+      newAcceptances: result.newAcceptances.slice(0, MOST_ACCEPTANCES),
+      totalNewAcceptances,
+    };
+    const more =
+      totalNewAcceptances > MOST_ACCEPTANCES &&
+      `${totalNewAcceptances - MOST_ACCEPTANCES} more new acceptances are in mutsieve-accepted.toml.`;
+    return { data: page, text: paragraphs(gateText(page, AGENT_STYLE, offset), more) };
+  },
+});
+
+export const CI_TOOLS = [gateTool];

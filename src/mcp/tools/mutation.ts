@@ -51,7 +51,9 @@ const runTool = defineTool({
     options: z
       .string()
       .optional()
-      .describe("Any of: --max-children N, --runner fast|fresh|mutmut, --skip-failing."),
+      .describe(
+        "Any of: --max-children N, --runner fast|fresh|mutmut, --skip-failing, --since GIT_REF (only changed lines), --shard I/N, --min-score N.",
+      ),
   },
   annotations: RUNS_CODE,
   async handle({ target, options }, { where, context }) {

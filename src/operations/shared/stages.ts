@@ -12,9 +12,10 @@ import type { RunRecord } from "../../model/run.js";
 import { type Suite, unusedFile } from "../../model/suite.js";
 import { Catalog, generatorKey } from "../../mutmut/catalog.js";
 import { generateMutants } from "../../mutmut/generate.js";
-import { pytestArguments } from "../../project/project.js";
-import type { Selector } from "../../project/scope.js";
+import { type ProjectFiles, pytestArguments } from "../../project/project.js";
+import { selectorFor } from "../../project/scope.js";
 import { ensureTool, TESTED_VERSIONS } from "../../project/tools.js";
+import type { Store } from "../../store/store.js";
 import type { Session } from "./session.js";
 
 /** What a run was asked to do. */
@@ -28,14 +29,16 @@ export function setupOf(
   return setupDigest(project, suite, [...pytestArguments(project), ...pytestArgs], skipFailing);
 }
 
+export function noSources({ root }: ProjectFiles): MutsieveError {
+  return new MutsieveError(
+    `No Python source to mutate was found in ${root}.`,
+    "Run mutsieve in the project's folder, or list the code in source_paths under [tool.mutsieve] in pyproject.toml.",
+  );
+}
+
 export async function readCatalog(session: Session): Promise<Catalog> {
   const { project, store, context } = session;
-  if (project.layout.sources.length === 0) {
-    throw new MutsieveError(
-      `No Python source to mutate was found in ${project.root}.`,
-      "Run mutsieve in the project's folder, or list the code in source_paths under [tool.mutsieve] in pyproject.toml.",
-    );
-  }
+  if (project.layout.sources.length === 0) throw noSources(project);
   return Catalog.read(project, (await session.workspace()).base, store, context);
 }
 
@@ -124,16 +127,9 @@ export function commit(
   catalog: Catalog,
   baseline: Established,
   request: Request,
-  selector?: Selector,
 ): void {
   const { project, store } = session;
   store.transaction(() => {
-    const wasInScope = new Set(
-      store.mutants
-        .all()
-        .filter(({ inScope }) => inScope)
-        .map(({ file, function: name }) => `${file}:${name}`),
-    );
     catalog.save();
     store.mutants.markStale(
       outdated(session, catalog, baseline, setupOf(session, baseline.suite, request)),
@@ -141,11 +137,24 @@ export function commit(
     store.sources.replaceUses(baseline.uses);
     saveBaseline(session, baseline, request);
     store.run.write({ ...request, notMutated: catalog.notMutated, snapshot: project.snapshot });
-    const all = store.mutants.all();
-    store.mutants.setScope(
-      selector?.mutants(all) ??
-        all.filter(({ file, function: name }) => wasInScope.has(`${file}:${name}`)),
-    );
+    store.mutants.setScope(selectorFor(project, request.scope).mutants(store.mutants.all()));
+  });
+}
+
+/**
+ * Records a `--since` run that has nothing to judge. It ran no test, so the stored verdicts keep
+ * the snapshot that they belong to.
+ */
+export function recordIdleRun(
+  { project, store }: { project: ProjectFiles; store: Store },
+  request: Request,
+): void {
+  const { since } = request.scope;
+  const { notMutated = [], snapshot = project.snapshot } = store.run.read() ?? {};
+  const scope = { ...request.scope, since: since && { ...since, lines: {}, rechecked: [] } };
+  store.transaction(() => {
+    store.run.write({ ...request, scope, notMutated, snapshot });
+    store.mutants.setScope([]);
   });
 }
 

@@ -3,6 +3,9 @@ import { groupBy } from "../../model/collections.js";
 import { type JudgedMutant, runnerSchema } from "../../model/mutant.js";
 import { notMutatedSchema } from "../../model/run.js";
 import { countStatuses, countsSchema, scoreOf, scoreSchema } from "../../model/score.js";
+import { plural } from "../../model/wording.js";
+import { describeScope } from "../../project/scope.js";
+import { changedSinceRun } from "./completeness.js";
 import type { Results } from "./results.js";
 
 const talliedSchema = z.object({ score: scoreSchema, counts: countsSchema });
@@ -52,4 +55,31 @@ export function summarise(
     failingTests: suite?.failing ?? [],
     notMutated: run.notMutated,
   };
+}
+
+export function isAllJudged({ store, mutants }: Results): boolean {
+  const files = [...store.sources.versions().values()];
+  return (
+    files.length > 0 &&
+    files.every(({ generator }) => generator !== null) &&
+    mutants.every(({ verdict }) => verdict)
+  );
+}
+
+/** What all the stored verdicts together cover. */
+export function storedScope(results: Results): string {
+  if (isAllJudged(results)) return "the whole project";
+  const files = [...results.store.sources.versions().values()];
+  const mutated = files.filter(({ generator }) => generator !== null).length;
+  return `the mutants judged so far, in ${mutated} of ${plural(results.project.layout.sources.length, "source file")}`;
+}
+
+/** Adds the run that has just finished to the history, and sums up its scope. */
+export function concludeRun(results: Results): Summary {
+  const { run, store } = results;
+  const mutants = results.mutants.filter(({ inScope }) => inScope);
+  const summary = summarise(results, mutants, describeScope(run.scope));
+  const { scope, counts, runner } = summary;
+  store.addToHistory({ finishedAt: new Date().toISOString(), runner, scope, counts });
+  return { ...summary, changedFiles: changedSinceRun(results) };
 }

@@ -1,0 +1,29 @@
+import type { z } from "zod";
+import { MutsieveError } from "../model/errors.js";
+import { hasRules } from "../model/gate.js";
+import { checkRules, decideGate, type GateResult, rulesFor, rulesInput } from "./shared/gating.js";
+import { operation, pageInput, projectInput } from "./shared/operation.js";
+import { withResults } from "./shared/results.js";
+import { ensureRanks } from "./shared/survivor-list.js";
+
+export { type GateResult, gateResult } from "./shared/gating.js";
+
+export const gateInput = projectInput.extend({ ...rulesInput.shape, ...pageInput });
+export type GateInput = z.input<typeof gateInput>;
+
+/** Holds the last run to the gate's rules. Throws if that run is stale or incomplete. */
+export const gate = operation(gateInput, (input, context) =>
+  withResults(input, context, async (results): Promise<GateResult> => {
+    const rules = rulesFor(results.project, input);
+    checkRules(results.project, rules);
+    if (!hasRules(rules)) {
+      throw new MutsieveError(
+        "The gate has no rule to check.",
+        "Give --min-score, --max-material-survivors or --baseline, or set one of them under [tool.mutsieve] in pyproject.toml.",
+      );
+    }
+    await ensureRanks(results, context);
+    const { offset, limit = Number.POSITIVE_INFINITY } = input;
+    return decideGate(results, rules, { offset, limit });
+  }),
+);

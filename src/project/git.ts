@@ -1,0 +1,147 @@
+import { spawnSync } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, relative, resolve } from "node:path";
+import { errorCode, MutsieveError } from "../model/errors.js";
+import type { LineRange } from "../model/run.js";
+import { quotedTail } from "../model/wording.js";
+import { isWithin, remove } from "./files.js";
+import { addedLines, type ChangedPath, namedChanges } from "./git-diff.js";
+import type { ProjectFiles } from "./project.js";
+
+const MAX_OUTPUT_BYTES = 256 << 20;
+const EVERY_LINE: LineRange[] = [[1, Number.MAX_SAFE_INTEGER]];
+/** These and the flags of `diff` keep a user's configuration from changing what git prints. */
+const SETTINGS = ["core.quotePath=true", "core.splitIndex=false", "core.safecrlf=false"];
+const DIFF = ["diff", "--relative", "--find-renames", "--no-ext-diff", "--no-color"];
+const PATCH = [
+  ...["--unified=0", "--inter-hunk-context=0", "--diff-algorithm=myers", "--ignore-cr-at-eol"],
+  ...["--text", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"],
+];
+
+interface GitOptions {
+  env?: Record<string, string>;
+  input?: string;
+}
+
+function attempt(root: string, args: string[], { env, input }: GitOptions = {}) {
+  const result = spawnSync("git", [...SETTINGS.flatMap((each) => ["-c", each]), ...args], {
+    cwd: root,
+    env: { ...process.env, GIT_DIFF_OPTS: undefined, GIT_LITERAL_PATHSPECS: "0", ...env },
+    input,
+    maxBuffer: MAX_OUTPUT_BYTES,
+  });
+  if (errorCode(result.error) === "ENOENT")
+    throw new MutsieveError("--since needs git, which is not on the PATH.", "Install git.");
+  if (errorCode(result.error) === "ENOBUFS") {
+    throw new MutsieveError(
+      `The changes come to more than ${MAX_OUTPUT_BYTES >> 20} MB.`,
+      "Give --since a nearer commit, or run without it.",
+    );
+  }
+  return result;
+}
+
+function git(root: string, args: string[], options?: GitOptions): string {
+  const { status, stdout, stderr } = attempt(root, args, options);
+  if (status === 0) return stdout.toString().replace(/\n$/, "");
+  throw new MutsieveError(
+    `git ${args[0]} failed in ${root}:\n${quotedTail(String(stderr), 8)}`,
+    "--since needs the project to be in a git repository that this user can read.",
+  );
+}
+
+/** The last commit that `ref` and the checked-out commit share. */
+export function mergeBase(root: string, ref: string): string {
+  const isShallow = git(root, ["rev-parse", "--is-shallow-repository"]) === "true";
+  const answer = (...args: string[]) => {
+    const { status, stdout } = attempt(root, args);
+    return status === 0 ? stdout.toString().trim() : undefined;
+  };
+  const commit = answer("rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`);
+  const base = commit && answer("merge-base", commit, "HEAD");
+  if (base) return base;
+  const problem = commit
+    ? `${ref} and HEAD have no commit in common`
+    : `git knows no commit called "${ref}"`;
+  if (!isShallow)
+    throw new MutsieveError(`${problem}.`, "Check the name, or `git fetch` the branch.");
+  throw new MutsieveError(
+    `${problem} in this shallow clone.`,
+    "Fetch the history: git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'\nIn GitHub Actions, give actions/checkout `fetch-depth: 0`. In GitLab, set `GIT_DEPTH: 0`.",
+  );
+}
+
+/** Git finds the renames of untracked files only once they are in an index, so use a copy of it. */
+function withUntracked<T>(root: string, paths: string[], use: (options: GitOptions) => T): T {
+  const gitPath = (name: string) => resolve(root, git(root, ["rev-parse", "--git-path", name]));
+  const folder = mkdtempSync(join(tmpdir(), "mutsieve-git-"));
+  try {
+    const env = {
+      GIT_INDEX_FILE: join(folder, "index"),
+      GIT_OBJECT_DIRECTORY: join(folder, "objects"),
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(gitPath("objects")),
+    };
+    mkdirSync(env.GIT_OBJECT_DIRECTORY);
+    const index = gitPath("index");
+    if (existsSync(index)) cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
+    if (paths.length > 0) {
+      git(root, ["add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"], {
+        env: { ...env, GIT_LITERAL_PATHSPECS: "1" },
+        input: paths.join("\0"),
+      });
+    }
+    return use({ env });
+  } finally {
+    remove(folder);
+  }
+}
+
+export interface Changes {
+  paths: ChangedPath[];
+  /** The added and edited lines of the project's sources. */
+  lines: Map<string, LineRange[]>;
+}
+
+/** From `commit` to the files as they are now, committed or not. Paths are the project's. */
+export function changesSince({ root, layout, tree }: ProjectFiles, commit: string): Changes {
+  if (attempt(root, ["check-ignore", "--quiet", "."]).status === 0 && !git(root, ["ls-files"])) {
+    throw new MutsieveError(
+      `git ignores ${root}, so it cannot tell what has changed there.`,
+      "Commit the project, or run without --since.",
+    );
+  }
+  const untracked = git(root, ["ls-files", "-z", "--others", "--exclude-standard"]).split("\0");
+  const newModules = untracked.filter((path) => path.endsWith(".py") && tree.entries.has(path));
+  const { paths, added } = withUntracked(root, newModules, (options) => ({
+    paths: namedChanges(git(root, [...DIFF, "--name-status", "-z", commit, "--"], options)),
+    added: addedLines(git(root, [...DIFF, ...PATCH, commit, "--", "*.py"], options)),
+  }));
+  // Git shows no lines for a submodule or a nested repository.
+  const repositories = [...paths.map(({ after }) => after ?? ""), ...untracked]
+    .map((path) => path.replace(/\/$/, ""))
+    .filter((path) => tree.entries.get(path)?.kind === "folder");
+  const lines = new Map<string, LineRange[]>();
+  for (const path of layout.sources) {
+    const ranges = added.get(path);
+    // Python ends a line at a lone carriage return, and git does not.
+    const countsOtherwise = ranges && /\r(?!\n)/.test(readFileSync(join(root, path), "latin1"));
+    if (countsOtherwise || repositories.some((folder) => isWithin(path, folder)))
+      lines.set(path, EVERY_LINE);
+    else if (ranges) lines.set(path, ranges);
+  }
+  return { paths, lines };
+}
+
+/** A file's bytes at a commit. */
+export function fileAt(root: string, commit: string, path: string): Buffer {
+  return attempt(root, ["cat-file", "blob", `${commit}:./${path}`]).stdout;
+}
+
+/** The project's folder within its repository, which is where CI systems count paths from. */
+export function folderInRepository(root: string): string {
+  for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, ".git"))) return relative(folder, root);
+  }
+  return "";
+}

@@ -1,0 +1,35 @@
+import { posix } from "node:path";
+import { groupBy } from "../model/collections.js";
+import { plural } from "../model/wording.js";
+import { visible } from "./escape.js";
+import { headline, plainAccount, type View } from "./view.js";
+
+/** GitHub keeps 50 annotations for a job. */
+const MOST = { annotations: 49, onOneLine: 3 };
+
+const message = (text: string) => visible(text).replace(/[%\n]/g, encodeURIComponent);
+const property = (text: string) => message(text).replace(/[:,]/g, encodeURIComponent);
+
+/** Workflow commands that annotate each line with survivors, the most material first. */
+export function githubReport(view: View): string {
+  const fresh = view.survivors.filter(({ isKnown }) => !isKnown);
+  const lines = [...groupBy(fresh, ({ mutant }) => `${mutant.file}:${mutant.line}`).values()];
+  const annotations = lines.slice(0, MOST.annotations).flatMap((survivors) => {
+    const [first] = survivors;
+    if (!first) return [];
+    const { file, line, endLine } = first.mutant;
+    const level = ["material", "uncertain"].includes(first.rank.tier) ? "warning" : "notice";
+    const title = plural(survivors.length, "surviving mutant");
+    const accounts = survivors.slice(0, MOST.onOneLine).map(plainAccount);
+    const place = `file=${property(posix.join(view.folder, file))},line=${line},endLine=${endLine}`;
+    return [`::${level} ${place},title=${title}::${message(accounts.join("\n\n"))}`];
+  });
+  const unshown = lines.length - annotations.length;
+  const summary = [
+    `${headline(view)} (${view.scope}).`,
+    ...view.warnings,
+    ...(unshown > 0 ? [`Not annotated: ${plural(unshown, "more line")} with survivors.`] : []),
+  ];
+  const level = view.gate?.passed === false ? "error" : "notice";
+  return [`::${level} title=mutsieve::${message(summary.join("\n"))}`, ...annotations].join("\n");
+}

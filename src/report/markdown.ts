@@ -1,0 +1,135 @@
+import { groupBy } from "../model/collections.js";
+import { typableId } from "../model/mutant-names.js";
+import { type Counts, countStatuses, formatScore, scoreOf, tallyText } from "../model/score.js";
+import { plural, shortened } from "../model/wording.js";
+import { entity, visible, withCode } from "./escape.js";
+import {
+  headline,
+  outcomeOf,
+  type ReportedSurvivor,
+  remarks,
+  survivorsHeading,
+  type View,
+} from "./view.js";
+
+/** Bytes for each part. A comment on GitHub may have 65,536 characters, a job summary more. */
+const ROOM = { notes: 8000, acceptances: 6000, survivors: 34_000, files: 12_000 };
+const LONGEST_SCOPE = 200;
+const SURVIVORS_UNFOLDED = 10;
+
+/** An `@` or `#` stays in a code span, where GitHub does not turn it into a mention or a link. */
+function plain(text: string): string {
+  return visible(text)
+    .split(/(\S*[@#]\S*)/)
+    .map((part, index) => (index % 2 ? code(part) : part.replace(/[\n\\`*_[\]<>&|~$]/g, entity)))
+    .join("");
+}
+
+function code(text: string): string {
+  const shown = visible(text);
+  return /[\n`|]|^\s|\s$/.test(shown)
+    ? `<code>${shown.replace(/[\n!-/:-@[-`{-~]/g, entity)}</code>`
+    : `\`${shown}\``;
+}
+
+const prose = (sentence: string) => withCode(sentence, plain, code);
+
+function fenced(language: string, text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${visible(text)}\n${fence}`;
+}
+
+/** The first items that fit, and a line about the others. */
+function within(room: number, items: string[], noun: string): string[] {
+  let used = 0;
+  const end = items.findIndex((item) => {
+    used += Buffer.byteLength(item) + 2;
+    return used > room;
+  });
+  if (end < 0) return items;
+  return [...items.slice(0, end), `\nNot shown: ${plural(items.length - end, `more ${noun}`)}.`];
+}
+
+function folded(summary: string, content: string): string {
+  return `<details><summary>${summary}</summary>\n\n${content}\n\n</details>`;
+}
+
+function survivorBlock(survivor: ReportedSurvivor): string {
+  const { mutant, rank, diff } = survivor;
+  const place = code(`${mutant.file}:${mutant.line}`);
+  return [
+    `**${rank.tier}** ${place} ${code(typableId(mutant.id))}: ${outcomeOf(mutant)}. ${remarks(survivor).map(prose).join(" ")}`,
+    fenced("diff", diff),
+  ].join("\n\n");
+}
+
+function survivorsPart(view: View): string[] {
+  if (view.survivors.length === 0) return [];
+  const fresh = view.survivors.filter(({ isKnown }) => !isKnown);
+  const blocks = within(ROOM.survivors, fresh.map(survivorBlock), "survivor");
+  const rest = blocks.slice(SURVIVORS_UNFOLDED);
+  return [
+    `### ${survivorsHeading(view)}`,
+    ...blocks.slice(0, SURVIVORS_UNFOLDED),
+    ...(rest.length > 0 ? [folded("More survivors", rest.join("\n\n"))] : []),
+  ];
+}
+
+function filesPart({ mutants }: View): string[] {
+  if (mutants.length === 0) return [];
+  const missed = ({ survived, noCoverage }: Counts) => survived + noCoverage;
+  const rows = [...groupBy(mutants, ({ file }) => file)]
+    .map(([file, inFile]) => ({ file, counts: countStatuses(inFile) }))
+    .sort((a, b) => missed(b.counts) - missed(a.counts))
+    .map(({ file, counts }) => {
+      const { killed, timeout, survived, noCoverage } = counts;
+      const cells = [
+        code(file),
+        killed,
+        timeout,
+        survived,
+        noCoverage,
+        formatScore(scoreOf(counts)),
+      ];
+      return `| ${cells.join(" | ")} |`;
+    });
+  const table = [
+    "| File | Killed | Timeout | Survived | Uncovered | Score |",
+    "|---|--:|--:|--:|--:|--:|",
+    ...within(ROOM.files, rows, "file"),
+  ];
+  return [folded("By file", table.join("\n"))];
+}
+
+function acceptancesPart({ gate }: View): string[] {
+  const lines = (gate?.newAcceptances ?? []).map(
+    ({ id, fingerprint, reason }) => `- ${code(typableId(id ?? fingerprint))}: ${prose(reason)}`,
+  );
+  if (lines.length === 0) return [];
+  return [
+    `### ${plural(lines.length, "new acceptance")}`,
+    within(ROOM.acceptances, lines, "acceptance").join("\n"),
+  ];
+}
+
+/** For a pull request's comment or a job's summary. A bot can find its comment by the first line. */
+export function markdownReport(view: View): string {
+  const notes = [
+    ...view.warnings.map((warning) => `- **Warning:** ${prose(warning)}`),
+    ...(view.gate?.checks ?? []).map(
+      ({ passed, message }) => `- ${passed ? "Passed:" : "**Failed:**"} ${plain(message)}`,
+    ),
+  ];
+  return [
+    "<!-- mutsieve report -->",
+    `## ${headline(view)}`,
+    `In ${plain(shortened(view.scope, LONGEST_SCOPE))}: ${tallyText(view.counts)}.`,
+    within(ROOM.notes, notes, "note").join("\n"),
+    ...survivorsPart(view),
+    ...acceptancesPart(view),
+    ...filesPart(view),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

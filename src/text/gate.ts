@@ -1,0 +1,42 @@
+import { typableId } from "../model/mutant-names.js";
+import { plural } from "../model/wording.js";
+import type { GateResult } from "../operations/shared/gating.js";
+import { survivorText } from "./mutants.js";
+import { paragraphs, type Style } from "./style.js";
+
+function verdictLines({ passed, scope, counts, checks }: GateResult, style: Style): string[] {
+  const verdict = style.paint(passed ? "green" : "red", `Gate ${passed ? "passed" : "failed"}`);
+  if (passed && counts.total === 0) return [`${verdict}: nothing to mutate in ${scope}.`];
+  return [
+    `${verdict} for ${scope}.`,
+    ...checks.map(
+      (check) => `  ${check.passed ? "ok    " : style.paint("red", "FAILED")}  ${check.message}`,
+    ),
+  ];
+}
+
+/** The verdict comes last, where a CI log ends. */
+export function gateText(result: GateResult, style: Style, offset = 0): string {
+  const { survivors, totalSurvivors, newAcceptances, warnings } = result;
+  const end = offset + survivors.length;
+  const [first] = survivors;
+  return paragraphs(
+    ...survivors.map(
+      (survivor) =>
+        survivorText(survivor, style) +
+        (survivor.wasDetected ? "\n  The tests detected it in the baseline." : ""),
+    ),
+    end < totalSurvivors &&
+      `${plural(totalSurvivors - end, "more survivor")}: ${style.step(`gate --offset ${end}`, `check_gate with offset=${end}`)}, with the same rules.`,
+    newAcceptances.length > 0 && [
+      "Accepted since the baseline:",
+      ...newAcceptances.map(
+        ({ id, fingerprint, reason }) => `  ${typableId(id ?? fingerprint)}: ${reason}`,
+      ),
+    ],
+    warnings.map((warning) => style.paint("yellow", warning)),
+    verdictLines(result, style),
+    first &&
+      `Next: add tests, or let ${style.step(`kill ${typableId(first.id)}`, "kill_survivors")} write one. ${style.step("accept", "accept_survivor")} records a survivor that is not worth a test.`,
+  );
+}
