@@ -81,11 +81,11 @@ export class Diagnosis {
 
   /** Nothing else may be running. `seenFailing` is false when it only gave two outcomes with one mutant. */
   async examine(test: string, seenFailing: boolean): Promise<void> {
-    if (this.pool.skip.has(test)) return;
     this.pool.context.onProgress?.({ stage: `Checking ${test || "the suite"} with no mutant` });
     const offences = (this.offences.get(test) ?? 0) + 1;
     this.offences.set(test, offences);
     if (offences > MOST_DIAGNOSES_OF_ONE_TEST) throw this.unreliable(test);
+    if (this.pool.skip.has(test)) return;
     await this.pool.stop(); // A mutant may have damaged what a zygote holds.
     const alone = await this.checkFlaky(test);
     if (alone === "flaky") return;

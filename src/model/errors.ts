@@ -49,7 +49,7 @@ export function errorMessage(error: unknown): string {
 
 const FIX_BY_CODE: [RegExp, string][] = [
   [
-    /^(ENOSPC|EDQUOT|SQLITE_FULL)/,
+    /^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL)/,
     "The disk is full. Free some space and run again; finished verdicts are kept.",
   ],
   [/^SQLITE_IOERR/, "Check that the disk has room and can be written, then run again."],

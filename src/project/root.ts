@@ -4,7 +4,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { MutsieveError } from "../model/errors.js";
 import { isFolder, isWithin } from "./files.js";
 
-const MARKERS = [
+export const MARKERS = [
   ".mutsieve",
   "pyproject.toml",
   "setup.py",

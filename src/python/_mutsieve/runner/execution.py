@@ -56,7 +56,7 @@ class Execution:
     def _fails(self, item: pytest.Item, following: Any) -> bool:
         self._has_failed = False
         self._limits.begin_test(item.nodeid)
-        # Parameters outlive their test: other tests, and later runs of this one, get the same objects.
+        # Parameters outlive their test: other tests and later runs get the same objects.
         callspec = getattr(item, "callspec", None) if self._watches_values else None
         before = callspec and self._state.of_value(callspec.params)
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
@@ -66,9 +66,10 @@ class Execution:
         return self._has_failed
 
     def _recheck(self, item: pytest.Item, swap: Swap) -> str:
-        """Runs a failed test again, here and now: first without the mutant, then with it."""
+        """Runs a failed test again, here and now: twice without the mutant, then with it."""
         swap.revert()
-        if self._fails(item, item.parent):
+        # Twice, so that a test which simply alternates cannot pass for a kill.
+        if self._fails(item, item.parent) or self._fails(item, item.parent):
             return "fails-without"
         swap.apply()
         return "confirmed" if self._fails(item, item.parent) else "passes-with"

@@ -122,8 +122,10 @@ class Session:
         _identify_worker(session.config)
         economies.skip_shrinking(session.items)
         collected = Collected(session.items)
-        if self._execution.uncollectable and not trial.observe:
-            self._result = {"failed": self._execution.uncollectable[0]}
+        # A zygote may have tried a file before any trial could tell it to skip that one.
+        uncollectable = [name for name in self._execution.uncollectable if name not in trial.skip]
+        if uncollectable and not trial.observe:
+            self._result = {"failed": uncollectable[0]}
         elif self._is_entering:
             self._serve_after_collection(session, collected)
         else:

@@ -1,0 +1,72 @@
+import { mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { TESTED_VERSIONS } from "../dist/project/tools.js";
+import { makeEnvironment, REPOSITORY, run } from "../scripts/commands.mjs";
+
+/** `killer` is a new test that kills `survivor`, for the rerun. */
+export const PROJECTS = [
+  {
+    name: "inflection",
+    version: "0.5.1",
+    source: "inflection",
+    tests: ".",
+    needs: [],
+    survivor: ["underscore", 'word.replace("XX-XX"'],
+    killer:
+      'from inflection import underscore\n\n\ndef test_dash():\n    assert underscore("a-b") == "a_b"\n',
+  },
+  {
+    name: "itsdangerous",
+    version: "2.2.0",
+    source: "src",
+    tests: "tests",
+    needs: ["freezegun"],
+    survivor: ["bytes_to_int|int_to_bytes", 'b"XX'],
+    killer:
+      'from itsdangerous.encoding import int_to_bytes\n\n\ndef test_x():\n    assert int_to_bytes(88) == b"X"\n',
+  },
+  {
+    name: "tinydb",
+    version: "4.8.2",
+    source: "tinydb",
+    tests: "tests",
+    needs: ["pytest-cov", "pyyaml"],
+    // With no write guard, a mutant makes this test create a folder at the root of the disk.
+    unsafeTest: "tests/test_storages.py::test_json_invalid_directory",
+    survivor: ["drop_table_", "write(None)"],
+    killer:
+      'def test_others_stay(db):\n    db.table("a").insert({"x": 1})\n    db.drop_table("a")\n    assert db.tables() == {"_default"}\n',
+  },
+];
+
+/** A release's source, installed editable in its own .venv with the newest tested mutmut. */
+export async function checkOut({ name, version, needs }, folder) {
+  const [downloads, root] = [join(folder, `${name}-download`), join(folder, name)];
+  const pip = [join(REPOSITORY, ".tools/bare/bin/python"), "-m", "pip"];
+  await run([
+    ...pip,
+    "download",
+    "--no-deps",
+    "--no-binary",
+    name,
+    "-d",
+    downloads,
+    `${name}==${version}`,
+  ]);
+  mkdirSync(root);
+  await run([
+    "tar",
+    "xf",
+    join(downloads, readdirSync(downloads)[0]),
+    "-C",
+    root,
+    "--strip-components=1",
+  ]);
+  await makeEnvironment(join(root, ".venv"), [
+    "-e",
+    root,
+    `mutmut==${TESTED_VERSIONS.mutmut}`,
+    ...needs,
+  ]);
+  return root;
+}
