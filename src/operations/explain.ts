@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { witnessSchema } from "../model/witness.js";
+import { operation, projectInput } from "./shared/operation.js";
+import { importLeftovers } from "./shared/mutmut-verdicts.js";
+import { readResults } from "./shared/results.js";
+import { withSession } from "./shared/session.js";
+import { chooseSurvivors, choiceInput } from "./shared/survivor-choice.js";
+import { describeMutant, mutantSchema } from "./shared/survivor-list.js";
+import { searchWitnesses } from "./shared/witnesses.js";
+
+export const explainInput = projectInput.extend(choiceInput);
+export type ExplainInput = z.input<typeof explainInput>;
+
+export const explainResult = z.object({
+  mutants: z
+    .array(mutantSchema.extend({ witness: witnessSchema }))
+    .describe("Those with a witness come first."),
+  others: z.number().describe("Survivors that were not chosen."),
+});
+export type ExplainResult = z.infer<typeof explainResult>;
+
+const ORDER = ["found", "wording", "none", "skipped"];
+
+/** Searches for calls on which survivors differ from the original. */
+export const explain = operation(explainInput, (input, context) =>
+  withSession(input, context, async (session): Promise<ExplainResult> => {
+    await importLeftovers(session);
+    const results = readResults(session);
+    const { chosen, others } = await chooseSurvivors(results, input, context);
+    const witnesses = await searchWitnesses(session, results, chosen, { jobs: input.jobs });
+    const mutants = chosen.flatMap((mutant) => {
+      const witness = witnesses.get(mutant.fingerprint);
+      return witness ? [{ ...describeMutant(results, mutant), witness }] : [];
+    });
+    mutants.sort((a, b) => ORDER.indexOf(a.witness.outcome) - ORDER.indexOf(b.witness.outcome));
+    return { mutants, others };
+  }),
+);

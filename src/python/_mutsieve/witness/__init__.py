@@ -1,0 +1,1 @@
+"""Finds calls that tell a mutant from the original, and writes them as tests."""

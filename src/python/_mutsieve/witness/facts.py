@@ -1,0 +1,115 @@
+"""What a test could assert about a value, through public names alone."""
+
+import argparse
+import contextlib
+import io
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache, cached_property
+from types import MemberDescriptorType, SimpleNamespace
+from typing import Any
+
+from _mutsieve.witness.values import Writer
+from _mutsieve.witness.vocabulary import InexpressibleError, Vocabulary
+
+_MOST_FACTS, _MOST_ITEMS, _MOST_YIELDS, _DEEPEST = 120, 5, 12, 3
+_LONGEST_EXPECTATION, _SHORT = 240, 50
+_SCALARS = (type(None), bool, int, float, str, bytes)
+_MESSAGE_NAMES = re.compile(r"(^|_)(message|msg|help|description|usage|reason|detail)s?$")
+
+
+@cache
+def _declared(kind: type) -> list[str]:
+    described = (property, cached_property, MemberDescriptorType)
+    members = [pair for base in kind.__mro__ for pair in vars(base).items()]
+    return [name for name, member in members if isinstance(member, described)]
+
+
+def _public_attributes(value: object) -> list[str]:
+    names = list(_declared(type(value)))
+    with contextlib.suppress(AttributeError):
+        names = [*object.__getattribute__(value, "__dict__"), *names]
+    return [name for name in dict.fromkeys(names) if name.isidentifier() and name[0] != "_"]
+
+
+class Facts:
+    """Expressions, each with the source of the value that it has."""
+
+    def __init__(self, vocabulary: Vocabulary, writer: Writer) -> None:
+        self.values: dict[str, str] = {}
+        #: Text for people to read, which a test should not pin.
+        self.wording: dict[str, str] = {}
+        self._vocabulary = vocabulary
+        self._writer = writer
+        self._seen: dict[int, object] = {}
+
+    def add(self, subject: str, value: Any, depth: int = 0) -> None:
+        if len(self.values) >= _MOST_FACTS or id(value) in self._seen:
+            return
+        try:
+            source = self._writer.write(value)
+        except InexpressibleError:
+            source = ""
+        if source and len(source) <= _LONGEST_EXPECTATION:
+            self.values[subject] = source
+        if type(value) in _SCALARS or depth > _DEEPEST:
+            return
+        if not source:
+            self._seen[id(value)] = value
+            self._add_type(subject, value)
+        with contextlib.suppress(Exception):  # The project's own objects may refuse anything.
+            self._add_parts(subject, value, depth, 0 < len(source) <= _SHORT)
+
+    def _add_type(self, subject: str, value: Any) -> None:
+        self.values[f"{subject} is not None"] = "True"
+        kind = type(value)
+        if self._vocabulary.is_project_class(kind) and not kind.__name__.startswith("_"):
+            with contextlib.suppress(InexpressibleError):
+                self.values[f"isinstance({subject}, {self._vocabulary.name_of(kind)})"] = "True"
+
+    def _add_parts(self, subject: str, value: Any, depth: int, is_short: bool) -> None:
+        kind = type(value)
+        is_own = self._vocabulary.is_project_class(kind) or self._vocabulary.is_from_tests(kind)
+        if isinstance(value, (dict, list, tuple)):
+            self._add_items(subject, value, depth, is_short)
+        elif kind in (io.StringIO, io.BytesIO):
+            self.add(f"{subject}.getvalue()", value.getvalue(), depth)
+        elif kind is re.Match:
+            self.add(f"{subject}.group()", value.group(), depth)
+        elif isinstance(value, argparse.ArgumentParser):
+            self.wording[f"the help of {subject}"] = value.format_help()
+            return
+        elif isinstance(value, Iterator) and depth == 0:
+            items = list(itertools.islice(value, _MOST_YIELDS))
+            first = f"itertools.islice({subject}, {_MOST_YIELDS})"
+            self.add(f"list({subject if len(items) < _MOST_YIELDS else first})", items, depth)
+        elif is_own and hasattr(kind, "__len__"):
+            self.add(f"len({subject})", len(value), depth)
+            if hasattr(kind, "__iter__") and len(value) <= _MOST_YIELDS:
+                view = dict if isinstance(value, Mapping) else list
+                self.add(f"{view.__name__}({subject})", view(value), depth + 1)
+        if is_own or kind in (argparse.Namespace, SimpleNamespace):
+            self.add_attributes(subject, value, depth)
+        if is_own and kind.__repr__ is not object.__repr__ and depth == 0:
+            self.wording[f"repr({subject})"] = re.sub(r"0x\w+", "", repr(value))
+
+    def _add_items(self, subject: str, value: Any, depth: int, is_short: bool) -> None:
+        if not is_short:
+            self.values[f"len({subject})"] = str(len(value))
+        pairs = value.items() if isinstance(value, dict) else enumerate(value)
+        for key, item in itertools.islice(pairs, _MOST_ITEMS * (1 + isinstance(value, dict))):
+            if type(key) in _SCALARS and not (is_short and type(item) in (*_SCALARS, dict, list)):
+                self.add(f"{subject}[{key!r}]", item, depth + 1)
+
+    def add_attributes(self, subject: str, value: Any, depth: int = 0) -> None:
+        message = str(value) if isinstance(value, BaseException) else None
+        for name in _public_attributes(value):
+            with contextlib.suppress(Exception):
+                held = getattr(value, name)
+                is_text = isinstance(held, str) or held is None
+                is_message = message is not None and isinstance(held, str) and held == message
+                if is_message or (is_text and _MESSAGE_NAMES.search(name)):
+                    self.wording[f"{subject}.{name}"] = str(held)
+                else:
+                    self.add(f"{subject}.{name}", held, depth + 1)

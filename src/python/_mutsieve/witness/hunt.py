@@ -1,0 +1,188 @@
+"""The search for one mutant: the tests' own calls first, then calls near them."""
+
+import random
+import time
+from typing import NamedTuple
+
+from _mutsieve.channel import Message
+from _mutsieve.witness.api import Entry
+from _mutsieve.witness.arguments import Precedents, Supplier
+from _mutsieve.witness.difference import Difference, differences
+from _mutsieve.witness.example import Example, Finding, examples, wording_sentence
+from _mutsieve.witness.literals import Clues, Nudger
+from _mutsieve.witness.moves import Moves
+from _mutsieve.witness.replay import Replayer, Run
+from _mutsieve.witness.script import Script, is_whole
+from _mutsieve.witness.shrinking import simpler
+from _mutsieve.witness.vocabulary import Vocabulary
+
+_MOST_SEEDS, _MOST_KEPT, _LONGEST_SCRIPT = 80, 60, 32
+_TRIES, _TRIES_AFTER_WORDING, _TRIES_FOR_BETTER, _SHRINKS = 700, 250, 80, 150
+_PROCESSOR_SECONDS = 2.5
+_MOST_FALSE_LEADS = 12
+
+
+class Seed(NamedTuple):
+    script: Script
+    test: str
+
+
+class Hunt:
+    def __init__(
+        self,
+        mutant: Message,
+        vocabulary: Vocabulary,
+        replayer: Replayer,
+        clues: Clues,
+        precedents: Precedents,
+        entries: list[Entry],
+        attempt: int,
+    ) -> None:
+        self._chance = chance = random.Random(f"{mutant['fingerprint']} {attempt}")
+        self._mutant = mutant
+        self._vocabulary = vocabulary
+        self._replayer = replayer
+        self._change = clues.change
+        self._supplier = Supplier(chance, vocabulary, precedents, clues)
+        self._moves = Moves(chance, vocabulary, Nudger(chance, clues), self._supplier, entries)
+        self._tried: set[Script] = set()
+        #: Runs to go on from: those that reach the statement, the function, and neither.
+        self._kept: tuple[list[Run], list[Run], list[Run]] = ([], [], [])
+        self._shapes: dict[object, int] = {}
+        self._wording: str | None = None
+        self._false_leads = 0
+        self._calls = 0
+
+    def _distance(self, run: Run) -> int:
+        first, last = self._mutant["statement"]
+        if self._mutant["runsAtImport"] or any(first <= line <= last for line in run.lines):
+            return 0
+        return 1 if run.lines else 2
+
+    def _keep(self, run: Run, distance: int, is_seed: bool) -> None:
+        """Keeps runs that do something new, and a few of each old kind."""
+        if run.error and not run.is_deliberate and not is_seed and any(self._kept[:2]):
+            return
+        last = run.script[-1]
+        result = type(run.names.get(last.name)), run.facts.values.get(last.name, "")[:1]
+        shape = frozenset(run.lines), type(run.error), result, last.source.count("="), bool(run.clocks)
+        self._shapes[shape] = count = self._shapes.get(shape, 0) + 1
+        kept = self._kept[distance]
+        if count <= (4 if is_seed else 1) or self._chance.random() < 0.03:
+            kept.append(run)
+            if len(kept) > _MOST_KEPT:
+                del kept[self._chance.randrange(len(kept))]
+
+    def _compare(self, original: Run, is_seed: bool) -> Finding | None:
+        mutated = self._replayer.run(original.script, is_mutated=True)
+        if mutated is None:
+            return None
+        if len(mutated.script) < len(original.script):
+            shorter = self._replayer.run(mutated.script, is_mutated=False)
+            return shorter and self._compare(shorter, is_seed)
+        if original.error and not (original.is_deliberate or is_seed):
+            return None
+        found = differences(original, mutated, self._change)
+        return Finding(original, mutated, found) if found else None
+
+    def _repeats(self, finding: Finding) -> list[Difference]:
+        """Leaves out what differs between two runs of the original too."""
+        again = self._replayer.run(finding.original.script, is_mutated=False)
+        if again is None or len(again.script) != len(finding.original.script):
+            return []
+        unsteady = {each[:2] for each in differences(finding.original, again, self._change)}
+        return [each for each in finding.differences if each[:2] not in unsteady]
+
+    def _try(self, script: Script, is_seed: bool = False) -> Finding | None:
+        if script in self._tried or len(script) > _LONGEST_SCRIPT or not is_whole(script):
+            return None
+        self._tried.add(script)
+        original = self._replayer.run(script, is_mutated=False)
+        if original is None:
+            return None
+        is_seed = is_seed and original.script == script
+        self._keep(original, distance := self._distance(original), is_seed)
+        if distance > 0:
+            return None
+        self._calls += 1
+        finding = self._compare(original, is_seed)
+        if finding is None or (finding.is_wording and self._wording):
+            return None
+        finding = finding._replace(differences=self._repeats(finding))
+        if finding.differences and finding.is_wording:
+            self._wording = wording_sentence(finding)
+            return None
+        return finding if finding.differences else None
+
+    def _proven(self, finding: Finding) -> Example | None:
+        """The first way of writing it down that passes, and that fails on the mutant."""
+        for example in examples(finding, self._vocabulary):
+            passes = self._replayer.passes
+            if passes(example.module, False) and passes(example.module, True) is False:
+                return example
+        return None
+
+    def _shrunk(self, finding: Finding) -> Finding:
+        tries = _SHRINKS
+        while True:
+            for script in simpler(finding.original.script):
+                if (tries := tries - 1) < 0:
+                    return finding
+                original = self._replayer.run(script, is_mutated=False)
+                smaller = original and self._compare(original, is_seed=False)
+                if smaller and not smaller.is_wording and smaller.cost <= finding.cost:
+                    finding = smaller
+                    break
+            else:
+                return finding
+
+    def _example(self, finding: Finding) -> Example | None:
+        example = self._proven(self._shrunk(finding)) or self._proven(finding)
+        self._false_leads += example is None
+        return example
+
+    def _next_script(self) -> Script:
+        reaching, entering, others = self._kept
+        if self._chance.random() < (0.08 if reaching else 0.15 if entering else 0.7):
+            return self._moves.invented([*reaching, *entering, *others])
+        near = reaching if reaching and self._chance.random() < 0.85 else entering or reaching
+        rivals = self._chance.choices(near or others, k=2)
+        return self._moves.changed(min(rivals, key=lambda run: len(run.script)))
+
+    def _wander(self, tries: int, ends_at: float) -> Finding | None:
+        for count in range(tries * 3):
+            is_worded = self._wording and len(self._tried) > _TRIES_AFTER_WORDING
+            if is_worded or len(self._tried) >= tries or time.process_time() > ends_at:
+                break
+            self._supplier.may_draw = count > _TRIES // 2
+            try:
+                script = self._next_script()
+            except Exception:  # The move did not fit, or the project's object refused a look.
+                continue
+            if finding := self._try(script):
+                return finding
+        return None
+
+    def _improved(self, finding: Finding, ends_at: float) -> Finding:
+        """Looks a little further, for an input that the original accepts."""
+        tries = len(self._tried) + _TRIES_FOR_BETTER
+        while finding.cost > 0 and (other := self._wander(tries, ends_at)):
+            finding = min(finding, other, key=lambda each: each.cost)
+        return finding
+
+    def search(self, seeds: list[Seed]) -> Message:
+        ends_at = time.process_time() + _PROCESSOR_SECONDS
+        for script, test in seeds[:_MOST_SEEDS]:
+            if time.process_time() > ends_at or self._false_leads > _MOST_FALSE_LEADS:
+                break
+            finding = self._try(script, is_seed=True)
+            if finding and (example := self._example(finding)):
+                as_tested = self._proven(finding) or example
+                return example.witness({"id": test, "shouldAssert": as_tested.assertion})
+        ends_at = time.process_time() + _PROCESSOR_SECONDS
+        while self._false_leads <= _MOST_FALSE_LEADS and (finding := self._wander(_TRIES, ends_at)):
+            if example := self._example(self._improved(finding, ends_at)):
+                return example.witness(None)
+        if self._wording and not self._false_leads:
+            return {"outcome": "wording", "description": self._wording}
+        return {"outcome": "none", "calls": self._calls, "hadLeads": self._false_leads > 0}

@@ -1,0 +1,141 @@
+"""Small changes to the literals in a script, guided by the constants near the mutant."""
+
+import ast
+import contextlib
+import random
+import re
+import textwrap
+from typing import Any
+
+from _mutsieve.channel import Message
+from _mutsieve.witness.difference import is_prose
+
+_LONGEST_CONSTANT, _LARGEST_NUMBER = 30, 10**12
+_PIECES = ("a", "A", " ", "_", "-", ".", "1", "é", "/", ",", "\n")
+
+
+def _tree(source: str) -> ast.AST:
+    with contextlib.suppress(SyntaxError):
+        return ast.parse(textwrap.dedent(source))
+    return ast.parse(f"if 1:\n{source}")
+
+
+def _constants(tree: ast.AST, first: int = 0, last: int = 1 << 30) -> list[Any]:
+    documentation = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    return [
+        node.value
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Constant)
+        and id(node) not in documentation
+        and first <= node.lineno <= last
+        and type(node.value) in (int, float, str, bytes)
+    ]
+
+
+class Clues:
+    """What the source of a mutant suggests."""
+
+    def __init__(self, mutant: Message, module_constants: dict[str, Any]) -> None:
+        function = mutant["function"]
+        first, last = (line - function["lines"][0] + 1 for line in mutant["statement"])
+        trees = _tree(function["original"]), _tree(function["mutated"])
+        before, after = (_constants(tree, first, last) for tree in trees)
+        changed = [v for v in before if v not in after] + [v for v in after if v not in before]
+        #: The names that the changed statement mentions.
+        self.names = {
+            getattr(node, "id", None) or getattr(node, "arg", None) or getattr(node, "attr", "")
+            for node in ast.walk(trees[0])
+            if first <= getattr(node, "lineno", 0) <= last
+        }
+        texts = [value for value in before if isinstance(value, str)]
+        is_text = len(before) == len(after) and any(isinstance(value, str) for value in changed)
+        is_message = any(is_prose(text) or text.endswith(": ") for text in texts)
+        is_erased = is_message and len(after) < len(before)
+        self.change = "text" if is_text and is_message else "message" if is_erased else "code"
+        named = [value for name, value in module_constants.items() if name in self.names]
+        nearest = [*changed, *before, *named]
+        constants = [*nearest * 3, *_constants(trees[0])]
+        self.numbers = [v for v in constants if type(v) in (int, float) and abs(v) < _LARGEST_NUMBER]
+        words = [v.decode("latin-1") if isinstance(v, bytes) else v for v in constants]
+        words = [v for v in words if isinstance(v, str) and v and not is_prose(v)]
+        self.texts = [text for text in words if len(text) <= _LONGEST_CONSTANT]
+        # A pattern or a set of characters is matched by its parts.
+        self.texts += [part for text in self.texts for part in re.findall(r"\w+|[^\w\\]", text)]
+        self.texts += [text[0] for text in changed if isinstance(text, str) and text]
+        self.texts += [chr(text[0]) for text in changed if isinstance(text, bytes) and text]
+
+
+class Nudger:
+    def __init__(self, chance: random.Random, clues: Clues) -> None:
+        self._chance = chance
+        self._clues = clues
+
+    def number(self, value: float, others: list[float]) -> float:
+        pick = self._chance.choice
+        near = pick([*self._clues.numbers, *others] or [value])
+        codes = [ord(text) for text in self._clues.texts if len(text) == 1] or [2]
+        options = [value + 1, value - 1, near, near, near + 1, near - 1, 0, 1, 2, -1, -value]
+        options += [value * 2, value * 10, value + near, pick(codes), pick(codes), self._chance.randint(2, 300)]
+        if isinstance(value, float):
+            return round(float(pick([*options, value + 0.5, value / 2, near + 0.01])), 6)
+        return int(pick(options))
+
+    def text(self, value: str) -> str:
+        pick = self._chance.choice
+        piece = pick(self._clues.texts if self._clues.texts and pick((0, 1, 1)) else _PIECES)
+        at = self._chance.randint(0, len(value))
+        head, tail = value[:at], value[at:]
+        size = min(int(pick(self._clues.numbers or [2])) + pick((-1, 0, 1)), 300)
+        return pick(
+            [
+                *(piece, piece, value + piece, value + piece, piece + value, head + piece + tail),
+                *(head + piece * 2 + tail, head + tail[1:], head, tail, head + tail[:1] + tail),
+                *(value.upper(), value.lower(), value.title(), "", "a" * size, str(size)),
+                head + "é" + tail,
+            ]
+        )
+
+    def nudged(self, node: ast.expr, others: list[float]) -> ast.expr:
+        """A literal near this one, and of its type."""
+        if isinstance(node, ast.Constant):
+            value = node.value
+            if isinstance(value, bool):
+                return ast.Constant(not value)
+            if isinstance(value, (int, float)):
+                return ast.parse(repr(self.number(value, others)), mode="eval").body
+            if isinstance(value, bytes):
+                return ast.Constant(self.text(value.decode("latin-1")).encode("latin-1", "replace"))
+            if isinstance(value, str):
+                return ast.Constant(self.text(value))
+        elif isinstance(node, ast.Dict):
+            self._change_dict(node, others)
+        elif isinstance(node, (ast.List, ast.Tuple)):
+            self._change_items(node.elts, others)
+        return node
+
+    def _change_dict(self, node: ast.Dict, others: list[float]) -> None:
+        if node.keys and self._chance.random() < 0.5:
+            index = self._chance.randrange(len(node.keys))
+            del node.keys[index], node.values[index]
+            return
+        like = self._chance.choice(node.values or [ast.Constant(1)])
+        node.keys.append(ast.Constant(self._chance.choice(self._clues.texts or ["a"])))
+        node.values.append(self.nudged(like, others) if isinstance(like, ast.Constant) else like)
+
+    def _change_items(self, items: list[ast.expr], others: list[float]) -> None:
+        pick = self._chance.choice
+        like = pick(items) if items else ast.Constant(pick((1, "a")))
+        options = [text for text in self._clues.texts if re.fullmatch(r"--?\w[\w-]*", text)]
+        way = pick(("drop", "repeat", "add", "add", "reverse", *["option"] * 3 * bool(options)))
+        if way == "drop" and items:
+            start = self._chance.randrange(len(items))
+            del items[start : start + pick((1, 1, 2))]
+        elif way == "reverse":
+            items.reverse()
+        elif way == "option":
+            added = [pick(options), *pick(([], [], ["2"], [pick(self._clues.texts)]))]
+            at = pick((0, len(items), len(items)))
+            items[at:at] = map(ast.Constant, added)
+        else:
+            is_new = way == "add" and isinstance(like, ast.Constant)
+            items.append(self.nudged(like, others) if is_new else like)

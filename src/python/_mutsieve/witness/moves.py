@@ -1,0 +1,258 @@
+"""Makes new scripts: by changing one that has been run, or from a function's signature."""
+
+import argparse
+import ast
+import inspect
+import random
+from collections.abc import Callable
+from typing import Any
+
+from _mutsieve.witness.api import STATEMENTS, SYNTAX, Entry, awaited
+from _mutsieve.witness.arguments import Supplier, public_methods
+from _mutsieve.witness.literals import Nudger
+from _mutsieve.witness.replay import Run
+from _mutsieve.witness.script import (
+    Script,
+    Step,
+    main_call,
+    new_variable,
+    parse,
+    substituted,
+    without,
+)
+from _mutsieve.witness.surroundings import CLOCK_START
+from _mutsieve.witness.vocabulary import Vocabulary
+
+_LITERALS = (ast.Constant, ast.List, ast.Tuple, ast.Dict)
+
+
+def set_clock(name: str, seconds: float) -> Step:
+    return Step("", f"monkeypatch.setattr(time, {name!r}, lambda: {CLOCK_START + seconds!r})")
+
+
+class _Replacement(ast.NodeTransformer):
+    def __init__(self, old: ast.AST, new: ast.AST) -> None:
+        self._old, self._new = old, new
+
+    def visit(self, node: ast.AST) -> Any:
+        return self._new if node is self._old else self.generic_visit(node)
+
+
+def _literals(tree: ast.AST) -> list[ast.expr]:
+    return [node for node in ast.walk(tree) if isinstance(node, _LITERALS)]
+
+
+def _numbers(script: Script) -> list[float]:
+    nodes = (node for step in script for node in ast.walk(parse(step.source)))
+    values = (node.value for node in nodes if isinstance(node, ast.Constant))
+    return [value for value in values if isinstance(value, (int, float)) and abs(value) < 1e9]
+
+
+def _with_source(script: Script, index: int, tree: ast.AST) -> Script:
+    return (*script[:index], Step(script[index].name, ast.unparse(tree)), *script[index + 1 :])
+
+
+class Moves:
+    """A move that does not fit its script raises LookupError, as a choice from nothing does."""
+
+    def __init__(
+        self,
+        chance: random.Random,
+        vocabulary: Vocabulary,
+        nudger: Nudger,
+        supplier: Supplier,
+        entries: list[Entry],
+    ) -> None:
+        self._chance = chance
+        self._pick = chance.choice
+        self._vocabulary = vocabulary
+        self._nudger = nudger
+        self._supplier = supplier
+        self._entries = entries
+        self._weights: dict[Callable[[Run], Script], int] = {
+            self._nudge: 8,
+            self._give_argument: 6,
+            self._omit_argument: 1,
+            self._follow_up: 5,
+            self._interpose: 2,
+            self._call_sibling: 1,
+            self._compare_with_twin: 1,
+            self._repeat: 1,
+            self._reopen: 1,
+            self._leave_out: 1,
+            self._name_argument: 1,
+            self._let_time_pass: 2,
+        }
+
+    def changed(self, run: Run) -> Script:
+        (move,) = self._chance.choices(list(self._weights), list(self._weights.values()))
+        return move(run)
+
+    def _index(self, run: Run) -> int:
+        last = len(run.script) - 1
+        entering = self._pick(sorted(run.entering) or [last])
+        return self._pick((last, entering, entering, self._chance.randint(0, last)))
+
+    def _before(self, run: Run, index: int) -> dict[str, Any]:
+        return {name: run.names[name] for name, _ in run.script[:index] if name in run.names}
+
+    def _nudged(self, run: Run, index: int) -> ast.AST:
+        tree = parse(run.script[index].source)
+        node = self._pick([] if "monkeypatch.setattr(time" in run.script[index].source else _literals(tree))
+        changed: ast.AST = _Replacement(node, self._nudger.nudged(node, _numbers(run.script))).visit(tree)
+        return changed
+
+    def _nudge(self, run: Run) -> Script:
+        index = self._index(run)
+        return _with_source(run.script, index, self._nudged(run, index))
+
+    def _call_at(self, run: Run, index: int) -> tuple[ast.AST, ast.Call]:
+        tree = parse(run.script[index].source)
+        if call := main_call(tree):
+            return tree, call
+        raise LookupError
+
+    def _give_argument(self, run: Run) -> Script:
+        tree, call = self._call_at(run, index := self._index(run))
+        callee = eval(ast.unparse(call.func), run.names)
+        self._supplier.add_keyword(call, callee, self._before(run, index))
+        return _with_source(run.script, index, tree)
+
+    def _omit_argument(self, run: Run) -> Script:
+        tree, call = self._call_at(run, index := self._index(run))
+        if call.keywords:
+            call.keywords.remove(self._pick(call.keywords))
+        else:
+            call.args.pop()
+        return _with_source(run.script, index, tree)
+
+    def _use(self, names: dict[str, Any], variable: str) -> Step:
+        """A call on, or of, one of the script's objects."""
+        is_own = self._vocabulary.is_project_class
+        usable = [
+            name
+            for name, value in names.items()
+            if is_own(type(value)) or inspect.isfunction(value) or isinstance(value, argparse.ArgumentParser)
+        ]
+        receiver = self._pick(usable + usable[-1:])
+        value = names[receiver]
+        if isinstance(value, argparse.ArgumentParser):
+            return Step(variable, f"{receiver}.parse_args({self._command_line(value)!r})")
+        special = [name for name in (*SYNTAX, "__call__") if inspect.isfunction(getattr(type(value), name, None))]
+        methods = ["__call__"] if inspect.isfunction(value) else [*public_methods(value), *special]
+        aimed = [entry.name for entry in self._entries[:4] if entry.name in methods]
+        method = self._pick(aimed if aimed and self._pick((0, 1)) else methods)
+        return self._method_call(receiver, value, method, names, variable)
+
+    def _method_call(self, receiver: str, value: Any, method: str, names: dict[str, Any], variable: str) -> Step:
+        callee = value if inspect.isfunction(value) else getattr(value, method)
+        if method in SYNTAX:
+            operands = [self._supplier.value(slot, names) for slot in self._supplier.slots(callee)]
+            source = ast.unparse(parse(SYNTAX[method].format(receiver, *operands)))
+            return Step("" if method in STATEMENTS else variable, source)
+        spoken = receiver if method == "__call__" else f"{receiver}.{method}"
+        return Step(variable, awaited(f"{spoken}({self._supplier.arguments(callee, method, names)})", callee))
+
+    def _command_line(self, parser: argparse.ArgumentParser) -> list[str]:
+        words: list[str] = []
+        for action in parser._actions:
+            if action.option_strings and not action.required and self._chance.random() < 0.7:
+                continue
+            if action.default == argparse.SUPPRESS and action.nargs == 0:
+                continue
+            words += [self._pick(action.option_strings)] if action.option_strings else []
+            if action.nargs != 0:
+                words.append(str(self._pick(list(action.choices or ("1", "2")))))
+            if isinstance(action.choices, dict) and isinstance(action.choices[words[-1]], argparse.ArgumentParser):
+                return words + self._command_line(action.choices[words[-1]])
+        return words
+
+    def _follow_up(self, run: Run) -> Script:
+        script = run.script[:-1] if run.error else run.script
+        return (*script, self._use(self._before(run, len(script)), new_variable(run.script)))
+
+    def _interpose(self, run: Run) -> Script:
+        index = self._index(run)
+        step = self._use(self._before(run, index), new_variable(run.script))
+        return (*run.script[:index], step, *run.script[index:])
+
+    def _call_sibling(self, run: Run) -> Script:
+        """The same arguments, given to another method: one that leads to the mutant."""
+        tree, call = self._call_at(run, index := len(run.script) - 1)
+        if not isinstance(call.func, ast.Attribute):
+            raise LookupError
+        methods = public_methods(eval(ast.unparse(call.func.value), run.names))
+        call.func.attr = self._pick([each.name for each in self._entries if each.name in methods])
+        return _with_source(run.script, index, tree)
+
+    def _compare_with_twin(self, run: Run) -> Script:
+        """Equality and hashes only show between two objects."""
+        index = self._index(run)
+        step, script = run.script[index], run.script[: index + 1]
+        kind = type(run.names[step.name])
+        if kind.__eq__ is object.__eq__ or not self._vocabulary.is_project_class(kind):
+            raise LookupError
+        source = ast.unparse(self._nudged(run, index)) if self._pick((0, 1, 1)) else step.source
+        script += (twin := Step(new_variable(script), source),)
+        return (*script, Step(new_variable(script), f"{step.name} == {twin.name}"))
+
+    def _repeat(self, run: Run) -> Script:
+        step = run.script[self._index(run)]
+        script = run.script[:-1] if run.error else run.script
+        return (*script, Step(step.name and new_variable(run.script), step.source))
+
+    def _reopen(self, run: Run) -> Script:
+        """The last step goes to a second object, made in the same way: on the same file, say."""
+        *before, last = run.script
+        first = self._pick([step for step in before if step.name and "tmp_path" in step.source])
+        second = Step(new_variable(run.script), first.source)
+        again = Step(last.name and new_variable((second,)), substituted(last.source, {first.name: second.name}))
+        return (*(before if run.error else run.script), second, again)
+
+    def _leave_out(self, run: Run) -> Script:
+        return without(run.script, self._chance.randrange(len(run.script)))
+
+    def _name_argument(self, run: Run) -> Script:
+        """A list or a dict in a variable can be looked at after the call."""
+        tree, call = self._call_at(run, index := self._index(run))
+        given = [*call.args, *(each.value for each in call.keywords)]
+        node = self._pick([each for each in given if isinstance(each, (ast.List, ast.Dict, ast.Set))])
+        named = Step(new_variable(run.script), ast.unparse(node))
+        script = _with_source(run.script, index, _Replacement(node, ast.Name(named.name)).visit(tree))
+        return (*script[:index], named, *script[index:])
+
+    def _let_time_pass(self, run: Run) -> Script:
+        seconds = self._pick(_numbers(run.script[-1:]) + _numbers(run.script) or [60])
+        step = set_clock(self._pick(sorted(run.clocks)), seconds + self._pick((0, 0, 1, 1, 100)))
+        return (*run.script[:-1], step, run.script[-1])
+
+    def invented(self, runs: list[Run]) -> Script:
+        """A call of a public function that leads to the mutant, on an object from `runs` if any."""
+        entry = self._pick(self._entries[:1] * 2 + self._entries[:6])
+        name_of, supplier = self._vocabulary.name_of, self._supplier
+        if entry.kind in ("function", "classmethod", "staticmethod"):
+            callee = getattr(entry.owner, entry.name)
+            if entry.kind == "function":
+                spoken = self._vocabulary.imported(entry.owner.__name__, entry.name, callee)
+            else:
+                spoken = f"{name_of(entry.owner)}.{entry.name}"
+            call = f"{spoken}({supplier.arguments(callee, entry.name, {})})"
+            return (Step("_1", awaited(call, entry.function)),)
+        holders = [
+            (run, name)
+            for run in runs
+            for name, value in self._before(run, len(run.script)).items()
+            if isinstance(value, entry.owner)
+        ]
+        if entry.name == "__init__" or not holders:
+            kind = self._pick([entry.owner, entry.owner, *entry.owner.__subclasses__()])
+            return (Step("_1", f"{name_of(kind)}({supplier.arguments(kind, kind.__name__, {})})"),)
+        run, receiver = self._pick(holders)
+        script = run.script[:-1] if run.error else run.script
+        names, variable = self._before(run, len(script)), new_variable(script)
+        if entry.kind == "getter":
+            return (*script, Step(variable, f"{receiver}.{entry.name}"))
+        if entry.kind == "setter":
+            value = supplier.value(supplier.slots(entry.function)[1], names)
+            return (*script, Step("", f"{receiver}.{entry.name} = {value}"))
+        return (*script, self._method_call(receiver, names[receiver], entry.name, names, variable))

@@ -1,0 +1,130 @@
+"""A script is a few lines of Python that use the project as a test would.
+
+Scripts are kept as source, so whatever the search finds is something that a test can say.
+"""
+
+import ast
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+_VARIABLE = re.compile(r"_\d+")
+#: Steps that share one of these can affect each other.
+FIXTURES = ("tmp_path", "monkeypatch", "capsys")
+
+
+class Step(NamedTuple):
+    #: The variable that takes the result, such as `_3`. Empty for a statement.
+    name: str
+    source: str
+
+    @property
+    def code(self) -> str:
+        return f"{self.name} = {self.source}" if self.name else self.source
+
+
+Script = tuple[Step, ...]
+
+
+def is_variable(name: str) -> bool:
+    return _VARIABLE.fullmatch(name) is not None
+
+
+def parse(source: str) -> ast.stmt:
+    return ast.parse(source).body[0]
+
+
+def expression(source: str) -> ast.expr:
+    return ast.parse(source, mode="eval").body
+
+
+@lru_cache(maxsize=20_000)
+def mentions(source: str) -> tuple[str, ...]:
+    """The names in some source, once for each use."""
+    return tuple(node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name))
+
+
+def variables(source: str) -> list[str]:
+    return [name for name in mentions(source) if is_variable(name)]
+
+
+def new_variable(script: Script) -> str:
+    return f"_{max((int(step.name[1:]) for step in script if step.name), default=0) + 1}"
+
+
+class _Substitution(ast.NodeTransformer):
+    def __init__(self, sources: Mapping[str, str]) -> None:
+        self._sources = sources
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return expression(self._sources[node.id]) if node.id in self._sources else node
+
+
+def substituted(source: str, sources: Mapping[str, str]) -> str:
+    """`source` with expressions in the place of some names."""
+    if not any(name in sources for name in mentions(source)):
+        return source
+    return ast.unparse(_Substitution(sources).visit(ast.parse(source)))
+
+
+def renumbered(steps: Iterable[Step], first: int = 1) -> Script:
+    names: dict[str, str] = {}
+    result = []
+    for name, source in steps:
+        step_source = substituted(source, names)
+        if name:
+            names[name] = f"_{first + len(names)}"
+        result.append(Step(names.get(name, ""), step_source))
+    return tuple(result)
+
+
+def is_whole(script: Script) -> bool:
+    """Whether every variable is set before it is used."""
+    known: set[str] = set()
+    for name, source in script:
+        if not known.issuperset(variables(source)):
+            return False
+        known.add(name)
+    return bool(script)
+
+
+def without(script: Script, index: int) -> Script:
+    """The script less one step, and less the steps that need its result."""
+    gone = {script[index].name}
+    kept = list(script[:index])
+    for step in script[index + 1 :]:
+        if gone.intersection(variables(step.source)):
+            gone.add(step.name)
+        else:
+            kept.append(step)
+    return tuple(kept)
+
+
+def related_to_last(script: Script) -> list[int]:
+    """The indexes of the steps that share an object, however indirectly, with the last one."""
+    links = [
+        {step.name, *variables(step.source), *set(mentions(step.source)).intersection(FIXTURES)}
+        - {""}
+        for step in script
+    ]
+    shared = {*links[-1], "monkeypatch"}
+    size = 0
+    while size != len(shared):
+        size = len(shared)
+        shared.update(*(link for link in links if link & shared))
+    return [index for index, link in enumerate(links) if link & shared or index == len(links) - 1]
+
+
+def main_call(tree: ast.AST) -> ast.Call | None:
+    """The call that a step is about, inside any `asyncio.run`."""
+    node = tree.value if isinstance(tree, ast.Expr) else tree
+    if not isinstance(node, ast.Call):
+        return None
+    if ast.unparse(node.func) in ("asyncio.run", "collect"):
+        return main_call(node.args[0])
+    return node
+
+
+def callee_name(call: ast.Call) -> str:
+    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))

@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { swapFor } from "../judge/mutation.js";
+import type { Reach } from "../judge/reach.js";
+import type { Mutant } from "../model/mutant.js";
+import type { FunctionOutline } from "../model/outline.js";
+import { applyPatch, patchedLines } from "../model/patch.js";
+import { type Witness, witnessSchema } from "../model/witness.js";
+import { plural } from "../model/wording.js";
+import type { Helper } from "../python/helper.js";
+import type { Source } from "../store/sources.js";
+
+export interface Quarry {
+  mutant: Mutant;
+  source: Source;
+  owner: FunctionOutline;
+  reach: Reach | undefined;
+}
+
+const replySchema = z.union([
+  witnessSchema,
+  z.object({ outcome: z.literal("none"), calls: z.number(), hadLeads: z.boolean() }),
+]);
+
+/** The lines whose running means that the mutant's code ran. */
+function statementOf({ mutant, owner }: Quarry): [number, number] {
+  const touched = owner.statements.filter(
+    ([first, last]) => first <= mutant.endLine && mutant.line <= last,
+  );
+  if (touched.length === 0 || mutant.line <= owner.defLine) return [owner.firstLine, owner.endLine];
+  return [
+    Math.min(...touched.map(([first]) => first)),
+    Math.max(...touched.map(([, last]) => last)),
+  ];
+}
+
+function requestFor(quarry: Quarry, copyRoot: string): unknown {
+  const { mutant, source, owner, reach } = quarry;
+  const runsAtImport = reach?.moment === "import";
+  const inSignature = mutant.line < owner.bodyLine || mutant.line === owner.defLine;
+  return {
+    fingerprint: mutant.fingerprint,
+    file: mutant.file,
+    path: join(copyRoot, mutant.file),
+    text: applyPatch(source.text, mutant),
+    swap: runsAtImport ? undefined : swapFor(mutant, source, copyRoot, inSignature),
+    runsAtImport,
+    statement: statementOf(quarry),
+    function: {
+      name: owner.name,
+      className: owner.className,
+      lines: [owner.firstLine, owner.endLine],
+      original: source.lines.lines(owner.firstLine, owner.endLine),
+      mutated: patchedLines(source.lines, mutant, owner.firstLine, owner.endLine),
+    },
+  };
+}
+
+function noneFound(calls: number, hadLeads: boolean): Witness {
+  if (hadLeads) {
+    const description = "Some calls differed, but in no way that a test could repeat.";
+    return { outcome: "none", calls: 0, description };
+  }
+  const description =
+    calls === 0
+      ? "The search could not make a call that runs this line."
+      : `No difference showed in ${plural(calls, "call")} that ran this line. That does not prove there is none.`;
+  return { outcome: "none", calls, description };
+}
+
+/** Asks a running search helper about one mutant. Absent if the helper has ended. */
+export async function searchOne(
+  helper: Helper,
+  quarry: Quarry,
+  copyRoot: string,
+): Promise<Witness | undefined> {
+  helper.send(requestFor(quarry, copyRoot));
+  const reply = await helper.receive(replySchema);
+  return reply && "hadLeads" in reply ? noneFound(reply.calls, reply.hadLeads) : reply;
+}
