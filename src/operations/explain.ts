@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { witnessSchema } from "../model/witness.js";
-import { operation, projectInput } from "./shared/operation.js";
 import { importLeftovers } from "./shared/mutmut-verdicts.js";
+import { operation, projectInput } from "./shared/operation.js";
 import { readResults } from "./shared/results.js";
 import { withSession } from "./shared/session.js";
-import { chooseSurvivors, choiceInput } from "./shared/survivor-choice.js";
+import { choiceInput, chooseSurvivors } from "./shared/survivor-choice.js";
 import { describeMutant, mutantSchema } from "./shared/survivor-list.js";
 import { searchWitnesses } from "./shared/witnesses.js";
 

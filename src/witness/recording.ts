@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Coverage } from "../judge/reach.js";
 import { groupBy, unique } from "../model/collections.js";
 import type { Context } from "../model/context.js";
 import type { Mutant } from "../model/mutant.js";
@@ -7,7 +8,6 @@ import { importName } from "../project/layout.js";
 import type { ProjectFiles } from "../project/project.js";
 import type { WorkingCopy } from "../project/working-copy.js";
 import { withHelper } from "../python/helper.js";
-import type { Coverage } from "../judge/reach.js";
 import type { Sources } from "../store/sources.js";
 
 const MOST_TESTS = { forLine: 16, forFunction: 16, forFile: 40 };
@@ -29,7 +29,9 @@ export type Recording = z.infer<typeof recordingSchema>;
 /** Up to `most` tests, taking turns between test functions, as their cases are much alike. */
 function varied(tests: readonly Test[], most: number): Test[] {
   const quick = tests.filter(({ seconds }) => seconds < SLOW_TEST_SECONDS);
-  const families = groupBy(quick.length > 0 ? quick : tests.slice(0, 1), ({ id }) => testFamily(id));
+  const families = groupBy(quick.length > 0 ? quick : tests.slice(0, 1), ({ id }) =>
+    testFamily(id),
+  );
   return [...families.values()]
     .flatMap((cases) => cases.map((test, turn) => ({ test, turn })))
     .sort((a, b) => a.turn - b.turn)

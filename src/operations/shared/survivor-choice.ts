@@ -32,7 +32,8 @@ export async function chooseSurvivors(
 ): Promise<{ chosen: JudgedMutant[]; others: number }> {
   if (all && ids.length > 0)
     throw new MutsieveError("Both ids and `all` were given.", "Give one or the other.");
-  if (ids.length > 0) return { chosen: unique(ids.map((id) => namedSurvivor(results, id))), others: 0 };
+  if (ids.length > 0)
+    return { chosen: unique(ids.map((id) => namedSurvivor(results, id))), others: 0 };
   await ensureRanks(results, context);
   const ranked = rankMutants(
     results,

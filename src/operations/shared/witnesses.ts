@@ -88,7 +88,11 @@ async function drain(
   context: Context,
 ): Promise<void> {
   copy.allowWrites([]);
-  const options = { ...copy.processOptions(), signal: context.signal, onOutput: process.env.WDEBUG ? (t: string) => void process.stderr.write(t) : undefined };
+  const options = {
+    ...copy.processOptions(),
+    signal: context.signal,
+    onOutput: process.env.WDEBUG ? (t: string) => void process.stderr.write(t) : undefined,
+  };
   try {
     await withHelper("witness.search", options, async (helper) => {
       helper.send(start);

@@ -77,7 +77,9 @@ class Supplier:
             for module in sorted(modules, key=len, reverse=True):
                 for name in set(re.findall(rf"(?<![\w.'\"]){re.escape(module)}\.(\w+)", source)):
                     held = getattr(__import__(module, fromlist=["_"]), name)
-                    source = re.sub(rf"\b{re.escape(module)}\.{name}\b", self._vocabulary.name_of(held), source)
+                    source = re.sub(
+                        rf"\b{re.escape(module)}\.{name}\b", self._vocabulary.name_of(held), source
+                    )
         except (strategies.UnrenderableError, InexpressibleError, AttributeError):
             return None
         return source if len(source) <= _LONGEST_SOURCE and "nan" not in source else None
@@ -105,7 +107,9 @@ class Supplier:
             typed = self._of_type(slot.hint, False)
             sources += [typed[:1], typed[:4], typed]
             sources += [self._of_type(slot.hint, True)] if self.may_draw else []
-        sources.append([each for each, held in names.items() if is_variable(each) and _fits(held, slot)])
+        sources.append(
+            [each for each, held in names.items() if is_variable(each) and _fits(held, slot)]
+        )
         if not any(sources[:-1]):
             sources += [list(_UNTYPED), list(map(repr, self._clues.numbers + self._clues.texts))]
         return pick(pick([each for each in sources if each]))
@@ -119,7 +123,9 @@ class Supplier:
         for slot in self.slots(callee):
             each = slot.parameter
             is_needed = each.default is each.empty and each.kind not in _VARIADIC
-            is_positional = each.kind is each.VAR_POSITIONAL or (is_needed and each.kind is not each.KEYWORD_ONLY)
+            is_positional = each.kind is each.VAR_POSITIONAL or (
+                is_needed and each.kind is not each.KEYWORD_ONLY
+            )
             is_wanted = self._chance.random() < (0.5 if each.name in self._clues.names else 0.15)
             if is_positional and (is_needed or (is_wanted and "=" not in "".join(parts))):
                 parts.append(self.value(slot, names))
@@ -163,5 +169,7 @@ def _fits(value: Any, slot: strategies.Slot) -> bool:
 
 
 def public_methods(value: object) -> list[str]:
-    members = {name: each for kind in type(value).__mro__[::-1] for name, each in vars(kind).items()}
+    members = {
+        name: each for kind in type(value).__mro__[::-1] for name, each in vars(kind).items()
+    }
     return [name for name, each in members.items() if name[0] != "_" and inspect.isfunction(each)]

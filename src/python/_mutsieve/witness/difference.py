@@ -81,7 +81,9 @@ def differences(original: Run, mutated: Run, change: str) -> list[Difference]:
             continue
         is_message = subject == OUTPUT and change != "code"
         if is_message or (change == "text" and _is_reworded(value, other)):
-            worded.append(Difference("wording", "the output" if is_message else subject, value, other))
+            worded.append(
+                Difference("wording", "the output" if is_message else subject, value, other)
+            )
         else:
             found.append(Difference("value", subject, value, other))
     last = original.script[-1].name
@@ -96,5 +98,7 @@ def differences(original: Run, mutated: Run, change: str) -> list[Difference]:
         found.append(Difference("warning"))
     for subject, text in original.facts.wording.items():
         if text != mutated.facts.wording.get(subject, text):
-            worded.append(Difference("wording", subject, repr(text), repr(mutated.facts.wording[subject])))
+            worded.append(
+                Difference("wording", subject, repr(text), repr(mutated.facts.wording[subject]))
+            )
     return found or worded

@@ -41,7 +41,9 @@ class Finding(NamedTuple):
     def cost(self) -> int:
         """Least is an input that the original accepts, with a difference in the call's own result."""
         last, best = self.original.script[-1].name, self.differences[0]
-        is_direct = best.kind != "value" or bool(re.search(rf"\b({last}|raised|capsys)\b", best.subject))
+        is_direct = best.kind != "value" or bool(
+            re.search(rf"\b({last}|raised|capsys)\b", best.subject)
+        )
         return 2 * (self.original.error is not None) + (not is_direct)
 
 
@@ -101,18 +103,30 @@ class _Draft:
         """An object that holds a file open, and closes it at the end of a `with` block."""
         value = self._run.names.get(step.name)
         is_last = step.name == self._run.script[-1].name and self._run.warning is not None
-        return self._is_tidy and "tmp_path" in step.source and hasattr(type(value), "__exit__") and not is_last
+        return (
+            self._is_tidy
+            and "tmp_path" in step.source
+            and hasattr(type(value), "__exit__")
+            and not is_last
+        )
 
     def _inline(self, steps: list[Step], index: int, end: int) -> None:
         step = steps[index]
         if self._uses[step.name] != 1 or self._is_resource(step):
             return
-        user = next(n for n in range(index + 1, len(steps)) if step.name in variables(steps[n].source))
+        user = next(
+            n for n in range(index + 1, len(steps)) if step.name in variables(steps[n].source)
+        )
         call = main_call(parse(step.source))
         is_pure = call is None or not (call.args or call.keywords or variables(step.source))
         merged = substituted(steps[user].source, {step.name: step.source})
         is_setting_up = user == end - 1 and self._run.error is not None and not is_pure
-        if user < end and (user == index + 1 or is_pure) and not is_setting_up and len(merged) <= _LONGEST_INLINED:
+        if (
+            user < end
+            and (user == index + 1 or is_pure)
+            and not is_setting_up
+            and len(merged) <= _LONGEST_INLINED
+        ):
             steps[user] = Step(steps[user].name, merged)
             # The list keeps its length, so that the caller's indexes hold.
             steps[index] = Step("", "")
@@ -185,7 +199,11 @@ def _looked_at(run: Run, difference: Difference) -> tuple[str, str]:
     facts = [pair for pair in run.facts.values.items() if pair[0] != OUTPUT or pair[1] != "''"]
     is_none = run.facts.values.get(last) == "None"
     dull = re.compile(rf" is not None$|^isinstance\({f'|^{last}$' * is_none}")
-    return min(facts, key=lambda pair: (len(pair[1]) > _LONGEST_QUOTE, bool(dull.search(pair[0]))), default=("", ""))
+    return min(
+        facts,
+        key=lambda pair: (len(pair[1]) > _LONGEST_QUOTE, bool(dull.search(pair[0]))),
+        default=("", ""),
+    )
 
 
 def _outcome_words(run: Run, difference: Difference, subject: str, expected: str) -> str:
@@ -203,7 +221,9 @@ def _outcome_words(run: Run, difference: Difference, subject: str, expected: str
     return f"is_{expected.lower()}" if expected in ("True", "False", "None") else ""
 
 
-def _example(finding: Finding, difference: Difference, vocabulary: Vocabulary, is_tidy: bool) -> Example:
+def _example(
+    finding: Finding, difference: Difference, vocabulary: Vocabulary, is_tidy: bool
+) -> Example:
     run = finding.original
     subject, expected = _looked_at(run, difference)
     draft = _Draft(run, subject, is_tidy)

@@ -65,7 +65,13 @@ class Hunt:
             return
         last = run.script[-1]
         result = type(run.names.get(last.name)), run.facts.values.get(last.name, "")[:1]
-        shape = frozenset(run.lines), type(run.error), result, last.source.count("="), bool(run.clocks)
+        shape = (
+            frozenset(run.lines),
+            type(run.error),
+            result,
+            last.source.count("="),
+            bool(run.clocks),
+        )
         self._shapes[shape] = count = self._shapes.get(shape, 0) + 1
         kept = self._kept[distance]
         if count <= (4 if is_seed else 1) or self._chance.random() < 0.03:

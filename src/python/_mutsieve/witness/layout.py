@@ -41,7 +41,11 @@ def _lines(before: str, node: ast.AST, after: str, indent: str) -> list[str]:
     inner = [line for key, item in items for line in _lines(key, item, ",", indent + _INDENT)]
     together = indent + _INDENT + ", ".join(key + ast.unparse(item) for key, item in items)
     fits = isinstance(node, ast.Call) and len(together) <= _WIDTH
-    return [f"{indent}{before}{opening}", *([together] if fits else inner), f"{indent}{closing}{after}"]
+    return [
+        f"{indent}{before}{opening}",
+        *([together] if fits else inner),
+        f"{indent}{closing}{after}",
+    ]
 
 
 def laid_out(statement: str, depth: int) -> list[str]:
@@ -54,7 +58,11 @@ def laid_out(statement: str, depth: int) -> list[str]:
                 before = f"assert {ast.unparse(left)} == "
                 lines = _lines(before, right, "", indent)
                 if len(lines) == 1:
-                    lines = [f"{indent}{before}(", indent + _INDENT + ast.unparse(right), f"{indent})"]
+                    lines = [
+                        f"{indent}{before}(",
+                        indent + _INDENT + ast.unparse(right),
+                        f"{indent})",
+                    ]
             case ast.Assign([target], value):
                 lines = _lines(f"{ast.unparse(target)} = ", value, "", indent)
             case ast.Expr(value):

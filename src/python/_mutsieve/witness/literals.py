@@ -55,7 +55,9 @@ class Clues:
         named = [value for name, value in module_constants.items() if name in self.names]
         nearest = [*changed, *before, *named]
         constants = [*nearest * 3, *_constants(trees[0])]
-        self.numbers = [v for v in constants if type(v) in (int, float) and abs(v) < _LARGEST_NUMBER]
+        self.numbers = [
+            v for v in constants if type(v) in (int, float) and abs(v) < _LARGEST_NUMBER
+        ]
         words = [v.decode("latin-1") if isinstance(v, bytes) else v for v in constants]
         words = [v for v in words if isinstance(v, str) and v and not is_prose(v)]
         self.texts = [text for text in words if len(text) <= _LONGEST_CONSTANT]
@@ -75,7 +77,14 @@ class Nudger:
         near = pick([*self._clues.numbers, *others] or [value])
         codes = [ord(text) for text in self._clues.texts if len(text) == 1] or [2]
         options = [value + 1, value - 1, near, near, near + 1, near - 1, 0, 1, 2, -1, -value]
-        options += [value * 2, value * 10, value + near, pick(codes), pick(codes), self._chance.randint(2, 300)]
+        options += [
+            value * 2,
+            value * 10,
+            value + near,
+            pick(codes),
+            pick(codes),
+            self._chance.randint(2, 300),
+        ]
         if isinstance(value, float):
             return round(float(pick([*options, value + 0.5, value / 2, near + 0.01])), 6)
         return int(pick(options))

@@ -98,8 +98,12 @@ class Moves:
 
     def _nudged(self, run: Run, index: int) -> ast.AST:
         tree = parse(run.script[index].source)
-        node = self._pick([] if "monkeypatch.setattr(time" in run.script[index].source else _literals(tree))
-        changed: ast.AST = _Replacement(node, self._nudger.nudged(node, _numbers(run.script))).visit(tree)
+        node = self._pick(
+            [] if "monkeypatch.setattr(time" in run.script[index].source else _literals(tree)
+        )
+        changed: ast.AST = _Replacement(
+            node, self._nudger.nudged(node, _numbers(run.script))
+        ).visit(tree)
         return changed
 
     def _nudge(self, run: Run) -> Script:
@@ -132,26 +136,37 @@ class Moves:
         usable = [
             name
             for name, value in names.items()
-            if is_own(type(value)) or inspect.isfunction(value) or isinstance(value, argparse.ArgumentParser)
+            if is_own(type(value))
+            or inspect.isfunction(value)
+            or isinstance(value, argparse.ArgumentParser)
         ]
         receiver = self._pick(usable + usable[-1:])
         value = names[receiver]
         if isinstance(value, argparse.ArgumentParser):
             return Step(variable, f"{receiver}.parse_args({self._command_line(value)!r})")
-        special = [name for name in (*SYNTAX, "__call__") if inspect.isfunction(getattr(type(value), name, None))]
+        special = [
+            name
+            for name in (*SYNTAX, "__call__")
+            if inspect.isfunction(getattr(type(value), name, None))
+        ]
         methods = ["__call__"] if inspect.isfunction(value) else [*public_methods(value), *special]
         aimed = [entry.name for entry in self._entries[:4] if entry.name in methods]
         method = self._pick(aimed if aimed and self._pick((0, 1)) else methods)
         return self._method_call(receiver, value, method, names, variable)
 
-    def _method_call(self, receiver: str, value: Any, method: str, names: dict[str, Any], variable: str) -> Step:
+    def _method_call(
+        self, receiver: str, value: Any, method: str, names: dict[str, Any], variable: str
+    ) -> Step:
         callee = value if inspect.isfunction(value) else getattr(value, method)
         if method in SYNTAX:
             operands = [self._supplier.value(slot, names) for slot in self._supplier.slots(callee)]
             source = ast.unparse(parse(SYNTAX[method].format(receiver, *operands)))
             return Step("" if method in STATEMENTS else variable, source)
         spoken = receiver if method == "__call__" else f"{receiver}.{method}"
-        return Step(variable, awaited(f"{spoken}({self._supplier.arguments(callee, method, names)})", callee))
+        return Step(
+            variable,
+            awaited(f"{spoken}({self._supplier.arguments(callee, method, names)})", callee),
+        )
 
     def _command_line(self, parser: argparse.ArgumentParser) -> list[str]:
         words: list[str] = []
@@ -163,7 +178,9 @@ class Moves:
             words += [self._pick(action.option_strings)] if action.option_strings else []
             if action.nargs != 0:
                 words.append(str(self._pick(list(action.choices or ("1", "2")))))
-            if isinstance(action.choices, dict) and isinstance(action.choices[words[-1]], argparse.ArgumentParser):
+            if isinstance(action.choices, dict) and isinstance(
+                action.choices[words[-1]], argparse.ArgumentParser
+            ):
                 return words + self._command_line(action.choices[words[-1]])
         return words
 
@@ -206,7 +223,10 @@ class Moves:
         *before, last = run.script
         first = self._pick([step for step in before if step.name and "tmp_path" in step.source])
         second = Step(new_variable(run.script), first.source)
-        again = Step(last.name and new_variable((second,)), substituted(last.source, {first.name: second.name}))
+        again = Step(
+            last.name and new_variable((second,)),
+            substituted(last.source, {first.name: second.name}),
+        )
         return (*(before if run.error else run.script), second, again)
 
     def _leave_out(self, run: Run) -> Script:
@@ -216,9 +236,13 @@ class Moves:
         """A list or a dict in a variable can be looked at after the call."""
         tree, call = self._call_at(run, index := self._index(run))
         given = [*call.args, *(each.value for each in call.keywords)]
-        node = self._pick([each for each in given if isinstance(each, (ast.List, ast.Dict, ast.Set))])
+        node = self._pick(
+            [each for each in given if isinstance(each, (ast.List, ast.Dict, ast.Set))]
+        )
         named = Step(new_variable(run.script), ast.unparse(node))
-        script = _with_source(run.script, index, _Replacement(node, ast.Name(named.name)).visit(tree))
+        script = _with_source(
+            run.script, index, _Replacement(node, ast.Name(named.name)).visit(tree)
+        )
         return (*script[:index], named, *script[index:])
 
     def _let_time_pass(self, run: Run) -> Script:

@@ -11,7 +11,12 @@ from _mutsieve.witness.replay import Run
 from _mutsieve.witness.script import FIXTURES, callee_name, is_variable, main_call, parse
 
 _LONGEST_SLUG, _LONGEST_NAME = 20, 70
-_OPERATIONS = {ast.Compare: "comparison", ast.Subscript: "item", ast.Delete: "delete", ast.Assign: "assignment"}
+_OPERATIONS = {
+    ast.Compare: "comparison",
+    ast.Subscript: "item",
+    ast.Delete: "delete",
+    ast.Assign: "assignment",
+}
 
 
 def snake(name: str) -> str:
@@ -66,9 +71,15 @@ def _action(run: Run) -> list[str]:
     words.append("call" if is_variable(callee_name(call)) else snake(callee_name(call)))
     if call.keywords:
         return [*words, "with", "_and_".join(str(each.arg) for each in call.keywords[:2])]
-    given = [snake(ast.unparse(each).replace("-", "minus ", isinstance(each, ast.UnaryOp))) for each in call.args if isinstance(each, (ast.Constant, ast.UnaryOp))]
+    given = [
+        snake(ast.unparse(each).replace("-", "minus ", isinstance(each, ast.UnaryOp)))
+        for each in call.args
+        if isinstance(each, (ast.Constant, ast.UnaryOp))
+    ]
     slug = "_".join(given)
-    is_telling = given and all(given) and len(given) == len(call.args) and len(slug) <= _LONGEST_SLUG
+    is_telling = (
+        given and all(given) and len(given) == len(call.args) and len(slug) <= _LONGEST_SLUG
+    )
     return [*words, "of", slug] if is_telling else words
 
 

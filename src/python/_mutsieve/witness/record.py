@@ -24,7 +24,9 @@ from _mutsieve.witness.vocabulary import Vocabulary, real_path
 _MOST_STEPS_IN_TEST, _MOST_STEPS_AT_IMPORT, _LONGEST_SCRIPT = 60, 3000, 30
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _BLOCKED_PLUGINS = ("randomly", "random_order", "pytest-testmon", "sugar")
-_RETURNS = {dis.opmap.get(name) for name in ("RETURN_VALUE", "RETURN_CONST", "YIELD_VALUE", "RESUME")}
+_RETURNS = {
+    dis.opmap.get(name) for name in ("RETURN_VALUE", "RETURN_CONST", "YIELD_VALUE", "RESUME")
+}
 _clock = time.process_time
 
 
@@ -71,7 +73,9 @@ class Recording:
 
     def _role(self, filename: str) -> str:
         words = self._vocabulary
-        role = "project" if words.is_project_file(filename) else "test" * words.is_test_file(filename)
+        role = (
+            "project" if words.is_project_file(filename) else "test" * words.is_test_file(filename)
+        )
         return self._roles.setdefault(filename, role)
 
     def trace(self, frame: FrameType, event: str, _: Any) -> Any:
@@ -168,7 +172,11 @@ def _seeds(steps: list[Recorded]) -> Iterator[Message]:
         related = [before[each] for each in related_to_last(tuple(each.step for each in before))]
         if last.has_raised:
             needed.discard(index)
-        if last.entered and len(related) <= _LONGEST_SCRIPT and not any(r.is_unsafe for r in related):
+        if (
+            last.entered
+            and len(related) <= _LONGEST_SCRIPT
+            and not any(r.is_unsafe for r in related)
+        ):
             yield {
                 "script": renumbered(each.step for each in related),
                 "test": last.test,
@@ -195,6 +203,8 @@ def main() -> None:
             "seeds": list(seeds.values()),
             "statements": vocabulary.statements,
             "outside": recording.outside,
-            "path": [os.path.relpath(each) for each in sys.path if is_within(each, vocabulary.copy)],
+            "path": [
+                os.path.relpath(each) for each in sys.path if is_within(each, vocabulary.copy)
+            ],
         }
     )

@@ -135,7 +135,9 @@ class Replayer:
     def _look(self, run: Run, uses_files: bool) -> None:
         facts, around = run.facts, self._surroundings
         printed = around.output.getvalue()
-        facts.wording.update({"the log": "\n".join(around.log.lines), "stderr": around.errors.getvalue()})
+        facts.wording.update(
+            {"the log": "\n".join(around.log.lines), "stderr": around.errors.getvalue()}
+        )
         if isinstance(run.error, SystemExit):
             code = run.error.code
             facts.wording["the exit message"] = code if isinstance(code, str) else ""
@@ -152,7 +154,9 @@ class Replayer:
         else:
             facts.add(OUTPUT, printed)
         earlier = [step.name for step in run.script[:-1] if step.name][::-1]
-        mutable = [n for n in earlier if not isinstance(run.names[n], (int, str, bytes, type(None)))]
+        mutable = [
+            n for n in earlier if not isinstance(run.names[n], (int, str, bytes, type(None)))
+        ]
         for name in mutable[:_MOST_OBJECTS] if run.error is None else ():
             facts.add(name, run.names[name], 1)
         files = sorted(around.tmp_path.rglob("*")) if uses_files and run.error is None else []

@@ -44,15 +44,24 @@ def _varied(seeds: list[Seed]) -> list[Seed]:
 class Search:
     def __init__(self, request: Message) -> None:
         recording = request["recording"]
-        self._vocabulary = Vocabulary(guard().control.copy, request["sources"], recording["statements"])
+        self._vocabulary = Vocabulary(
+            guard().control.copy, request["sources"], recording["statements"]
+        )
         self._seeds = [
             (Seed(tuple(Step(*step) for step in seed["script"]), seed["test"]), seed)
             for seed in recording["seeds"]
         ]
         self._precedents = Precedents(seed.script for seed, _ in self._seeds)
-        own = (text.split()[1] for text in recording["statements"].values() if text.startswith("from "))
-        modules = [*request["modules"], *(name for name in own if name in request["sources"].values())]
-        self._original = Imported(self._vocabulary, list(dict.fromkeys(modules)), set(request["forbidden"]))
+        own = (
+            text.split()[1] for text in recording["statements"].values() if text.startswith("from ")
+        )
+        modules = [
+            *request["modules"],
+            *(name for name in own if name in request["sources"].values()),
+        ]
+        self._original = Imported(
+            self._vocabulary, list(dict.fromkeys(modules)), set(request["forbidden"])
+        )
         self._api = Api(self._vocabulary)
         self._api.refresh()
         with contextlib.suppress(Exception):  # Once here, rather than in every fork.
@@ -65,7 +74,9 @@ class Search:
         ending = [seed for seed, ran in self._seeds if key in ran["last"]]
         passing = [seed for seed, ran in self._seeds if key in ran["earlier"]]
         near = [seed for seed, ran in self._seeds if any(k.startswith(prefix) for k in ran["last"])]
-        through = [seed for row in zip_longest(_varied(ending), _varied(passing)) for seed in row if seed]
+        through = [
+            seed for row in zip_longest(_varied(ending), _varied(passing)) for seed in row if seed
+        ]
         return [*through, *_varied(near)[: None if mutant["runsAtImport"] else _NEIGHBOURS]]
 
     def _confined(self, mutant: Message, work: Callable[[Replayer], Message]) -> Message | None:
@@ -93,7 +104,9 @@ class Search:
         sandbox = confine(folder, _PROCESSOR_SECONDS)
         clients = [name for name in _NATIVE_CLIENTS if name in sys.modules]
         if clients and not sandbox.holds_for_c_code:
-            reason = f"Not searched: the project uses {clients[0]}, which this system cannot confine."
+            reason = (
+                f"Not searched: the project uses {clients[0]}, which this system cannot confine."
+            )
             return {"outcome": "skipped", "description": reason}
         surroundings = Surroundings(self._vocabulary, sandbox, folder)
         worlds = Worlds(self._vocabulary, self._original, mutant)
@@ -102,7 +115,10 @@ class Search:
     def _hunt(self, replayer: Replayer, mutant: Message, attempt: int) -> Message:
         module = sys.modules.get(self._vocabulary.sources[mutant["path"]])
         if module is None:
-            return {"outcome": "skipped", "description": "Not searched: its module cannot be imported outside the tests."}
+            return {
+                "outcome": "skipped",
+                "description": "Not searched: its module cannot be imported outside the tests.",
+            }
         constants = {n: v for n, v in vars(module).items() if type(v) in (int, float, str, bytes)}
         function = mutant["function"]
         entries = self._api.leading_to(function["name"], function["className"])
@@ -121,12 +137,17 @@ class Search:
     def witness(self, mutant: Message) -> Message:
         reply = None
         for attempt in range(_ATTEMPTS):
-            reply = self._confined(mutant, functools.partial(self._hunt, mutant=mutant, attempt=attempt))
+            reply = self._confined(
+                mutant, functools.partial(self._hunt, mutant=mutant, attempt=attempt)
+            )
             if reply and (reply["outcome"] != "found" or self._repeats(mutant, reply["example"])):
                 return reply
         if reply:
             return {"outcome": "none", "calls": 0, "hadLeads": True}
-        return {"outcome": "skipped", "description": "The search was cut short: its process crashed or hung."}
+        return {
+            "outcome": "skipped",
+            "description": "The search was cut short: its process crashed or hung.",
+        }
 
 
 def main() -> None:

@@ -173,7 +173,9 @@ class Transcript:
         first = (leading or values.locals.get(values.varargs or "") or [None])[0]
         entry = self._entry(frame, first)
         closures = (each for each, _ in reversed(self._recent) if type(each) is FunctionType)
-        function = entry.function if entry else next((f for f in closures if _is_running(f, frame)), None)
+        function = (
+            entry.function if entry else next((f for f in closures if _is_running(f, frame)), None)
+        )
         if function is None:
             return None
         given, named = self._given(frame, function)
@@ -209,7 +211,11 @@ class Transcript:
             raise InexpressibleError
         if entry.kind == "getter" or entry.name == "__getattr__":
             return f"{receiver}.{name}"
-        return f"{receiver}.{name} = {listed}" if entry.kind == "setter" else f"{receiver}.{name}({listed})"
+        return (
+            f"{receiver}.{name} = {listed}"
+            if entry.kind == "setter"
+            else f"{receiver}.{name}({listed})"
+        )
 
 
 def _attributes(holder: object) -> dict[str, Any]:
