@@ -4,7 +4,6 @@ import ast
 import inspect
 import re
 import sys
-import textwrap
 import typing
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from typing import Any
 from _mutsieve.outline import parse_quietly
 
 Function = Callable[..., Any]
+VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 _HINT_BY_NAME: list[tuple[str, Any]] = [
     (r"(is|has|use|allow|should|with)_.*|flag|strict|verbose|reverse|enabled", bool),
     (r"(.*_)?(func|function|fn|callback|predicate|pred|binop)|f", Callable[..., Any]),
@@ -51,14 +51,19 @@ class Slot:
     hint: Any
     origin: str
 
+    @property
+    def is_required(self) -> bool:
+        parameter = self.parameter
+        return parameter.default is parameter.empty and parameter.kind not in VARIADIC
+
 
 def syntax_of(function: Any) -> ast.AST:
     """The function's syntax tree, or an empty one if its source cannot be had."""
     try:
         source = inspect.getsource(function)
-        # A string in a method may run to the margin, which defeats `dedent`.
+        # A string in a method may run to the margin, so the text cannot be dedented.
         is_indented = source[:1].isspace()
-        return parse_quietly(f"if True:\n{source}" if is_indented else textwrap.dedent(source))
+        return parse_quietly(f"if True:\n{source}" if is_indented else source)
     except (OSError, TypeError, SyntaxError, ValueError):
         return ast.Module([], [])
 
@@ -117,22 +122,24 @@ def _named(name: str) -> Any:
     return next(matches, Any)
 
 
-def _clues(parameter: inspect.Parameter, function: Any) -> Iterator[tuple[Any, str]]:
-    name = parameter.name
+def _clues(
+    parameter: inspect.Parameter, docstring: str, tree: ast.AST
+) -> Iterator[tuple[Any, str]]:
     if parameter.default is not parameter.empty:
         yield hint_of_value(parameter.default), "default"
-    yield _documented(name, inspect.getdoc(function) or ""), "docstring"
-    yield next(_uses(name, syntax_of(function)), Any), "use"
-    is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-    yield Any if is_variadic else _named(name), "name"
+    if parameter.kind not in VARIADIC:
+        yield _documented(parameter.name, docstring), "docstring"
+        yield next(_uses(parameter.name, tree), Any), "use"
+        yield _named(parameter.name), "name"
 
 
-def slot_for(parameter: inspect.Parameter, function: Any) -> Slot:
+def slot_for(parameter: inspect.Parameter, owner: Any, docstring: str, tree: ast.AST) -> Slot:
+    """Names in the annotation are looked up in the module of `owner`."""
     if parameter.annotation is not parameter.empty:
-        hint = resolve(parameter.annotation, function)
+        hint = resolve(parameter.annotation, owner)
         if hint is not Any:
             return Slot(parameter, hint, "annotation")
-    clues = (clue for clue in _clues(parameter, function) if clue[0] is not Any)
+    clues = (clue for clue in _clues(parameter, docstring, tree) if clue[0] is not Any)
     return Slot(parameter, *next(clues, (Any, "none")))
 
 
@@ -148,4 +155,6 @@ def slots_of(function: Function) -> list[Slot]:
     if isinstance(function, type):
         source = inspect.getattr_static(function, "__init__")
         source = source if inspect.isfunction(source) else function
-    return [slot_for(each, inspect.unwrap(source)) for each in signature.parameters.values()]
+    source = inspect.unwrap(source)
+    docstring, tree = inspect.getdoc(source) or "", syntax_of(source)
+    return [slot_for(each, source, docstring, tree) for each in signature.parameters.values()]

@@ -52,7 +52,7 @@ class Shape:
 
 
 UNKNOWN = Shape("unknown", is_guess=True)
-_ANYTHING = Shape("union", parts=(Shape("scalar", int), Shape("scalar", str)), is_guess=True)
+ANYTHING = Shape("union", parts=(Shape("scalar", int), Shape("scalar", str)), is_guess=True)
 
 
 def _composite(kind: str, detail: Any, parts: abc.Iterable[Shape]) -> Shape:
@@ -75,12 +75,7 @@ def _instance(cls: type, depth: int) -> Shape:
         slots = slots_of(cls)
     except (ValueError, TypeError):
         return Shape("instance", (cls, ()), is_guess=True)
-    required = [
-        slot
-        for slot in slots
-        if slot.parameter.default is slot.parameter.empty
-        and slot.parameter.kind not in (slot.parameter.VAR_POSITIONAL, slot.parameter.VAR_KEYWORD)
-    ]
+    required = [slot for slot in slots if slot.is_required]
     keywords = tuple(
         slot.parameter.name if slot.parameter.kind is slot.parameter.KEYWORD_ONLY else None
         for slot in required
@@ -92,7 +87,7 @@ def _instance(cls: type, depth: int) -> Shape:
 
 def _generic(origin: Any, arguments: tuple[Any, ...], depth: int) -> Shape | None:
     def part(index: int) -> Shape:
-        return shape_of(arguments[index], depth) if index < len(arguments) else _ANYTHING
+        return shape_of(arguments[index], depth) if index < len(arguments) else ANYTHING
 
     if origin in (typing.Union, types.UnionType):
         return _union(shape_of(each, depth) for each in arguments)
@@ -129,11 +124,10 @@ def shape_of(hint: Any, depth: int = 0) -> Shape:
         return UNKNOWN
     depth += 1
     if hint in (Any, object, abc.Hashable, typing.Hashable):
-        return _ANYTHING
+        return ANYTHING
     if isinstance(hint, typing.TypeVar):
         options = hint.__constraints__ or [hint.__bound__ or Any]
-        inner = shape_of(resolve(options[0], hint), depth)
-        return _composite("union", None, [inner])
+        return shape_of(resolve(options[0], hint), depth)
     for alias in ("__supertype__", "__value__"):
         if not isinstance(hint, type) and hasattr(hint, alias):
             return shape_of(getattr(hint, alias), depth)
@@ -155,3 +149,11 @@ def shape_of(hint: Any, depth: int = 0) -> Shape:
         values = (shape_of(resolve(each, origin), depth) for each in fields.values())
         return _composite("record", tuple(fields), values)
     return _instance(origin, depth)
+
+
+def narrowed(shape: Shape, scalar: type) -> Shape:
+    """The shape with one type wherever any would do, as callers seldom mix them."""
+    if shape is ANYTHING:
+        return Shape("scalar", scalar, is_guess=True)
+    parts = tuple(narrowed(part, scalar) for part in shape.parts)
+    return Shape(shape.kind, shape.detail, parts, shape.is_guess) if parts else shape

@@ -1,0 +1,76 @@
+import { z } from "zod";
+import type { Context } from "../model/context.js";
+import { MutsieveError, throwIfAborted } from "../model/errors.js";
+import { quotedTail } from "../model/wording.js";
+import type { Analysis, AnalyzedFunction } from "../project/analysis.js";
+import type { WorkingCopy } from "../project/working-copy.js";
+import { type Helper, withHelper } from "../python/helper.js";
+import { type Fuzzed, fuzzedSchema } from "./findings.js";
+import type { Proposal } from "./proposals.js";
+
+const IMPORT_TIME_IN_LIMITS = 60;
+
+export interface FuzzPlan {
+  path: string;
+  module: string;
+  analysis: Analysis;
+  targets: AnalyzedFunction[];
+  proposals: Map<AnalyzedFunction, Proposal[]>;
+  seed: number;
+  calls: number;
+  /** The limit for one call. */
+  seconds: number;
+  /** Whether Hypothesis can be imported. */
+  canDraw: boolean;
+}
+
+async function awaitImport(helper: Helper, { path, seconds }: FuzzPlan): Promise<void> {
+  const patience = Math.ceil(seconds * IMPORT_TIME_IN_LIMITS);
+  let isLate = false;
+  const timer = setTimeout(() => {
+    isLate = true;
+    void helper.stop();
+  }, patience * 1000);
+  const reply = await helper
+    .receive(z.object({ problem: z.string().nullable() }))
+    .finally(() => clearTimeout(timer));
+  if (reply?.problem === null) return;
+  const guardFix = 'Put what a script does under `if __name__ == "__main__":`';
+  if (isLate) {
+    throw new MutsieveError(
+      `Importing ${path} did not end within ${patience} s.`,
+      `${guardFix}, or raise --timeout.`,
+    );
+  }
+  const ending = async () => `Python ended with code ${(await helper.process.ended).code}.`;
+  const detail = reply?.problem ?? `${await ending()}\n${helper.process.output()}`;
+  throw new MutsieveError(
+    `${path} cannot be imported:\n${quotedTail(detail)}`,
+    /^(ModuleNotFound|Import)Error/m.test(detail)
+      ? "Install what it imports, or name the environment that has it (--venv, or venv_path)."
+      : `Correct it. ${guardFix}.`,
+  );
+}
+
+/** Imports the module once in the copy, and fuzzes each target in confined forks. */
+export function fuzzInCopy(copy: WorkingCopy, plan: FuzzPlan, context: Context): Promise<Fuzzed[]> {
+  const { analysis, targets, proposals, ...settings } = plan;
+  const publicMethods = analysis.functions
+    .filter(({ kind, isPublic, name }) => kind === "method" && isPublic && !name.startsWith("_"))
+    .map(({ qualifiedName }) => qualifiedName);
+  const options = { ...copy.processOptions(), signal: context.signal };
+  return withHelper("fuzz.main", options, async (helper) => {
+    context.onProgress?.({ stage: `Importing ${plan.path}` });
+    helper.send({ ...settings, publicMethods });
+    await awaitImport(helper, plan);
+    const fuzzed: Fuzzed[] = [];
+    for (const target of targets) {
+      throwIfAborted(context.signal);
+      context.onProgress?.({ stage: "Fuzzing", done: fuzzed.length, total: targets.length });
+      const { qualifiedName: name, kind } = target;
+      helper.send({ name, kind, proposals: proposals.get(target) ?? [] });
+      fuzzed.push({ target, reply: await helper.expect(fuzzedSchema) });
+    }
+    return fuzzed;
+  });
+}

@@ -1,0 +1,212 @@
+import { randomInt } from "node:crypto";
+import { dirname, resolve } from "node:path";
+import { z } from "zod";
+import { Gemini, modelInput } from "../author/gemini.js";
+import { ModelError } from "../author/service-errors.js";
+import { usageSchema } from "../author/usage.js";
+import { type FuzzPlan, fuzzInCopy } from "../fuzz/driver.js";
+import {
+  crashSchema,
+  doubtSchema,
+  type Fuzzed,
+  functionLine,
+  functionLineSchema,
+  groupFindings,
+} from "../fuzz/findings.js";
+import { batchesOf, explainCrashes, MOST_INPUTS, proposeInputs } from "../fuzz/proposals.js";
+import { locateFile, pythonFor, withOwnFolder } from "../fuzz/target.js";
+import type { Context } from "../model/context.js";
+import { MutsieveError, throwIfAborted } from "../model/errors.js";
+import {
+  type Analysis,
+  type AnalyzedFunction,
+  analyzeFile,
+  functionsNamed,
+} from "../project/analysis.js";
+import { isFolder, writeAtomically } from "../project/files.js";
+import { importName } from "../project/layout.js";
+import { ensureTool } from "../project/tools.js";
+import { operation, projectInput } from "./shared/operation.js";
+import { type Session, withSession } from "./shared/session.js";
+
+const MODEL_INPUTS = { forFunction: 20, forFile: 10 };
+
+export const fuzzInput = projectInput.extend({
+  file: z.string().min(1).describe("The Python file."),
+  function: z.string().optional().describe("One function, method or class. Default: all."),
+  modelInputs: z
+    .int()
+    .min(0)
+    .max(MOST_INPUTS)
+    .optional()
+    .describe("Inputs from Gemini for each function. Default: 20 for one, 10 for a file."),
+  calls: z.int().min(1).max(100_000).default(200).describe("Generated calls for each function."),
+  timeout: z.number().min(0.05).max(600).default(1).describe("Processor seconds for one call."),
+  seed: z.int().min(0).optional().describe("Repeats a run. Default: a new one."),
+  output: z.string().min(1).optional().describe("A file to write the result to, as JSON."),
+  ...modelInput,
+});
+export type FuzzInput = z.input<typeof fuzzInput>;
+
+export const fuzzResult = z.object({
+  version: z.literal(1),
+  file: z.string(),
+  seed: z.int(),
+  totals: z.object({
+    functions: z.int().describe("Those that were called."),
+    skipped: z.int(),
+    calls: z.int(),
+    crashes: z.int(),
+    doubts: z.int(),
+  }),
+  crashes: z.array(crashSchema),
+  doubts: z.array(doubtSchema).describe("Failures that are often no bug."),
+  functions: z.array(functionLineSchema),
+  usage: usageSchema.optional(),
+  modelProblem: z.string().optional().describe("Why Gemini's part is missing or incomplete."),
+});
+export type FuzzResult = z.infer<typeof fuzzResult>;
+
+/** Gemini adds to a run that stands without it, so its failures are noted and the run goes on. */
+class OptionalModel {
+  failure: ModelError | undefined;
+
+  constructor(readonly gemini: Gemini | undefined) {}
+
+  async attempt<T>(ask: (gemini: Gemini) => Promise<T>): Promise<T | undefined> {
+    if (!this.gemini || this.failure?.endsTheWork) return undefined;
+    try {
+      return await ask(this.gemini);
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      this.failure = error;
+      return undefined;
+    }
+  }
+}
+
+function checkOutput(output: string | undefined): void {
+  if (output === undefined) return;
+  const problem = !isFolder(dirname(resolve(output)))
+    ? "its folder does not exist"
+    : isFolder(output)
+      ? "it is a folder"
+      : /\.py[iw]?$/.test(output) && "it is the name of a Python file";
+  if (!problem) return;
+  throw new MutsieveError(
+    `Cannot write the result to ${output}: ${problem}.`,
+    "Give a name such as fuzz.json.",
+  );
+}
+
+/** Of definitions that share a name, such as overloads, only the last one exists at run time. */
+function targetsIn(analysis: Analysis, name: string | undefined, path: string): AnalyzedFunction[] {
+  const named =
+    name === undefined
+      ? analysis.functions.filter(({ isNested }) => !isNested)
+      : functionsNamed(analysis, name, path);
+  return [...new Map(named.map((each) => [`${each.qualifiedName} ${each.kind}`, each])).values()];
+}
+
+async function hypothesisFor({ project, context }: Session) {
+  try {
+    return await ensureTool(project.interpreter, "hypothesis", context);
+  } catch (error) {
+    throwIfAborted(context.signal);
+    if (!(error instanceof MutsieveError)) throw error;
+    context.onNotice?.(`${error.message}\nGoing on with boundary values alone.`);
+    return undefined;
+  }
+}
+
+async function fuzzInProject(
+  session: Session,
+  plan: Omit<FuzzPlan, "module" | "canDraw">,
+): Promise<Fuzzed[]> {
+  const hypothesis = await hypothesisFor(session);
+  const copy = (await session.workspace(hypothesis ? [hypothesis] : [])).copy();
+  const module = importName(session.project.layout, plan.path);
+  return fuzzInCopy(copy, { ...plan, module, canDraw: Boolean(hypothesis) }, session.context);
+}
+
+async function gatherProposals(
+  model: OptionalModel,
+  analysis: Analysis,
+  batches: AnalyzedFunction[][],
+  count: number,
+  context: Context,
+): Promise<FuzzPlan["proposals"]> {
+  const proposals: FuzzPlan["proposals"] = new Map();
+  for (const [done, batch] of batches.entries()) {
+    const answers = await model.attempt((gemini) => {
+      context.onProgress?.({ stage: "Asking Gemini for inputs", done, total: batches.length });
+      return proposeInputs(gemini, analysis, batch, count);
+    });
+    for (const [target, inputs] of answers ?? []) proposals.set(target, inputs);
+  }
+  return proposals;
+}
+
+/** Calls a file's functions with many inputs, in confined processes, and reports what crashed. */
+export const fuzz = operation(fuzzInput, async (input, context): Promise<FuzzResult> => {
+  checkOutput(input.output);
+  const { root, path } = locateFile(input);
+  const python = await pythonFor(root, input, context);
+  const analysis = await analyzeFile(python, root, path, context);
+  const targets = targetsIn(analysis, input.function, path);
+  const isNamed = input.function !== undefined;
+  const count = input.modelInputs ?? MODEL_INPUTS[isNamed ? "forFunction" : "forFile"];
+  const model = new OptionalModel(count > 0 ? Gemini.ifKeyed(input, context) : undefined);
+  const seed = input.seed ?? randomInt(1_000_000);
+
+  const proposals = await gatherProposals(
+    model,
+    analysis,
+    batchesOf(targets, count),
+    count,
+    context,
+  );
+  const plan = {
+    path,
+    analysis,
+    targets,
+    proposals,
+    seed,
+    calls: input.calls,
+    seconds: input.timeout,
+  };
+  const fuzzed = await withOwnFolder({ root, path }, (project) =>
+    withSession(
+      project === root ? { ...input, project } : { project, python },
+      context,
+      (session) => fuzzInProject(session, plan),
+    ),
+  );
+  const { crashes, doubts } = groupFindings(fuzzed, isNamed);
+  const explained =
+    crashes.length > 0
+      ? await model.attempt((gemini) => explainCrashes(gemini, analysis, crashes))
+      : undefined;
+
+  const functions = fuzzed.map((each) => functionLine(each, crashes));
+  const skipped = functions.filter(({ status }) => status === "skipped").length;
+  const result: FuzzResult = {
+    version: 1,
+    file: path,
+    seed,
+    totals: {
+      functions: functions.length - skipped,
+      skipped,
+      calls: functions.reduce((sum, { calls }) => sum + calls, 0),
+      crashes: crashes.length,
+      doubts: doubts.length,
+    },
+    crashes: explained ?? crashes,
+    doubts,
+    functions,
+    usage: model.gemini?.usage,
+    modelProblem: model.failure?.message,
+  };
+  if (input.output) writeAtomically(input.output, `${JSON.stringify(result, undefined, 2)}\n`);
+  return result;
+});

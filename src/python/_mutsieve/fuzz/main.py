@@ -1,0 +1,105 @@
+"""Imports one module in a working copy, then fuzzes each function that mutsieve names."""
+
+import contextlib
+import inspect
+import linecache
+import os
+
+from _mutsieve.channel import Channel, Message
+from _mutsieve.fuzz.caller import Caller
+from _mutsieve.fuzz.campaign import Campaign, Failure
+from _mutsieve.fuzz.cases import Step, statements_of
+from _mutsieve.fuzz.generation import Mixer
+from _mutsieve.fuzz.instances import Instances
+from _mutsieve.fuzz.literals import documented_examples, proposed_example
+from _mutsieve.fuzz.members import Member, Subject, UnreachableError, find_member, load
+from _mutsieve.fuzz.outcomes import describe
+from _mutsieve.fuzz.plans import step_for
+from _mutsieve.fuzz.regression import regression_test
+from _mutsieve.fuzz.triage import cause_of
+
+_COUNTED = ("returned", "rejected", "ignored")
+
+
+class _Fuzzer:
+    def __init__(self, subject: Subject, caller: Caller, settings: Message) -> None:
+        self._subject = subject
+        self._caller = caller
+        self._settings = settings
+        self._mixer = Mixer(settings["seed"], settings["canDraw"])
+        self._instances: dict[type, Instances] = {}
+
+    def _instances_for(self, member: Member) -> Instances | None:
+        cls = member.owner
+        if cls is None or not member.needs_instance:
+            return None
+        if cls not in self._instances:
+            methods = []
+            for name in self._settings["publicMethods"]:
+                if name.rpartition(".")[0] == member.name.rpartition(".")[0]:
+                    with contextlib.suppress(UnreachableError):
+                        methods.append(find_member(self._subject.module, name, "method"))
+            movers = [method for method in methods if method.needs_instance]
+            self._instances[cls] = Instances(cls, movers, self._caller)
+        return self._instances[cls]
+
+    def _finding(self, member: Member, failure: Failure) -> Message:
+        outcome, case = failure.outcome, failure.case
+        file, line, _ = outcome.place or (None, None, None)
+        return {
+            "cause": " ".join(cause_of(outcome, case)),
+            "kind": outcome.kind,
+            "exception": outcome.classes[0] if outcome.classes else None,
+            "message": outcome.message,
+            "file": file,
+            "line": line,
+            "code": linecache.getline(os.path.abspath(file), line or 0).strip() if file else "",
+            "call": "\n".join(statements_of(case, set())),
+            "traceback": outcome.traceback,
+            "test": regression_test(
+                member.name, case, outcome, self._subject, self._caller.seconds
+            ),
+            "count": failure.count,
+            "doubt": failure.verdict.reason or None,
+        }
+
+    def fuzz(self, request: Message) -> Message:
+        member = find_member(self._subject.module, request["name"], request["kind"])
+        parsed = filter(None, map(proposed_example, request["proposals"]))
+        proposed: list[Step] = [step for each in parsed if (step := step_for(member, each))]
+        called_as = member.callee.rpartition(".")[2]
+        shown = documented_examples(called_as, inspect.getdoc(member.function) or "")
+        documented = [step for each in shown if (step := step_for(member, each))]
+        campaign = Campaign(member, self._instances_for(member), self._caller)
+        settings = self._settings
+        campaign.run(proposed + documented, settings["calls"], self._mixer, settings["seed"])
+        counts = {kind: campaign.counts[kind] for kind in _COUNTED}
+        return {
+            **counts,
+            "failed": campaign.counts.total() - sum(counts.values()),
+            "modelInputs": len(proposed),
+            "obstacle": next((reason for reason, _ in campaign.obstacles.most_common(1)), None),
+            "isCutShort": campaign.is_out_of_time,
+            "findings": [self._finding(member, each) for each in campaign.failures()],
+        }
+
+
+def main() -> None:
+    channel = Channel()
+    settings = channel.request()
+    caller = Caller(settings["seconds"], settings["seed"])
+    root = os.getcwd()
+    try:
+        subject = load(settings["module"], settings["path"])
+    except BaseException as error:
+        channel.send({"problem": describe(error, "exception", "", root).traceback})
+        os._exit(0)
+    os.chdir(root)
+    caller.module = subject.module.__name__
+    fuzzer = _Fuzzer(subject, caller, settings)
+    channel.send({"problem": None})
+    while request := channel.receive():
+        try:
+            channel.send(fuzzer.fuzz(request))
+        except UnreachableError as error:
+            channel.send({"skipped": str(error)})

@@ -1,0 +1,62 @@
+"""Writes a pytest test that fails until a crash is fixed."""
+
+import re
+import sys
+from textwrap import indent
+
+from _mutsieve.fuzz.cases import Case, statements_of
+from _mutsieve.fuzz.members import Subject
+from _mutsieve.fuzz.outcomes import Outcome
+from _mutsieve.fuzz.worker import MEMORY_BYTES
+
+_IN_A_PROCESS = """\
+def call():
+{body}
+
+process = multiprocessing.get_context("fork").Process(target=call)
+process.start()
+process.join(timeout={seconds:g})
+process.kill()
+assert process.exitcode == 0"""
+
+
+def _test_name(name: str, outcome: Outcome) -> str:
+    if outcome.kind == "exception":
+        words = f"{name} does not raise {outcome.classes[0]}"
+    else:
+        words = f"{name} {'finishes' if outcome.kind == 'hang' else 'does not crash'}"
+    return "test_" + re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "_", words).strip("_").lower()
+
+
+def _imports(modules: set[str], subject: Subject) -> str:
+    if subject.loading:
+        modules = modules - {subject.module.__name__}
+    standard = {name for name in modules if name.partition(".")[0] in sys.stdlib_module_names}
+    groups = [
+        [f"import {name}" for name in sorted(each)] for each in (standard, modules - standard)
+    ]
+    groups[0] += subject.loading
+    return "\n\n".join("\n".join(group) for group in groups if group)
+
+
+def regression_test(
+    name: str, case: Case, outcome: Outcome, subject: Subject, seconds: float
+) -> str:
+    modules = {subject.module.__name__}
+    body = "\n".join(statements_of(case, modules))
+    if "ValueError" not in outcome.classes:
+        modules.add("contextlib")
+        body = (
+            "with contextlib.suppress(ValueError):  # Rejecting the input is a fix too.\n"
+            + indent(body, "    ")
+        )
+    if outcome.kind == "memory":
+        modules.add("resource")
+        limit = 2 * MEMORY_BYTES >> 20
+        body = f"resource.setrlimit(resource.RLIMIT_DATA, ({limit} << 20, {limit} << 20))\n{body}"
+    if outcome.kind != "exception":
+        # It must not take the test run down with it.
+        modules.add("multiprocessing")
+        body = _IN_A_PROCESS.format(body=indent(body, "    "), seconds=2 * seconds)
+    header = f"def {_test_name(name, outcome)}():"
+    return f"{_imports(modules, subject)}\n\n\n{header}\n{indent(body, '    ')}\n"

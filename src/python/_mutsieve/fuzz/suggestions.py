@@ -1,0 +1,152 @@
+"""Suggests inputs for a function from its syntax alone. None of its code is imported or run."""
+
+import ast
+import builtins
+import inspect
+import math
+import typing
+from collections.abc import Iterator
+from itertools import islice, zip_longest
+from typing import Any
+
+from _mutsieve.channel import Channel, Message
+from _mutsieve.fuzz.cases import spread
+from _mutsieve.fuzz.constants import constants_of
+from _mutsieve.fuzz.guards import is_refused
+from _mutsieve.fuzz.hints import VARIADIC, Slot, slot_for
+from _mutsieve.fuzz.literals import Example, parse_literal, proposed_example
+from _mutsieve.fuzz.rendering import Snippet, arguments_source, to_source
+from _mutsieve.fuzz.samples import BOUNDARIES
+from _mutsieve.fuzz.shapes import ANYTHING, UNKNOWN, narrowed, shape_of
+from _mutsieve.outline import Function, parse_quietly
+from _mutsieve.strategies import boundary_values
+
+_TYPES = {kind.__name__: kind for kind in BOUNDARIES}
+_LARGEST_EXACT_INTEGER = 2**53
+Suggestion = tuple[dict[str, Any], str, str]
+
+
+def _hint(node: ast.expr) -> Any:
+    """The annotation as a type, as far as the standard library's names go."""
+    match node:
+        case ast.Constant(value=str(text)):
+            return _hint(ast.parse(text, mode="eval").body)
+        case ast.Constant(value=value):
+            return value
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            places = (_TYPES, vars(typing), vars(builtins))
+            return next(place[name] for place in places if name in place)
+        case ast.BinOp(left=left, op=ast.BitOr(), right=right):
+            return (_hint(left) or type(None)) | _hint(right)
+        case ast.Subscript(value=outer, slice=inner) if ast.unparse(outer).endswith("Literal"):
+            return _hint(outer)[ast.literal_eval(inner)]
+        case ast.Subscript(value=outer, slice=ast.Tuple(elts=[first, *_])) if ast.unparse(
+            outer
+        ).endswith("Annotated"):
+            return _hint(first)
+        case ast.Subscript(value=outer, slice=inner):
+            return _hint(outer)[_hint(inner)]
+        case ast.Tuple(elts=items):
+            return tuple(map(_hint, items))
+        case ast.List(elts=items):
+            return list(map(_hint, items))
+    raise ValueError("not a type")
+
+
+def _slot(described: Message, function: Function) -> Slot:
+    kind = getattr(inspect.Parameter, described["kind"].upper())
+    parameter = inspect.Parameter(described["name"], kind)
+    if described["default"] is not None:
+        try:
+            parameter = parameter.replace(default=parse_literal(described["default"]))
+        except ValueError:
+            parameter = parameter.replace(default=None)
+    if described["annotation"] is None:
+        return slot_for(parameter, None, ast.get_docstring(function) or "", function)
+    try:
+        hint = _hint(ast.parse(described["annotation"], mode="eval").body)
+    except (ValueError, TypeError, SyntaxError, StopIteration, RuntimeError):
+        hint = Snippet(f"<{described['annotation']}>")
+    return Slot(parameter, hint, "annotation")
+
+
+def _values(slot: Slot, function: Function) -> list[Any]:
+    shape = UNKNOWN if isinstance(slot.hint, Snippet) else shape_of(slot.hint)
+    if shape is UNKNOWN:
+        return [slot.hint if isinstance(slot.hint, Snippet) else Snippet("<a value>")]
+    shape = shape if shape is ANYTHING else narrowed(shape, int)
+    usual, *edges = boundary_values(shape)
+    return [usual, *edges[:1], *constants_of(function, {}).values_for(shape, usual), *edges[1:]]
+
+
+def _suggestions(slots: tuple[Slot, ...], function: Function) -> Iterator[Suggestion]:
+    named = {slot.parameter.name: slot for slot in slots if slot.parameter.kind not in VARIADIC}
+    values = {name: _values(slot, function) for name, slot in named.items()}
+    usual = {name: values[name][0] for name, slot in named.items() if slot.is_required}
+    yield usual, "Ordinary values", "normal"
+    edges = [[(name, value) for value in each] for name, each in values.items()]
+    mistyped = [
+        (name, None if slot.hint in (str, bytes) else "abc")
+        for name, slot in named.items()
+        if slot.origin == "annotation" and slot.hint in (int, float, str, bytes)
+    ]
+    for index, row in enumerate(zip_longest(*edges)):
+        for name, value in filter(None, row):
+            yield {**usual, name: value}, f"{name} is {to_source(value, set())}", "edge_case"
+        for name, value in mistyped[index - 2 : index - 1] if index >= 2 else []:
+            yield {**usual, name: value}, f"{name} has the wrong type", "error"
+
+
+def _json(value: Any) -> Any:
+    """The value itself where JSON holds it exactly, or else its Python source."""
+
+    def is_exact(each: Any) -> bool:
+        if type(each) is list:
+            return all(map(is_exact, each))
+        if type(each) is dict:
+            return all(type(key) is str and is_exact(item) for key, item in each.items())
+        if type(each) is int:
+            return abs(each) < _LARGEST_EXACT_INTEGER
+        return math.isfinite(each) if type(each) is float else type(each) in (str, bool, type(None))
+
+    return value if is_exact(value) else {"python": to_source(value, set())}
+
+
+def _message(name: str, example: Example, description: str, source: str) -> Message:
+    return {
+        "args": [_json(value) for value in example.args],
+        "kwargs": {key: _json(value) for key, value in example.kwargs.items()},
+        "call": f"{name}({arguments_source(example.args, example.kwargs, set())})",
+        "description": description,
+        "expected_behavior": example.expected,
+        "source": source,
+    }
+
+
+def _inputs(request: Message, function: Function) -> Iterator[Message]:
+    slots = tuple(_slot(each, function) for each in request["parameters"])
+    signature = inspect.Signature([slot.parameter for slot in slots])
+    for proposal in request["proposals"]:
+        if example := proposed_example(proposal):
+            try:
+                signature.bind(*example.args, **example.kwargs)
+            except TypeError:
+                continue
+            yield _message(request["name"], example, proposal["description"], "gemini")
+    defaults = {s.parameter.name: s.parameter.default for s in slots if not s.is_required}
+    for given, description, expected in _suggestions(slots, function):
+        args, kwargs = spread(slots, given)
+        is_error = is_refused(function, {**defaults, **given})
+        example = Example(tuple(args), kwargs, "error" if is_error else expected)
+        yield _message(request["name"], example, description, "boundary")
+
+
+def main() -> None:
+    channel = Channel()
+    request = channel.request()
+    nodes = ast.walk(parse_quietly(request["source"]))
+    function = next(n for n in nodes if isinstance(n, Function) and n.lineno == request["line"])
+    distinct: dict[str, Message] = {}
+    for each in _inputs(request, function):
+        distinct.setdefault(each["call"], each)
+    channel.send({"inputs": list(islice(distinct.values(), request["count"]))})

@@ -1,0 +1,126 @@
+"""Decides whether a failed call is a crash, something to doubt, or nothing to report."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from _mutsieve.fuzz.cases import Case, Trust, trust_in, values_in
+from _mutsieve.fuzz.outcomes import Outcome
+from _mutsieve.fuzz.rendering import Snippet
+
+_LARGE = 20
+_TYPE_ERRORS = {"TypeError", "AttributeError"}
+_WRONG_WHATEVER_THE_TYPE = {"NameError", "ZeroDivisionError"}
+_OUTSIDE_ERRORS = {"OSError", "EOFError", "ModuleNotFoundError"}
+_PROTOCOL_ERRORS = {
+    "__getitem__": "LookupError",
+    "__setitem__": "LookupError",
+    "__delitem__": "LookupError",
+    "__getattr__": "AttributeError",
+    "__next__": "StopIteration",
+    "__anext__": "StopAsyncIteration",
+}
+#: How Python's built-in parsers and constructors refuse a value.
+_REFUSAL = re.compile(
+    r"invalid literal|could not convert|Invalid isoformat|out of range|must be in|codec can't"
+    r"|non-hexadecimal|embedded null|empty separator|base64|padding|ConversionSyntax",
+    re.IGNORECASE,
+)
+GUESSED_TYPES = "the types were guessed"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`kind` is returned, rejected, ignored, doubt or crash."""
+
+    kind: str
+    reason: str = ""
+
+
+def is_large(case: Case) -> bool:
+    """Whether it holds a big number that is not a threshold in the code."""
+    landmarks = {n for step in case if step.member for n in step.member.constants.numbers}
+    numbers = (value for value in values_in(case) if type(value) in (int, float))
+    return any(abs(number) > _LARGE and number not in landmarks for number in numbers)
+
+
+def _is_not_finite(value: Any) -> bool:
+    return type(value) is float and not math.isfinite(value)
+
+
+def _is_deliberate(outcome: Outcome, case: Case) -> bool:
+    member = case[-1].member
+    protocol = _PROTOCOL_ERRORS.get(member.name.rpartition(".")[2]) if member else None
+    is_own_raise = outcome.is_raise_statement and outcome.ends_in_project
+    return is_own_raise or outcome.is_documented or protocol in outcome.classes
+
+
+def _by_types(outcome: Outcome, case: Case) -> Verdict | None:
+    """The verdict, if the types of the arguments may be all that is wrong."""
+    trust, classes, values = trust_in(case), set(outcome.classes), values_in(case)
+    if trust is Trust.DECLARED or outcome.kind != "exception":
+        return None
+    wrong_type = Verdict("ignored", "no argument types that it takes were found; add type hints")
+    if trust is Trust.BLIND:
+        return None if outcome.classes[0] in _WRONG_WHATEVER_THE_TYPE else wrong_type
+    if not classes & _TYPE_ERRORS:
+        return None
+    if "NoneType" in outcome.message and not any(value is None for value in values):
+        return None  # The function made that None itself.
+    is_simple = all(type(value) in (int, float, str, bool) for value in values)
+    return Verdict("doubt", GUESSED_TYPES) if is_simple else wrong_type
+
+
+def _doubt(outcome: Outcome, case: Case) -> str | None:
+    classes, values = set(outcome.classes), values_in(case)
+    if outcome.kind == "exit":
+        return "it ends the program"
+    if any(map(_is_not_finite, values)):
+        return "it takes infinity or NaN"
+    is_exhausted = outcome.kind in ("hang", "memory") and not outcome.is_idle
+    is_overflow = classes & {"RecursionError", "OverflowError"} or "Exceeds the" in outcome.message
+    if (is_exhausted or is_overflow) and is_large(case):
+        return "it takes a large number"
+    if outcome.is_idle and not outcome.ends_in_project:
+        return "it may be meant to wait"
+    is_refusal = classes & {"ValueError", "InvalidOperation"} and _REFUSAL.search(outcome.message)
+    is_library_raise = outcome.is_raise_statement and not outcome.ends_in_project
+    if is_refusal or (is_library_raise and not classes & {"LookupError", "ArithmeticError"}):
+        return "a parser or library refused the value"
+    if "KeyError" in classes and any(isinstance(value, dict) for value in values):
+        return "the dictionary given lacks a key"
+    if any(isinstance(value, Snippet) for value in values):
+        return "an argument was a stand-in"
+    return None
+
+
+def triage(outcome: Outcome, case: Case) -> Verdict:
+    if outcome.kind == "returned":
+        return Verdict("returned")
+    if outcome.obstacle:
+        return Verdict("ignored", outcome.obstacle)
+    if outcome.steps_left:
+        return Verdict("ignored", "the objects that it needs could not be made")
+    if outcome.kind == "exception":
+        if _is_deliberate(outcome, case):
+            return Verdict("rejected")
+        if _OUTSIDE_ERRORS.intersection(outcome.classes):
+            return Verdict("ignored", f"it needs something outside itself ({outcome.classes[0]})")
+        if outcome.place is None:
+            return Verdict("ignored", "the call failed before it reached the project's code")
+    if trust_in(case) is Trust.WRONG:
+        return Verdict("ignored", "the arguments were of the wrong type")
+    if verdict := _by_types(outcome, case):
+        return verdict
+    reason = _doubt(outcome, case)
+    return Verdict("doubt", reason) if reason else Verdict("crash")
+
+
+def cause_of(outcome: Outcome, case: Case) -> tuple[str, ...]:
+    """Equal for failures that one fix would cure."""
+    name = "".join(outcome.classes[:1])
+    if outcome.place and outcome.kind == "exception" and name != "RecursionError":
+        return name, outcome.place[0], str(outcome.place[1])
+    # Where such a call is stopped is chance.
+    return outcome.kind, name, case[-1].member.name if case[-1].member else ""
