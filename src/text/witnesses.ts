@@ -1,6 +1,11 @@
-import { plural } from "../model/wording.js";
+import { formatScore } from "../model/score.js";
+import { plural, shortened } from "../model/wording.js";
 import type { ExplainResult } from "../operations/explain.js";
+import type { KillResult } from "../operations/kill.js";
 import { diffText, indented, paragraphs, type Style } from "./style.js";
+import { usageText } from "./usage.js";
+
+const MOST_REMAINING = 10;
 
 function entryText(entry: ExplainResult["mutants"][number], style: Style): string {
   const { id, file, line, diff, witness } = entry;
@@ -30,5 +35,53 @@ export function explainText({ mutants, others }: ExplainResult, style: Style): s
   return paragraphs(
     ...mutants.map((entry) => entryText(entry, style)),
     [`${tally.join("; ")}.`, next, rest].filter(Boolean).join(" "),
+  );
+}
+
+function fileText(file: KillResult["files"][number], style: Style, showsCode: boolean): string {
+  const title = `${style.paint("bold", file.path)}  ${plural(file.tests.length, "test")}`;
+  return showsCode && file.text ? `${title}\n\n${file.text.trimEnd()}` : title;
+}
+
+function remainingText({ remaining }: KillResult, style: Style, total: number): string[] {
+  const lines = remaining
+    .slice(0, MOST_REMAINING)
+    .map(
+      ({ id, reason }) =>
+        `  ${id}: ${style.paint("dim", shortened(reason.replace(/\s+/g, " "), 200))}`,
+    );
+  const more = total > lines.length ? [`  and ${total - lines.length} more`] : [];
+  return total > 0 ? [`${plural(total, "survivor")} got no test:`, ...lines, ...more] : [];
+}
+
+/** `counts` stands in for the lengths of lists that have been cut short. */
+export function killText(
+  result: KillResult,
+  style: Style,
+  showsCode: boolean,
+  counts = { killed: result.killed.length, remaining: result.remaining.length },
+): string {
+  const { files, written, others, scoreBefore, score } = result;
+  const tests = plural(files.flatMap((file) => file.tests).length, "test");
+  const [killed, change] = [
+    plural(counts.killed, "survivor"),
+    `${formatScore(scoreBefore)} to ${formatScore(score)}`,
+  ];
+  const outcome = written
+    ? `Wrote ${tests} to kill ${killed}. The score went from ${change}.`
+    : `Nothing was written. ${tests} would kill ${killed}, and take the score from ${change}.`;
+  const isIdle = files.length + counts.remaining === 0;
+  const none = isIdle
+    ? `There are no ${others > 0 ? "material " : ""}survivors.`
+    : "No test was written.";
+  const listing = files.map((file) => fileText(file, style, showsCode));
+  return paragraphs(
+    listing.join(showsCode ? "\n\n" : "\n"),
+    remainingText(result, style, counts.remaining),
+    result.modelFailure,
+    usageText(result.usage, style),
+    [files.length > 0 ? outcome : none, result.note ?? []].flat(),
+    others > 0 &&
+      `${style.step("mutsieve kill --all", "all: true")} also takes the survivors that were not chosen.`,
   );
 }

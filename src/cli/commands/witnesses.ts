@@ -1,5 +1,7 @@
 import type { Command } from "commander";
-import { explainText } from "../../text/witnesses.js";
+import { ExitCode } from "../../model/errors.js";
+import { explainText, killText } from "../../text/witnesses.js";
+import { apiKeyOption } from "../api-key.js";
 import { defineCommand, wholeNumber } from "../command.js";
 
 interface ChoiceFlags {
@@ -25,4 +27,19 @@ const explainCommand = defineCommand<ChoiceFlags>({
   },
 });
 
-export const WITNESS_COMMANDS = [explainCommand];
+const killCommand = defineCommand<ChoiceFlags & { dryRun?: boolean; apiKey?: string }>({
+  usage: "kill [ids...]",
+  description: "Write proven tests that kill survivors, in new files. It needs no API key.",
+  options: (command) =>
+    choiceOptions(command)
+      .option("--dry-run", "print the tests, and write nothing")
+      .addOption(apiKeyOption()),
+  async answer({ flags, args, context, style }) {
+    const { kill } = await import("../../operations/kill.js");
+    const result = await kill({ ...flags, ids: args }, context);
+    const exitCode = result.modelFailure ? ExitCode.ModelService : ExitCode.Done;
+    return { result, text: killText(result, style, !result.written), exitCode };
+  },
+});
+
+export const WITNESS_COMMANDS = [explainCommand, killCommand];

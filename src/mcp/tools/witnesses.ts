@@ -1,3 +1,60 @@
-import type { Tool } from "../tool.js";
+import { z } from "zod";
+import { shortened } from "../../model/wording.js";
+import type { KillResult } from "../../operations/kill.js";
+import { AGENT_STYLE } from "../../text/style.js";
+import { killText } from "../../text/witnesses.js";
+import { defineTool, RUNS_CODE } from "../tool.js";
 
-export const WITNESS_TOOLS: Tool[] = [];
+const MOST = { codeCharacters: 8000, files: 30, ids: 20, remaining: 10, reasonCharacters: 200 };
+
+/** Whole files while they fit, and counts in the place of long lists. */
+function brief({ files, killed, remaining, ...rest }: KillResult) {
+  let room = MOST.codeCharacters;
+  const shown = files.map((file) => {
+    const fits = file.text.length <= room;
+    room -= fits ? file.text.length : 0;
+    return { ...file, text: fits ? file.text : "" };
+  });
+  const isCut = shown.some(({ text }) => !text);
+  const advice = rest.written
+    ? "Some files are too long to show here: open them."
+    : "Some files are too long to show here: ask for fewer survivors.";
+  return {
+    ...rest,
+    note: isCut ? `${rest.note} ${advice}` : rest.note,
+    files: shown,
+    killed: killed.slice(0, MOST.ids),
+    remaining: remaining
+      .slice(0, MOST.remaining)
+      .map(({ id, reason }) => ({ id, reason: shortened(reason, MOST.reasonCharacters) })),
+  };
+}
+
+const killTool = defineTool({
+  name: "kill_survivors",
+  title: "Write tests that kill survivors",
+  description:
+    "Finds inputs on which survivors differ from the original code, and writes them as pytest tests in new files. Each test is proven to pass on the code and to fail on its mutant. They pin today's behaviour, so read them. No API key is needed; if the server has one, Gemini gets the source of the survivors that remain and proposes more.",
+  parameters: {
+    mutation_ids: z
+      .array(z.string())
+      .default([])
+      .describe("The survivors to kill. Default: the most material ones."),
+    limit: z.int().min(1).default(10).describe("How many of the most material ones to take."),
+    all: z.boolean().default(false).describe("Take every survivor."),
+    dry_run: z.boolean().default(false).describe("Return the tests, and write nothing."),
+  },
+  annotations: { ...RUNS_CODE, idempotentHint: false },
+  async handle({ mutation_ids: ids, dry_run: dryRun, ...choice }, { where, context }) {
+    const { kill } = await import("../../operations/kill.js");
+    const result = await kill({ ...where, ...choice, ids, dryRun }, context);
+    const counts = { killed: result.killed.length, remaining: result.remaining.length };
+    const short = brief(result);
+    const files = short.files
+      .slice(0, MOST.files)
+      .map(({ path, text, tests }) => ({ path, text, testCount: tests.length }));
+    return { data: { ...short, files, counts }, text: killText(short, AGENT_STYLE, true, counts) };
+  },
+});
+
+export const WITNESS_TOOLS = [killTool];

@@ -4,6 +4,7 @@ import type { Context } from "../../model/context.js";
 import { MutsieveError } from "../../model/errors.js";
 import { isSurvivor, type JudgedMutant } from "../../model/mutant.js";
 import { findMutant } from "../../model/mutant-names.js";
+import type { Rank } from "../../model/rank.js";
 import type { Results } from "./results.js";
 import { ensureRanks, rankMutants } from "./survivor-list.js";
 
@@ -14,6 +15,10 @@ export const choiceInput = {
   jobs: z.int().min(1).max(1024).optional(),
 };
 type Choice = z.infer<z.ZodObject<typeof choiceInput>>;
+
+export function isWorthATest({ tier }: Rank): boolean {
+  return tier === "material" || tier === "uncertain";
+}
 
 function namedSurvivor({ mutants }: Results, id: string): JudgedMutant {
   const mutant = findMutant(mutants, id);
@@ -39,7 +44,7 @@ export async function chooseSurvivors(
     results,
     results.mutants.filter(({ status }) => isSurvivor(status)),
   );
-  const worthy = ranked.filter(({ rank }) => rank.tier === "material" || rank.tier === "uncertain");
+  const worthy = ranked.filter(({ rank }) => isWorthATest(rank));
   const chosen = (all ? ranked : worthy.slice(0, limit)).map(({ mutant }) => mutant);
   return { chosen, others: ranked.length - chosen.length };
 }

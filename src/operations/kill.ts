@@ -1,0 +1,175 @@
+import { z } from "zod";
+import { Asker } from "../author/asker.js";
+import { Gemini, modelInput } from "../author/gemini.js";
+import { proposeKills } from "../author/kill-proposals.js";
+import { usageSchema } from "../author/usage.js";
+import { limitsFor } from "../judge/limits.js";
+import { MutsieveError } from "../model/errors.js";
+import { isDetected, isSurvivor, type JudgedMutant, type Mutant } from "../model/mutant.js";
+import { scoreSchema } from "../model/score.js";
+import type { Witness } from "../model/witness.js";
+import { listed } from "../model/wording.js";
+import { pytestArguments } from "../project/project.js";
+import { writeNewFile } from "../project/test-files.js";
+import { candidateFrom } from "../witness/candidate.js";
+import { Proof, type ProvenFile } from "../witness/proof.js";
+import { rejudge } from "./rerun.js";
+import { importLeftovers } from "./shared/mutmut-verdicts.js";
+import { operation, projectInput } from "./shared/operation.js";
+import { type Results, readResults } from "./shared/results.js";
+import { type Session, withSession } from "./shared/session.js";
+import { tally } from "./shared/summary.js";
+import { choiceInput, chooseSurvivors, isWorthATest } from "./shared/survivor-choice.js";
+import { ensureRanks, rankMutants } from "./shared/survivor-list.js";
+import { editedSources, searchWitnesses } from "./shared/witnesses.js";
+
+const MODEL = { rounds: 3, mostMutants: 60 };
+/** The baseline has not timed the new tests, so only a very long one counts as hung. */
+const UNTIMED_SLOWDOWN = 3;
+
+export const killInput = projectInput.extend({
+  ...choiceInput,
+  ...modelInput,
+  dryRun: z.boolean().default(false).describe("Return the tests, and write nothing."),
+});
+export type KillInput = z.input<typeof killInput>;
+type Input = z.infer<typeof killInput>;
+
+const testSchema = z.object({
+  name: z.string(),
+  origin: z.enum(["witness", "model"]),
+  kills: z.array(z.string()).describe("The survivors that it was kept for."),
+});
+
+export const killResult = z.object({
+  files: z.array(z.object({ path: z.string(), text: z.string(), tests: z.array(testSchema) })),
+  written: z.boolean().describe("Whether files were written to the project."),
+  killed: z.array(z.string()).describe("Survivors that the new tests kill."),
+  remaining: z
+    .array(z.object({ id: z.string(), reason: z.string() }))
+    .describe("Chosen survivors that no test was kept for."),
+  others: z.number().describe("Survivors that were not chosen."),
+  scoreBefore: scoreSchema,
+  score: scoreSchema.describe("With the new tests. A dry run counts the chosen survivors alone."),
+  note: z.string().optional(),
+  modelFailure: z.string().optional().describe("Why Gemini could not be asked for more."),
+  usage: usageSchema.optional(),
+});
+export type KillResult = z.infer<typeof killResult>;
+
+const NEEDS_READING =
+  "These tests pin what the code does today, right or wrong. Read them before you commit them.";
+
+/** Gemini proposes tests for the survivors that no witness kills, and repairs those refused. */
+async function askModel(asker: Asker, results: Results, proof: Proof, chosen: JudgedMutant[]) {
+  const worthy = rankMutants(results, chosen).filter(({ rank }) => isWorthATest(rank));
+  let alive: Mutant[] = worthy
+    .map(({ mutant }) => mutant)
+    .filter((mutant) => !proof.isKilled(mutant))
+    .slice(0, MODEL.mostMutants);
+  for (let round = 0; round < MODEL.rounds && alive.length > 0 && !asker.isStopped; round++) {
+    const refusals = [...proof.refusals].map(([candidate, reason]) => ({ candidate, reason }));
+    const candidates = await proposeKills(asker, results, alive, refusals);
+    await proof.admit(candidates);
+    alive = candidates.map(({ mutant }) => mutant).filter((mutant) => !proof.isKilled(mutant));
+  }
+}
+
+function whyNotKilled(mutant: Mutant, proof: Proof, witness: Witness | undefined): string {
+  const refusal = [...proof.refusals].findLast(([candidate]) => candidate.mutant === mutant);
+  if (refusal) return `Its test was not kept. ${refusal[1]}`;
+  return witness?.outcome === "found" ? "Its test was not kept." : (witness?.description ?? "");
+}
+
+async function prove(session: Session, results: Results, chosen: JudgedMutant[], input: Input) {
+  const { suite, coverage, sources, run } = results;
+  const witnesses = await searchWitnesses(session, results, chosen, { jobs: input.jobs });
+  const gemini = Gemini.ifKeyed(input, session.context);
+  const asker = gemini && new Asker(gemini);
+  const options = { jobs: 1, mayFork: run.runner !== "fresh", pytestArgs: run.pytestArgs };
+  return session.withPool(options, async (pool) => {
+    const timed = suite ?? { tests: [], collectSeconds: 10, peakBytes: 0 };
+    pool.limits = limitsFor(session.project, timed, UNTIMED_SLOWDOWN);
+    if (suite) pool.restrictWrites(suite.writes);
+    for (const test of [...(suite?.flaky ?? []), ...(suite?.failing ?? [])]) pool.skip.add(test);
+    const args = [...pytestArguments(session.project), ...run.pytestArgs];
+    const proof = new Proof({ pool, sources, coverage }, args);
+    await proof.admit(
+      chosen.flatMap((mutant) => {
+        const witness = witnesses.get(mutant.fingerprint);
+        return witness?.outcome === "found" ? [candidateFrom(mutant, witness.example)] : [];
+      }),
+    );
+    if (asker) {
+      await ensureRanks(results, session.context);
+      await askModel(asker, results, proof, chosen);
+    }
+    const files = await proof.conclude();
+    const reasons = chosen.map((mutant) => ({
+      mutant,
+      reason: whyNotKilled(mutant, proof, witnesses.get(mutant.fingerprint)),
+    }));
+    return { files, reasons, usage: gemini?.usage, modelFailure: asker?.failure?.message };
+  });
+}
+
+async function writeTests(session: Session, input: Input) {
+  await importLeftovers(session);
+  const results = readResults(session);
+  const edited = editedSources(results);
+  if (edited.length > 0) {
+    throw new MutsieveError(
+      `The code has changed since the last run: ${listed(edited)}.`,
+      "Run `mutsieve run` first.",
+    );
+  }
+  const { chosen, others } = await chooseSurvivors(results, input, session.context);
+  const proven = await prove(session, results, chosen, input);
+  for (const { path, text } of input.dryRun ? [] : proven.files)
+    writeNewFile(session.project.root, path, text);
+  return { ...proven, others, before: results.mutants };
+}
+
+/** The verdicts as the usual judge gives them, now that the tests are in the project. */
+async function judgeAgain(session: Session, jobs: number | undefined): Promise<JudgedMutant[]> {
+  const survivors = readResults(session).mutants.filter(({ status }) => isSurvivor(status));
+  await rejudge(session, survivors, jobs);
+  return readResults(session).mutants;
+}
+
+function foreseen(mutants: JudgedMutant[], files: ProvenFile[]): JudgedMutant[] {
+  const dead = new Set<Mutant>(files.flatMap(({ tests }) => tests.flatMap(({ kills }) => kills)));
+  return mutants.map((mutant) => (dead.has(mutant) ? { ...mutant, status: "killed" } : mutant));
+}
+
+/** Turns witnesses into tests, proves them, and writes them to new files. */
+export const kill = operation(killInput, async (input, context): Promise<KillResult> => {
+  const { files, reasons, before, ...rest } = await withSession(input, context, (session) =>
+    writeTests(session, input),
+  );
+  const written = !input.dryRun && files.length > 0;
+  // A new session, as each sees the project's files as they were when it began.
+  const after = written
+    ? await withSession(input, context, (session) => judgeAgain(session, input.jobs))
+    : foreseen(before, files);
+  const dead = new Set(
+    after.filter(({ status }) => isDetected(status)).map((each) => each.fingerprint),
+  );
+  return {
+    files: files.map((file) => ({
+      ...file,
+      tests: file.tests.map((test) => ({ ...test, kills: test.kills.map(({ id }) => id) })),
+    })),
+    written,
+    killed: before
+      .filter(({ status, fingerprint }) => !isDetected(status) && dead.has(fingerprint))
+      .map(({ id }) => id),
+    remaining: reasons
+      .filter(({ mutant }) => !dead.has(mutant.fingerprint))
+      .map(({ mutant, reason }) => ({ id: mutant.id, reason })),
+    scoreBefore: tally(before).score,
+    score: tally(after).score,
+    note: files.length > 0 ? NEEDS_READING : undefined,
+    ...rest,
+  };
+});
