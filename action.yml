@@ -1,0 +1,96 @@
+name: mutsieve
+description: Mutation-test a Python project, annotate the survivors, and gate on the result.
+branding:
+  icon: filter
+  color: purple
+
+inputs:
+  project:
+    description: The project's folder. Install its dependencies in an earlier step.
+    default: .
+  python:
+    description: The interpreter to use. By default mutsieve finds the project's.
+    default: ""
+  since:
+    description: >-
+      Judge only what has changed since the merge base with this ref. The default is a pull
+      request's base branch, which needs `fetch-depth: 0`. An empty value judges everything.
+    default: ${{ github.base_ref && format('origin/{0}', github.base_ref) || '' }}
+  min-score:
+    description: The floor for the score, in percent.
+    default: ""
+  max-material-survivors:
+    description: The limit on material survivors.
+    default: ""
+  baseline:
+    description: An earlier JSON report. Survivors that it lacks fail the gate.
+    default: ""
+  gate:
+    description: Set to false to report without gating.
+    default: "true"
+  shard:
+    description: Judge one part of the mutants, as I/N. A shard is not gated.
+    default: ""
+  merge:
+    description: A folder that holds the shards' JSON reports. They are merged in place of a run.
+    default: ""
+  cache:
+    description: Set to false to start each run without earlier results.
+    default: "true"
+
+outputs:
+  score:
+    description: The score of the run's scope in percent, unrounded. Empty if it has no mutants.
+    value: ${{ steps.run.outputs.score }}
+  reports:
+    description: The folder with mutsieve.json and, except for a shard, mutsieve.html and mutsieve.sarif.
+    value: ${{ steps.run.outputs.reports }}
+
+runs:
+  using: composite
+  steps:
+    - name: Install mutsieve
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" install
+
+    - name: Restore earlier results
+      id: restore
+      if: inputs.cache == 'true' && inputs.merge == ''
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ inputs.project }}/.mutsieve
+        key: mutsieve:${{ runner.os }}:${{ inputs.project }}:${{ inputs.shard }}:${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: "mutsieve:${{ runner.os }}:${{ inputs.project }}:${{ inputs.shard }}:"
+
+    - name: Judge the mutants
+      id: run
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" run
+      env:
+        INPUT_PROJECT: ${{ inputs.project }}
+        INPUT_PYTHON: ${{ inputs.python }}
+        INPUT_SINCE: ${{ inputs.since }}
+        INPUT_MIN_SCORE: ${{ inputs.min-score }}
+        INPUT_MAX_MATERIAL_SURVIVORS: ${{ inputs.max-material-survivors }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_MERGE: ${{ inputs.merge }}
+
+    # Before the gate, so that the run after a failure starts from these results.
+    - name: Save the results
+      if: inputs.cache == 'true' && inputs.merge == ''
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ inputs.project }}/.mutsieve
+        key: ${{ steps.restore.outputs.cache-primary-key }}
+
+    - name: Check the gate
+      if: inputs.gate != 'false' && inputs.shard == ''
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" gate
+      env:
+        INPUT_PROJECT: ${{ inputs.project }}
+        INPUT_PYTHON: ${{ inputs.python }}
+        INPUT_MIN_SCORE: ${{ inputs.min-score }}
+        INPUT_MAX_MATERIAL_SURVIVORS: ${{ inputs.max-material-survivors }}
+        INPUT_BASELINE: ${{ inputs.baseline }}

@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# The steps of action.yml: `install`, `run` and `gate`. Inputs arrive as INPUT_* variables.
+set -eo pipefail
+
+home=$(cd "$(dirname "$0")/.." && pwd)
+baseline=(${INPUT_BASELINE:+"--baseline=$INPUT_BASELINE"})
+rules=(
+  "${baseline[@]}"
+  ${INPUT_MIN_SCORE:+"--min-score=$INPUT_MIN_SCORE"}
+  ${INPUT_MAX_MATERIAL_SURVIVORS:+"--max-material-survivors=$INPUT_MAX_MATERIAL_SURVIVORS"}
+)
+
+mutsieve() {
+  node "$home/dist/cli/main.js" "$1" "--project=$INPUT_PROJECT" \
+    ${INPUT_PYTHON:+"--python=$INPUT_PYTHON"} "${@:2}"
+}
+
+# The runner obeys workflow commands in the log, and the log quotes the project's code and tests.
+as_text() {
+  local token status=0
+  token=$(node -p 'crypto.randomUUID()')
+  echo "::stop-commands::$token"
+  "$@" 2>&1 || status=$?
+  echo "::$token::"
+  return "$status"
+}
+
+judge() {
+  if [[ -n $INPUT_MERGE ]]; then
+    local shards=() file
+    while IFS= read -r -d '' file; do shards+=("$file"); done < <(
+      find "$(cd -- "$INPUT_MERGE" && pwd)" -name '*.json' -print0
+    )
+    mutsieve merge --json "${shards[@]}" >"$outcome"
+  else
+    mutsieve run --json --no-gate "${baseline[@]}" ${INPUT_SINCE:+"--since=$INPUT_SINCE"} \
+      ${INPUT_SHARD:+"--shard=$INPUT_SHARD"} >"$outcome"
+  fi
+}
+
+write_reports() {
+  mutsieve report --format json --output "$reports/mutsieve.json" || return
+  [[ -z $INPUT_SHARD ]] || return 0
+  mutsieve report "${rules[@]}" --format html --output "$reports/mutsieve.html" &&
+    mutsieve report "${rules[@]}" --format sarif --output "$reports/mutsieve.sarif" &&
+    mutsieve report "${rules[@]}" --format markdown >>"$GITHUB_STEP_SUMMARY" &&
+    mutsieve report "${rules[@]}" --format github >"$annotations"
+}
+
+case $1 in
+install)
+  [[ -f $home/dist/cli/main.js ]] || (cd "$home" && npm ci --include=dev --no-audit --no-fund)
+  ;;
+run)
+  work=$(mktemp -d "$RUNNER_TEMP/mutsieve.XXXXXX")
+  outcome=$work/outcome.json annotations=$work/annotations reports=$work/reports
+  as_text judge
+  as_text write_reports
+  [[ ! -f $annotations ]] || cat "$annotations"
+  score=$(node -p 'String(JSON.parse(fs.readFileSync(0)).score ?? "")' <"$outcome")
+  printf 'score=%s\nreports=%s\n' "$score" "$reports" >>"$GITHUB_OUTPUT"
+  ;;
+gate)
+  as_text mutsieve gate "${rules[@]}"
+  ;;
+*)
+  echo "usage: action.sh install|run|gate" >&2
+  exit 2
+  ;;
+esac
