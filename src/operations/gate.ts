@@ -22,7 +22,8 @@ export const gate = operation(gateInput, (input, context) =>
         "Give --min-score, --max-material-survivors or --baseline, or set one of them under [tool.mutsieve] in pyproject.toml.",
       );
     }
-    await ensureRanks(results, context);
+    const mutants = results.mutants.filter(({ inScope }) => inScope);
+    await ensureRanks({ ...results, mutants }, context);
     const { offset, limit = Number.POSITIVE_INFINITY } = input;
     return decideGate(results, rules, { offset, limit });
   }),

@@ -65,9 +65,15 @@ function gatePart(results: Results, rules: GateRules): Pick<View, "gate" | "warn
   }
 }
 
-function viewOf(results: Results, rules: GateRules, coversAll: boolean): View {
+async function viewOf(
+  results: Results,
+  rules: GateRules,
+  coversAll: boolean,
+  context: Context,
+): Promise<View> {
   const { run, sources, project, store } = results;
   const mutants = results.mutants.filter(({ inScope }) => coversAll || inScope);
+  await ensureRanks({ ...results, mutants }, context);
   const baseline = rules.baseline === undefined ? undefined : readBaseline(rules.baseline);
   const fresh = baseline && new Set(compareWithBaseline(results, mutants, baseline).newSurvivors);
   const witnesses = new WitnessTable(store).current();
@@ -109,9 +115,8 @@ async function render(
 ): Promise<string> {
   const { format, all } = input;
   if (format === "json") return fullJson(results, context);
-  await ensureRanks(results, context);
   const rules = rulesFor(results.project, input);
-  const view = viewOf(results, rules, all || !results.run.scope.since);
+  const view = await viewOf(results, rules, all || !results.run.scope.since, context);
   for (const warning of view.warnings) context.onNotice?.(warning);
   return format === "html"
     ? htmlReport(view, jsonReport({ ...results, mutants: view.mutants }))

@@ -252,8 +252,8 @@ export const run = operation(runInput, (input, context): Promise<RunResult> => {
     const judged = await judgeScope(session, await requestFor(session, input), input.jobs);
     const results = readResults(session);
     const summary = concludeRun(results);
-    await ensureRanks(results, context);
     const mutants = results.mutants.filter(({ inScope }) => inScope);
+    await ensureRanks({ ...results, mutants }, context);
     const { survivors } = listSurvivors(results, mutants, { offset: 0, limit: FIRST_SURVIVORS });
     const gate = rules && decideGate(results, rules, { offset: 0, limit: GATE_SURVIVORS });
     return { ...summary, judged, seconds: (performance.now() - started) / 1000, survivors, gate };

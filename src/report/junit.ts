@@ -19,10 +19,8 @@ function outcome(mutant: JudgedMutant, survivor: ReportedSurvivor | undefined): 
   if (isDetected(mutant.status)) return undefined;
   if (survivor?.isKnown) return { tag: "skipped", message: "survived in the baseline too" };
   if (survivor) return { tag: "failure", message: outcomeOf(mutant), text: plainAccount(survivor) };
-  return {
-    tag: "skipped",
-    message: [mutant.status, ...[mutant.acceptedBecause ?? []].flat()].join(": "),
-  };
+  const { status, acceptedBecause } = mutant;
+  return { tag: "skipped", message: acceptedBecause ? `accepted: ${acceptedBecause}` : status };
 }
 
 function totals(name: string, cases: Case[]): string {

@@ -1,0 +1,58 @@
+// Links a browser and actionlint into .tools/bin for the tests, and installs them if they are missing.
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const TOOLS = fileURLToPath(new URL("../.tools", import.meta.url));
+const ACTIONLINT_VERSION = "1.7.12";
+const BROWSERS = ["chromium", "google-chrome", "chromium-browser"];
+const MAC_BROWSER = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+
+function onPath(...names) {
+  const folders = process.env.PATH.split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
+
+function run([command, ...args], env = {}) {
+  const options = { stdio: "inherit", env: { ...process.env, ...env } };
+  const { status, error } = spawnSync(command, args, options);
+  if (status !== 0) throw error ?? new Error(`${command} ${args.join(" ")} exited with ${status}`);
+}
+
+function browser() {
+  const found = onPath(...BROWSERS) ?? [MAC_BROWSER].find(existsSync);
+  if (found) return found;
+  if (!onPath("apt-get")) throw new Error("The tests need Chromium or Chrome. Install one.");
+  const apt = [...(process.getuid() === 0 ? [] : ["sudo"]), "apt-get", "-qq"];
+  run([...apt, "update"]);
+  run([...apt, "install", "-y", "--no-install-recommends", "chromium"], {
+    DEBIAN_FRONTEND: "noninteractive",
+  });
+  return onPath(...BROWSERS);
+}
+
+function actionlint() {
+  const found = onPath("actionlint");
+  if (found) return found;
+  const folder = join(TOOLS, "actionlint");
+  if (onPath("micromamba")) {
+    const wanted = `actionlint=${ACTIONLINT_VERSION}`;
+    run(["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", wanted]);
+  } else if (onPath("go")) {
+    const wanted = `github.com/rhysd/actionlint/cmd/actionlint@v${ACTIONLINT_VERSION}`;
+    run(["go", "install", wanted], { GOBIN: join(folder, "bin") });
+  } else {
+    throw new Error("The tests need actionlint. Install it, or Go or micromamba to fetch it.");
+  }
+  return join(folder, "bin/actionlint");
+}
+
+mkdirSync(join(TOOLS, "bin"), { recursive: true });
+for (const [name, find] of Object.entries({ browser, actionlint })) {
+  const link = join(TOOLS, "bin", name);
+  if (existsSync(link)) continue;
+  console.error(`Setting up the tests' ${name}`);
+  rmSync(link, { force: true });
+  symlinkSync(find(), link);
+}
