@@ -1,3 +1,172 @@
-import type { Tool } from "../tool.js";
+import { z } from "zod";
+import { shortened } from "../../model/wording.js";
+import { parseInput } from "../../operations/shared/operation.js";
+import type { WrittenTests } from "../../operations/shared/test-writing.js";
+import { coverageTestsText, functionText, unitTestsText } from "../../text/authoring.js";
+import { reviewText } from "../../text/review.js";
+import { AGENT_STYLE, paragraphs } from "../../text/style.js";
+import { type Call, defineTool, type Reply, RUNS_CODE } from "../tool.js";
 
-export const AUTHORING_TOOLS: Tool[] = [];
+const MOST = { kept: 40, bugs: 5, listed: 10, cases: 20, characters: 1200 };
+/** Each call asks the model anew, and may add another file. */
+const ASKS_MODEL = { ...RUNS_CODE, idempotentHint: false };
+
+const filePath = z
+  .string()
+  .describe("The Python file, relative to the project or absolute within it.");
+const testParameters = {
+  file_path: filePath,
+  function_names: z
+    .string()
+    .optional()
+    .describe("Only these functions or methods, separated by spaces. Default: all."),
+  framework: z
+    .enum(["pytest", "unittest"])
+    .optional()
+    .describe("Default: what the project's tests use."),
+};
+
+/** Naming the project keeps the file inside it. */
+async function placed(file: string, { where }: Call) {
+  const { findRoot } = await import("../../project/root.js");
+  return { ...where, project: findRoot(where.project), file };
+}
+
+async function testsInput(input: z.infer<z.ZodObject<typeof testParameters>>, call: Call) {
+  const functions = input.function_names?.split(/[\s,]+/).filter(Boolean);
+  return { ...(await placed(input.file_path, call)), functions, framework: input.framework };
+}
+
+/** The start of each list, with the true totals beside them. */
+function testsReply<T extends WrittenTests>(result: T, text: (result: T) => string): Reply {
+  const { kept, possibleBugs, rejected, missed, failingTests } = result;
+  const bugs = possibleBugs.slice(0, MOST.bugs).map((bug) => ({
+    ...bug,
+    source: shortened(bug.source, MOST.characters),
+    output: bug.output.slice(-MOST.characters),
+  }));
+  const data = {
+    ...result,
+    kept: kept.slice(0, MOST.kept),
+    possibleBugs: bugs,
+    rejected: rejected
+      .slice(0, MOST.listed)
+      .map((each) => ({ ...each, reason: shortened(each.reason, 400) })),
+    missed: missed.slice(0, MOST.listed).map((gap) => ({
+      ...gap,
+      lines: gap.lines.slice(0, 2 * MOST.listed),
+      branches: gap.branches.slice(0, MOST.listed),
+    })),
+    failingTests: failingTests.slice(0, MOST.listed),
+    totals: {
+      kept: kept.length,
+      possibleBugs: possibleBugs.length,
+      rejected: rejected.length,
+      functionsMissed: missed.length,
+    },
+  };
+  const more =
+    possibleBugs.length > bugs.length &&
+    `${possibleBugs.length - bugs.length} more tests fail. Use function_names to look at fewer functions.`;
+  return { data, text: paragraphs(text({ ...result, possibleBugs: bugs }), more) };
+}
+
+const reviewTool = defineTool({
+  name: "mutation_testing_tool",
+  title: "Review one file's tests",
+  description:
+    "Mutation-tests one Python file, and gives its score, the ranked gaps and what to test. With no tests it lists the mutants and where to start. Needs no key; with GEMINI_API_KEY it sends the file to Gemini for an analysis.",
+  parameters: {
+    file_path: filePath,
+    limit: z.int().min(1).max(50).default(10).describe("Gaps to list."),
+  },
+  annotations: RUNS_CODE,
+  async handle({ file_path, limit }, call) {
+    const { review } = await import("../../operations/review.js");
+    const result = await review({ ...(await placed(file_path, call)), limit }, call.context);
+    const data = {
+      ...result,
+      functions: result.functions.slice(0, 2 * MOST.listed),
+      notMutated: result.notMutated.slice(0, MOST.listed),
+    };
+    return { data, text: reviewText(result, AGENT_STYLE) };
+  },
+});
+
+const unitTestsTool = defineTool({
+  name: "generate_unit_tests_tool",
+  title: "Write unit tests",
+  description:
+    "Sends a Python file to Gemini for four to six tests of each function, runs them, and writes those that pass to a new test file. Reports coverage, the mutation score, and failing tests as possible bugs. Overwrites nothing. Needs GEMINI_API_KEY.",
+  parameters: testParameters,
+  annotations: ASKS_MODEL,
+  async handle(input, call) {
+    const { unitTests } = await import("../../operations/unit-tests.js");
+    const result = await unitTests(await testsInput(input, call), call.context);
+    return testsReply(result, (page) => unitTestsText(page, AGENT_STYLE));
+  },
+});
+
+const coverageTestsTool = defineTool({
+  name: "generate_coverage_tests_tool",
+  title: "Write tests for missed code",
+  description:
+    "Measures a Python file's line and branch coverage, sends it to Gemini for tests of what is missed, and writes those that pass and add coverage to a new test file. Reports before, after and what is still missed. Overwrites nothing. Needs GEMINI_API_KEY.",
+  parameters: testParameters,
+  annotations: ASKS_MODEL,
+  async handle(input, call) {
+    const { coverageTests } = await import("../../operations/coverage-tests.js");
+    const result = await coverageTests(await testsInput(input, call), call.context);
+    return testsReply(result, (page) => coverageTestsText(page, AGENT_STYLE));
+  },
+});
+
+const writeFunctionTool = defineTool({
+  name: "create_python_function",
+  title: "Write a function",
+  description:
+    "Has Gemini specify and write one Python function, runs it on the test cases, and returns the code and each case's result. Writes no file. Test cases must come from a person: pass on those that the user gave, and never make them up yourself. With none, the code is marked untested. Needs GEMINI_API_KEY.",
+  parameters: {
+    requirement: z.string().describe("What the function must do, in full."),
+    test_cases: z
+      .array(
+        z.object({
+          inputs: z
+            .record(z.string(), z.unknown())
+            .describe("Keyword arguments. Every case has the same names."),
+          expected: z.unknown().describe("The return value, as any JSON value."),
+        }),
+      )
+      .optional()
+      .describe("The user's own cases, at least one. The inputs' names become the parameters."),
+    tolerance: z
+      .number()
+      .min(0)
+      .optional()
+      .describe("How far floats may differ, relatively or absolutely. Default: not at all."),
+  },
+  usesProject: false,
+  annotations: ASKS_MODEL,
+  async handle({ requirement, test_cases, tolerance }, { where, context }) {
+    const { writeFunction, writeFunctionInput } = await import(
+      "../../operations/write-function.js"
+    );
+    const input = parseInput(writeFunctionInput, {
+      ...where,
+      requirement,
+      cases: test_cases,
+      tolerance,
+    });
+    const result = await writeFunction(input, context);
+    const failed = result.cases.filter(({ passed }) => !passed);
+    const cases = [...failed, ...result.cases.filter(({ passed }) => passed)].slice(0, MOST.cases);
+    const totals = { cases: result.cases.length, failed: failed.length };
+    const text = functionText({ ...result, cases }, AGENT_STYLE, totals.cases);
+    const more =
+      totals.cases > cases.length &&
+      `Showing ${cases.length} of ${totals.cases} cases; ${totals.failed} failed.`;
+    return { data: { ...result, cases, totals }, text: paragraphs(text, more) };
+  },
+});
+
+export const AUTHORING_TOOLS = [reviewTool, unitTestsTool, coverageTestsTool, writeFunctionTool];

@@ -1,0 +1,69 @@
+import { SourceText } from "../model/source-text.js";
+import { shortened } from "../model/wording.js";
+import type { AnalyzedFunction } from "../project/analysis.js";
+import { between, missedBy, type Reach, sizeOf, without } from "./coverage.js";
+import type { Draft } from "./drafts.js";
+import { fenced, prompt } from "./prompt.js";
+import type { Subject } from "./subject.js";
+import type { TestLoop } from "./test-loop.js";
+import { rulesFor } from "./test-prompts.js";
+
+export interface Gap extends Reach {
+  owner: AnalyzedFunction;
+}
+
+/** What is missed, function by function. */
+export function gapsIn({ functions }: Subject, missed: Reach): Gap[] {
+  return functions
+    .map((owner) => ({ owner, ...between(missed, owner.firstLine, owner.endLine) }))
+    .filter((gap) => sizeOf(gap) > 0);
+}
+
+function described({ owner, lines, branches }: Gap, source: SourceText): string {
+  const code = (line: number) => shortened(source.lines(line).trim(), 120);
+  const missed = [
+    ...lines.map((line) => `line ${line} never runs: ${code(line)}`),
+    ...branches
+      .filter(([from, to]) => !lines.includes(from) && !lines.includes(to))
+      .map(([from, to]) => {
+        const target = to > 0 ? `goes straight to line ${to}` : "leaves the function";
+        return `line ${from} never ${target}: ${code(from)}`;
+      }),
+  ];
+  return `${owner.qualifiedName}:\n${fenced(missed.join("\n"), "")}`;
+}
+
+/** Asks for what is missed, keeps the tests that reach some of it, and repeats while any do. */
+export async function raiseCoverage(
+  loop: TestLoop,
+  mostRounds: number,
+): Promise<{ kept: Draft[]; rounds: number }> {
+  const { subject, start } = loop.shop;
+  const source = new SourceText(subject.source.text);
+  const request = (gaps: Gap[]) =>
+    prompt("coverage-tests", {
+      gaps: gaps.map((gap) => described(gap, source)).join("\n\n"),
+      rules: rulesFor(
+        subject,
+        gaps.map(({ owner }) => owner.line),
+      ),
+    });
+  let missed = without(missedBy(start.measurement), start.atImport);
+  const kept: Draft[] = [];
+  let rounds = 0;
+  for (let hasRisen = true; hasRisen && rounds < mostRounds && !loop.asker.isStopped; rounds++) {
+    const gaps = gapsIn(subject, missed);
+    if (gaps.length === 0) break;
+    hasRisen = false;
+    for (const { draft, reach } of await loop.obtain(gaps, request)) {
+      const left = without(missed, reach);
+      if (sizeOf(left) === sizeOf(missed)) {
+        loop.rejected.push({ draft, reason: "It passes, but adds no coverage." });
+        continue;
+      }
+      kept.push(draft);
+      [missed, hasRisen] = [left, true];
+    }
+  }
+  return { kept, rounds };
+}

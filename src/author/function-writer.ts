@@ -1,0 +1,154 @@
+import { z } from "zod";
+import type { Context } from "../model/context.js";
+import { MutsieveError } from "../model/errors.js";
+import type { Helper } from "../python/helper.js";
+import type { Gemini } from "./gemini.js";
+import { fenced, prompt } from "./prompt.js";
+import { withoutFence } from "./reply.js";
+import { ModelError } from "./service-errors.js";
+
+const MOST_REPAIRS = 3;
+const MOST_SPECIFICATIONS = 3;
+const CASES_SHOWN = 25;
+
+export const specificationSchema = z.object({
+  name: z.string(),
+  parameters: z.array(z.object({ name: z.string(), type: z.string() })),
+  returnType: z.string(),
+  docstring: z.string(),
+});
+export type Specification = z.infer<typeof specificationSchema>;
+
+const caseSchema = z.object({
+  inputs: z.string().describe("As keyword arguments in Python."),
+  expected: z.string().describe("As Python shows it."),
+});
+const outcomeSchema = z.object({
+  passed: z.boolean(),
+  actual: z.string().optional(),
+  error: z.string().optional(),
+});
+export const caseResultSchema = caseSchema.extend(outcomeSchema.shape);
+export type CaseResult = z.infer<typeof caseResultSchema>;
+
+const verdictSchema = z.object({ problem: z.string().nullable() });
+const casesSchema = verdictSchema.extend({ cases: z.array(caseSchema) });
+const trialSchema = verdictSchema.extend({ code: z.string(), results: z.array(outcomeSchema) });
+
+export interface Written {
+  specification: Specification;
+  code: string;
+  cases: CaseResult[];
+  repairs: number;
+  modelFailure?: string;
+}
+
+export interface Task {
+  requirement: string;
+  /** JSON text. */
+  cases: string | undefined;
+  tolerance: number;
+}
+
+const failedIn = (cases: CaseResult[]) => cases.filter(({ passed }) => !passed);
+
+function feedbackOn(answer: string, problem: string): string {
+  return prompt("feedback", { answer: fenced(answer, ""), problem: fenced(problem, "") });
+}
+
+function gaveUp(what: string, problem: string): ModelError {
+  const fix = "Word the requirement more plainly, or name another model in GEMINI_MODEL.";
+  return new ModelError("unreadable", `Gemini gave no usable ${what}. ${problem}`, fix);
+}
+
+/** From a requirement to checked code, with the `author.function` helper. */
+export class FunctionWriter {
+  private constructor(
+    private readonly helper: Helper,
+    private readonly gemini: Gemini,
+    private readonly context: Context,
+    private readonly requirement: string,
+    private readonly cases: z.infer<typeof caseSchema>[],
+  ) {}
+
+  /** Throws, before any request, if the cases are malformed or disagree. */
+  static async start(helper: Helper, gemini: Gemini, task: Task, context: Context) {
+    helper.send({ cases: task.cases, tolerance: task.tolerance });
+    const { problem, cases } = await helper.expect(casesSchema);
+    if (problem === null)
+      return new FunctionWriter(helper, gemini, context, task.requirement, cases);
+    throw new MutsieveError(
+      problem,
+      'Give cases such as [{"inputs": {"a": 1, "b": 2}, "expected": 3}], all with the same input names.',
+    );
+  }
+
+  private request(name: string, feedback: string, specification?: Specification): string {
+    const shown = this.cases
+      .slice(0, CASES_SHOWN)
+      .map((each) => `(${each.inputs}) -> ${each.expected}`);
+    return prompt(name, {
+      requirement: fenced(this.requirement, ""),
+      specification: fenced(JSON.stringify(specification ?? {}, undefined, 1), "json"),
+      cases: shown.length > 0 ? prompt("cases", { cases: fenced(shown.join("\n"), "") }) : "",
+      feedback,
+    });
+  }
+
+  private check({ name, parameters }: Specification, code?: string): void {
+    this.helper.send({ name, parameters: parameters.map((each) => each.name), code });
+  }
+
+  private async specify(): Promise<Specification> {
+    this.context.onProgress?.({ stage: "Asking Gemini for a specification" });
+    for (let attempt = 1, feedback = ""; ; attempt++) {
+      const request = this.request("specification", feedback);
+      const specification = await this.gemini.ask(request, specificationSchema);
+      this.check(specification);
+      const { problem } = await this.helper.expect(verdictSchema);
+      if (problem === null) return specification;
+      if (attempt === MOST_SPECIFICATIONS) throw gaveUp("specification", problem);
+      feedback = feedbackOn(JSON.stringify(specification), problem);
+    }
+  }
+
+  private async attempt(specification: Specification, feedback: string) {
+    this.context.onProgress?.({ stage: `Asking Gemini for ${feedback ? "a repair" : "the code"}` });
+    const request = this.request("function", feedback, specification);
+    const reply = await this.gemini.ask(request, z.object({ code: z.string() }));
+    this.check(specification, withoutFence(reply.code));
+    const { code, problem, results } = await this.helper.expect(trialSchema);
+    const cases = this.cases.map((each, index) => ({ ...each, passed: false, ...results[index] }));
+    return { code, problem, cases };
+  }
+
+  /** The first code that passes every case, or else the code that failed the fewest. */
+  async write(): Promise<Written> {
+    const specification = await this.specify();
+    let best: Omit<Written, "repairs"> | undefined;
+    for (let repairs = 0, feedback = ""; ; repairs++) {
+      const tried = await this.attempt(specification, feedback).catch((error) => {
+        if (error instanceof ModelError) return error;
+        throw error;
+      });
+      if (tried instanceof ModelError) {
+        if (!best) throw tried;
+        return { ...best, repairs: repairs - 1, modelFailure: tried.message };
+      }
+      const { code, problem, cases } = tried;
+      const failed = failedIn(cases);
+      if (problem === null && (!best || failed.length < failedIn(best.cases).length))
+        best = { specification, code, cases };
+      const isLast = repairs === MOST_REPAIRS;
+      if (best && (isLast || failedIn(best.cases).length === 0)) return { ...best, repairs };
+      if (isLast) throw gaveUp("code", problem ?? "");
+      const failures = failed
+        .slice(0, CASES_SHOWN)
+        .map(
+          ({ inputs, expected, actual, error }) =>
+            `(${inputs}) must give ${expected}, but ${error ?? `gave ${actual}`}`,
+        );
+      feedback = feedbackOn(code, problem ?? failures.join("\n"));
+    }
+  }
+}

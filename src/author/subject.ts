@@ -1,0 +1,158 @@
+import { basename, dirname, join, relative } from "node:path";
+import { z } from "zod";
+import type { Context } from "../model/context.js";
+import { MutsieveError } from "../model/errors.js";
+import type { SourceFile } from "../model/outline.js";
+import { type AnalyzedFunction, analyzeFile, functionsNamed } from "../project/analysis.js";
+import { readText } from "../project/files.js";
+import { importName } from "../project/layout.js";
+import { readOutlines } from "../project/outlines.js";
+import type { Project } from "../project/project.js";
+import { newTestPath } from "../project/test-files.js";
+import { askHelper } from "../python/helper.js";
+
+export const frameworkSchema = z.enum(["pytest", "unittest"]);
+export type Framework = z.infer<typeof frameworkSchema>;
+
+const MOST_FUNCTIONS = 300;
+const MOST_FILES_READ = 200;
+const MODULE_NAME = /^[\p{ID_Start}_]\p{ID_Continue}*(\.[\p{ID_Start}_]\p{ID_Continue}*)*$/u;
+const BODILESS = /(^|\.)(overload|abstractmethod)$/;
+
+/** The file to write tests for, and how this project would have them written. */
+export interface Subject {
+  source: SourceFile;
+  functions: AnalyzedFunction[];
+  module: string;
+  framework: Framework;
+  testPath: string;
+  /** A statement that makes the module importable from the new file. Empty if it already is. */
+  pathSetUp: string;
+  /** One of the project's own test files. */
+  example?: TestFile;
+}
+
+export interface Wish {
+  path: string;
+  functions: string[];
+  framework?: Framework | undefined;
+  /** Ends the new file's name. */
+  suffix?: string;
+}
+
+type TestFile = { path: string; text: string };
+
+const frameworkOf = ({ text }: TestFile): Framework =>
+  /^class \w+\(.*TestCase\b/m.test(text) ? "unittest" : "pytest";
+
+function usualFramework(tests: TestFile[]): Framework {
+  const inUnittest = tests.filter((file) => frameworkOf(file) === "unittest");
+  return inUnittest.length > tests.length / 2 ? "unittest" : "pytest";
+}
+
+async function chosenFunctions(project: Project, wish: Wish, context: Context) {
+  const { path, functions: names } = wish;
+  const analysis = await analyzeFile(project.interpreter.executable, project.root, path, context);
+  const named = names.flatMap((name) => functionsNamed(analysis, name, path));
+  const functions = analysis.functions.filter(
+    (each) =>
+      (names.length > 0 ? named.includes(each) : !each.isNested) &&
+      !each.decorators.some((decorator) => BODILESS.test(decorator)),
+  );
+  if (functions.length === 0)
+    throw new MutsieveError(`${path} has no function to test.`, "Give a file that has some.");
+  if (functions.length > MOST_FUNCTIONS) {
+    throw new MutsieveError(
+      `${path} has ${functions.length} functions, and the limit for one call is ${MOST_FUNCTIONS}.`,
+      "Name some of them (--function, or function_names).",
+    );
+  }
+  return functions;
+}
+
+/** A script outside any package is imported from its own folder, as its neighbours import it. */
+function importOf(project: Project, path: string): { module: string; folder: string } {
+  const dotted = importName(project.layout, path);
+  const folders = dirname(path).split("/");
+  const isInPackage = folders.some((_, index) =>
+    project.tree.entries.has(join(...folders.slice(0, index + 1), "__init__.py")),
+  );
+  const isLoose =
+    !isInPackage && (!MODULE_NAME.test(dotted) || !project.layout.sources.includes(path));
+  const module = isLoose ? basename(path, ".py") : dotted;
+  if (!MODULE_NAME.test(module) || module === "__init__") {
+    throw new MutsieveError(
+      `No test can import ${path}, as "${module}" is not a module's name.`,
+      "Rename it with letters, digits and underscores, or name the folder above its package as the project.",
+    );
+  }
+  const depth = module.split(".").length + Number(basename(path) === "__init__.py");
+  return { module, folder: join(path, "../".repeat(depth), ".").replace(/\/$/, "") };
+}
+
+/** Whether the project's own interpreter finds the module, with no help from a test run. */
+async function isInstalled(project: Project, module: string, context: Context): Promise<boolean> {
+  const [top = ""] = module.split(".");
+  const { places } = await askHelper(
+    "locate",
+    { modules: [top] },
+    z.object({ places: z.record(z.string(), z.array(z.string())) }),
+    { python: project.interpreter.executable, flags: ["-B"], cwd: "/", signal: context.signal },
+  );
+  return (places[top] ?? []).length > 0;
+}
+
+function pathStatement(testPath: string, folder: string): string {
+  const up = relative(dirname(testPath), ".").split("/").filter(Boolean).length;
+  const down = folder === "." ? "" : ` / ${JSON.stringify(folder)}`;
+  return `sys.path.insert(0, str(Path(__file__).resolve().parents[${up}]${down}))`;
+}
+
+export async function findSubject(
+  project: Project,
+  wish: Wish,
+  context: Context,
+): Promise<Subject> {
+  const { root, layout, tree } = project;
+  const { path } = wish;
+  const functions = await chosenFunctions(project, wish, context);
+  if (layout.testFiles.includes(path) || !tree.entries.has(path)) {
+    throw new MutsieveError(
+      `${path} is a test file, or lies in a folder that mutsieve does not copy.`,
+      "Give a file of the project's own code.",
+    );
+  }
+  const { files, problems } = await readOutlines(project, root, [path], context);
+  const [source] = files;
+  if (!source)
+    throw new MutsieveError(`${path} cannot be used: ${problems[0]?.problem}.`, "Correct it.");
+  const { module, folder } = importOf(project, path);
+  const tests = layout.testFiles
+    .slice(0, MOST_FILES_READ)
+    .map((file) => ({ path: file, text: readText(join(root, file)) ?? "" }));
+  const word = module.split(".").at(-1) ?? module;
+  const related = tests.filter(({ text }) => text.includes(word));
+  const framework = wish.framework ?? usualFramework(tests);
+  const beside = related.map((file) => file.path);
+  const usual = newTestPath(project, { source: path, suffix: wish.suffix, beside });
+  const isLone = tests.length === 0 && dirname(path) === "." && !tree.entries.has(dirname(usual));
+  const testPath = isLone ? basename(usual) : usual;
+  const isOnPathOfTests =
+    layout.importRoots.includes(folder) &&
+    tests.length > 0 &&
+    !tests.some(({ text }) => /^sys\.path\./m.test(text));
+  const isImportable =
+    dirname(testPath) === folder ||
+    isOnPathOfTests ||
+    (await isInstalled(project, module, context));
+  const namesakes = related.filter((file) => basename(file.path).includes(word));
+  return {
+    source,
+    functions,
+    module,
+    framework,
+    testPath,
+    pathSetUp: isImportable ? "" : pathStatement(testPath, folder),
+    example: [...namesakes, ...related, ...tests].find((file) => frameworkOf(file) === framework),
+  };
+}

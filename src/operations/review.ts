@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { Gemini, modelInput } from "../author/gemini.js";
+import { analyseGaps, analysisSchema } from "../author/review-analysis.js";
+import { ModelError } from "../author/service-errors.js";
+import { usageSchema } from "../author/usage.js";
+import { locateFile, withOwnFolder } from "../fuzz/target.js";
+import type { Context } from "../model/context.js";
+import { MutsieveError } from "../model/errors.js";
+import { notMutatedSchema } from "../model/run.js";
+import { readProjectFiles } from "../project/project.js";
+import { type RunResult, run } from "./run.js";
+import { operation, type ProjectInput, projectInput } from "./shared/operation.js";
+import { findingsSchema, judgedFindings, untestedFindings } from "./shared/review-findings.js";
+import { withSession } from "./shared/session.js";
+
+const MUTANTS_FOR_ANALYSIS = 40;
+
+export const reviewInput = projectInput.extend({
+  ...modelInput,
+  file: z.string().min(1).describe("The Python file to review."),
+  limit: z.int().min(1).default(10).describe("Gaps to list."),
+  skipFailing: z.boolean().optional(),
+});
+export type ReviewInput = z.input<typeof reviewInput>;
+
+export const reviewResult = findingsSchema.extend({
+  file: z.string(),
+  notMutated: z.array(notMutatedSchema),
+  analysis: analysisSchema.optional().describe("Gemini's opinion. Nothing in it has been run."),
+  usage: usageSchema.optional().describe("Absent when no key is set."),
+  modelFailure: z.string().optional().describe("Why there is no analysis."),
+});
+export type ReviewResult = z.infer<typeof reviewResult>;
+
+function requireSource(root: string, path: string): void {
+  if (readProjectFiles(root).layout.sources.includes(path)) return;
+  throw new MutsieveError(
+    `${path} is not one of the source files of ${root}.`,
+    "Give a Python file that is not a test. `mutsieve doctor` lists the sources, and source_paths under [tool.mutsieve] sets them.",
+  );
+}
+
+/** `undefined` when the project has no tests. */
+function runIfTested(
+  where: ProjectInput,
+  path: string,
+  context: Context,
+): Promise<RunResult | undefined> {
+  return run({ ...where, targets: [path], gate: false }, context).catch((error) => {
+    if (error instanceof MutsieveError && error.problem.startsWith("pytest found no tests"))
+      return undefined;
+    throw error;
+  });
+}
+
+/** Mutation-tests one file, and says what its tests miss. With a key, Gemini adds its analysis. */
+export const review = operation(reviewInput, async (input, context): Promise<ReviewResult> => {
+  const { root, path } = locateFile(input);
+  const gemini = Gemini.ifKeyed(input, context);
+  const wanted = Math.max(input.limit, gemini ? MUTANTS_FOR_ANALYSIS : 0);
+  const { judged, source, findings } = await withOwnFolder({ root, path }, async (project) => {
+    requireSource(project, path);
+    const where = { ...input, project };
+    const judged = await runIfTested(where, path, context);
+    const find = judged ? judgedFindings : untestedFindings;
+    return {
+      judged,
+      ...(await withSession(where, context, (session) => find(session, path, wanted))),
+    };
+  });
+  const result = {
+    file: path,
+    ...findings,
+    gaps: findings.gaps.slice(0, input.limit),
+    mutants: findings.mutants.slice(0, input.limit),
+    notMutated: (judged?.notMutated ?? []).filter(({ file }) => file === path),
+    usage: gemini?.usage,
+  };
+  const gaps = [...findings.gaps, ...findings.mutants].slice(0, MUTANTS_FOR_ANALYSIS);
+  if (!gemini || gaps.length === 0) return result;
+  context.onProgress?.({ stage: "Asking Gemini for its analysis" });
+  try {
+    return { ...result, analysis: await analyseGaps(gemini, source, findings.score, gaps) };
+  } catch (error) {
+    if (!(error instanceof ModelError)) throw error;
+    return { ...result, modelFailure: error.message };
+  }
+});

@@ -1,0 +1,119 @@
+import { lstatSync, mkdtempSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import {
+  caseResultSchema,
+  FunctionWriter,
+  specificationSchema,
+} from "../author/function-writer.js";
+import { Gemini, modelInput } from "../author/gemini.js";
+import { usageSchema } from "../author/usage.js";
+import type { Context } from "../model/context.js";
+import { MutsieveError } from "../model/errors.js";
+import { readText } from "../project/files.js";
+import { findInterpreter } from "../project/interpreter.js";
+import { removeForcibly } from "../project/mirror.js";
+import { findRoot } from "../project/root.js";
+import { writeNewFile } from "../project/test-files.js";
+import { withHelper } from "../python/helper.js";
+import { operation, projectInput } from "./shared/operation.js";
+
+const MOST_CASE_BYTES = 4 << 20;
+
+export const writeFunctionInput = projectInput.extend({
+  ...modelInput,
+  requirement: z.string().trim().min(1).max(50_000).describe("What the function must do."),
+  cases: z
+    .array(z.object({ inputs: z.record(z.string(), z.json()), expected: z.json() }))
+    .optional()
+    .describe("Written by a person. The inputs' names become the parameters."),
+  casesFile: z.string().min(1).optional().describe("A JSON file that holds the cases."),
+  tolerance: z.number().min(0).default(0).describe("Relative or absolute, for floats."),
+  output: z.string().min(1).optional().describe("A new file for the code, unless a case fails."),
+});
+export type WriteFunctionInput = z.input<typeof writeFunctionInput>;
+type Parsed = z.output<typeof writeFunctionInput>;
+
+export const writeFunctionResult = z.object({
+  status: z
+    .enum(["passed", "failed", "untested"])
+    .describe(
+      "Untested code had no cases: its syntax and signature were checked, and it never ran.",
+    ),
+  specification: specificationSchema,
+  code: z.string(),
+  cases: z.array(caseResultSchema),
+  repairs: z.number(),
+  output: z.string().optional().describe("The file that was written."),
+  usage: usageSchema,
+  modelFailure: z.string().optional().describe("Why Gemini made no more repairs."),
+});
+export type WriteFunctionResult = z.infer<typeof writeFunctionResult>;
+
+function tooLarge(): MutsieveError {
+  return new MutsieveError(
+    `The cases are larger than ${MOST_CASE_BYTES >> 20} MB.`,
+    "Give fewer, or smaller ones.",
+  );
+}
+
+function givenCases(cases: Parsed["cases"], context: Context): string {
+  let isRounded = false;
+  const text = JSON.stringify(cases, (_, value) => {
+    isRounded ||= typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+    return value;
+  });
+  if (text.length > MOST_CASE_BYTES) throw tooLarge();
+  if (isRounded) {
+    context.onNotice?.(
+      "A number in the cases is above 2**53, so it may have been rounded on its way here. `mutsieve write-function --cases FILE` keeps whole numbers exact.",
+    );
+  }
+  return text;
+}
+
+/** As JSON text, which Python reads itself: JavaScript would turn 1.0 into 1. */
+function casesOf({ cases, casesFile }: Parsed, context: Context): string | undefined {
+  if (casesFile === undefined) return cases && givenCases(cases, context);
+  if (cases) throw new MutsieveError("Both cases and a cases file were given.", "Give only one.");
+  if ((statSync(casesFile, { throwIfNoEntry: false })?.size ?? 0) > MOST_CASE_BYTES)
+    throw tooLarge();
+  const text = readText(casesFile);
+  if (text !== undefined) return text;
+  throw new MutsieveError(
+    `The cases file ${casesFile} does not exist.`,
+    "Give the path of a JSON file.",
+  );
+}
+
+/** Has Gemini specify and write a function, and runs it on the cases. It needs no project. */
+export const writeFunction = operation(
+  writeFunctionInput,
+  async (input, context): Promise<WriteFunctionResult> => {
+    const gemini = Gemini.required(input, context, "Writing a function");
+    const task = { ...input, cases: casesOf(input, context) };
+    const output = input.output === undefined ? undefined : resolve(input.output);
+    if (output && lstatSync(output, { throwIfNoEntry: false })) {
+      throw new MutsieveError(
+        `${input.output} already exists, and mutsieve overwrites nothing.`,
+        "Name a new file.",
+      );
+    }
+    const home = input.project === undefined ? process.cwd() : findRoot(input.project);
+    const { executable } = await findInterpreter(home, input, context);
+    const cwd = mkdtempSync(join(tmpdir(), "mutsieve-"));
+    const options = { python: executable, flags: ["-I"], cwd, signal: context.signal };
+    const written = await withHelper("author.function", options, async (helper) =>
+      (await FunctionWriter.start(helper, gemini, task, context)).write(),
+    ).finally(() => removeForcibly(cwd));
+    const hasFailed = written.cases.some(({ passed }) => !passed);
+    if (output && !hasFailed) writeNewFile(dirname(output), basename(output), written.code);
+    return {
+      status: hasFailed ? "failed" : written.cases.length > 0 ? "passed" : "untested",
+      ...written,
+      output: hasFailed ? undefined : output,
+      usage: gemini.usage,
+    };
+  },
+);

@@ -1,0 +1,1 @@
+"""Reads, measures and runs what a model has written."""

@@ -1,0 +1,80 @@
+import { typableId } from "../model/mutant-names.js";
+import { formatScore, tallyText } from "../model/score.js";
+import { plural } from "../model/wording.js";
+import type { ReviewResult } from "../operations/review.js";
+import { survivorText } from "./mutants.js";
+import { diffText, indented, paragraphs, type Style, table } from "./style.js";
+import { usageText } from "./usage.js";
+
+const FUNCTIONS_SHOWN = 10;
+const NOT_MUTATED_SHOWN = 5;
+
+function headline({ file, hasTests, score, counts }: ReviewResult): string {
+  if (counts.total === 0) return `mutmut makes no mutants in ${file}, so it has no score.`;
+  return hasTests
+    ? `Score ${formatScore(score)} for ${file}: ${tallyText(counts)}.`
+    : `The project has no tests, so nothing would detect the ${plural(counts.total, "mutant")} of ${file}.`;
+}
+
+function functionsText({ functions }: ReviewResult, style: Style): string[] {
+  const [heading = "", ...rows] = table([
+    ["Where to start", "Line", "Mutants", "Undetected"],
+    ...functions
+      .slice(0, FUNCTIONS_SHOWN)
+      .map(({ name, line, mutants, undetected }) => [
+        name,
+        ...[line, mutants, undetected].map(String),
+      ]),
+  ]);
+  return rows.length > 0 ? [style.paint("dim", heading), ...rows] : [];
+}
+
+function entries({ gaps, mutants }: ReviewResult, style: Style): string[] {
+  return [
+    ...gaps.map(
+      (gap) => survivorText(gap, style) + (gap.whatToTest ? `\n  To test: ${gap.whatToTest}` : ""),
+    ),
+    ...mutants.map(
+      ({ file, line, id, diff }) =>
+        `${style.paint("bold", `${file}:${line}`)}  ${style.paint("cyan", typableId(id))}\n${indented(diffText(diff, style))}`,
+    ),
+  ];
+}
+
+function analysisText(
+  { analysis, usage, modelFailure, functions }: ReviewResult,
+  style: Style,
+): string {
+  if (modelFailure) return style.paint("yellow", `No analysis. ${modelFailure}`);
+  if (!analysis)
+    return usage || functions.length === 0
+      ? ""
+      : style.paint("dim", "With GEMINI_API_KEY set, Gemini adds its analysis.");
+  const advice = analysis.recommendations.map(
+    (each, index) => `${index + 1}. ${each.function}: ${each.test}`,
+  );
+  return `${style.paint("bold", "Gemini's analysis (not run or checked)")}\n${indented([analysis.summary, ...advice].join("\n"))}`;
+}
+
+export function reviewText(result: ReviewResult, style: Style): string {
+  const { file, hasTests, counts, totalGaps, notMutated } = result;
+  const shown = entries(result, style);
+  const total = hasTests ? totalGaps : counts.total;
+  const more = style.step(`review ${file} --limit ${total}`, "a higher limit");
+  const next = hasTests
+    ? `${style.step("kill", "kill_survivors")} writes tests that kill survivors`
+    : `write a test for the first function, or let ${style.step(`unit-tests ${file}`, "generate_unit_tests_tool")} write some`;
+  return paragraphs(
+    style.paint("bold", headline(result)),
+    notMutated
+      .slice(0, NOT_MUTATED_SHOWN)
+      .map(({ reason }) => style.paint("yellow", `Not mutated: ${reason}.`)),
+    functionsText(result, style),
+    ...shown,
+    total > shown.length &&
+      `Showing ${shown.length} of ${plural(total, hasTests ? "gap" : "mutant")}. For more: ${more}.`,
+    analysisText(result, style),
+    usageText(result.usage, style),
+    total > 0 && `Next: ${next}.`,
+  );
+}
