@@ -16,8 +16,6 @@ const OPENING = `# Survivors that are not worth a test, recorded by \`mutsieve a
 version = ${FORMAT}
 `;
 const ENTRY_START = /^(?=[ \t]*\[\[[ \t]*accepted[ \t]*\]\])/m;
-/** The comments that close one entry's text introduce the next entry. */
-const CLOSING_COMMENTS = /(?<=\n)(?:[ \t]*(?:#.*)?\n)*$/;
 
 const fileSchema = z.strictObject({
   version: z.literal(FORMAT, `expected ${FORMAT}`),
@@ -81,7 +79,13 @@ function entryText({ id, file, change, reason, fingerprint }: Acceptance): strin
   ].join("");
 }
 
-/** The file's text with `added` at its end, without older entries for those or for `removed`. */
+/** The comments that close one entry's text introduce the next entry. */
+function closingComments(entry: string): string {
+  const lines = entry.split("\n");
+  return lines.slice(lines.findLastIndex((line) => !/^\s*(#|$)/.test(line)) + 1).join("\n");
+}
+
+/** The file's text without `removed`, and with each of `added` in its old place or at the end. */
 export function editedAcceptances(
   text: string,
   added: readonly Acceptance[],
@@ -89,16 +93,23 @@ export function editedAcceptances(
 ): string {
   const plain = withPlainNewlines(text).replace(/(?<=[^\n])$/, "\n");
   const before = parseAcceptances(plain);
-  const dropped = new Set([...removed, ...added.map(({ fingerprint }) => fingerprint)]);
-  const gone = before.map(({ fingerprint }) => dropped.has(fingerprint));
-  const [head = "", ...entries] = plain.split(ENTRY_START);
-  const isNew = Object.keys(parseToml(plain)).length === 0;
-  const kept = entries.map((entry, index) =>
-    gone[index] ? (CLOSING_COMMENTS.exec(entry)?.[0] ?? "").replace(/^\n+/, "") : entry,
+  const find = (among: readonly Acceptance[], { fingerprint }: Acceptance) =>
+    among.find((each) => each.fingerprint === fingerprint);
+  const after = before.map((entry) =>
+    removed.includes(entry.fingerprint) ? undefined : (find(added, entry) ?? entry),
   );
-  const parts = [isNew ? head + OPENING : head + kept.join(""), ...added.map(entryText)];
+  const appended = added.filter((entry) => !find(before, entry));
+  const [head = "", ...entries] = plain.split(ENTRY_START);
+  const kept = entries.map((written, index) => {
+    const entry = after[index];
+    if (entry === before[index]) return written;
+    const closing = closingComments(written);
+    return entry ? entryText(entry) + closing : closing.replace(/^\n+/, "");
+  });
+  const isNew = Object.keys(parseToml(plain)).length === 0;
+  const parts = [head + (isNew ? OPENING : kept.join("")), ...appended.map(entryText)];
   const edited = `${parts.map((part) => part.trimEnd()).join("\n\n")}\n`;
-  const expected = [...before.filter((_, index) => !gone[index]), ...added];
+  const expected = [...after.flatMap((entry) => entry ?? []), ...appended];
   if (!holdsExactly(edited, expected)) {
     throw invalid(
       "is laid out in a way that mutsieve cannot edit, and was left as it is.",

@@ -6,13 +6,13 @@ import type { Context } from "../model/context.js";
 import { digest } from "../model/digest.js";
 import type { Mutant } from "../model/mutant.js";
 import type { SourceFile } from "../model/outline.js";
-import { type Rank, rankSchema } from "../model/rank.js";
+import { type Rank, rankSchema, UNRANKED } from "../model/rank.js";
 import { withHelper } from "../python/helper.js";
 import { HELPERS_FOLDER } from "../python/process.js";
 
 const RULES_FOLDER = join(HELPERS_FOLDER, "_mutsieve", "rank");
 
-const replySchema = z.object({ ranks: z.array(rankSchema.nullable()) });
+const replySchema = z.object({ ranks: z.array(rankSchema.nullable()).nullable() });
 
 /** Changes whenever a rule does, so that no stored rank outlives its rule. */
 export function rulesVersion(): string {
@@ -22,7 +22,7 @@ export function rulesVersion(): string {
 
 /**
  * Ranks by fingerprint. The rules follow values through all of `files`, and run none of them.
- * A mutant that `python` cannot parse is left out.
+ * The mutants of a file that `python` cannot parse are left out, as a newer Python may manage.
  */
 export function applyRules(
   python: string,
@@ -38,8 +38,7 @@ export function applyRules(
       helper.send({ path, patches: inFile.map((m) => [m.start, m.end, m.replacement]) });
       const { ranks } = await helper.expect(replySchema);
       for (const [index, { fingerprint }] of inFile.entries()) {
-        const rank = ranks[index];
-        if (rank) ranked.set(fingerprint, rank);
+        if (ranks) ranked.set(fingerprint, ranks[index] ?? UNRANKED);
       }
     }
     return ranked;

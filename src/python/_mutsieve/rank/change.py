@@ -12,6 +12,11 @@ from _mutsieve.rank.program import Program
 from _mutsieve.rank.syntax import call_of, literal, parent
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
+# Operators and contexts are shared between nodes, and have no place of their own.
+_PLACED = (
+    *(ast.expr, ast.stmt, ast.keyword, ast.arguments, ast.arg, ast.comprehension),
+    *(ast.excepthandler, ast.withitem, ast.match_case, ast.pattern),
+)
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 
@@ -91,10 +96,7 @@ def _narrow(old: ast.AST, new: ast.AST) -> tuple[ast.AST, ast.AST | None]:
             if dropped is not None:
                 return dropped, None
         differing = _differing_children(old, new)
-        # Operators and contexts are shared between nodes, and have no place of their own.
-        if len(differing) != 1 or not all(
-            isinstance(each, ast.AST) and each._fields for each in differing[0]
-        ):
+        if len(differing) != 1 or not all(isinstance(each, _PLACED) for each in differing[0]):
             break
         old, new = differing[0]
     return old, new

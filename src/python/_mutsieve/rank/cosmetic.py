@@ -18,6 +18,7 @@ from _mutsieve.rank.syntax import (
     label_of,
     last_name,
     parent,
+    plain_words,
     receiver_of,
     same,
     targets_of,
@@ -93,6 +94,11 @@ def warning_wording(change: Change) -> bool:
 @RULES.rule(26)
 def printed_text(change: Change) -> bool:
     """It changes only a printed message."""
+    is_output = uses_of(change.program, change.old) - HARMLESS == {Use.PRINTED_DATA}
+    call = call_of(whole_text(change.old))
+    is_printed = is_prose(change.old) or (call and output_of(change.program, call))
+    if is_output and is_printed and change.is_rewording and plain_words(change.old):
+        return True
     return _only_feeds(change, Use.PRINTED_TEXT)
 
 

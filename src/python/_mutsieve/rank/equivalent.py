@@ -83,7 +83,8 @@ def codec_name(change: Change) -> bool:
     """Both spellings name the same codec."""
     names = {*words(label_of(change.old)), *words(last_name(call_of(change.old)))}
     is_codec = names & {"encode", "decode", "encoding", "codec", "charset", "bytes", "str", "text"}
-    return bool(is_codec and change.is_recasing and _codec(change.old_value))
+    is_passed_on = call_of(change.old) and str(change.old_value).lower().startswith("utf")
+    return bool((is_codec or is_passed_on) and change.is_recasing and _codec(change.old_value))
 
 
 @RULES.rule(6)

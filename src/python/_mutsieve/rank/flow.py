@@ -37,6 +37,12 @@ _DIAGNOSTIC_WORDS = vocabulary("log logger logging debug verbose verbosity")
 _HELP_WORDS = vocabulary("help usage epilog")
 
 
+def _rest_of_function(node: ast.stmt) -> list[ast.stmt]:
+    function = function_of(node)
+    body = function.body if function else []
+    return [each for each in body if (each.end_lineno or 0) > node.lineno]
+
+
 class _Flow:
     """An expression in the queue has another value; a statement may run when it would not."""
 
@@ -48,7 +54,8 @@ class _Flow:
         self._calls: Calls = ()
 
     def run(self, start: ast.AST) -> frozenset[Use]:
-        self._follow(start)
+        # A changed `break` becomes a `return`, which skips whatever follows the loop.
+        self._follow(start, *(_rest_of_function(start) if isinstance(start, ast.Break) else []))
         for _ in range(_MOST_STEPS):
             if not self._queue:
                 break
@@ -66,8 +73,15 @@ class _Flow:
                 self._seen.add(step)
                 self._queue.append(step)
 
+    def _note_actions(self, node: ast.AST) -> None:
+        """For code that may now run when it would not, or the reverse."""
+        if any(is_action(self._program, call) for call in calls_in(node)):
+            self._uses.add(Use.BEHAVIOUR)
+
     def _value(self, node: ast.AST) -> None:
         above, function = parent(node), function_of(node)
+        if isinstance(node, ast.BoolOp | ast.IfExp):
+            self._note_actions(node)
         if node is getattr(above, "annotation", None) or node is getattr(above, "returns", None):
             self._uses.add(Use.TYPING)
         elif call := call_of(node):
@@ -96,18 +110,19 @@ class _Flow:
             self._uses.add(Use.BEHAVIOUR)
 
     def _statement(self, node: ast.stmt) -> None:
-        function = function_of(node)
         if isinstance(node, ast.If | ast.For | ast.While):
             self._follow(*node.body, *node.orelse)
+            if isinstance(node, ast.For):
+                self._store(node.target)
+            else:
+                self._note_actions(node.test)
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
             self._performed(node.value)
         elif isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
-            if any(is_action(self._program, call) for call in calls_in(node)):
-                self._uses.add(Use.BEHAVIOUR)
+            self._note_actions(node)
             self._follow(*([node.value] if node.value else []))
-        elif function and isinstance(node, ast.Return):
-            skipped = [each for each in function.body if (each.end_lineno or 0) > node.lineno]
-            self._follow(*([node.value] if node.value else []), *skipped)
+        elif isinstance(node, ast.Return):
+            self._follow(*([node.value] if node.value else []), *_rest_of_function(node))
         elif isinstance(node, ast.Break | ast.Continue) and (loop := loop_of(node)):
             self._follow(loop)
         elif isinstance(node, ast.Raise | ast.Assert):

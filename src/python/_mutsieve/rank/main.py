@@ -35,7 +35,8 @@ def rank(change: Change) -> Message | None:
 def _rank_patch(file: PatchedFile, start: int, end: int, replacement: str) -> Message | None:
     try:
         return rank(file.change(start, end, replacement))
-    except (SyntaxError, RecursionError, MemoryError):
+    except Exception:
+        # Code that trips a rule is reported as unranked. It must not cost the user a whole run.
         return None
 
 
@@ -46,4 +47,4 @@ def main() -> None:
     while (request := channel.receive()) is not None:
         path, patches = request["path"], request["patches"]
         file = PatchedFile(program, path, texts[path]) if path in program.modules else None
-        channel.send({"ranks": [file and _rank_patch(file, *patch) for patch in patches]})
+        channel.send({"ranks": file and [_rank_patch(file, *patch) for patch in patches]})

@@ -8,7 +8,10 @@ from collections.abc import Iterator
 from _mutsieve.outline import parse_quietly
 from _mutsieve.rank.syntax import Function, enclosing, last_name, link_parents
 
-_EXCEPTION_NAME = re.compile(r"(Error|Exception|Warning|Exit|StopIteration|Interrupt)$")
+_FRONT_ENDS = ("argparse", "optparse", "getopt", "click", "typer", "docopt", "fire")
+_EXCEPTION_NAME = re.compile(
+    r"(Error|ExceptionGroup|Exception|Warning|Exit|StopIteration|Interrupt)$"
+)
 
 
 def _package(path: str) -> str:
@@ -75,6 +78,11 @@ class Program:
         if isinstance(node, ast.Name):
             return self._origins[enclosing(node, ast.Module)].get(node.id)
         return None
+
+    def is_front_end(self, node: ast.AST) -> bool:
+        """Whether the node's module reads a command line, so that what it prints is its result."""
+        origins = self._origins[enclosing(node, ast.Module)].values()
+        return any(origin.partition(".")[0] in _FRONT_ENDS for origin in origins)
 
     def is_own(self, origin: str) -> bool:
         return origin.partition(".")[0] in self._own_packages

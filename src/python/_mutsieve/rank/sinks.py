@@ -85,7 +85,7 @@ def _is_logging(program: Program, call: ast.Call) -> bool:
     return is_statement and is_named_so and name not in _PRINTERS and bool(words(name))
 
 
-def _printing(call: ast.Call) -> Use | None:
+def _printing(program: Program, call: ast.Call) -> Use | None:
     stream = receiver_of(call) if last_name(call) == "write" else keyword_value(call, "file")
     is_printer = last_name(call) in _PRINTERS
     if last_name(stream) == "stderr" or (is_printer and keyword_value(call, "err")):
@@ -96,9 +96,8 @@ def _printing(call: ast.Call) -> Use | None:
     names = {word for test in guards for node in ast.walk(test) for word in words(last_name(node))}
     if names & {"debug", "verbose", "verbosity", "trace"}:
         return Use.LOG
-    return (
-        Use.PRINTED_TEXT if any(map(plain_words, filter(is_text, call.args))) else Use.PRINTED_DATA
-    )
+    has_words = any(map(plain_words, filter(is_text, call.args)))
+    return Use.PRINTED_TEXT if has_words and not program.is_front_end(call) else Use.PRINTED_DATA
 
 
 def output_of(program: Program, call: ast.Call) -> Use | None:
@@ -109,7 +108,7 @@ def output_of(program: Program, call: ast.Call) -> Use | None:
     owners = {word for n in ast.walk(receiver) for word in words(last_name(n))} if receiver else ()
     if last_name(call) in _METER_METHODS and _METERS.intersection(owners):
         return Use.METRIC
-    return _printing(call)
+    return _printing(program, call)
 
 
 def builds_exception(program: Program, call: ast.Call) -> bool:
@@ -127,11 +126,23 @@ def holds_prose(node: ast.AST) -> bool:
     return is_prose(node) or any(value and is_prose(value) for value in values)
 
 
+def _is_message(node: ast.AST) -> bool:
+    """Prose or a filled-in template, alone or among several."""
+    if isinstance(node, ast.IfExp):
+        return _is_message(node.body) or _is_message(node.orelse)
+    if isinstance(node, ast.List):
+        return any(map(_is_message, node.elts))
+    if isinstance(node, ast.BinOp) and isinstance(node.left, ast.List):
+        return _is_message(node.left) or _is_message(node.right)
+    is_template = isinstance(node, ast.Call) and last_name(node) == "format" and receiver_of(node)
+    return bool(is_template) or holds_prose(node)
+
+
 def _in_exception(program: Program, call: ast.Call, argument: ast.AST) -> Use | None:
     """None where the project's own `__init__` must say what the argument is for."""
     own = callees(program, call)
     names = [keyword_of(argument), *(callee.parameter(argument, call) for callee in own)]
-    if holds_prose(argument) or any(MESSAGE_WORDS.intersection(words(n or "")) for n in names):
+    if _is_message(argument) or any(MESSAGE_WORDS.intersection(words(n or "")) for n in names):
         return Use.MESSAGE
     if own:
         return None

@@ -3,16 +3,19 @@
 import ast
 import re
 
+from _mutsieve.rank.callees import callees
 from _mutsieve.rank.change import Change
 from _mutsieve.rank.cosmetic import HARMLESS, whole_text
 from _mutsieve.rank.flow import uses_of
 from _mutsieve.rank.rule import Rules
 from _mutsieve.rank.sinks import Use
 from _mutsieve.rank.syntax import (
+    Function,
     ancestors,
     call_of,
     enclosing,
     function_of,
+    is_private,
     is_prose,
     keyword_of,
     label_of,
@@ -90,6 +93,47 @@ def placeholder(change: Change) -> bool:
         and Use.EXCEPTION in uses_of(program, read)
         and (raised.exc is read or last_name(raised.exc) == "cast")
         for read in reads
+    )
+
+
+@RULES.rule(38)
+def filler(change: Change) -> bool:
+    """It changes a None that only fills a place, in a mapping or an idle callback."""
+    targets = targets_of(change.old)
+    is_entry = bool(targets) and all(
+        isinstance(target, ast.Subscript)
+        and is_private(last_name(target))
+        and isinstance(target.slice, ast.Name)
+        for target in targets
+    )
+    return change.old_value is None and (is_entry or isinstance(parent(change.old), ast.Lambda))
+
+
+def _computes_missing(function: Function, name: str | None) -> bool:
+    """`if name is None: name = something()`."""
+    return any(
+        isinstance(check, ast.If)
+        and ast.unparse(check.test) == f"{name} is None"
+        and isinstance(filled := check.body[0], ast.Assign)
+        and isinstance(filled.value, ast.Call)
+        and last_name(filled.targets[0]) == name
+        for check in function.body
+    )
+
+
+@RULES.rule(54)
+def recomputed_argument(change: Change) -> bool:
+    """The callee computes the missing argument for itself, perhaps with the same result."""
+    call, function = call_of(change.old), function_of(change.old)
+    if call is None or function is None or not change.is_removal or change.shifts_arguments:
+        return False
+    given = {each.arg for each in ast.walk(function.args) if isinstance(each, ast.arg)} - {"self"}
+    if any(last_name(node) in given for node in ast.walk(change.old)):
+        return False  # What the caller asked for is lost.
+    own = callees(change.program, call)
+    is_computed = isinstance(change.old, ast.Name | ast.Call)
+    return is_computed and any(
+        _computes_missing(each.function, each.parameter(change.old, call)) for each in own
     )
 
 
