@@ -20,7 +20,7 @@ import { type Results, readResults } from "./shared/results.js";
 import { type Session, withSession } from "./shared/session.js";
 import { tally } from "./shared/summary.js";
 import { choiceInput, chooseSurvivors, isWorthATest } from "./shared/survivor-choice.js";
-import { ensureRanks, rankMutants } from "./shared/survivor-list.js";
+import { rankMutants } from "./shared/survivor-list.js";
 import { editedSources, searchWitnesses } from "./shared/witnesses.js";
 
 const MODEL = { rounds: 3, mostMutants: 60 };
@@ -100,10 +100,7 @@ async function prove(session: Session, results: Results, chosen: JudgedMutant[],
         return witness?.outcome === "found" ? [candidateFrom(mutant, witness.example)] : [];
       }),
     );
-    if (asker) {
-      await ensureRanks(results, session.context);
-      await askModel(asker, results, proof, chosen);
-    }
+    if (asker) await askModel(asker, results, proof, chosen);
     const files = await proof.conclude();
     const reasons = chosen.map((mutant) => ({
       mutant,

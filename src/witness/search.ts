@@ -15,6 +15,8 @@ export interface Quarry {
   source: Source;
   owner: FunctionOutline;
   reach: Reach | undefined;
+  /** The rules take it for cosmetic or equivalent, so it gets a shorter search. */
+  seemsHarmless: boolean;
 }
 
 const replySchema = z.union([
@@ -45,6 +47,7 @@ function requestFor(quarry: Quarry, copyRoot: string): unknown {
     text: applyPatch(source.text, mutant),
     swap: runsAtImport ? undefined : swapFor(mutant, source, copyRoot, inSignature),
     runsAtImport,
+    seemsHarmless: quarry.seemsHarmless,
     statement: statementOf(quarry),
     function: {
       name: owner.name,

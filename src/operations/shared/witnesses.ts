@@ -18,6 +18,8 @@ import { moduleNames, record, testsToRecord } from "../../witness/recording.js";
 import { type Quarry, searchOne } from "../../witness/search.js";
 import type { Results } from "./results.js";
 import type { Session } from "./session.js";
+import { isWorthATest } from "./survivor-choice.js";
+import { ensureRanks, ruleRank } from "./survivor-list.js";
 
 /** Starting a helper costs as much as this many searches. */
 const MUTANTS_FOR_A_JOB = 4;
@@ -153,14 +155,19 @@ export async function searchWitnesses(
   mutants: readonly JudgedMutant[],
   { seconds, jobs }: SearchOptions = {},
 ): Promise<Map<string, Witness>> {
+  await ensureRanks(results, session.context);
   const table = new WitnessTable(session.store);
   const known = table.current();
   const [reason, excluded] = [obstacle(session, results), excludedFunctions(results)];
   const quarries = mutants.flatMap((mutant): Quarry[] => {
     if ((known.get(mutant.fingerprint)?.outcome ?? "skipped") !== "skipped") return [];
     const [source, owner] = [results.sources.get(mutant.file), results.sources.functionOf(mutant)];
-    if (!reason && owner && !excluded.has(keyOf(mutant.file, owner)))
-      return [{ mutant, source, owner, reach: results.coverage?.reach(mutant, source) }];
+    if (!reason && owner && !excluded.has(keyOf(mutant.file, owner))) {
+      const reach = results.coverage?.reach(mutant, source);
+      return [
+        { mutant, source, owner, reach, seemsHarmless: !isWorthATest(ruleRank(results, mutant)) },
+      ];
+    }
     const own = owner ? "witness_exclude names this code" : "it lies outside any function";
     known.set(mutant.fingerprint, skipped(reason ?? own));
     return [];

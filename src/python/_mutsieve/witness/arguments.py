@@ -1,4 +1,4 @@
-"""Arguments for calls that no test makes: from other calls, from type hints, and from Hypothesis."""
+"""Arguments for calls that no test makes: from other calls, type hints and Hypothesis."""
 
 import ast
 import contextlib
@@ -119,7 +119,7 @@ class Supplier:
         known = self._precedents.calls.get(name)
         if known and self._chance.random() < 0.6:
             return self._chance.choice(known)
-        parts = []
+        parts: list[str] = []
         for slot in self.slots(callee):
             each = slot.parameter
             is_needed = each.default is each.empty and each.kind not in _VARIADIC
@@ -150,7 +150,7 @@ class Supplier:
             call.keywords.append(ast.keyword(slot.parameter.name, value))
 
     def _passed_on(self, callee: Any) -> list[strategies.Slot]:
-        """What `**kwargs` may be for: the options of the receiver's other methods, or the tests'."""
+        """What `**kwargs` may be for: options of the receiver's methods, or of the tests."""
         receiver = getattr(callee, "__self__", None)
         methods = [getattr(receiver, name) for name in public_methods(receiver)]
         slots = [slot for method in methods for slot in self.slots(method)]

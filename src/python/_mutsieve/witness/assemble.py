@@ -93,7 +93,7 @@ class TestFile:
 
     def _add_test(self, text: str, prefix: str) -> str:
         definition = re.compile(r"^((?:async )?def\s+)(\w+)", re.MULTILINE)
-        own = definition.findall(text)[0][1]
+        own: str = definition.findall(text)[0][1]
         stem = own if own.startswith(prefix) else prefix + own.removeprefix("test")
         name, number = stem, 1
         while name in self.tests:

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from _mutsieve.witness.replay import OUTPUT, Run
-from _mutsieve.witness.script import expression
+from _mutsieve.witness.script import expression, mentions
 
 _PROSE = re.compile(r"[A-Za-z]{2}[,:.]? [A-Za-z]{2}")
 _SHORTEST_TELLTALE, _DAY, _SHORT = 8, 86_400, 60
@@ -22,6 +22,32 @@ class Difference(NamedTuple):
     #: As source, or for wording as text. The mutant's is None if it has no such thing.
     original: str = ""
     mutated: str | None = None
+
+
+class Finding(NamedTuple):
+    original: Run
+    mutated: Run
+    differences: list[Difference]
+
+    @property
+    def is_wording(self) -> bool:
+        return self.differences[0].kind == "wording"
+
+    @property
+    def cost(self) -> int:
+        """Least for an input that the original accepts, and a difference in the call's result."""
+        is_indirect = not _is_direct(self.differences[0], self.original)
+        return 2 * (self.original.error is not None) + is_indirect
+
+
+def _is_direct(difference: Difference, run: Run) -> bool:
+    own = {run.script[-1].name, "raised", "capsys"}
+    return difference.kind != "value" or bool(own.intersection(mentions(difference.subject)))
+
+
+def holds_pickle(source: str) -> bool:
+    """No reader can check one, and its bytes change with Python's version."""
+    return "\\x80\\x0" in source
 
 
 def is_prose(text: str) -> bool:
@@ -77,7 +103,7 @@ def differences(original: Run, mutated: Run, change: str) -> list[Difference]:
     found, worded = [], []
     for subject, value in original.facts.values.items():
         other = mutated.facts.values.get(subject)
-        if value == other or _is_passing(value, script):
+        if value == other or holds_pickle(value) or _is_passing(value, script):
             continue
         is_message = subject == OUTPUT and change != "code"
         if is_message or (change == "text" and _is_reworded(value, other)):
@@ -86,12 +112,12 @@ def differences(original: Run, mutated: Run, change: str) -> list[Difference]:
             )
         else:
             found.append(Difference("value", subject, value, other))
-    last = original.script[-1].name
     found.sort(
         key=lambda each: (
-            not re.search(rf"\b({last or 'raised'}|raised|capsys)\b", each.subject),
+            not _is_direct(each, original),
             each.mutated is None,
             len(each.original) > _SHORT and len(each.original),
+            each.subject.endswith(" is not None"),
         )
     )
     if getattr(original.warning, "__name__", "") != getattr(mutated.warning, "__name__", ""):

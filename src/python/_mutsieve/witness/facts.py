@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import inspect
 import io
 import itertools
 import re
@@ -27,7 +28,8 @@ def _declared(kind: type) -> list[str]:
 
 
 def _public_attributes(value: object) -> list[str]:
-    names = list(_declared(type(value)))
+    kind: type = type(value)
+    names = list(_declared(kind))
     with contextlib.suppress(AttributeError):
         names = [*object.__getattribute__(value, "__dict__"), *names]
     return [name for name in dict.fromkeys(names) if name.isidentifier() and name[0] != "_"]
@@ -91,7 +93,7 @@ class Facts:
                 self.add(f"{view.__name__}({subject})", view(value), depth + 1)
         if is_own or kind in (argparse.Namespace, SimpleNamespace):
             self.add_attributes(subject, value, depth)
-        if is_own and kind.__repr__ is not object.__repr__ and depth == 0:
+        if is_own and depth == 0 and inspect.isfunction(kind.__repr__):
             self.wording[f"repr({subject})"] = re.sub(r"0x\w+", "", repr(value))
 
     def _add_items(self, subject: str, value: Any, depth: int, is_short: bool) -> None:

@@ -7,18 +7,20 @@ from typing import NamedTuple
 from _mutsieve.channel import Message
 from _mutsieve.witness.api import Entry
 from _mutsieve.witness.arguments import Precedents, Supplier
-from _mutsieve.witness.difference import Difference, differences
-from _mutsieve.witness.example import Example, Finding, examples, wording_sentence
+from _mutsieve.witness.difference import Difference, Finding, differences, holds_pickle
+from _mutsieve.witness.example import Example, examples
 from _mutsieve.witness.literals import Clues, Nudger
 from _mutsieve.witness.moves import Moves
 from _mutsieve.witness.replay import Replayer, Run
 from _mutsieve.witness.script import Script, is_whole
+from _mutsieve.witness.sentences import wording_sentence
 from _mutsieve.witness.shrinking import simpler
 from _mutsieve.witness.vocabulary import Vocabulary
 
 _MOST_SEEDS, _MOST_KEPT, _LONGEST_SCRIPT = 80, 60, 32
-_TRIES, _TRIES_AFTER_WORDING, _TRIES_FOR_BETTER, _SHRINKS = 700, 250, 80, 150
-_PROCESSOR_SECONDS = 2.5
+_TRIES, _FEW_TRIES, _TRIES_FOR_BETTER, _SHRINKS = 800, 120, 80, 150
+#: Counts decide where the search ends, so that it repeats. This is for slow code.
+_PROCESSOR_SECONDS = 1.5
 _MOST_FALSE_LEADS = 12
 
 
@@ -85,7 +87,7 @@ class Hunt:
             return None
         if len(mutated.script) < len(original.script):
             shorter = self._replayer.run(mutated.script, is_mutated=False)
-            return shorter and self._compare(shorter, is_seed)
+            return self._compare(shorter, is_seed) if shorter else None
         if original.error and not (original.is_deliberate or is_seed):
             return None
         found = differences(original, mutated, self._change)
@@ -103,6 +105,8 @@ class Hunt:
         if script in self._tried or len(script) > _LONGEST_SCRIPT or not is_whole(script):
             return None
         self._tried.add(script)
+        if any(holds_pickle(step.source) for step in script):
+            return None
         original = self._replayer.run(script, is_mutated=False)
         if original is None:
             return None
@@ -135,7 +139,7 @@ class Hunt:
                 if (tries := tries - 1) < 0:
                     return finding
                 original = self._replayer.run(script, is_mutated=False)
-                smaller = original and self._compare(original, is_seed=False)
+                smaller = self._compare(original, is_seed=False) if original else None
                 if smaller and not smaller.is_wording and smaller.cost <= finding.cost:
                     finding = smaller
                     break
@@ -149,18 +153,30 @@ class Hunt:
 
     def _next_script(self) -> Script:
         reaching, entering, others = self._kept
-        if self._chance.random() < (0.08 if reaching else 0.15 if entering else 0.7):
+        if self._chance.random() < (0.12 if reaching else 0.2 if entering else 0.7):
             return self._moves.invented([*reaching, *entering, *others])
         near = reaching if reaching and self._chance.random() < 0.85 else entering or reaching
-        rivals = self._chance.choices(near or others, k=2)
+        rivals = self._chance.choices(near or others, k=3)
         return self._moves.changed(min(rivals, key=lambda run: len(run.script)))
 
+    def _has_seen_enough(self) -> bool:
+        """A mutant that looks harmless gets a shorter search, once its line has been reached."""
+        if self._mutant["seemsHarmless"]:
+            return (
+                self._calls >= (_FEW_TRIES // 6 if self._wording else _FEW_TRIES)
+                or len(self._tried) > _TRIES // 2
+            )
+        return self._wording is not None and self._calls >= _FEW_TRIES
+
     def _wander(self, tries: int, ends_at: float) -> Finding | None:
-        for count in range(tries * 3):
-            is_worded = self._wording and len(self._tried) > _TRIES_AFTER_WORDING
-            if is_worded or len(self._tried) >= tries or time.process_time() > ends_at:
+        for _ in range(tries * 3):
+            if (
+                len(self._tried) >= tries
+                or time.process_time() > ends_at
+                or self._has_seen_enough()
+            ):
                 break
-            self._supplier.may_draw = count > _TRIES // 2
+            self._supplier.may_draw = len(self._tried) > _TRIES // 4
             try:
                 script = self._next_script()
             except Exception:  # The move did not fit, or the project's object refused a look.

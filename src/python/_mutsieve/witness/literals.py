@@ -32,6 +32,14 @@ def _constants(tree: ast.AST, first: int = 0, last: int = 1 << 30) -> list[Any]:
     ]
 
 
+def is_negative_number(node: ast.AST) -> bool:
+    return (
+        isinstance(node, ast.UnaryOp)
+        and isinstance(node.op, ast.USub)
+        and isinstance(node.operand, ast.Constant)
+    )
+
+
 class Clues:
     """What the source of a mutant suggests."""
 
@@ -91,7 +99,8 @@ class Nudger:
 
     def text(self, value: str) -> str:
         pick = self._chance.choice
-        piece = pick(self._clues.texts if self._clues.texts and pick((0, 1, 1)) else _PIECES)
+        is_from_source = self._clues.texts and self._chance.random() < 0.6
+        piece: str = pick(self._clues.texts if is_from_source else _PIECES)
         at = self._chance.randint(0, len(value))
         head, tail = value[:at], value[at:]
         size = min(int(pick(self._clues.numbers or [2])) + pick((-1, 0, 1)), 300)
@@ -106,6 +115,8 @@ class Nudger:
 
     def nudged(self, node: ast.expr, others: list[float]) -> ast.expr:
         """A literal near this one, and of its type."""
+        if is_negative_number(node):
+            return self.nudged(ast.Constant(ast.literal_eval(node)), others)
         if isinstance(node, ast.Constant):
             value = node.value
             if isinstance(value, bool):

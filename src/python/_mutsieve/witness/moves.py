@@ -9,7 +9,7 @@ from typing import Any
 
 from _mutsieve.witness.api import STATEMENTS, SYNTAX, Entry, awaited
 from _mutsieve.witness.arguments import Supplier, public_methods
-from _mutsieve.witness.literals import Nudger
+from _mutsieve.witness.literals import Nudger, is_negative_number
 from _mutsieve.witness.replay import Run
 from _mutsieve.witness.script import (
     Script,
@@ -39,7 +39,10 @@ class _Replacement(ast.NodeTransformer):
 
 
 def _literals(tree: ast.AST) -> list[ast.expr]:
-    return [node for node in ast.walk(tree) if isinstance(node, _LITERALS)]
+    nodes = [node for node in ast.walk(tree) if isinstance(node, ast.expr)]
+    signed = [node for node in nodes if is_negative_number(node)]
+    digits = [child for node in signed for child in ast.iter_child_nodes(node)]
+    return [*signed, *(n for n in nodes if isinstance(n, _LITERALS) and n not in digits)]
 
 
 def _numbers(script: Script) -> list[float]:
@@ -151,7 +154,7 @@ class Moves:
         ]
         methods = ["__call__"] if inspect.isfunction(value) else [*public_methods(value), *special]
         aimed = [entry.name for entry in self._entries[:4] if entry.name in methods]
-        method = self._pick(aimed if aimed and self._pick((0, 1)) else methods)
+        method = self._pick(aimed if aimed and self._chance.random() < 0.5 else methods)
         return self._method_call(receiver, value, method, names, variable)
 
     def _method_call(
@@ -207,7 +210,7 @@ class Moves:
         index = self._index(run)
         step, script = run.script[index], run.script[: index + 1]
         kind = type(run.names[step.name])
-        if kind.__eq__ is object.__eq__ or not self._vocabulary.is_project_class(kind):
+        if not inspect.isfunction(kind.__eq__) or not self._vocabulary.is_project_class(kind):
             raise LookupError
         source = ast.unparse(self._nudged(run, index)) if self._pick((0, 1, 1)) else step.source
         script += (twin := Step(new_variable(script), source),)
@@ -247,7 +250,10 @@ class Moves:
 
     def _let_time_pass(self, run: Run) -> Script:
         seconds = self._pick(_numbers(run.script[-1:]) + _numbers(run.script) or [60])
-        step = set_clock(self._pick(sorted(run.clocks)), seconds + self._pick((0, 0, 1, 1, 100)))
+        step = set_clock(
+            self._pick(sorted(run.clocks)),
+            self._pick((seconds, seconds, seconds + 1, seconds + 100, -1)),
+        )
         return (*run.script[:-1], step, run.script[-1])
 
     def invented(self, runs: list[Run]) -> Script:

@@ -7,10 +7,12 @@ import re
 from collections.abc import Container
 from typing import Any
 
-from _mutsieve.witness.replay import Run
-from _mutsieve.witness.script import FIXTURES, callee_name, is_variable, main_call, parse
+from _mutsieve.witness.replay import OUTPUT, Run
+from _mutsieve.witness.script import FIXTURES, callee_name, is_variable, main_call, parse, variables
 
 _LONGEST_SLUG, _LONGEST_NAME = 20, 70
+_VAGUE_WORDS = ("instance", "object", "impl", "base", "mixin", "")
+_MARKS = {" ": "space", "-": "dash", "_": "underscore", ".": "dot", "/": "slash", "\n": "newline"}
 _OPERATIONS = {
     ast.Compare: "comparison",
     ast.Subscript: "item",
@@ -26,14 +28,15 @@ def snake(name: str) -> str:
 
 def _noun(value: Any, source: str) -> str:
     kind = type(value)
+    if isinstance(value, BaseException):
+        return "error"
     if kind.__module__ != "builtins":
-        return {"string_io": "stream", "bytes_io": "stream", "argument_parser": "parser"}.get(
-            snake(kind.__name__), snake(kind.__name__)
-        )
+        words = [word for word in snake(kind.__name__).split("_") if word not in _VAGUE_WORDS]
+        return "stream" if words[-1:] == ["io"] else (words or ["item"])[-1]
     call = main_call(parse(source))
     if call is None or callable(value):
         return "function" if callable(value) else "data"
-    return f"{snake(callee_name(call))}_result" if not is_variable(callee_name(call)) else "value"
+    return "text" if kind is str else "data" if kind is bytes else "value"
 
 
 def variable_names(run: Run, wanted: Container[str], taken: Container[str]) -> dict[str, str]:
@@ -71,19 +74,53 @@ def _action(run: Run) -> list[str]:
     words.append("call" if is_variable(callee_name(call)) else snake(callee_name(call)))
     if call.keywords:
         return [*words, "with", "_and_".join(str(each.arg) for each in call.keywords[:2])]
-    given = [
-        snake(ast.unparse(each).replace("-", "minus ", isinstance(each, ast.UnaryOp)))
-        for each in call.args
-        if isinstance(each, (ast.Constant, ast.UnaryOp))
-    ]
-    slug = "_".join(given)
-    is_telling = (
-        given and all(given) and len(given) == len(call.args) and len(slug) <= _LONGEST_SLUG
-    )
-    return [*words, "of", slug] if is_telling else words
+    slug = "_".join(filter(None, map(_described, call.args[:2])))
+    return [*words, "with", slug] if slug and len(slug) <= _LONGEST_SLUG else words
 
 
-def test_name(run: Run, outcome: str) -> str:
-    words = ["test", *_action(run), outcome]
+def _described(node: ast.expr) -> str:
+    """An argument in a word or two, if it is simple enough."""
+    try:
+        value = ast.literal_eval(node)
+    except (ValueError, TypeError):
+        return ""
+    if isinstance(value, (str, bytes, list, tuple, dict)) and not value:
+        return f"empty_{type(value).__name__}"
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        value = " ".join(value)
+    if isinstance(value, str):
+        marks = {"non_ascii" if not c.isascii() else _MARKS.get(c, "") for c in value} - {""}
+        return (
+            marks.pop()
+            if len(marks) == 1 and (not snake(value) or not value.isascii())
+            else snake(value)
+        )
+    is_scalar = value is None or isinstance(value, (int, float))
+    return snake(str(value).replace("-", "minus ")) if is_scalar else ""
+
+
+def _outcome(run: Run, kind: str, subject: str, expected: str) -> str:
+    attribute = re.search(r"\.(\w+)( is not None|, \w+\))?$", subject)
+    if run.error is not None:
+        raising = (
+            "exits"
+            if isinstance(run.error, SystemExit)
+            else f"raises_{snake(type(run.error).__name__)}"
+        )
+        return f"{raising}_with_{attribute[1]}" if attribute else raising
+    if kind == "warning":
+        return "warns" if run.warning else "does_not_warn"
+    if subject == OUTPUT or "tmp_path" in subject:
+        return "prints" if subject == OUTPUT else "writes_file"
+    if kind == "value" and attribute:
+        return f"sets_{attribute[1]}"
+    if run.script[-1].name not in variables(subject):
+        return "updates_state" if kind == "value" else "succeeds"
+    is_word = subject == run.script[-1].name and re.fullmatch(r"True|False|None|\d{1,4}", expected)
+    return f"returns_{expected.lower()}" if is_word else ""
+
+
+def test_name(run: Run, kind: str, subject: str, expected: str) -> str:
+    words = ["test", *_action(run), _outcome(run, kind, subject, expected)]
     name = "_".join(filter(None, words))
     return name if len(name) <= _LONGEST_NAME else "_".join(filter(None, words[:3] + words[-1:]))

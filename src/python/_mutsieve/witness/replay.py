@@ -21,7 +21,7 @@ from _mutsieve.witness.vocabulary import InexpressibleError, Vocabulary, real_pa
 from _mutsieve.witness.worlds import Worlds
 
 ERROR, OUTPUT = "raised.value", "capsys.readouterr().out"
-_MOST_OBJECTS, _MOST_FILES = 4, 3
+_MOST_OBJECTS, _MOST_FILES = 3, 3
 _RAISE = dis.opmap["RAISE_VARARGS"]
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import importlib
 import json
 import os
 import select
@@ -18,6 +17,7 @@ from itertools import zip_longest
 from _mutsieve.bootstrap import guard
 from _mutsieve.channel import Channel, Message
 from _mutsieve.sandbox import confine
+from _mutsieve.strategies import drawn_examples
 from _mutsieve.witness.api import Api
 from _mutsieve.witness.arguments import Precedents
 from _mutsieve.witness.hunt import Hunt, Seed
@@ -39,6 +39,13 @@ def _varied(seeds: list[Seed]) -> list[Seed]:
     for seed in sorted(seeds, key=lambda seed: len(seed.script)):
         families.setdefault(seed.test.partition("[")[0], []).append(seed)
     return [seed for row in zip_longest(*families.values()) for seed in row if seed]
+
+
+def _warm_hypothesis(copy: str) -> None:
+    """Its tables of characters take a second to build: once here, rather than in every fork."""
+    os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = os.path.join(os.path.dirname(copy), ".hypothesis")
+    with contextlib.suppress(Exception):  # It may be missing.
+        drawn_examples(str, 2, 0)
 
 
 class Search:
@@ -64,8 +71,7 @@ class Search:
         )
         self._api = Api(self._vocabulary)
         self._api.refresh()
-        with contextlib.suppress(Exception):  # Once here, rather than in every fork.
-            importlib.import_module("hypothesis.strategies")
+        _warm_hypothesis(self._vocabulary.copy)
 
     def _seeds_for(self, mutant: Message) -> list[Seed]:
         """Those that end in the function, those that pass through it, then others in its file."""

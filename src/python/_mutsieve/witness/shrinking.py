@@ -1,11 +1,28 @@
 """Simpler versions of a script."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from _mutsieve.witness.script import Script, Step, parse, without
 
-_LONG_TEXT = 16
+_LONG_TEXT, _SHORT_TEXT = 64, 16
+
+
+def _plainer(value: object) -> list[str | bytes]:
+    """An odd text stays only if its oddness matters."""
+    if not isinstance(value, (str, bytes)):
+        return []
+    if len(value) > _LONG_TEXT:
+        return [value[: len(value) // 2], value[len(value) // 2 :]]
+    text = value.decode("latin-1") if isinstance(value, bytes) else value
+    if len(text) > _SHORT_TEXT or re.fullmatch(
+        r"-{0,2}[A-Za-z][A-Za-z\d]*([ _-][A-Za-z\d]+)*", text
+    ):
+        return []
+    cuts = (text[:at] + text[at + 1 :] for at, each in enumerate(text) if not each.isalnum())
+    texts = ["abc", *(cut for cut in cuts if cut)]
+    return [each.encode("latin-1") if isinstance(value, bytes) else each for each in texts]
 
 
 def _simplify(node: ast.AST, way: int) -> bool:
@@ -16,10 +33,8 @@ def _simplify(node: ast.AST, way: int) -> bool:
         del node.keys[way], node.values[way]
     elif isinstance(node, (ast.List, ast.Set)) and len(node.elts) > 1 and way < len(node.elts):
         del node.elts[way]
-    elif isinstance(node, ast.Constant) and isinstance(text := node.value, (str, bytes)):
-        if len(text) <= _LONG_TEXT or way > 1:
-            return False
-        node.value = text[len(text) // 2 :] if way else text[: len(text) // 2]
+    elif isinstance(node, ast.Constant) and way < len(plainer := _plainer(node.value)):
+        node.value = plainer[way]
     else:
         return False
     return True

@@ -172,7 +172,7 @@ class Transcript:
         leading = [values.locals[name] for name in values.args[:1]]
         first = (leading or values.locals.get(values.varargs or "") or [None])[0]
         entry = self._entry(frame, first)
-        closures = (each for each, _ in reversed(self._recent) if type(each) is FunctionType)
+        closures = (each for each, _ in reversed(self._recent) if inspect.isfunction(each))
         function = (
             entry.function if entry else next((f for f in closures if _is_running(f, frame)), None)
         )

@@ -136,7 +136,7 @@ class Writer:
             return self._call(kind.__name__, value.args, {}, depth)
         if kind.__name__ in ("Namespace", "SimpleNamespace"):
             return self._call(self._vocabulary.name_of(kind), (), vars(value), depth)
-        if kind.__init__ is object.__init__ and kind.__new__ is object.__new__:
+        if not any({"__init__", "__new__"} & set(vars(base)) for base in kind.__mro__[:-1]):
             return f"{self._vocabulary.name_of(kind)}()"
         raise InexpressibleError
 

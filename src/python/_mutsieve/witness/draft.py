@@ -1,0 +1,82 @@
+"""Tidies a script into the body of a test."""
+
+from collections import Counter
+
+from _mutsieve.witness.layout import laid_out
+from _mutsieve.witness.moves import set_clock
+from _mutsieve.witness.naming import variable_names
+from _mutsieve.witness.replay import Run
+from _mutsieve.witness.script import Step, main_call, mentions, parse, substituted, variables
+
+_LONGEST_INLINED = 64
+
+
+class Draft:
+    """A script and the expression to look at afterwards, with names that a person would choose."""
+
+    def __init__(self, run: Run, subject: str, is_tidy: bool) -> None:
+        steps = [*(set_clock(name, 0) for name in sorted(run.clocks)), *run.script]
+        self._run, self._is_tidy = run, is_tidy
+        self._uses = Counter(variables(subject) + [n for s in steps for n in variables(s.source)])
+        steps.append(Step("", subject))
+        is_guarded = run.error is not None or run.warning is not None or not subject
+        for index in reversed(range(len(steps) - 1 - is_guarded)) if is_tidy else ():
+            self._inline(steps, index, len(steps) - is_guarded)
+        named = {step.name for step in steps if self._uses[step.name] or self._is_resource(step)}
+        taken = {name for step in steps for name in mentions(step.source)}
+        names = variable_names(run, named, taken)
+        self.resources = {names[step.name] for step in steps if self._is_resource(step)}
+        *self.steps, (_, self.subject) = (
+            Step(names.get(name, ""), substituted(source, names)) for name, source in steps
+        )
+
+    def _is_resource(self, step: Step) -> bool:
+        """An object that holds a file open, and closes it at the end of a `with` block."""
+        value = self._run.names.get(step.name)
+        is_last = step.name == self._run.script[-1].name and self._run.warning is not None
+        return (
+            self._is_tidy
+            and "tmp_path" in step.source
+            and hasattr(type(value), "__exit__")
+            and not is_last
+        )
+
+    def _inline(self, steps: list[Step], index: int, end: int) -> None:
+        step = steps[index]
+        if self._uses[step.name] != 1 or self._is_resource(step):
+            return
+        user = next(
+            n for n in range(index + 1, len(steps)) if step.name in variables(steps[n].source)
+        )
+        call = main_call(parse(step.source))
+        is_pure = call is None or not (call.args or call.keywords or variables(step.source))
+        merged = substituted(steps[user].source, {step.name: step.source})
+        is_setting_up = user == end - 1 and self._run.error is not None and not is_pure
+        is_in_order = is_pure or (user == index + 1 and not is_setting_up)
+        if user < end and is_in_order and len(merged) <= _LONGEST_INLINED:
+            steps[user] = Step(steps[user].name, merged)
+            # The list keeps its length, so that the caller's indexes hold.
+            steps[index] = Step("", "")
+
+    @property
+    def set_up(self) -> list[Step]:
+        return [step for step in self.steps if step.source]
+
+    def body(self, guard: list[str], assertion: str) -> str:
+        lines: list[str] = []
+        depth, steps = 0, self.set_up
+        for step in steps:
+            if step is steps[-1] and guard:
+                lines += [""] * bool(lines and not lines[-1].endswith(":"))
+                lines += laid_out(guard[0], depth)
+                for statement in (*guard[1:], step.code):
+                    lines += laid_out(statement, depth + 1)
+            elif step.name in self.resources:
+                lines += laid_out(f"with {step.source} as {step.name}:", depth)
+                depth += 1
+            else:
+                lines += laid_out(step.code, depth)
+        if assertion:
+            lines += [""] * (len(lines) > 1 and not lines[-1].endswith(":"))
+            lines += laid_out(assertion, depth)
+        return "\n".join(lines)

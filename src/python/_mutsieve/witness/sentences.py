@@ -1,0 +1,77 @@
+"""Says a difference in one sentence."""
+
+import os
+import re
+
+from _mutsieve.witness.difference import Difference, Finding
+from _mutsieve.witness.draft import Draft
+from _mutsieve.witness.layout import double_quoted
+from _mutsieve.witness.replay import ERROR, OUTPUT, Run
+from _mutsieve.witness.script import Step
+
+_LONGEST_SET_UP, _LONGEST_QUOTE, _CONTEXT = 260, 90, 20
+
+
+def _quoted(source: str) -> str:
+    source = double_quoted(source)
+    return source if len(source) <= _LONGEST_QUOTE else f"{source[: _LONGEST_QUOTE - 1]}…"
+
+
+def _contrast(original: str, mutated: str | None) -> str:
+    """Long values are shown from just before the place where they part."""
+    if mutated is None:
+        return f"{_quoted(original)}, but not with this mutant"
+    before, after = double_quoted(original), double_quoted(mutated)
+    alike = len(os.path.commonprefix([before, after]))
+    start = alike - _CONTEXT if alike > _LONGEST_QUOTE - _CONTEXT else 0
+    before, after = (
+        "…" * bool(start)
+        + text[start:][:_LONGEST_QUOTE]
+        + "…" * (len(text) > start + _LONGEST_QUOTE)
+        for text in (before, after)
+    )
+    return f"{before}, but {after} with this mutant"
+
+
+def _behaviour(run: Run, kind: str = "") -> str:
+    if run.error is not None:
+        return f"raises {type(run.error).__name__}"
+    if kind == "warning":
+        return f"gives a {run.warning.__name__}" if run.warning else "gives no warning"
+    value = run.facts.values.get(run.script[-1].name)
+    return f"returns {_quoted(value)}" if value else "succeeds"
+
+
+def _after(steps: list[Step], claim: str) -> str:
+    codes = [double_quoted(step.code) for step in steps]
+    if not codes:
+        return f"{claim}."
+    if len("; ".join(codes)) <= _LONGEST_SET_UP:
+        return f"After `{'; '.join(codes)}`, {claim}."
+    return f"After {len(codes)} steps that end with `{_quoted(steps[-1].code)}`, {claim}."
+
+
+def sentence(finding: Finding, difference: Difference) -> str:
+    run, (kind, subject, original, mutated) = finding.original, difference
+    if kind == "value" and subject != OUTPUT and ERROR not in subject:
+        draft = Draft(run, subject, True)
+        verb = "returns" if draft.subject.endswith(")") else "is"
+        return _after(
+            draft.set_up, f"`{_quoted(draft.subject)}` {verb} {_contrast(original, mutated)}"
+        )
+    *before, last = Draft(run, "", True).set_up
+    if kind != "value":
+        told = f"{_behaviour(run, kind)}, but {_behaviour(finding.mutated, kind)} with this mutant"
+    elif subject == OUTPUT:
+        told = f"prints {_contrast(original, mutated)}"
+    else:
+        data = subject.replace(ERROR, "error")
+        told = f"{_behaviour(run)}, and `{data}` is {_contrast(original, mutated)}"
+    return _after(before, f"`{_quoted(last.source)}` {told}")
+
+
+def wording_sentence(finding: Finding) -> str:
+    _, subject, original, mutated = finding.differences[0]
+    last = Draft(finding.original, "", True).set_up[-1].source
+    what = "the text" if re.search(r"\b_\d|^raised", subject) else subject
+    return f"Only wording differs: for `{_quoted(last)}`, {what} is {_contrast(original, mutated)}."
