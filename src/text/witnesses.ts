@@ -25,7 +25,7 @@ export function explainText({ mutants, others }: ExplainResult, style: Style): s
   if (mutants.length === 0)
     return paragraphs(`There are no ${others > 0 ? "material " : ""}survivors.`, rest);
   const tally = [
-    `${count("found")} of ${plural(mutants.length, "survivor")} ${count("found") === 1 ? "has" : "have"} a witness`,
+    `Found a witness for ${count("found")} of ${plural(mutants.length, "survivor")}`,
     ...(count("wording") > 0 ? [`${count("wording")} changed only wording`] : []),
     ...(count("skipped") > 0 ? [`${count("skipped")} could not be searched`] : []),
   ];

@@ -65,9 +65,9 @@ class Trials {
     const { pool } = this.bench;
     const worker = pool.worker();
     const texts = this.files.map(({ path, text }): [string, string] => [path, text]);
-    const isCollected = pool.available(wanted) === "collected";
-    if (isCollected && worker.level !== "collected") {
-      await pool.prepare(worker, "import");
+    if (worker.level !== pool.available(wanted)) {
+      // pytest lists its folders before it gets to the point where it is forked.
+      if (worker.copy.isHeld) await worker.stop();
       for (const [path, text] of texts) worker.copy.write(path, text);
       await pool.prepare(worker, wanted);
     }

@@ -3,9 +3,10 @@
 import inspect
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from _mutsieve.witness.vocabulary import Vocabulary
 
@@ -48,7 +49,8 @@ SYNTAX = {
 STATEMENTS = ("__setitem__", "__delitem__")
 
 
-class Entry(NamedTuple):
+@dataclass(frozen=True)
+class Entry:
     function: FunctionType
     #: The module or the class that holds it.
     owner: Any

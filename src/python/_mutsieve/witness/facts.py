@@ -84,8 +84,10 @@ class Facts:
             return
         elif isinstance(value, Iterator) and depth == 0:
             items = list(itertools.islice(value, _MOST_YIELDS))
-            first = f"itertools.islice({subject}, {_MOST_YIELDS})"
-            self.add(f"list({subject if len(items) < _MOST_YIELDS else first})", items, depth)
+            if len(items) < _MOST_YIELDS:
+                self.add(f"list({subject})", items, depth)
+            # The mutant may never end.
+            self.add(f"list(itertools.islice({subject}, {_MOST_YIELDS}))", items, _DEEPEST + 1)
         elif is_own and hasattr(kind, "__len__"):
             self.add(f"len({subject})", len(value), depth)
             if hasattr(kind, "__iter__") and len(value) <= _MOST_YIELDS:
