@@ -1,7 +1,13 @@
 // Compiles the TypeScript, and puts every other file under src/ beside it.
 import { spawnSync } from "node:child_process";
-import { chmodSync, cpSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
+
+// In `npm install --global git+…`, which pre-commit runs, npm leaves the clone without its packages.
+if (!existsSync("node_modules/typescript")) {
+  const flags = ["--global=false", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
+  spawnSync("npm", ["ci", ...flags], { stdio: ["ignore", 2, 2] });
+}
 
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
 

@@ -59,7 +59,11 @@ export class Controls {
   async control(worker: Worker, { level, trial }: Attempt, mustBeNew = false): Promise<Outcome> {
     const { swap, trusted, stay, ...plain } = trial;
     // A digest of state holds paths, so it means something only to the worker that made it.
-    const key = digest(level, plain, trial.compareState && worker.pristineState);
+    const key = digest(
+      level,
+      { ...plain, first: plain.first?.toSorted() },
+      trial.compareState && worker.pristineState,
+    );
     const known = this.passed.get(key);
     if (known && !mustBeNew && (trial.compareState || performance.now() < known.until))
       return known.outcome;

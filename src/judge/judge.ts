@@ -12,6 +12,7 @@ import type { Files, Outcome, Worker } from "./worker.js";
 /** A suite this quick is simply run whole for a mutant that passes its own tests. */
 const QUICK_SUITE_SECONDS = 0.05;
 const GUESSES_AT_IMPORT = 3;
+const CASES_TRIED_FIRST = 4;
 
 interface Case {
   worker: Worker;
@@ -155,7 +156,11 @@ export class Judge {
       const guesses = reach.isOrderSensitive
         ? []
         : this.killers.likelyFamilies(mutant).slice(0, GUESSES_AT_IMPORT);
-      for (const family of guesses) yield { level: "import", trial: { onlyCollect: [family] } };
+      for (const [family, killers] of guesses)
+        yield {
+          level: "import",
+          trial: { onlyCollect: [family], first: killers.slice(0, CASES_TRIED_FIRST) },
+        };
       yield { level: "import", trial: {} };
       return;
     }

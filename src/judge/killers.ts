@@ -1,3 +1,4 @@
+import { groupBy } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { type Test, testFamily } from "../model/suite.js";
 
@@ -7,12 +8,15 @@ const LIKELY_KILLERS = 6;
 export class Killers {
   private readonly kills = new Map<string, Map<string, number>>();
 
-  /** Nearest first: the mutant itself in an earlier run, its line, its function, its file. */
-  private places({ fingerprint, file, line, function: name }: Mutant): string[] {
-    return [fingerprint, `${file}:${line}`, `${file}:${name}`, file];
+  private readonly lastKiller = new Map<string, string>();
+
+  /** Nearest first. */
+  private places({ file, line, function: name }: Mutant): string[] {
+    return [`${file}:${line}`, `${file}:${name}`, file];
   }
 
   add(mutant: Mutant, test: string): void {
+    this.lastKiller.set(mutant.fingerprint, test);
     for (const place of this.places(mutant)) {
       const counts = this.kills.get(place) ?? new Map<string, number>();
       this.kills.set(place, counts.set(test, (counts.get(test) ?? 0) + 1));
@@ -22,12 +26,13 @@ export class Killers {
   private ranked(mutant: Mutant): string[] {
     const byCount = (place: string) =>
       [...(this.kills.get(place) ?? [])].sort((a, b) => b[1] - a[1]).map(([test]) => test);
-    return [...new Set(this.places(mutant).flatMap(byCount))];
+    const own = this.lastKiller.get(mutant.fingerprint);
+    return [...new Set([...(own ? [own] : []), ...this.places(mutant).flatMap(byCount)])];
   }
 
-  /** Test functions, whether or not they are known to reach the mutant. */
-  likelyFamilies(mutant: Mutant): string[] {
-    return [...new Set(this.ranked(mutant).map(testFamily))];
+  /** Earlier killers by test function, whether or not they are known to reach the mutant. */
+  likelyFamilies(mutant: Mutant): [family: string, killers: string[]][] {
+    return [...groupBy(this.ranked(mutant), testFamily)];
   }
 
   /** Earlier killers, then one case of each test function, quickest first, then the other cases. */

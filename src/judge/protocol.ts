@@ -28,7 +28,8 @@ export interface Trial {
   tests?: string[];
   /** Collect only these files and test functions. */
   onlyCollect?: string[];
-  /** Run these after the others. */
+  /** Run these before the others, and these after them. */
+  first?: string[];
   last?: string[];
   /** Tests not to run, and files not to collect. */
   skip?: string[];

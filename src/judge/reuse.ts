@@ -126,6 +126,10 @@ export function affectedMutants(change: Change, mutants: JudgedMutant[]): Judged
   const tests = affectedTests(change, functions);
   if (!tests) return mutants;
   if (tests.size === 0 && paths.length === 0) return [];
+  // A test that needs earlier ones can notice what they left, without running the mutant itself.
+  const affectsDependent = after.coverage.suite.tests.some(
+    ({ id, needs }) => needs && tests.has(id),
+  );
   return mutants.filter((mutant) => {
     const { verdict, file } = mutant;
     const source = after.files.get(file);
@@ -137,11 +141,10 @@ export function affectedMutants(change: Change, mutants: JudgedMutant[]): Judged
     const isCovered = reach.moment !== "never";
     if (reach.isShared || reach.isOrderSensitive || (isCovered && reach.moment !== "test"))
       return true;
-    // A test that needs earlier ones can notice what they left, without running the mutant itself.
-    const dependents = isCovered ? after.coverage.suite.tests.filter(({ needs }) => needs) : [];
     return (
       isCovered !== (verdict.status === "survived") ||
-      [...reach.tests, ...dependents].some(({ id }) => tests.has(id))
+      (isCovered && affectsDependent) ||
+      reach.tests.some(({ id }) => tests.has(id))
     );
   });
 }

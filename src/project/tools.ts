@@ -14,6 +14,7 @@ export const TESTED_VERSIONS = {
   pytest: "9.2.0",
   hypothesis: "6.177.3",
   coverage: "7.18.0",
+  "pytest-django": "4.14.0",
 } as const;
 export type ToolName = keyof typeof TESTED_VERSIONS;
 

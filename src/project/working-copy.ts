@@ -55,7 +55,8 @@ export class WorkingCopy {
 
   constructor(private readonly setting: CopySetting) {
     const { home, project } = setting;
-    this.root = join(home, "tree", basename(project.root));
+    // pytest takes brackets in a path for a test's parameters.
+    this.root = join(home, "tree", basename(project.root).replace(/[[\]:]/g, "_"));
     this.temporary = setting.temporary;
     this.progressPath = join(home, "progress");
     this.eventsPath = join(home, "events");

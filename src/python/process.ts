@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { Duplex, type Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { throwIfAborted } from "../model/errors.js";
@@ -71,6 +72,7 @@ export async function startProcess(command: string[], options: ProcessOptions): 
   const cutLifeline = () => {
     if (lifeline instanceof Duplex) lifeline.end();
   };
+  if (options.signal) setMaxListeners(0, options.signal); // One for each running process.
   options.signal?.addEventListener("abort", cutLifeline);
   child.stdin.on("error", () => {}); // It may end before it has read; `ended` tells why.
   const ended = child.then((result) => {

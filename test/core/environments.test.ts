@@ -200,3 +200,33 @@ test("a failed install names its cause and leaves nothing; two installs at once 
   expect(runs[0].stderr).toContain("Installing pytest");
   expect(readdirSync(join(cache, "tools"))).toHaveLength(1);
 });
+
+test("a monorepo whose test files share a name works with no settings", async () => {
+  const part = (name) => ({
+    [`${name}/pyproject.toml`]: "",
+    [`${name}/src/${name}.py`]: ADD,
+    [`${name}/tests/test_add.py`]: `from ${name} import add\ndef test_add():\n    assert add(2, 3) == 5\n`,
+  });
+  expect(
+    (await new Project({ ...part("north"), ...part("south") }).json("run")).counts,
+  ).toMatchObject({ total: 2, killed: 2 });
+});
+
+test("a Django project that knows only its own test runner works", async () => {
+  const project = Project.fromFixture("hazards/django-sqlite", { python: python("plugins") });
+  project.write({
+    "pytest.ini": null,
+    "shelf/test_models.py": null,
+    "manage.py": 'import os\nos.environ.setdefault("DJANGO_SETTINGS_MODULE", "settings")\n',
+    "shelf/tests.py": `
+      from django.test import TestCase
+      from shelf.models import Book
+
+      class Books(TestCase):
+          def test_saved(self):
+              Book.objects.create(copies=3)
+              assert Book.objects.get().has(3)
+    `,
+  });
+  expect((await project.json("run", "Book.has")).score).toBe(100);
+});

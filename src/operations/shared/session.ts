@@ -45,11 +45,14 @@ export class Session {
   /** The first call copies the project. `tools` go last on the path of its copies, with pytest. */
   async workspace(tools: Tool[] = []): Promise<Workspace> {
     if (this.opened) return this.opened;
-    const pytest = await ensureTool(this.project.interpreter, "pytest", this.context);
+    const { interpreter, layout } = this.project;
+    const needed = [await ensureTool(interpreter, "pytest", this.context), ...tools];
+    if (layout.needsPytestDjango)
+      needed.push(await ensureTool(interpreter, "pytest-django", this.context));
     this.context.onProgress?.({ stage: "Copying the project" });
     this.opened = new Workspace(
       this.project,
-      [pytest, ...tools].flatMap(({ folder }) => folder ?? []),
+      needed.flatMap(({ folder }) => folder ?? []),
     );
     return this.opened;
   }

@@ -17,6 +17,7 @@ TraceFunction = Callable[[FrameType, str, Any], Any]
 _CO_OPTIMIZED = 1  # Set on functions; not on module and class bodies.
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _CALLER_OF_LISTENER = 2
+_LISTING_MODULES = ("pathlib", "glob", "os", "shutil")
 _ROUTINE_LISTERS = ("importlib", "_pytest", "pkg_resources", "hypothesis")
 
 
@@ -103,7 +104,7 @@ class Tracer:
             self._used_file("read", arguments[0])
 
     def _listed(self, arguments: Arguments) -> None:
-        caller = _caller()
+        caller = _caller(past=_LISTING_MODULES)
         if not any(lister in caller for lister in _ROUTINE_LISTERS):
             self._used_file("list", arguments[0] or ".")
 
@@ -143,9 +144,11 @@ class Tracer:
         environment.__getitem__ = watched
 
 
-def _caller() -> str:
-    """The file whose code raised the audit event that a listener is handling."""
+def _caller(past: tuple[str, ...] = ()) -> str:
+    """The file whose code raised the audit event being handled, looking past some modules."""
     frame = sys._getframe(_CALLER_OF_LISTENER).f_back
+    while frame and str(frame.f_globals.get("__name__")).partition(".")[0] in past:
+        frame = frame.f_back
     return frame.f_code.co_filename if frame else ""
 
 

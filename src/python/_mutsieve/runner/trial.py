@@ -9,6 +9,7 @@ from _mutsieve.channel import Message
 class Trial:
     tests: list[str] | None
     only_collect: list[str] | None
+    first: list[str]
     last: list[str]
     skip: list[str]
     reverse: bool
@@ -27,6 +28,7 @@ class Trial:
         return Trial(
             tests=message.get("tests"),
             only_collect=message.get("onlyCollect"),
+            first=message.get("first", []),
             last=message.get("last", []),
             skip=message.get("skip", []),
             reverse=message.get("reverse", False),

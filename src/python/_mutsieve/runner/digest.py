@@ -1,0 +1,133 @@
+"""Hashes objects by what they hold, not by their addresses, and runs none of their own code."""
+
+import contextvars
+import functools
+import gc
+from collections import deque
+from collections.abc import Container
+from itertools import chain
+from operator import is_
+from types import FunctionType, ModuleType
+from typing import Any
+
+_MAX_DEPTH = 12
+_DEPTH_IN_OTHER_LIBRARIES = 3
+_SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
+_PRINTABLE = frozenset({"decimal", "datetime", "fractions", "itertools", "re", "array"})
+_TEST_MACHINERY = frozenset({"_pytest", "hypothesis", "pluggy", "typing"})
+_BOOKKEEPING = ("pytestmark", "_abc_impl", "_hypothesis", "@")
+_LRU_CACHE = type(functools.lru_cache(len))
+_SEPARATOR = (None,)
+
+
+def _is_state(name: object) -> bool:
+    if not isinstance(name, str):
+        return True
+    return not (name.startswith(_BOOKKEEPING) or name[:2] == "__" == name[-2:])
+
+
+def attributes_of(value: object) -> dict[Any, Any]:
+    try:
+        attributes = object.__getattribute__(value, "__dict__")
+    except (AttributeError, TypeError):
+        return {}
+    return attributes if type(attributes) is dict else {}
+
+
+def _reading(value: Any) -> object:
+    """What an object holds in C, where the collector cannot see it."""
+    if type(value) is contextvars.ContextVar:
+        return Digest(()).of(value.get(None))
+    return repr(value)
+
+
+class Digest:
+    """One walk over some objects. It can tell later, far more cheaply, whether any has changed."""
+
+    def __init__(self, own_modules: Container[str]) -> None:
+        self._own_modules = own_modules
+        self._seen: dict[int, tuple[object, int]] = {}
+        self._holders: list[object] = []
+        self._keyed: list[dict[Any, Any]] = []
+        self._readings: list[tuple[object, object]] = []
+        self._held: list[object] = []
+
+    def watch(self) -> None:
+        self._held = self._now_held()
+
+    def is_outdated(self) -> bool:
+        held = self._now_held()
+        if len(held) != len(self._held) or not all(map(is_, held, self._held)):
+            return True
+        return any(_reading(value) != reading for value, reading in self._readings)
+
+    def _now_held(self) -> list[object]:
+        return [*gc.get_referents(*self._holders), *chain.from_iterable(self._keyed)]
+
+    def of_namespace(self, attributes: dict[Any, Any], depth: int = 0) -> int:
+        self._holders.append(attributes)
+        items = list(attributes.items())
+        return hash(frozenset((k, self.of(v, depth + 1)) for k, v in items if _is_state(k)))
+
+    def of(self, value: Any, depth: int = 0) -> int:
+        kind = type(value)
+        if kind in _SCALARS:
+            return hash((kind.__name__, hex(value) if kind is int else repr(value)))
+        if depth > _MAX_DEPTH or kind is ModuleType:
+            return 0
+        address = id(value)
+        if address not in self._seen:
+            self._seen[address] = (value, 1)  # Holding the value keeps its address from reuse.
+            contents = self._contents(value, kind, depth + 1)
+            self._seen[address] = (value, hash((kind.__name__, contents)))
+        return self._seen[address][1]
+
+    def _each(self, values: Any, depth: int) -> tuple[int, ...]:
+        return tuple([self.of(value, depth) for value in list(values)])
+
+    def _contents(self, value: Any, kind: type, depth: int) -> object:
+        if kind is FunctionType:
+            return self._function(value, depth)
+        if kind in (list, tuple, deque, set, frozenset, dict):
+            return self._container(value, kind, depth)
+        if issubclass(kind, type):
+            (attributes,) = gc.get_referents(type.__dict__["__dict__"].__get__(value))
+            is_ours = attributes.get("__module__") in self._own_modules
+            return value.__name__, is_ours and self.of_namespace(attributes, depth)
+        module = str(kind.__module__).partition(".")[0]
+        is_printable = module in _PRINTABLE and kind.__repr__ is not object.__repr__
+        if is_printable or kind in (bytearray, contextvars.ContextVar):
+            self._readings.append((value, _reading(value)))
+            return self._readings[-1][1]
+        if module in _TEST_MACHINERY:
+            return None
+        is_open = kind is _LRU_CACHE or issubclass(kind, (dict, list, set, tuple, deque))
+        if is_open or kind.__module__ in self._own_modules:
+            return self._object(value, depth)
+        shallow = max(depth, _MAX_DEPTH - _DEPTH_IN_OTHER_LIBRARIES)
+        return self.of_namespace(attributes_of(value), shallow)
+
+    def _container(self, value: Any, kind: type, depth: int) -> object:
+        if kind not in (tuple, frozenset):
+            self._holders += (value, _SEPARATOR)
+        if kind is dict:
+            self._keyed.append(value)
+            return frozenset(self._each(value.items(), depth))
+        items = self._each(value, depth)
+        return frozenset(items) if kind in (set, frozenset) else items
+
+    def _object(self, value: Any, depth: int) -> object:
+        """The collector knows an object's slots, a container's items and a cache's entries."""
+        attributes = attributes_of(value)
+        self._holders += (value, _SEPARATOR)
+        held = [each for each in gc.get_referents(value) if each is not attributes]
+        if issubclass(type(value), dict):
+            held += dict.keys(value)
+        return self.of_namespace(attributes, depth), self._each(held, depth)
+
+    def _function(self, function: FunctionType, depth: int) -> object:
+        cells = function.__closure__ or ()
+        self._holders += cells
+        defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
+        held = self._each([*gc.get_referents(*cells), *defaults], depth)
+        return function.__code__, held, self.of_namespace(vars(function), depth)
