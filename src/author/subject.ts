@@ -3,7 +3,12 @@ import { z } from "zod";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import type { SourceFile } from "../model/outline.js";
-import { type AnalyzedFunction, analyzeFile, functionsNamed } from "../project/analysis.js";
+import {
+  type Analysis,
+  type AnalyzedFunction,
+  analyzeFile,
+  functionsNamed,
+} from "../project/analysis.js";
 import { readText } from "../project/files.js";
 import { importName } from "../project/layout.js";
 import { readOutlines } from "../project/outlines.js";
@@ -50,9 +55,7 @@ function usualFramework(tests: TestFile[]): Framework {
   return inUnittest.length > tests.length / 2 ? "unittest" : "pytest";
 }
 
-async function chosenFunctions(project: Project, wish: Wish, context: Context) {
-  const { path, functions: names } = wish;
-  const analysis = await analyzeFile(project.interpreter.executable, project.root, path, context);
+function chosenFunctions(analysis: Analysis, { path, functions: names }: Wish): AnalyzedFunction[] {
   const named = names.flatMap((name) => functionsNamed(analysis, name, path));
   const functions = analysis.functions.filter(
     (each) =>
@@ -71,14 +74,22 @@ async function chosenFunctions(project: Project, wish: Wish, context: Context) {
 }
 
 /** A script outside any package is imported from its own folder, as its neighbours import it. */
-function importOf(project: Project, path: string): { module: string; folder: string } {
+function importOf(
+  project: Project,
+  path: string,
+  { imports }: Analysis,
+): { module: string; folder: string } {
   const dotted = importName(project.layout, path);
   const folders = dirname(path).split("/");
   const isInPackage = folders.some((_, index) =>
     project.tree.entries.has(join(...folders.slice(0, index + 1), "__init__.py")),
   );
+  const importsNeighbour = imports.some(({ module }) =>
+    project.tree.entries.has(join(dirname(path), `${module}.py`)),
+  );
   const isLoose =
-    !isInPackage && (!MODULE_NAME.test(dotted) || !project.layout.sources.includes(path));
+    !isInPackage &&
+    (importsNeighbour || !MODULE_NAME.test(dotted) || !project.layout.sources.includes(path));
   const module = isLoose ? basename(path, ".py") : dotted;
   if (!MODULE_NAME.test(module) || module === "__init__") {
     throw new MutsieveError(
@@ -115,7 +126,8 @@ export async function findSubject(
 ): Promise<Subject> {
   const { root, layout, tree } = project;
   const { path } = wish;
-  const functions = await chosenFunctions(project, wish, context);
+  const analysis = await analyzeFile(project.interpreter.executable, root, path, context);
+  const functions = chosenFunctions(analysis, wish);
   if (layout.testFiles.includes(path) || !tree.entries.has(path)) {
     throw new MutsieveError(
       `${path} is a test file, or lies in a folder that mutsieve does not copy.`,
@@ -126,7 +138,7 @@ export async function findSubject(
   const [source] = files;
   if (!source)
     throw new MutsieveError(`${path} cannot be used: ${problems[0]?.problem}.`, "Correct it.");
-  const { module, folder } = importOf(project, path);
+  const { module, folder } = importOf(project, path, analysis);
   const tests = layout.testFiles
     .slice(0, MOST_FILES_READ)
     .map((file) => ({ path: file, text: readText(join(root, file)) ?? "" }));

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { execa } from "execa";
+import { execa, execaSync } from "execa";
 import { beforeAll, describe, expect, test } from "vitest";
 import type { UnitTestsResult } from "../../src/operations/unit-tests.js";
 import { gemini, KEY, play, startGemini } from "../support/gemini.js";
@@ -213,7 +213,7 @@ test("a lone file gets unittest tests beside it, async ones too, with only the s
       "from tally import Tally\ndef test_bare():\n    assert Tally().total == 0",
     ),
   ];
-  const server = await gemini({ tests }, { repairs: [] });
+  const server = await gemini({ tests });
   const project = new Project({
     "tally.py": `
       class Tally:
@@ -235,7 +235,7 @@ test("a lone file gets unittest tests beside it, async ones too, with only the s
     "--python",
     python("bare"),
   ];
-  const { stdout } = await execa(
+  const running = execa(
     process.execPath,
     [COMMAND, "unit-tests", project.path("tally.py"), ...flags],
     {
@@ -243,12 +243,30 @@ test("a lone file gets unittest tests beside it, async ones too, with only the s
       env: server.envWithoutKey,
     },
   );
-  const result = JSON.parse(stdout);
+  let argumentsInSight = KEY;
+  server.add(() => {
+    argumentsInSight = execaSync("ps", ["-o", "args=", "-p", String(running.pid)]).stdout;
+    return { repairs: [] };
+  });
+  const result = JSON.parse((await running).stdout);
+  expect(argumentsInSight, "a child cannot read the key from its parent").not.toContain(KEY);
   expect(result.testFile).toBe("test_tally.py");
   expect(names(result.kept)).toEqual(["TestTally::test_starts_empty", "TestTally2::test_adds"]);
   expect(result.rejected).toMatchObject([{ reason: expect.stringContaining("unittest.TestCase") }]);
   const { stderr } = await execa(python("bare"), ["-B", "-m", "unittest"], { cwd: project.root });
   expect(stderr).toMatch(/Ran 2 tests.*OK/s);
+});
+
+test("a script that imports its neighbour is imported from its own folder", async () => {
+  const code = "from main import double\ndef test_double():\n    assert double(2) == 4";
+  const server = await gemini({ tests: [proposal("double", code)] });
+  const files = {
+    "app/main.py": "from sizes import TWO\ndef double(n):\n    return TWO * n\n",
+    "app/sizes.py": "TWO = 2\n",
+  };
+  const project = new Project(files, { env: server.env });
+  await project.json("unit-tests", "app/main.py", "--no-mutation");
+  expect((await project.pytest()).stdout).toContain("1 passed");
 });
 
 test.each([
