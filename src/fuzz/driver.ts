@@ -25,7 +25,7 @@ export interface FuzzPlan {
 }
 
 async function awaitImport(helper: Helper, { path, seconds }: FuzzPlan): Promise<void> {
-  const patience = Math.ceil(seconds * IMPORT_TIME_IN_LIMITS);
+  const patience = Math.ceil(Math.max(seconds, 1) * IMPORT_TIME_IN_LIMITS);
   let isLate = false;
   const timer = setTimeout(() => {
     isLate = true;

@@ -116,7 +116,7 @@ class Campaign:
             self._try(case)
 
     def _settled(self, failure: Failure) -> Failure | None:
-        """The simplest form of a failure that a new process repeats."""
+        """The simplest form of a failure that a new process repeats. None if it was a fluke."""
         cause = cause_of(failure.outcome, failure.case)
         is_slow = failure.outcome.kind in _SLOW_KINDS
         hurried = self._caller.seconds * _HURRIED if failure.outcome.kind == "hang" else None
@@ -133,8 +133,8 @@ class Campaign:
             outcome = self._caller.call_afresh(case)
             if is_same(outcome, case):
                 return Failure(case, outcome, triage(outcome, case), failure.count)
-        if failure.outcome.kind == "hang":
-            return None  # It was only slow.
+        if failure.outcome.kind == "hang" or failure.verdict.kind == "doubt":
+            return None
         doubt = Verdict("doubt", "it fails only after other calls, or by chance")
         return Failure(failure.case, failure.outcome, doubt, failure.count)
 

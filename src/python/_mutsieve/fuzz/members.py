@@ -94,7 +94,9 @@ def _member(name: str, kind: str, callee: str, called: Any, owner: type | None) 
     try:
         slots = slots_of(called)
     except (ValueError, TypeError) as error:
-        raise UnreachableError("its signature cannot be read") from error
+        if kind != "constructor":
+            raise UnreachableError("its signature cannot be read") from error
+        slots = []  # It inherits the constructor of a built-in, such as `dict`.
     function = inspect.getattr_static(called, "__init__") if kind == "constructor" else called
     inner = inspect.unwrap(function)
     constants = constants_of(syntax_of(inner), getattr(inner, "__globals__", {}))

@@ -53,7 +53,10 @@ CALLABLES = (
     Snippet("lambda *args: False"),
 )
 
-_TEXT_FILES = [("io.StringIO('a\\nb\\n')", ("io",)), ("io.StringIO()", ("io",))]
+_TEXT_FILES: list[tuple[str, tuple[str, ...]]] = [
+    ("io.StringIO('a\\nb\\n')", ("io",)),
+    ("io.StringIO()", ("io",)),
+]
 STAND_INS: dict[Any, list[tuple[str, tuple[str, ...]]]] = {
     typing.IO: _TEXT_FILES,
     typing.TextIO: _TEXT_FILES,

@@ -67,7 +67,7 @@ def _union(parts: abc.Iterable[Shape]) -> Shape:
 
 def _instance(cls: type, depth: int) -> Shape:
     if inspect.isabstract(cls) or getattr(cls, "_is_protocol", False):
-        heirs = [heir for heir in type.__subclasses__(cls) if "<" not in heir.__qualname__]
+        heirs: list[type] = type.__subclasses__(cls)
         return _union(shape_of(heir, depth) for heir in heirs[:3])
     if cls.__module__.partition(".")[0] in sys.stdlib_module_names or "<" in cls.__qualname__:
         return UNKNOWN

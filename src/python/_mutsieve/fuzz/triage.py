@@ -21,11 +21,10 @@ _PROTOCOL_ERRORS = {
     "__next__": "StopIteration",
     "__anext__": "StopAsyncIteration",
 }
-#: How Python's built-in parsers and constructors refuse a value.
-_REFUSAL = re.compile(
-    r"invalid literal|could not convert|Invalid isoformat|out of range|must be in|codec can't"
-    r"|non-hexadecimal|embedded null|empty separator|base64|padding|ConversionSyntax",
-    re.IGNORECASE,
+#: The `ValueError`s of built-ins that show a case was overlooked. The rest refuse a bad value.
+_OVERSIGHT = re.compile(
+    r"to unpack|empty (sequence|range)|is empty|not in (list|tuple|deque)|not found|math domain"
+    r"|expected a (nonnegative|positive|number)|must not be zero|zip\(\)"
 )
 GUESSED_TYPES = "the types were guessed"
 
@@ -69,7 +68,18 @@ def _by_types(outcome: Outcome, case: Case) -> Verdict | None:
     if "NoneType" in outcome.message and not any(value is None for value in values):
         return None  # The function made that None itself.
     is_simple = all(type(value) in (int, float, str, bool) for value in values)
-    return Verdict("doubt", GUESSED_TYPES) if is_simple else wrong_type
+    has_clues = all(each.slot.origin != "none" for step in case for each in step.arguments)
+    return Verdict("doubt", GUESSED_TYPES) if is_simple and has_clues else wrong_type
+
+
+def _is_passed_on(outcome: Outcome) -> bool:
+    """Whether something that the function called refused the value in the usual way."""
+    classes = set(outcome.classes)
+    if _OVERSIGHT.search(outcome.message) or classes & {"IndexError", "KeyError"}:
+        return False
+    is_library_raise = outcome.is_raise_statement and not outcome.ends_in_project
+    is_usual = classes & {"ValueError", "LookupError", "InvalidOperation"}
+    return bool(is_usual or (is_library_raise and "ArithmeticError" not in classes))
 
 
 def _doubt(outcome: Outcome, case: Case) -> str | None:
@@ -84,10 +94,8 @@ def _doubt(outcome: Outcome, case: Case) -> str | None:
         return "it takes a large number"
     if outcome.is_idle and not outcome.ends_in_project:
         return "it may be meant to wait"
-    is_refusal = classes & {"ValueError", "InvalidOperation"} and _REFUSAL.search(outcome.message)
-    is_library_raise = outcome.is_raise_statement and not outcome.ends_in_project
-    if is_refusal or (is_library_raise and not classes & {"LookupError", "ArithmeticError"}):
-        return "a parser or library refused the value"
+    if _is_passed_on(outcome):
+        return "something that it calls refused the value"
     if "KeyError" in classes and any(isinstance(value, dict) for value in values):
         return "the dictionary given lacks a key"
     if any(isinstance(value, Snippet) for value in values):
@@ -103,7 +111,7 @@ def triage(outcome: Outcome, case: Case) -> Verdict:
     if outcome.steps_left:
         return Verdict("ignored", "the objects that it needs could not be made")
     if outcome.kind == "exception":
-        if _is_deliberate(outcome, case):
+        if _is_deliberate(outcome, case) or "embedded null" in outcome.message:
             return Verdict("rejected")
         if _OUTSIDE_ERRORS.intersection(outcome.classes):
             return Verdict("ignored", f"it needs something outside itself ({outcome.classes[0]})")
