@@ -5,19 +5,8 @@ import type { Context } from "../model/context.js";
 import { workspacePath } from "../project/cache.js";
 import { isFile, isWithin, listFolder, remove } from "../project/files.js";
 import { findInterpreter, type InterpreterChoice } from "../project/interpreter.js";
-import { findRoot, projectPath } from "../project/root.js";
+import { findRoot, MARKERS, projectPath } from "../project/root.js";
 import { readSettings } from "../project/settings.js";
-
-const MARKERS = [
-  ".mutsieve",
-  "pyproject.toml",
-  "setup.py",
-  "setup.cfg",
-  "pytest.ini",
-  "tox.ini",
-  "manage.py",
-  ".git",
-];
 
 /** A file and its project. `path` is relative to `root`. */
 export interface Target {

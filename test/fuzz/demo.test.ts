@@ -1,20 +1,22 @@
 import { beforeAll, describe, expect, it } from "vitest";
+import type { FuzzResult } from "../../src/operations/fuzz.js";
+import type { Project } from "../support/project.js";
 import { byFunction, demoProject, fuzzed, runRegressionTests } from "./support.js";
 
 const MODULES = ["arithmetic", "validation", "algorithms", "inventory", "screening"];
 
 describe("fuzz with no key, on the demo modules", () => {
   const reports = {};
-  let project;
-  let before;
-  let crashes;
+  let project: Project;
+  let before: object;
+  let crashes: FuzzResult["crashes"];
 
   beforeAll(async () => {
     project = demoProject();
     before = project.snapshot();
     for (const name of MODULES) reports[name] = await fuzzed(project, `${name}.py`);
     crashes = Object.values(reports).flatMap((report) => report.crashes);
-  }, 300_000);
+  });
 
   it("finds every bug, and nothing else", () => {
     expect(byFunction(crashes, ({ exception, kind }) => exception ?? kind)).toEqual({

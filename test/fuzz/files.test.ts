@@ -21,7 +21,7 @@ describe("the file to fuzz", () => {
     expect(JSON.parse(stdout)).toMatchObject({ file: "lone.py", crashes: [{ count: 1 }] });
     expect(JSON.parse(stdout).totals.calls).toBeGreaterThan(20);
     expect(exitCode).toBe(1);
-  }, 300_000);
+  });
 
   it("may be in the home folder, which is neither copied nor written to", async () => {
     const home = projectWith({ "lone.py": "from near import *\ndef f():\n    invert(0)\n" });
@@ -94,7 +94,7 @@ describe("the fuzzing tools over MCP", () => {
     expect(JSON.stringify(first.data).length).toBeLessThan(28_000);
     const next = await call("fuzz_python_file", { file_path: "many.py", seed: 7, offset });
     expect(next.data.crashes[0].function).toBe(`f${offset}`);
-  }, 300_000);
+  });
 
   it("stay inside the project, through links too", async () => {
     const other = projectWith({ "secret.py": INVERT });

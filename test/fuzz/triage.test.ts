@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { beforeAll, describe, expect, it } from "vitest";
+import type { FuzzResult } from "../../src/operations/fuzz.js";
+import type { Project } from "../support/project.js";
 import { scratchFolder } from "../support/project.js";
 import { byFunction, fuzzed, projectWith, runRegressionTests } from "./support.js";
 
@@ -7,8 +9,8 @@ const lineOf = (report, name) => report.functions.find((each) => each.name === n
 
 describe("fuzz on code that takes its process down", () => {
   const outside = `${scratchFolder()}/written`;
-  let project;
-  let report;
+  let project: Project;
+  let report: FuzzResult;
 
   beforeAll(async () => {
     project = projectWith({
@@ -55,12 +57,17 @@ describe("fuzz on code that takes its process down", () => {
         def spawn():
             subprocess.run(["true"])
 
+        near, far = socket.socketpair()
+
+        def sends():
+            near.sendall(b"x")
+
         def afterwards(n: int):
             return 1 // n
       `,
     });
     report = await fuzzed(project, "rough.py", "--calls", "12");
-  }, 300_000);
+  });
 
   it("reports segfaults, memory blow-ups and hangs, and goes on", () => {
     expect(byFunction(report.crashes, ({ kind, call }) => `${kind} ${call}`)).toEqual({
@@ -86,7 +93,7 @@ describe("fuzz on code that takes its process down", () => {
 
   it("refuses writes, sockets and processes, and calls the result inconclusive", () => {
     expect(existsSync(outside)).toBe(false);
-    for (const name of ["scribble", "listen", "spawn"])
+    for (const name of ["scribble", "listen", "spawn", "sends"])
       expect(lineOf(report, name)).toMatchObject({ status: "inconclusive", returned: 0 });
     expect(lineOf(report, "scribble").note).toBe(`the sandbox refused a write to ${outside}`);
   });
@@ -97,8 +104,8 @@ describe("fuzz on code that takes its process down", () => {
 });
 
 describe("fuzz on every kind of function", () => {
-  let project;
-  let report;
+  let project: Project;
+  let report: FuzzResult;
 
   beforeAll(async () => {
     project = projectWith({
@@ -109,7 +116,7 @@ describe("fuzz on every kind of function", () => {
         from __future__ import annotations
         import abc, enum, socket
         from dataclasses import dataclass
-        from typing import Literal, TypedDict, overload
+        from typing import TYPE_CHECKING, Literal, TypedDict, overload
         from .shared import ratio
 
         class Row(TypedDict):
@@ -215,12 +222,22 @@ describe("fuzz on every kind of function", () => {
         def _private(items: list[int]):
             return items[0]
 
+        if TYPE_CHECKING:
+            import collections.abc as cabc
+            from absent import Stranger
+
+        def late(items: cabc.Sequence[int]):
+            return items[0]
+
+        def meets(stranger: Stranger):
+            return stranger[0]
+
         def connects(link: socket.socket):
             return link.fileno()
       `,
     });
     report = await fuzzed(project, "src/kinds/calls.py", "--calls", "60");
-  }, 300_000);
+  });
 
   it("finds the crashes of methods, properties, coroutines and generators", () => {
     expect(byFunction(report.crashes, ({ call }) => call.replaceAll("kinds.calls.", ""))).toEqual({
@@ -236,6 +253,7 @@ describe("fuzz on every kind of function", () => {
       boxed: "boxed(Box(0), {'width': 0}, 'fill')",
       threshold: "threshold(48213)",
       once: "once(0)",
+      late: "late([])",
       invariant: "invariant(1)",
       documented_shape: "documented_shape('10x')",
     });
@@ -268,6 +286,7 @@ describe("fuzz on every kind of function", () => {
       status: "inconclusive",
       note: expect.stringContaining("add type hints"),
     });
+    expect(lineOf(report, "meets").note).toBe("no value can be made for `stranger: Stranger`");
     expect(lineOf(report, "connects")).toMatchObject({
       status: "skipped",
       note: "no value can be made for `link: socket.socket`",

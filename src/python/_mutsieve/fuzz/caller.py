@@ -9,6 +9,7 @@ import re
 import select
 import shutil
 import signal
+import stat
 import tempfile
 
 from _mutsieve.fuzz.cases import Case, preparations_of, statements_of
@@ -20,12 +21,16 @@ _FIRST_PRIVATE_DESCRIPTOR = 200
 _STACK_LINE = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 
 
-def _is_open(descriptor: int) -> bool:
-    try:
-        os.fstat(descriptor)
-    except OSError:
-        return False
-    return True
+def _cut_connections(kept: tuple[int, ...]) -> None:
+    """The sandbox refuses new sockets. These are the ones that the import opened, and our own."""
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in map(int, os.listdir("/dev/fd")):
+        with contextlib.suppress(OSError):
+            mode = os.fstat(descriptor).st_mode
+            if descriptor not in kept and (stat.S_ISSOCK(mode) or stat.S_ISFIFO(mode)):
+                os.dup2(null, descriptor)
+    for descriptor in (1, 2):
+        os.dup2(null, descriptor)
 
 
 def _private_pipe() -> list[int]:
@@ -45,15 +50,14 @@ def _docstring_of(case: Case) -> str:
 
 
 class _Worker:
-    def __init__(self, inherited: list[int], naps: Naps) -> None:
+    def __init__(self, naps: Naps) -> None:
         self._folder = tempfile.mkdtemp()
         self._dump = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the worker)
         (requests, self._requests), (self._replies, replies) = _private_pipe(), _private_pipe()
         self._pid = os.fork()
         if self._pid == 0:
             try:
-                for descriptor in (*inherited, self._requests, self._replies):
-                    os.close(descriptor)
+                _cut_connections(kept=(requests, replies))
                 serve(requests, replies, self._dump, self._folder, naps)
             finally:
                 os._exit(1)
@@ -104,12 +108,11 @@ class _Worker:
 
 
 class Caller:
-    """Make it before the project is imported: what is open until then is closed in workers."""
+    """Make it before the project is imported, so that its sleeps can be cut short."""
 
     def __init__(self, seconds: float, seed: int) -> None:
         self.seconds = seconds
         self._seed = seed
-        self._inherited = [descriptor for descriptor in range(3, 32) if _is_open(descriptor)]
         self._naps = Naps()
         self._worker: _Worker | None = None
         self.module = ""
@@ -125,7 +128,7 @@ class Caller:
             "seconds": seconds,
             "seed": self._seed,
         }
-        worker = self._worker = self._worker or _Worker(self._inherited, self._naps)
+        worker = self._worker = self._worker or _Worker(self._naps)
         outcome = worker.ask(json.dumps(request).encode() + b"\n", 10 * seconds + 10)
         if outcome is None:
             self._worker = None

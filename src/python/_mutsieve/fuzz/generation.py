@@ -31,7 +31,11 @@ def edge_steps(member: Member, plan: Plan) -> Iterator[Step]:
     """The usual call, then each parameter in turn at each of its edges."""
     usual = usual_step(member, plan)
     yield usual
-    columns = [[replace(each, value=value) for value in edges_of(member, each)] for each in plan]
+    # The usual call has already given each required parameter its first value.
+    columns = [
+        [replace(each, value=value) for value in edges_of(member, each)[each.slot.is_required :]]
+        for each in plan
+    ]
     for row in zip_longest(*columns):
         for changed in filter(None, row):
             others = (each for each in usual.arguments if each.slot is not changed.slot)

@@ -4,12 +4,11 @@ import ast
 import inspect
 import re
 import sys
-import typing
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from _mutsieve.outline import parse_quietly
+from _mutsieve.fuzz.annotations import resolve, syntax_of
 
 Function = Callable[..., Any]
 VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
@@ -55,31 +54,6 @@ class Slot:
     def is_required(self) -> bool:
         parameter = self.parameter
         return parameter.default is parameter.empty and parameter.kind not in VARIADIC
-
-
-def syntax_of(function: Any) -> ast.AST:
-    """The function's syntax tree, or an empty one if its source cannot be had."""
-    try:
-        source = inspect.getsource(function)
-        # A string in a method may run to the margin, so the text cannot be dedented.
-        is_indented = source[:1].isspace()
-        return parse_quietly(f"if True:\n{source}" if is_indented else source)
-    except (OSError, TypeError, SyntaxError, ValueError):
-        return ast.Module([], [])
-
-
-def resolve(annotation: Any, owner: Any) -> Any:
-    """An annotation with the names in its strings looked up, or `Any` if they cannot be."""
-    scope = getattr(sys.modules.get(getattr(owner, "__module__", "")), "__dict__", {})
-
-    def holder() -> None: ...
-
-    holder.__annotations__ = {"value": annotation}
-    try:
-        # Names that are imported only for type checkers are often those of `typing`.
-        return typing.get_type_hints(holder, {**vars(typing), **scope})["value"]
-    except Exception:
-        return Any
 
 
 def hint_of_value(value: Any) -> Any:

@@ -103,3 +103,6 @@ def main() -> None:
             channel.send(fuzzer.fuzz(request))
         except UnreachableError as error:
             channel.send({"skipped": str(error)})
+        except Exception as error:
+            # Inspecting the project's objects can raise anything, and other functions may be fine.
+            channel.send({"skipped": f"mutsieve could not work out how to call it: {error!r:.200}"})

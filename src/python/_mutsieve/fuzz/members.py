@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
+from _mutsieve.fuzz.annotations import syntax_of
 from _mutsieve.fuzz.constants import Constants, constants_of
-from _mutsieve.fuzz.hints import Slot, slots_of, syntax_of
+from _mutsieve.fuzz.hints import Slot, slots_of
 
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 _CALLED_BY_PYTHON = re.compile(

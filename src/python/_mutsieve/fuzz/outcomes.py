@@ -107,6 +107,8 @@ def describe(error: BaseException, kind: str, docstring: str, root: str) -> Outc
     while last and last.tb_next:
         last = last.tb_next
     outcome.is_raise_statement = last is not None and _is_raise_statement(error, last)
+    if isinstance(error, PermissionError) and is_within(frames[-1][0], _HELPERS):
+        outcome.obstacle = f"the sandbox refused a write to {error.filename}"
     outcome.is_documented = any(re.search(rf"\b{name}\b", docstring) for name in classes)
     if kind == "hang" and any("importlib" in file for file, _, _ in frames):
         outcome.obstacle = "it was still importing a module"

@@ -98,7 +98,7 @@ def plans_for(member: Member, probe: Callable[[Plan], Outcome]) -> list[Plan]:
     options = [options_for(slot) for slot in required]
     for slot, each in zip(required, options, strict=True):
         if not each:
-            hint = inspect.formatannotation(slot.hint)
+            hint = slot.hint if isinstance(slot.hint, str) else inspect.formatannotation(slot.hint)
             raise UnreachableError(f"no value can be made for `{slot.parameter.name}: {hint}`")
     return [_with_optionals(plan, member, probe) for plan in _working_plans(options, probe)]
 

@@ -3,6 +3,7 @@
 import collections
 import enum
 import inspect
+import numbers
 import sys
 import types
 import typing
@@ -10,7 +11,8 @@ from collections import abc
 from dataclasses import dataclass
 from typing import Any
 
-from _mutsieve.fuzz.hints import resolve, slots_of
+from _mutsieve.fuzz.annotations import resolve
+from _mutsieve.fuzz.hints import slots_of
 from _mutsieve.fuzz.rendering import Snippet
 from _mutsieve.fuzz.samples import BOUNDARIES, CALLABLES, STAND_INS
 
@@ -18,9 +20,11 @@ _DEEPEST = 4
 _CONTAINERS: dict[Any, type] = {
     **dict.fromkeys((list, abc.Sequence, abc.MutableSequence, abc.Iterable, abc.Collection), list),
     **dict.fromkeys((set, abc.Set, abc.MutableSet), set),
+    **dict.fromkeys((abc.Sized, abc.Container, abc.Reversible), list),
     frozenset: frozenset,
     tuple: tuple,
 }
+_NUMBERS: dict[Any, type] = {numbers.Number: float, numbers.Real: float, numbers.Integral: int}
 _MAPPINGS = (dict, abc.Mapping, abc.MutableMapping)
 _WRAPPED: dict[Any, Any] = {abc.Iterator: iter, collections.deque: collections.deque}
 
@@ -136,6 +140,7 @@ def shape_of(hint: Any, depth: int = 0) -> Shape:
         return UNKNOWN
     if shape := _generic(origin, typing.get_args(hint), depth):
         return shape
+    origin = _NUMBERS.get(origin, origin)
     if origin in BOUNDARIES:
         return Shape("scalar", origin)
     if origin in STAND_INS:

@@ -65,7 +65,7 @@ def _slot(described: Message, function: Function) -> Slot:
         return slot_for(parameter, None, ast.get_docstring(function) or "", function)
     try:
         hint = _hint(ast.parse(described["annotation"], mode="eval").body)
-    except (ValueError, TypeError, SyntaxError, StopIteration, RuntimeError):
+    except (ValueError, TypeError, LookupError, SyntaxError, StopIteration, RuntimeError):
         hint = Snippet(f"<{described['annotation']}>")
     return Slot(parameter, hint, "annotation")
 

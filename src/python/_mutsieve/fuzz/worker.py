@@ -126,9 +126,6 @@ def _perform(request: Message, root: str, clock: _Clock, sandbox: Sandbox, naps:
 def serve(requests: int, replies: int, dump: IO[bytes], folder: str, naps: Naps) -> None:
     """Answers one line with one line. `dump` gets the stack if a signal ends the process."""
     root = os.getcwd()
-    null = os.open(os.devnull, os.O_WRONLY)
-    for descriptor in (1, 2):
-        os.dup2(null, descriptor)
     warnings.simplefilter("ignore")
     logging.disable()
     faulthandler.enable(dump.fileno(), all_threads=False)
