@@ -20,10 +20,10 @@ function isShared(folder: string): boolean {
   return folder === dirname(folder) || shared.includes(folder);
 }
 
-function markedAround(folder: string): string | undefined {
+function markedAround(folder: string, markers = MARKERS): string | undefined {
   if (isShared(folder)) return undefined;
-  const isMarked = MARKERS.some((marker) => existsSync(join(folder, marker)));
-  return isMarked ? folder : markedAround(dirname(folder));
+  const isMarked = markers.some((marker) => existsSync(join(folder, marker)));
+  return isMarked ? folder : markedAround(dirname(folder), markers);
 }
 
 function outsidePackages(folder: string): string {
@@ -39,7 +39,12 @@ export function locateFile({ project, file }: { project?: string; file: string }
   }
   const real = realpathSync(resolve(file));
   const here = process.cwd();
-  const candidates = [markedAround(here), markedAround(dirname(real)), !isShared(here) && here];
+  // Our own folder does not make a folder of projects into one project.
+  const current = markedAround(
+    here,
+    MARKERS.filter((marker) => marker !== ".mutsieve"),
+  );
+  const candidates = [current, markedAround(dirname(real)), !isShared(here) && here];
   const around = candidates.find((folder) => folder && isWithin(real, folder));
   const root = outsidePackages(around || dirname(real));
   return { root, path: relative(root, real) || "." };

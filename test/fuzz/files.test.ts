@@ -33,6 +33,13 @@ describe("the file to fuzz", () => {
     expect(readdirSync(home.root).sort()).toEqual(["lone.py", "near.py"]);
   });
 
+  it("belongs to its own project, though mutsieve has been run in the folder above", async () => {
+    const above = projectWith({ ".mutsieve/lock": "", "a/setup.py": "", "a/m.py": INVERT });
+    const args = [COMMAND, "analyze", "a/m.py", "--json", "--python", above.python];
+    const { stdout } = await execa(process.execPath, args, { cwd: above.root });
+    expect(JSON.parse(stdout).file).toBe("m.py");
+  });
+
   it.each(["my-script.py", "calendar.py", "scripts/job.py"])(
     "may be %s, which a plain import would not find",
     async (file) => {

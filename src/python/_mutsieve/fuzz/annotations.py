@@ -25,7 +25,7 @@ def syntax_of(function: Any) -> ast.AST:
 
 @functools.cache
 def _names_for_type_checkers(module: Any) -> dict[str, Any]:
-    """What the module imports under `if TYPE_CHECKING`, as far as that loads no more of a project."""
+    """Its imports under `if TYPE_CHECKING`, as far as they load no more of the project."""
     names: dict[str, Any] = {"__package__": getattr(module, "__package__", None)}
     for node in ast.walk(syntax_of(module)):
         if isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
