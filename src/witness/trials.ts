@@ -3,9 +3,10 @@ import { type Observed, observe } from "../judge/observation.js";
 import type { Pool } from "../judge/pool.js";
 import type { Level, Trial } from "../judge/protocol.js";
 import type { Coverage } from "../judge/reach.js";
-import type { Files } from "../judge/worker.js";
+import type { Files, Outcome } from "../judge/worker.js";
 import { groupBy } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
+import { testFamily } from "../model/suite.js";
 import { quotedTail } from "../model/wording.js";
 import { newTestPath } from "../project/test-files.js";
 import type { Sources } from "../store/sources.js";
@@ -34,6 +35,9 @@ interface Entry {
   tests: string[];
 }
 
+/** Several mutants often get the very same test. */
+const twinKey = ({ mutant, source }: Candidate) => `${mutant.file}\n${source}`;
+
 export function failureText(message: string): string {
   return quotedTail(message, 12).trim();
 }
@@ -61,28 +65,39 @@ class Trials {
     bench.pool.onlyCollect = files.map(({ path }) => path);
   }
 
-  async run(wanted: Level, trial: Trial, mutated: Files = new Map()): Promise<Observed> {
+  /** Gets the worker to a level, and returns the files that a trial there must be given. */
+  private async filesFor(wanted: Level): Promise<Map<string, string>> {
     const { pool } = this.bench;
     const worker = pool.worker();
-    const texts = this.files.map(({ path, text }): [string, string] => [path, text]);
+    const texts = new Map(this.files.map(({ path, text }) => [path, text]));
     if (worker.level !== pool.available(wanted)) {
       // pytest lists its folders before it gets to the point where it is forked.
       if (worker.copy.isHeld) await worker.stop();
       for (const [path, text] of texts) worker.copy.write(path, text);
       await pool.prepare(worker, wanted);
     }
-    const needed = pool.available(wanted) === "collected" ? [] : texts;
-    return observe(pool, worker, wanted, trial, { files: new Map([...needed, ...mutated]) });
+    return pool.available(wanted) === "collected" ? new Map() : texts;
+  }
+
+  private async observe(wanted: Level, trial: Trial): Promise<Observed> {
+    const { pool } = this.bench;
+    return observe(pool, pool.worker(), wanted, trial, { files: await this.filesFor(wanted) });
+  }
+
+  private async run(wanted: Level, trial: Trial, mutated: Files): Promise<Outcome> {
+    const { pool } = this.bench;
+    const files = new Map([...(await this.filesFor(wanted)), ...mutated]);
+    return pool.run(pool.worker(), wanted, trial, { files });
   }
 
   /** Why a candidate is no good on the original code, if it is not. */
   async problemOf({ path, tests }: Entry): Promise<string | undefined> {
-    const forked = await this.run("collected", { tests });
+    const forked = await this.observe("collected", { tests });
     // Only a new collection tells why a file has no tests, or explains a failure.
     const { observation, outcome } =
       forked.observation.tests.length > 0 && forked.observation.failures.length === 0
         ? forked
-        : await this.run("import", { onlyCollect: [path], explain: true });
+        : await this.observe("import", { onlyCollect: [path], explain: true });
     const [failure] = observation.failures;
     if (failure) return `It fails on the original code:\n${failureText(failure.message)}`;
     if (!observation.tests.some((test) => test.outcome === "passed"))
@@ -91,12 +106,12 @@ class Trials {
     return strays ? "It writes files outside tmp_path." : undefined;
   }
 
-  /** The candidates that fail on a mutant. */
-  async killersOf(mutant: Mutant, entries: readonly Entry[]): Promise<Candidate[]> {
+  /** The first of the candidates to fail on a mutant. One that hangs does not count. */
+  async killerOf(mutant: Mutant, entries: readonly Entry[]): Promise<Candidate | undefined> {
     const { sources, coverage, pool } = this.bench;
     const source = sources.get(mutant.file);
     const mutated = mutatedFile(mutant, source);
-    if (!mutated || entries.length === 0) return [];
+    if (!mutated || entries.length === 0) return undefined;
     const reach = coverage?.reach(mutant, source);
     const swap =
       reach && reach.moment !== "import"
@@ -105,24 +120,24 @@ class Trials {
     const tests = entries.flatMap((entry) => entry.tests);
     const forked = swap && (await this.run("collected", { tests, swap }, mutated));
     const onlyCollect = entries.map(({ path }) => path);
-    const { observation } =
-      forked && !forked.outcome.refused
+    const { failed, recheck, timedOut } =
+      forked && !forked.refused
         ? forked
         : await this.run("import", { tests, onlyCollect }, mutated);
-    const failed = observation.tests.filter(({ outcome }) => outcome === "failed");
-    return entries
-      .filter(({ path }) => failed.some(({ file }) => file === path))
-      .map(({ candidate }) => candidate);
+    if (failed === undefined || timedOut || (recheck && recheck !== "confirmed")) return undefined;
+    return entries.find((entry) => entry.tests.includes(testFamily(failed)))?.candidate;
   }
 }
 
-function nearestFirst(mutant: Mutant, entries: readonly Entry[]): Entry[] {
-  const distance = ({ candidate }: Entry) =>
-    candidate.mutant === mutant ? -1 : Math.abs(candidate.mutant.line - mutant.line);
+/** The tests meant for nearby mutants. Those that have killed the most come first. */
+function rivalsOf(mutant: Mutant, entries: readonly Entry[], kills: Tried["kills"]): Entry[] {
+  const distance = ({ candidate }: Entry) => Math.abs(candidate.mutant.line - mutant.line);
+  const strength = ({ candidate }: Entry) => kills.get(candidate)?.size ?? 0;
   return entries
     .filter(({ candidate }) => candidate.mutant.file === mutant.file)
     .sort((a, b) => distance(a) - distance(b))
-    .slice(0, MOST_RIVALS);
+    .slice(0, MOST_RIVALS)
+    .sort((a, b) => strength(b) - strength(a));
 }
 
 /** Runs each candidate alone on the original, and those that pass on the mutants. */
@@ -130,7 +145,7 @@ export async function tryCandidates(bench: Bench, candidates: Candidate[]): Prom
   const { pool } = bench;
   const tried: Tried = { kills: new Map(), refusals: new Map() };
   if (candidates.length === 0) return tried;
-  const twins = groupBy(candidates, ({ mutant, source }) => `${mutant.file}\n${source}`);
+  const twins = groupBy(candidates, twinKey);
   const plans = [...twins.values()].flatMap(([first], index) =>
     first
       ? [{ path: pathFor(bench, first.mutant.file, `trial_${index}`), candidates: [first] }]
@@ -159,8 +174,14 @@ export async function tryCandidates(bench: Bench, candidates: Candidate[]): Prom
       done,
       total: mutants.length,
     });
-    const killers = await trials.killersOf(mutant, nearestFirst(mutant, entries));
-    for (const killer of killers) tried.kills.get(killer)?.add(mutant);
+    const own = entries.filter(({ candidate }) =>
+      twins.get(twinKey(candidate))?.some((twin) => twin.mutant === mutant),
+    );
+    const rivals = rivalsOf(mutant, entries, tried.kills).filter((each) => !own.includes(each));
+    for (const group of [own, rivals]) {
+      const killer = await trials.killerOf(mutant, group);
+      if (killer) tried.kills.get(killer)?.add(mutant);
+    }
   }
   for (const group of twins.values()) {
     const [first] = group;

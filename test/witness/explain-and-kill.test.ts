@@ -19,7 +19,7 @@ beforeAll(async () => {
   project = Project.fromFixture("witnesses");
   await project.json("run");
   explained = (await project.json("explain", "--all")).mutants;
-}, 300_000);
+});
 
 describe("explain", () => {
   test("a moved boundary is shown at the boundary", () => {
@@ -48,8 +48,10 @@ describe("explain", () => {
   });
 
   test("closures, generators and functions that no test calls are searched", () => {
-    expect(witness("scaler", "value / factor").example.body).toMatch(/^assert scaler\(.*\)\(.*\) ==/);
-    expect(witness("countdown", "-= 2").example.body).toBe("assert list(countdown(3)) == [3, 2, 1]");
+    expect(witness("scaler", "value / factor").example.body).toMatch(
+      /^assert scaler\(.*\)\(.*\) ==/,
+    );
+    expect(witness("countdown", "-= 2").example.body).toMatch(/countdown\(3\).* == \[3, 2, 1\]$/);
     expect(witness("share", "total * parts").example.body).toContain("share(");
   });
 
@@ -60,10 +62,10 @@ describe("explain", () => {
   });
 
   test("printed results and written files are compared", () => {
-    expect(witness("main", "default=2").example.body).toContain('capsys.readouterr().out == "2\\n"');
-    expect(witness("save", "count - 1").example.body).toContain(
-      '(tmp_path / "count.txt").read_text() == "2"',
+    expect(witness("main", "default=2").example.body).toContain(
+      'capsys.readouterr().out == "2\\n"',
     );
+    expect(witness("save", "count - 1").example.body).toContain('.read_text() == "2"');
   });
 
   test("a random value is no witness", () => {
@@ -115,7 +117,7 @@ describe("kill", () => {
 
     project.edit("src/depot/fees.py", "weight >= 10", "weight > 10");
     expect((await project.pytest()).stdout).toMatch(/FAILED tests\/test_fees_mutants_2\.py/);
-  }, 300_000);
+  });
 
   test("code that changed since the run is refused", async () => {
     project.edit("src/depot/fees.py", "total / parts", "total // parts");

@@ -65,7 +65,7 @@ test("excluded code is not called, even through other code, and the search can b
       "order: The search could not make a call that runs this line.",
     ]),
   );
-}, 120_000);
+});
 
 test("a test that would break an existing one, or that rests on the order of a set, is not kept", async () => {
   const project = new Project({
@@ -93,4 +93,4 @@ test("a test that would break an existing one, or that rests on the order of a s
   expect(files).toEqual([]);
   expect(reasons).toContain("It makes test_z.py::test_nothing_is_registered fail.");
   expect(reasons).toContain("It fails when it is run again");
-}, 300_000);
+});

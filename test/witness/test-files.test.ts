@@ -27,11 +27,14 @@ test.each([
     { "a/test_cart.py": "", "a/test_x.py": "", "b/test_cart_new.py": "" },
     "a/test_cart_new_2.py",
   ],
-])("in a project with %s, a new test file gets a place that pytest collects", (_, files, expected) => {
-  const project = new Project({ "shop/__init__.py": "", "shop/cart.py": "", ...files });
-  const wish = { source: "shop/cart.py", suffix: "new" };
-  expect(newTestPath(readProjectFiles(project.root), wish)).toBe(expected);
-});
+])(
+  "in a project with %s, a new test file gets a place that pytest collects",
+  (_, files, expected) => {
+    const project = new Project({ "shop/__init__.py": "", "shop/cart.py": "", ...files });
+    const wish = { source: "shop/cart.py", suffix: "new" };
+    expect(newTestPath(readProjectFiles(project.root), wish)).toBe(expected);
+  },
+);
 
 test("an existing file is never overwritten", () => {
   const project = new Project({ "test_a.py": "mine" });
@@ -43,7 +46,9 @@ test("the tests that are kept kill all that any test kills, and each adds a kill
   fc.assert(
     fc.property(fc.array(fc.uniqueArray(fc.nat(12))), (kills) => {
       const credited = [...cover(new Map(kills.map((each, at) => [at, new Set(each)])))];
-      expect(credited.flatMap(([, killed]) => killed).sort()).toEqual([...new Set(kills.flat())].sort());
+      expect(credited.flatMap(([, killed]) => killed).sort()).toEqual(
+        [...new Set(kills.flat())].sort(),
+      );
       for (const [at, killed] of credited) {
         expect(killed).not.toEqual([]);
         expect(kills[at]).toEqual(expect.arrayContaining(killed));

@@ -93,7 +93,6 @@ async function drain(
   const options = {
     ...copy.processOptions(),
     signal: context.signal,
-    onOutput: process.env.WDEBUG ? (t: string) => void process.stderr.write(t) : undefined,
   };
   try {
     await withHelper("witness.search", options, async (helper) => {

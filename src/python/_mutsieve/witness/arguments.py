@@ -57,6 +57,7 @@ class Supplier:
         self._clues = clues
         self._slots: dict[object, list[strategies.Slot]] = {}
         self._samples: dict[tuple[str, bool], list[str]] = {}
+        self.known_names = [name for name in precedents.calls if name and name[0] != "_"]
         #: Set once the cheaper sources have had their turn.
         self.may_draw = False
 
@@ -163,7 +164,9 @@ class Supplier:
 
 def _fits(value: Any, slot: strategies.Slot) -> bool:
     if value is None or slot.hint is Any:
-        return value is not None
+        return isinstance(value, (str, bytes)) or (
+            value is not None and slot.parameter.name == "other"
+        )
     wanted = f"{slot.hint!r} {slot.parameter.annotation}"
     return any(re.search(rf"\b{kind.__name__}\b", wanted) for kind in type(value).__mro__[:-1])
 

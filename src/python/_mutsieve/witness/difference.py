@@ -37,7 +37,8 @@ class Finding(NamedTuple):
     def cost(self) -> int:
         """Least for an input that the original accepts, and a difference in the call's result."""
         is_indirect = not _is_direct(self.differences[0], self.original)
-        return 2 * (self.original.error is not None) + is_indirect
+        is_contrived = any("lambda *args" in step.source for step in self.original.script)
+        return 2 * (self.original.error is not None) + is_indirect + is_contrived
 
 
 def _is_direct(difference: Difference, run: Run) -> bool:

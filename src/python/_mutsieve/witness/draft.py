@@ -52,7 +52,8 @@ class Draft:
         is_pure = call is None or not (call.args or call.keywords or variables(step.source))
         merged = substituted(steps[user].source, {step.name: step.source})
         is_setting_up = user == end - 1 and self._run.error is not None and not is_pure
-        is_in_order = is_pure or (user == index + 1 and not is_setting_up)
+        is_next = not any(each.source for each in steps[index + 1 : user])
+        is_in_order = is_pure or (is_next and not is_setting_up)
         if user < end and is_in_order and len(merged) <= _LONGEST_INLINED:
             steps[user] = Step(steps[user].name, merged)
             # The list keeps its length, so that the caller's indexes hold.

@@ -44,12 +44,13 @@ class Hunt:
         self._mutant = mutant
         self._vocabulary = vocabulary
         self._replayer = replayer
-        self._change = clues.change
+        self._change, self._alters_text = clues.change, clues.alters_text
         self._supplier = Supplier(chance, vocabulary, precedents, clues)
         self._moves = Moves(chance, vocabulary, Nudger(chance, clues), self._supplier, entries)
         self._tried: set[Script] = set()
         #: Runs to go on from: those that reach the statement, the function, and neither.
         self._kept: tuple[list[Run], list[Run], list[Run]] = ([], [], [])
+        self._infected: list[Run] = []
         self._shapes: dict[object, int] = {}
         self._wording: str | None = None
         self._false_leads = 0
@@ -101,6 +102,12 @@ class Hunt:
         unsteady = {each[:2] for each in differences(finding.original, again, self._change)}
         return [each for each in finding.differences if each[:2] not in unsteady]
 
+    def _shows_hidden_state(self, finding: Finding) -> bool:
+        """A `repr` that changes with the code, not with its text, hints at a real difference."""
+        is_display = self._mutant["function"]["name"] in ("__repr__", "__str__")
+        is_textual = is_display or self._mutant["seemsHarmless"] or self._alters_text
+        return not is_textual and all(d.subject.startswith("repr(") for d in finding.differences)
+
     def _try(self, script: Script, is_seed: bool = False) -> Finding | None:
         if script in self._tried or len(script) > _LONGEST_SCRIPT or not is_whole(script):
             return None
@@ -117,6 +124,9 @@ class Hunt:
         self._calls += 1
         finding = self._compare(original, is_seed)
         if finding is None or (finding.is_wording and self._wording):
+            return None
+        if self._shows_hidden_state(finding):
+            self._infected = [*self._infected[-_MOST_KEPT:], original]
             return None
         finding = finding._replace(differences=self._repeats(finding))
         if finding.differences and finding.is_wording:
@@ -156,6 +166,7 @@ class Hunt:
         if self._chance.random() < (0.12 if reaching else 0.2 if entering else 0.7):
             return self._moves.invented([*reaching, *entering, *others])
         near = reaching if reaching and self._chance.random() < 0.85 else entering or reaching
+        near = self._infected if self._infected and self._chance.random() < 0.6 else near
         rivals = self._chance.choices(near or others, k=3)
         return self._moves.changed(min(rivals, key=lambda run: len(run.script)))
 

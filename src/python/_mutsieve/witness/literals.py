@@ -57,6 +57,7 @@ class Clues:
         }
         texts = [value for value in before if isinstance(value, str)]
         is_text = len(before) == len(after) and any(isinstance(value, str) for value in changed)
+        self.alters_text = is_text
         is_message = any(is_prose(text) or text.endswith(": ") for text in texts)
         is_erased = is_message and len(after) < len(before)
         self.change = "text" if is_text and is_message else "message" if is_erased else "code"

@@ -51,6 +51,17 @@ def _numbers(script: Script) -> list[float]:
     return [value for value in values if isinstance(value, (int, float)) and abs(value) < 1e9]
 
 
+def _is_method(value: Any, name: str) -> bool:
+    return inspect.ismethod(getattr(value, name, None))
+
+
+def _has_method(value: Any, entry: Entry) -> bool:
+    """Its own, or one that it hands on from another object."""
+    if entry.kind != "method" or entry.name == "__init__" or not _is_method(value, entry.name):
+        return False
+    return isinstance(getattr(value, entry.name).__self__, entry.owner)
+
+
 def _with_source(script: Script, index: int, tree: ast.AST) -> Script:
     return (*script[:index], Step(script[index].name, ast.unparse(tree)), *script[index + 1 :])
 
@@ -153,7 +164,9 @@ class Moves:
             if inspect.isfunction(getattr(type(value), name, None))
         ]
         methods = ["__call__"] if inspect.isfunction(value) else [*public_methods(value), *special]
-        aimed = [entry.name for entry in self._entries[:4] if entry.name in methods]
+        aimed = [entry.name for entry in self._entries[:4] if _has_method(value, entry)]
+        if hasattr(type(value), "__getattr__"):
+            methods += [name for name in self._supplier.known_names if _is_method(value, name)]
         method = self._pick(aimed if aimed and self._chance.random() < 0.5 else methods)
         return self._method_call(receiver, value, method, names, variable)
 
@@ -201,8 +214,9 @@ class Moves:
         tree, call = self._call_at(run, index := len(run.script) - 1)
         if not isinstance(call.func, ast.Attribute):
             raise LookupError
-        methods = public_methods(eval(ast.unparse(call.func.value), run.names))
-        call.func.attr = self._pick([each.name for each in self._entries if each.name in methods])
+        receiver = eval(ast.unparse(call.func.value), run.names)
+        named = [each for each in self._entries if not each.name.startswith("_")]
+        call.func.attr = self._pick([each.name for each in named if _has_method(receiver, each)])
         return _with_source(run.script, index, tree)
 
     def _compare_with_twin(self, run: Run) -> Script:
@@ -272,7 +286,7 @@ class Moves:
             (run, name)
             for run in runs
             for name, value in self._before(run, len(run.script)).items()
-            if isinstance(value, entry.owner)
+            if isinstance(value, entry.owner) or _has_method(value, entry)
         ]
         if entry.name == "__init__" or not holders:
             kind = self._pick([entry.owner, entry.owner, *entry.owner.__subclasses__()])

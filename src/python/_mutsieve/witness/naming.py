@@ -14,7 +14,6 @@ _LONGEST_SLUG, _LONGEST_NAME = 20, 70
 _VAGUE_WORDS = ("instance", "object", "impl", "base", "mixin", "")
 _MARKS = {" ": "space", "-": "dash", "_": "underscore", ".": "dot", "/": "slash", "\n": "newline"}
 _OPERATIONS = {
-    ast.Compare: "comparison",
     ast.Subscript: "item",
     ast.Delete: "delete",
     ast.Assign: "assignment",
@@ -59,23 +58,34 @@ def _builds(source: str, value: Any) -> bool:
     return call is not None and callee_name(call) == type(value).__name__
 
 
+def _operation(tree: ast.stmt) -> str:
+    node = tree.value if isinstance(tree, ast.Expr) else tree
+    if isinstance(node, ast.Compare):
+        return "equality" if isinstance(node.ops[0], ast.Eq) else type(node.ops[0]).__name__
+    if isinstance(node, (ast.BinOp, ast.UnaryOp)):
+        return type(node.op).__name__.removeprefix("Bit")
+    return getattr(node, "attr", None) or _OPERATIONS.get(type(node), "")
+
+
 def _action(run: Run) -> list[str]:
     """The last step in words, such as `signer`, `unsign`, `with_max_age`."""
     tree = parse(run.script[-1].source)
     names = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
     call = main_call(tree)
     if call is None:
-        node = tree.value if isinstance(tree, ast.Expr) else tree
+        operation = _operation(tree)
         holder = next((run.names[name] for name in names if is_variable(name)), None)
-        operation = getattr(node, "attr", None) or _OPERATIONS.get(type(node), "operator")
         return [snake(type(holder).__name__), snake(operation)]
     receiver = getattr(getattr(call.func, "value", call.func), "id", "")
     words = [snake(type(run.names[receiver]).__name__)] if is_variable(receiver) else []
-    words.append("call" if is_variable(callee_name(call)) else snake(callee_name(call)))
+    maker = next((step for step in run.script if step.name == callee_name(call)), None)
+    if maker and (making := main_call(parse(maker.source))):
+        words = [snake(callee_name(making))]
+    words.append("called" if maker else snake(callee_name(call)))
     if call.keywords:
         return [*words, "with", "_and_".join(str(each.arg) for each in call.keywords[:2])]
     slug = "_".join(filter(None, map(_described, call.args[:2])))
-    return [*words, "with", slug] if slug and len(slug) <= _LONGEST_SLUG else words
+    return [*words, "with", slug] if len(slug) <= _LONGEST_SLUG and slug.strip("abc_") else words
 
 
 def _described(node: ast.expr) -> str:
@@ -121,6 +131,7 @@ def _outcome(run: Run, kind: str, subject: str, expected: str) -> str:
 
 
 def test_name(run: Run, kind: str, subject: str, expected: str) -> str:
-    words = ["test", *_action(run), _outcome(run, kind, subject, expected)]
+    is_later = any("setattr(time" in step.source for step in run.script)
+    words = ["test", *_action(run), "later" * is_later, _outcome(run, kind, subject, expected)]
     name = "_".join(filter(None, words))
     return name if len(name) <= _LONGEST_NAME else "_".join(filter(None, words[:3] + words[-1:]))

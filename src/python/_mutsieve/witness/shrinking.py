@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from _mutsieve.witness.literals import is_negative_number
 from _mutsieve.witness.script import Script, Step, parse, without
 
 _LONG_TEXT, _SHORT_TEXT = 64, 16
@@ -35,6 +36,10 @@ def _simplify(node: ast.AST, way: int) -> bool:
         del node.elts[way]
     elif isinstance(node, ast.Constant) and way < len(plainer := _plainer(node.value)):
         node.value = plainer[way]
+    elif isinstance(node, ast.Call) and (signed := [a for a in node.args if is_negative_number(a)]):
+        if way > len(node.keywords):
+            return False
+        node.args[node.args.index(signed[0])] = ast.Constant(-ast.literal_eval(signed[0]))
     else:
         return False
     return True

@@ -9,7 +9,7 @@ import os
 import re
 import sys
 from dataclasses import dataclass, field
-from types import FrameType, FunctionType, GeneratorType
+from types import FrameType, FunctionType, GeneratorType, MethodType
 from typing import Any
 
 from _mutsieve.control import is_within
@@ -53,6 +53,7 @@ class Transcript:
         #: Objects are kept alive, so that no other takes their id.
         self._objects: dict[int, tuple[Any, str]] = {}
         self._recent: list[tuple[Any, str]] = []
+        self._forwarded: dict[tuple[int, str], tuple[Any, str]] = {}
         self._prepared: set[str] = set()
         self._temporary = os.environ["TMPDIR"]
         self._arguments, self._environment = list(sys.argv), dict(os.environ)
@@ -69,6 +70,12 @@ class Transcript:
     def remember(self, value: Any, name: str) -> None:
         """Later calls refer to objects and to long texts, such as tokens, by their variable."""
         kind = type(value)
+        if kind is MethodType and self.steps[-1].step.name == name:
+            # An object hands on the method of another, and the test calls that at once.
+            self._forwarded[id(value.__self__), value.__name__] = (
+                value,
+                self.steps.pop().step.source,
+            )
         is_token = kind in (str, bytes) and len(value) >= _SHORTEST_TOKEN
         is_object = kind is FunctionType or self._has_identity(kind)
         if name and (is_token or is_object) and id(value) not in self._objects:
@@ -198,6 +205,8 @@ class Transcript:
             return f"{self.vocabulary.imported(entry.owner.__name__, name, held)}({listed})"
         if name == "__init__":
             return f"{write(type(first))}({listed})"
+        if forwarded := self._forwarded.pop((id(first), name), None):
+            return f"{forwarded[1]}({listed})"
         receiver = write(entry.owner if entry.kind == "staticmethod" else first)
         if name in SYNTAX:
             return SYNTAX[name].format(receiver, *arguments)
