@@ -30,6 +30,7 @@ export type Finding =
 /** A passing control stands for this many times its own length, so controls cost a tenth at most. */
 const VALID_FOR = { factor: 10, leastSeconds: 2 };
 const RECHECKED_UP_TO_SECONDS = 0.05;
+const TRIED_IN_A_USED_FORK = 12;
 const SLOWER = { factor: 3, seconds: 1, widening: 3, most: 81 };
 
 /** Runs a mutant, and credits it with a failure only if the same tests pass without it. */
@@ -45,8 +46,6 @@ export class Controls {
     private readonly pool: Pool,
     private readonly suite: Suite,
     private readonly steady: ReadonlySet<string> = new Set(),
-    /** How long tests take once the libraries that they use have warmed up. */
-    private readonly warmSeconds: ReadonlyMap<string, number> = new Map(),
   ) {
     this.seconds = new Map(suite.tests.map(({ id, seconds }) => [id, seconds]));
   }
@@ -76,19 +75,38 @@ export class Controls {
     return outcome;
   }
 
+  private isSlow(test: string): boolean {
+    return (this.seconds.get(test) ?? 0) > RECHECKED_UP_TO_SECONDS;
+  }
+
+  /**
+   * Tries the first few tests in a fork that has judged other mutants, which costs far less than a
+   * new one. Only a confirmed kill counts there: what those trials left in other libraries' state
+   * could make a test pass.
+   */
+  private async killInUsedFork(
+    worker: Worker,
+    { level, trial }: Attempt,
+    files: Files,
+  ): Promise<Outcome | undefined> {
+    const tests = trial.tests?.slice(0, TRIED_IN_A_USED_FORK).filter((test) => !this.isSlow(test));
+    if (!trial.stay || !worker.hasUsedFork || !tests?.length) return undefined;
+    const outcome = await this.pool.run(
+      worker,
+      level,
+      { tests, swap: trial.swap, stay: true, reuse: true },
+      { files },
+    );
+    return outcome.recheck === "confirmed" || outcome.timedOut ? outcome : undefined;
+  }
+
   async attempt(worker: Worker, attempt: Attempt, files: Files): Promise<Finding> {
-    const isTrusted = (test: string) =>
-      this.proven.has(test) &&
-      (this.warmSeconds.get(test) ?? this.seconds.get(test) ?? 0) > RECHECKED_UP_TO_SECONDS;
+    const isTrusted = (test: string) => this.proven.has(test) && this.isSlow(test);
     const trusted =
       attempt.trial.swap && (attempt.trial.tests ?? [...this.proven]).filter(isTrusted);
-    const run = (stay?: Trial["stay"]) =>
-      this.pool.run(worker, attempt.level, { ...attempt.trial, trusted, stay }, { files });
-    // A slow test goes without its recheck, which only a fork with no past can afford.
-    const first = await run(trusted?.length ? undefined : attempt.trial.stay);
-    const isSound =
-      !first.wasReused || first.stays || first.timedOut || first.refused !== undefined;
-    const outcome = isSound ? first : await run();
+    const run = () =>
+      this.pool.run(worker, attempt.level, { ...attempt.trial, trusted }, { files });
+    const outcome = (await this.killInUsedFork(worker, attempt, files)) ?? (await run());
     const test = outcome.failed;
     if (outcome.refused !== undefined) return { kind: "inconclusive", isRefused: true };
     if (test === undefined) return { kind: "passed", outcome };
@@ -119,10 +137,10 @@ export class Controls {
     const start =
       level === "collected" && this.pool.level === level ? 0 : this.suite.collectSeconds;
     const usual = tests.reduce((sum, test) => sum + (this.seconds.get(test) ?? 0), start);
-    const isSlow =
+    const hasSlowed =
       control.timedOut ||
       control.seconds > this.slowdown * (SLOWER.factor * usual + SLOWER.seconds);
-    if (!isSlow || this.slowdown >= SLOWER.most) return false;
+    if (!hasSlowed || this.slowdown >= SLOWER.most) return false;
     this.slowdown *= SLOWER.widening;
     this.pool.limits = limitsFor(this.pool.workspace.project, this.suite, this.slowdown);
     return true;

@@ -6,7 +6,6 @@ import { Killers } from "./killers.js";
 import { mutatedFile, swapFor } from "./mutation.js";
 import type { Pool } from "./pool.js";
 import type { Coverage, Reach } from "./reach.js";
-import type { Repeatability } from "./repeatability.js";
 import type { Files, Outcome, Worker } from "./worker.js";
 
 /** A suite this quick is simply run whole for a mutant that passes its own tests. */
@@ -67,7 +66,6 @@ export class Judge {
     private readonly coverage: Coverage,
     private readonly sources: Sources,
     private readonly controls: Controls,
-    private readonly repeatability: Repeatability,
   ) {
     const { tests } = coverage.suite;
     this.isQuickSuite = tests.reduce((sum, { seconds }) => sum + seconds, 0) < QUICK_SUITE_SECONDS;
@@ -173,7 +171,8 @@ export class Judge {
     if (!reach.isOrderSensitive) {
       const compareState =
         !reach.isShared && !this.isQuickSuite && !this.precedesDependent(reach.tests);
-      const stay = this.repeatability.allows(mutant.file, reach) ? "ifPristine" : undefined;
+      // A shared fixture that an earlier trial set up would not have run this mutant.
+      const stay = !reach.isShared;
       yield {
         level: "collected",
         trial: { swap, tests: this.selection(mutant, reach.tests), compareState, stay },

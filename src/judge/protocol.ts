@@ -44,11 +44,10 @@ export interface Trial {
   compareState?: boolean;
   /** Tests that are too slow, and too well proven, to be rechecked when they fail. */
   trusted?: string[];
-  /**
-   * Lets a fork made after collection serve this trial after others, and stay for more: always, or
-   * if the tests leave the project's state as they found it.
-   */
-  stay?: "always" | "ifPristine";
+  /** Lets a fork made after collection stay for another trial, if the project's state is as it was. */
+  stay?: boolean;
+  /** Runs in the fork that is staying. Otherwise that one is dismissed. */
+  reuse?: boolean;
   swap?: Swap;
   limits?: Limits;
 }

@@ -15,8 +15,6 @@ export interface Reach {
   isShared: boolean;
   /** Which tests run it depends on their order, so only the real order tells. */
   isOrderSensitive: boolean;
-  /** The lines whose running means that its statement ran. */
-  span: Span;
   /** It changes a default value. */
   inSignature: boolean;
 }
@@ -88,7 +86,6 @@ export class Coverage {
       tests: this.suite.tests,
       isShared: true,
       isOrderSensitive: false,
-      span: [mutant.line, mutant.endLine],
       inSignature: false,
     } satisfies Reach;
     // Module-level code, decorators and docstrings take effect at import.
@@ -120,7 +117,6 @@ export class Coverage {
       ]),
       isShared: hits(use.shared),
       isOrderSensitive,
-      span,
       inSignature,
     };
   }

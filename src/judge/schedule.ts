@@ -13,7 +13,6 @@ import { Judge } from "./judge.js";
 import { mutatedFile } from "./mutation.js";
 import { allFinished, type Pool } from "./pool.js";
 import { Coverage } from "./reach.js";
-import { Repeatability } from "./repeatability.js";
 import type { Worker } from "./worker.js";
 
 const SAMPLE = { onePer: 1000, least: 1, most: 5, widening: 10 };
@@ -24,7 +23,6 @@ export class Schedule {
   private readonly sources: Sources;
   private readonly controls: Controls;
   private readonly judge: Judge;
-  private readonly repeatability: Repeatability;
 
   constructor(
     private readonly pool: Pool,
@@ -38,14 +36,8 @@ export class Schedule {
       (path) => baseline.uses.get(path) ?? unusedFile(),
     );
     this.sources = new Sources(store.sources);
-    this.repeatability = new Repeatability(baseline);
-    this.controls = new Controls(
-      pool,
-      baseline.suite,
-      baseline.diagnosis.steady,
-      this.repeatability.seconds,
-    );
-    this.judge = new Judge(pool, coverage, this.sources, this.controls, this.repeatability);
+    this.controls = new Controls(pool, baseline.suite, baseline.diagnosis.steady);
+    this.judge = new Judge(pool, coverage, this.sources, this.controls);
     for (const mutant of earlier) {
       if (mutant.verdict?.killedBy) this.judge.killers.add(mutant, mutant.verdict.killedBy);
     }
@@ -58,17 +50,9 @@ export class Schedule {
     );
     let queue = [...mutants.filter((mutant) => !atImport.has(mutant)), ...atImport];
     for (const mutant of queue) this.verdicts.delete(mutant);
-    let mustLearn =
-      !withoutShortcut &&
-      this.pool.level === "collected" &&
-      this.repeatability.isWorthLearning(mutants.length - atImport.size);
     while (queue.length > 0) {
       try {
         await this.inParallel(queue, async (worker, mutant) => {
-          if (mustLearn) {
-            mustLearn = false;
-            await this.repeatability.learn(this.pool, worker);
-          }
           this.record(mutant, await this.judge.decide(worker, mutant, withoutShortcut));
           const total = Math.max(mutants.length, this.verdicts.size);
           this.pool.context.onProgress?.({

@@ -19,8 +19,6 @@ export interface Outcome extends Omit<ReplyOf<"result">, "type" | "failed"> {
   /** The test that was running when a trial ended early. */
   lastTest: string;
   timedOut: boolean;
-  /** The process had run other trials before this one. */
-  wasReused: boolean;
   code: number;
   seconds: number;
   events: GuardEvent[];
@@ -63,6 +61,10 @@ export class Worker {
   /** The level that needs no preparation. */
   get level(): Level {
     return this.zygote?.level ?? "process";
+  }
+
+  get hasUsedFork(): boolean {
+    return this.served > 0 && this.served < MOST_TRIALS_IN_ONE_FORK;
   }
 
   private async startRunner(
@@ -143,8 +145,8 @@ export class Worker {
 
   /** The worker must have been prepared for this level. */
   async run(level: Level, trial: Trial, options: TrialOptions = {}): Promise<Outcome> {
-    if (!trial.stay || this.served >= MOST_TRIALS_IN_ONE_FORK) await this.dismissFork();
-    const [started, wasReused] = [performance.now(), this.served > 0];
+    if (!trial.reuse) await this.dismissFork();
+    const started = performance.now();
     for (const [path, content] of options.files ?? []) this.copy.write(path, content);
     const zygote = level === "process" ? undefined : this.zygote?.helper;
     zygote?.send({ type: "trial", trial: { ...trial, guard: this.copy.guard } });
@@ -160,7 +162,7 @@ export class Worker {
         zygote && !result && code === 0 ? "the process ended before its tests did" : result?.doubt;
       const aftermath = this.cleanUp(
         options.files,
-        result === undefined || (wasReused && !result.stays),
+        result === undefined || (trial.reuse === true && !result.stays),
       );
       return {
         ...result,
@@ -169,7 +171,6 @@ export class Worker {
         lastTest,
         doubt,
         timedOut,
-        wasReused,
         code,
         output,
         seconds: (performance.now() - started) / 1000,
@@ -206,7 +207,7 @@ export class Worker {
   }
 
   /** Ends the fork that is staying, if there is one. */
-  async dismissFork(): Promise<void> {
+  private async dismissFork(): Promise<void> {
     if (this.served === 0 || !this.zygote) return;
     this.served = 0;
     this.zygote.helper.send({ type: "leave" });

@@ -70,6 +70,8 @@ class Guard:
 
     def __init__(self, control: Control) -> None:
         self.control = control
+        # Changes to the copy or its temporary folder, apart from pytest's own `tmp_path` tree.
+        self.lasting_writes = 0
         self._reported: set[tuple[str, str]] = set()
         self._listeners: dict[str, list[Listener]] = {}
         self.listen("open", self._open)
@@ -140,6 +142,7 @@ class Guard:
         if path is None or f"{os.sep}__pycache__" in path:
             return
         if any(is_within(path, folder) for folder in self._own):
+            self.lasting_writes += f"{os.sep}pytest-of-" not in path
             self._report("dirty")
             return
         if not _exists(dirname(path)):

@@ -1,6 +1,7 @@
-"""Turns off work whose only product is text that nobody reads. None of it decides an outcome."""
+"""Spares each trial the work that cannot decide its outcome, such as text that nobody reads."""
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 import pytest
@@ -47,3 +48,10 @@ def skip_shrinking(items: list[pytest.Item]) -> None:
         if isinstance(settings, hypothesis.settings):
             phases = [phase for phase in settings.phases if phase.name not in ("shrink", "explain")]
             test._hypothesis_internal_use_settings = hypothesis.settings(settings, phases=phases)
+
+
+def warm_libraries() -> None:
+    """Fills caches that hold nothing of the project's, and that each fork would fill again."""
+    if freezegun := sys.modules.get("freezegun"):
+        with suppress(Exception), freezegun.freeze_time():  # It indexes every module on first use.
+            pass

@@ -8,6 +8,7 @@ from typing import Any
 
 import pytest
 
+from _mutsieve.bootstrap import guard
 from _mutsieve.channel import Message
 from _mutsieve.runner.limits import Limits
 from _mutsieve.runner.state import StateReader
@@ -25,6 +26,8 @@ class Execution:
         self._state = state
         self._has_failed = False
         self._changed_values: list[int] = []
+        self._shared_values: dict[object, tuple[object, int]] = {}
+        self._may_keep_session = True
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -36,21 +39,25 @@ class Execution:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
+        writes = guard().lasting_writes
         outcome = yield
         if not self._watches_values or fixturedef.scope == "function" or outcome.excinfo:
             return
+        if guard().lasting_writes != writes:
+            self._may_keep_session = False  # Its files are removed after each trial.
         # Tests that share a fixture can pass state through its value.
-        value = outcome.get_result()
-        before = self._state.of_value(value)
+        value, key = outcome.get_result(), object()
+        self._shared_values[key] = value, self._state.of_value(value)
+        request.addfinalizer(lambda: self._note_change(*self._shared_values.pop(key)))
 
-        def note_change() -> None:
-            if (after := self._state.of_value(value)) != before:
-                self._changed_values.append(after)
-
-        request.addfinalizer(note_change)
+    def _note_change(self, value: object, before: int) -> None:
+        if (after := self._state.of_value(value)) != before:
+            self._changed_values.append(after)
 
     def state(self) -> str:
         """A digest of the project's state, and of each shared value that a test has changed."""
+        for value, before in self._shared_values.values():
+            self._note_change(value, before)
         return str(hash((self._state.of_process(), *self._changed_values)))
 
     def _fails(self, item: pytest.Item, following: Any) -> bool:
@@ -58,10 +65,10 @@ class Execution:
         self._limits.begin_test(item.nodeid)
         # Parameters outlive their test: other tests and later runs get the same objects.
         callspec = getattr(item, "callspec", None) if self._watches_values else None
-        before = callspec and self._state.of_value(callspec.params)
+        before = self._state.of_value(callspec.params) if callspec else 0
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
-        if callspec and (after := self._state.of_value(callspec.params)) != before:
-            self._changed_values.append(after)
+        if callspec:
+            self._note_change(callspec.params, before)
         _forget_instance(item)
         return self._has_failed
 
@@ -87,7 +94,7 @@ class Execution:
         return {"failed": failed}
 
     def run_in_fork(self, items: list[pytest.Item], trial: Trial, swap: Swap | None) -> Message:
-        self._watches_values = trial.compare_state or trial.stay is not None
+        self._watches_values = trial.compare_state or trial.stay
         if swap:
             swap.apply()
         result: Message = {"failed": None}
@@ -98,7 +105,9 @@ class Execution:
                 if swap and swap.is_reversible and item.nodeid not in trial.trusted:
                     result["recheck"] = self._recheck(item, swap)
                 break
-        if items and not self._tear_down(items[-1].session) and result["failed"] is None:
+        # After a kill, session fixtures such as a test database can serve the fork's next trial.
+        keeps = trial.stay and self._may_keep_session and result.get("recheck") == "confirmed"
+        if items and not self.tear_down(items[-1].session, keeps) and result["failed"] is None:
             result["failed"] = items[-1].nodeid
         if result["failed"] is None:
             result["doubt"] = _what_an_exit_would_meet()
@@ -108,9 +117,9 @@ class Execution:
             result["state"] = self.state()
         return result
 
-    def _tear_down(self, session: pytest.Session) -> bool:
+    def tear_down(self, session: Any, keeps_session: bool = False) -> bool:
         try:
-            session._setupstate.teardown_exact(None)
+            session._setupstate.teardown_exact(session if keeps_session else None)
         except BaseException:
             return False
         return True

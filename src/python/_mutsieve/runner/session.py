@@ -137,42 +137,43 @@ class Session:
 
     def _serve_after_collection(self, session: pytest.Session, collected: Collected) -> None:
         """Returns in a fork, after its last trial."""
+        economies.warm_libraries()
         live = LiveFunctions(guard().control.copy)
         pristine = self._execution.state()
         trial = self._fork_for_trial({"state": pristine})
+        self._observe(session.config, trial)
         while True:
-            self._observe(session.config, trial)
             try:
                 swap = Swap(live, trial.swap) if trial.swap else None
             except CannotSwapError as error:
                 self._result = {"failed": None, "refused": str(error)}
-                return
+                break
             self._run(session, collected.chosen(trial), trial, swap)
             if not self._may_stay(trial, swap, pristine):
-                return
-            trial = self._stay(session.config)
+                break
+            request = self._stay()
+            if request is None or request["type"] == "leave":
+                self._execution.tear_down(session)
+                os._exit(0)
+            trial = self._begin(request)
+        self._execution.tear_down(session)
 
     def _may_stay(self, trial: Trial, swap: Swap | None, pristine: str) -> bool:
-        if trial.stay is None or os.getpid() != self._pid or is_busy():
+        if (
+            not (trial.stay and swap and swap.is_reversible)
+            or os.getpid() != self._pid
+            or is_busy()
+        ):
             return False
-        if trial.stay == "always":
-            return True
         is_decided = self._result["failed"] is None or self._result.get("recheck") == "confirmed"
-        is_pristine = self._result.get("state") == pristine and not self._result.get("doubt")
-        return is_decided and is_pristine and swap is not None and swap.is_reversible
+        return is_decided and self._result["state"] == pristine and not self._result.get("doubt")
 
-    def _stay(self, config: pytest.Config) -> Trial:
+    def _stay(self) -> Message | None:
         """Ends this trial, and waits for another in the same process."""
         self._limits.lift()
         self._report({"stays": True})
-        if self._observer:
-            config.pluginmanager.unregister(self._observer)
-            self._observer = None
         linecache.clearcache()  # It may hold the mutated file.
-        request = self._channel.receive()
-        if request is None or request["type"] == "leave":
-            os._exit(0)
-        return self._begin(request)
+        return self._channel.receive()
 
     def _run(
         self, session: pytest.Session, items: list[pytest.Item], trial: Trial, swap: Swap | None

@@ -18,7 +18,7 @@ class Trial:
     explain: bool
     compare_state: bool
     trusted: list[str]
-    stay: str | None
+    stay: bool
     swap: Message | None
     limits: Message | None
     guard: Message
@@ -37,7 +37,7 @@ class Trial:
             explain=message.get("explain", False),
             compare_state=message.get("compareState", False),
             trusted=message.get("trusted", []),
-            stay=message.get("stay"),
+            stay=message.get("stay", False),
             swap=message.get("swap"),
             limits=message.get("limits"),
             guard=message["guard"],
