@@ -11,6 +11,8 @@ from _mutsieve.channel import Channel, Message
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+# The cost of making and ranking mutants grows much faster than the depth.
+_MAX_EXPRESSION_DEPTH = 80
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
 
 
@@ -73,6 +75,16 @@ def _names(node: ast.AST) -> set[str]:
     return names
 
 
+def _expression_depth(function: Function) -> int:
+    deepest = 0
+    pending: list[tuple[ast.AST, int]] = [(function, 0)]
+    while pending:
+        node, depth = pending.pop()
+        deepest = max(deepest, depth)
+        pending += ((c, depth + isinstance(c, ast.expr)) for c in ast.iter_child_nodes(node))
+    return deepest
+
+
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
 
@@ -132,6 +144,9 @@ def outline(data: bytes) -> Message:
     encoding = "utf-8" if encoding == "utf-8-sig" else encoding
     text = data.decode(encoding)
     module = parse_quietly(data)
+    for _, node in top_level_functions(module):
+        if _expression_depth(node) > _MAX_EXPRESSION_DEPTH:
+            return {"problem": f"{node.name} nests an expression over {_MAX_EXPRESSION_DEPTH} deep"}
     lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
     functions = [_describe(owner, node, lines) for owner, node in top_level_functions(module)]
     decorated_classes = [
