@@ -1,3 +1,4 @@
+export { ModelError } from "./author/service-errors.js";
 export type { Context, Progress } from "./model/context.js";
 export { ExitCode, MutsieveError } from "./model/errors.js";
 export type { Runner, Status } from "./model/mutant.js";

@@ -48,11 +48,13 @@ function brokenSuite({ observation: { failures }, outcome }: Observed): Mutsieve
   );
 }
 
-function noTests(): MutsieveError {
-  return new MutsieveError(
-    "pytest found no tests to run in this project.",
-    "Add tests (files named test_*.py), or say where they are: `mutsieve run -- PATH`, or pytest_args under [tool.mutsieve].",
-  );
+export class NoTestsError extends MutsieveError {
+  constructor() {
+    super(
+      "pytest found no tests to run in this project.",
+      "Add tests (files named test_*.py), or say where they are: `mutsieve run -- PATH`, or pytest_args under [tool.mutsieve].",
+    );
+  }
 }
 
 const failedTests = ({ observation }: Observed) =>
@@ -71,7 +73,8 @@ export async function runGreen(pool: Pool, skipFailing: boolean): Promise<GreenR
     if (pool.workspace.unshare(refused)) continue;
     const suspects = [...failedTests(traced)].filter((test) => !found.untraceable.has(test));
     if (suspects.length === 0) {
-      if (traced.observation.tests.every(({ outcome }) => outcome === "skipped")) throw noTests();
+      if (traced.observation.tests.every(({ outcome }) => outcome === "skipped"))
+        throw new NoTestsError();
       return { ...traced, ...found };
     }
     if (suspects.includes("") || round > MOST_ROUNDS) throw brokenSuite(traced);

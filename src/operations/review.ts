@@ -4,6 +4,7 @@ import { analyseGaps, analysisSchema } from "../author/review-analysis.js";
 import { ModelError } from "../author/service-errors.js";
 import { usageSchema } from "../author/usage.js";
 import { locateFile, withOwnFolder } from "../fuzz/target.js";
+import { NoTestsError } from "../judge/green-run.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import { notMutatedSchema } from "../model/run.js";
@@ -47,8 +48,7 @@ function runIfTested(
   context: Context,
 ): Promise<RunResult | undefined> {
   return run({ ...where, targets: [path], gate: false }, context).catch((error) => {
-    if (error instanceof MutsieveError && error.problem.startsWith("pytest found no tests"))
-      return undefined;
+    if (error instanceof NoTestsError) return undefined;
     throw error;
   });
 }

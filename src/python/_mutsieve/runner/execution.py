@@ -95,8 +95,6 @@ class Execution:
 
     def run_in_fork(self, items: list[pytest.Item], trial: Trial, swap: Swap | None) -> Message:
         self._watches_values = trial.compare_state or trial.stay
-        if swap:
-            swap.apply()
         result: Message = {"failed": None}
         for index, item in enumerate(items):
             # Naming the parent as what follows keeps the shared fixtures for a recheck.

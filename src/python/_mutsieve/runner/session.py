@@ -178,6 +178,8 @@ class Session:
     def _run(
         self, session: pytest.Session, items: list[pytest.Item], trial: Trial, swap: Swap | None
     ) -> None:
+        if swap:
+            swap.apply()
         if self._observer:
             self._observer.collected(session.config, len(items))
         if self._is_fork and not trial.observe:
