@@ -195,6 +195,9 @@ describe("fuzz on every kind of function", () => {
         def untyped(left, right):
             return left.upper() + right
 
+        def greets(user):
+            return user["name"].split()[0]
+
         def mystery(thing):
             return thing.frobnicate()
 
@@ -254,6 +257,7 @@ describe("fuzz on every kind of function", () => {
       threshold: "threshold(48213)",
       once: "once(0)",
       late: "late([])",
+      greets: "greets({'name': ''})",
       invariant: "invariant(1)",
       documented_shape: "documented_shape('10x')",
     });
@@ -269,6 +273,7 @@ describe("fuzz on every kind of function", () => {
   it("keeps failures that are often no bug apart, each with its reason", () => {
     expect(byFunction(report.doubts, ({ reason }) => reason)).toEqual({
       converts: "something that it calls refused the value",
+      greets: "the dictionary given lacks a key",
       rounds: "it takes infinity or NaN",
       depth: "it takes a large number",
       _private: "it is private, so its callers may never pass this",

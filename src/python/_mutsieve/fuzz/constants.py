@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from _mutsieve.fuzz.shapes import Shape
+from _mutsieve.strategies import boundary_values
 
 _MOST = 16
 _LONGEST_TEXT = 40
@@ -27,8 +28,9 @@ class Constants:
         if shape.kind == "many":
             return [shape.detail([each]) for each in self.values_for(shape.parts[0], None)]
         if shape.kind == "mapping" and usual and self.keys and shape.parts[0].detail is str:
-            value = next(iter(usual.values()))
-            return [dict.fromkeys(self.keys, value), *({key: value} for key in self.keys)]
+            whole = dict.fromkeys(self.keys, next(iter(usual.values())))
+            edges = boundary_values(shape.parts[1])[1:4]
+            return [whole, *({**whole, key: edge} for key in self.keys for edge in edges)]
         if shape.kind != "scalar":
             return []
         if shape.detail is str:

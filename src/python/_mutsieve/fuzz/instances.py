@@ -1,5 +1,6 @@
 """Makes instances to call a class's methods on: new ones, and ones with a history."""
 
+import contextlib
 import enum
 import inspect
 import random
@@ -31,7 +32,13 @@ class Instances:
         if not self._makings:
             raise UnreachableError(f"no instance of {cls.__qualname__} could be made")
         self.usual: Case = (self._makings[0],)
-        self._moves = [moves for method in methods if (moves := self._moves_of(method))]
+        #: For each method, calls that work on a new instance.
+        self._moves: list[list[Step]] = []
+        #: Calls that do not. `pop` fails on a new stack, yet belongs in a history.
+        self._late_moves: list[Step] = []
+        for method in methods:
+            with contextlib.suppress(UnreachableError):
+                self._learn(method)
 
     def _steps(self, before: Case, member: Member) -> list[Step]:
         def probe(plan: Plan) -> Outcome:
@@ -63,20 +70,17 @@ class Instances:
                 break
         return working
 
-    def _moves_of(self, method: Member) -> list[Step]:
-        try:
-            steps = self._steps(self.usual, method)
-        except UnreachableError:
-            return []
-        moves = self._working(self.usual, steps, _MOST_MOVES_OF_A_METHOD)
-        if moves or not steps:
-            return moves
-        # `pop` fails on a new stack, yet belongs in a history.
-        return steps[:1] if self._try((*self.usual, steps[0])).kind == "exception" else []
+    def _learn(self, method: Member) -> None:
+        steps = self._steps(self.usual, method)
+        if moves := self._working(self.usual, steps, _MOST_MOVES_OF_A_METHOD):
+            self._moves.append(moves)
+        elif steps and self._try((*self.usual, steps[0])).kind == "exception":
+            self._late_moves.append(steps[0])
 
     def avoid(self, method: Member | None) -> None:
         """Leaves a method out of later histories."""
         self._moves = [moves for moves in self._moves if moves[0].member is not method]
+        self._late_moves = [move for move in self._late_moves if move.member is not method]
 
     def after_one_call(self) -> list[Case]:
         return [(*self.usual, moves[0]) for moves in self._moves]
@@ -84,4 +88,7 @@ class Instances:
     def any(self, chance: random.Random) -> Case:
         making = chance.choice(self._makings) if chance.random() < 0.5 else self.usual[0]
         length = chance.randint(0, _LONGEST_HISTORY) if self._moves else 0
-        return (making, *(chance.choice(chance.choice(self._moves)) for _ in range(length)))
+        history = [chance.choice(chance.choice(self._moves)) for _ in range(length)]
+        if history and self._late_moves and chance.random() < 0.25:
+            history.append(chance.choice(self._late_moves))
+        return (making, *history)

@@ -18,7 +18,16 @@ from _mutsieve.strategies import boundary_values
 #: An ordinary argument for each parameter that is to be given.
 Plan = tuple[Argument, ...]
 
-_GUESSES = (int, str, list[int], list[str], dict[str, int], Callable[..., Any], list[list[int]])
+_GUESSES = (
+    int,
+    str,
+    list[int],
+    list[str],
+    dict[str, int],
+    Callable[..., Any],
+    list[list[int]],
+    dict[str, str],
+)
 _MOST_PROBES = 60
 _MOST_PLANS = 2
 
@@ -29,7 +38,14 @@ def _whole_shape(slot: Slot, shape: Shape) -> Shape:
     return shape
 
 
-def options_for(slot: Slot) -> list[Argument]:
+def _usual_value(shape: Shape, member: Member) -> Any:
+    usual = boundary_values(shape)[0]
+    # A dictionary is of little use without the keys that the function reads.
+    keyed = member.constants.values_for(shape, usual) if shape.kind == "mapping" else []
+    return keyed[0] if keyed else usual
+
+
+def _options_for(slot: Slot, member: Member) -> list[Argument]:
     """The likeliest first."""
     shape = shape_of(slot.hint)
     is_stated = slot.origin == "annotation" or (slot.origin == "default" and not shape.parts)
@@ -42,7 +58,7 @@ def options_for(slot: Slot) -> list[Argument]:
     trust = Trust.DECLARED if is_stated and not shape.holds_guess else Trust.LIKELY
     wholes = [_whole_shape(slot, each) for each in shapes]
     distinct = [each for index, each in enumerate(wholes) if each not in wholes[:index]]
-    return [Argument(slot, each, trust, boundary_values(each)[0]) for each in distinct]
+    return [Argument(slot, each, trust, _usual_value(each, member)) for each in distinct]
 
 
 def _combinations(options: list[list[Argument]]) -> Iterator[Plan]:
@@ -85,7 +101,7 @@ def _unproven(argument: Argument) -> Trust:
 def _with_optionals(plan: Plan, member: Member, probe: Callable[[Plan], Outcome]) -> Plan:
     extra: list[Argument] = []
     for slot in (each for each in member.slots if not each.is_required):
-        options = options_for(slot)
+        options = _options_for(slot, member)
         if slot.origin not in ("annotation", "default"):
             works = (each for each in options if probe((*plan, each)).kind == "returned")
             options = list(islice(works, 1))
@@ -95,7 +111,7 @@ def _with_optionals(plan: Plan, member: Member, probe: Callable[[Plan], Outcome]
 
 def plans_for(member: Member, probe: Callable[[Plan], Outcome]) -> list[Plan]:
     required = [slot for slot in member.slots if slot.is_required]
-    options = [options_for(slot) for slot in required]
+    options = [_options_for(slot, member) for slot in required]
     for slot, each in zip(required, options, strict=True):
         if not each:
             hint = slot.hint if isinstance(slot.hint, str) else inspect.formatannotation(slot.hint)

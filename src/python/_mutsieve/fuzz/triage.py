@@ -68,7 +68,8 @@ def _by_types(outcome: Outcome, case: Case) -> Verdict | None:
     if "NoneType" in outcome.message and not any(value is None for value in values):
         return None  # The function made that None itself.
     is_simple = all(type(value) in (int, float, str, bool) for value in values)
-    has_clues = all(each.slot.origin != "none" for step in case for each in step.arguments)
+    arguments = (each for step in case for each in step.arguments)
+    has_clues = not any(each.slot.origin == "none" or each.shape.holds_guess for each in arguments)
     return Verdict("doubt", GUESSED_TYPES) if is_simple and has_clues else wrong_type
 
 
