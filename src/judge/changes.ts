@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { digest } from "../model/digest.js";
 import type { Suite } from "../model/suite.js";
+import { ACCEPTED_FILE } from "../project/accepted-file.js";
 import { isWithin, readText } from "../project/files.js";
 import type { Project, ProjectFiles } from "../project/project.js";
 import { changedPaths, digestFile, isReport, type Snapshot } from "../project/snapshot.js";
@@ -9,7 +10,7 @@ import { changedPaths, digestFile, isReport, type Snapshot } from "../project/sn
 const TEXT_FORMAT =
   /\.(md|rst|txt|json|html|svg|sarif|log|lock|png)$|^(LICEN[CS]E|CHANGELOG|AUTHORS|NOTICE)[^.]*$/i;
 const BOOKKEEPING =
-  /^(\.git(hub|lab)[^/]*(\/.*)?|\.git(ignore|attributes)|\.(vscode|idea)\/.*|\.pre-commit-config\.yaml|mutsieve-accepted\.toml|(reports?\/)?[^/]*\.xml)$|\.egg-info\//;
+  /^(\.git(hub|lab)[^/]*(\/.*)?|\.git(ignore|attributes)|\.(vscode|idea)\/.*|\.pre-commit-config\.yaml|(reports?\/)?[^/]*\.xml)$|\.egg-info\//;
 const PYTHON_VARIABLES = [
   "PYTEST_ADDOPTS",
   "PYTEST_PLUGINS",
@@ -36,7 +37,7 @@ export function relevantChanges(
   );
   return changed.filter((path) => {
     if (used.has(path)) return true;
-    if (isReport(path, before, snapshot)) return false;
+    if (isReport(path, before, snapshot) || path === ACCEPTED_FILE) return false;
     if (used.has(dirname(path).replace(/^\.$/, ""))) return true;
     if (BOOKKEEPING.test(path)) return false;
     return (

@@ -254,7 +254,7 @@ export const run = operation(runInput, (input, context): Promise<RunResult> => {
     const summary = concludeRun(results);
     const mutants = results.mutants.filter(({ inScope }) => inScope);
     await ensureRanks({ ...results, mutants }, context);
-    const { survivors } = listSurvivors(results, mutants, { offset: 0, limit: FIRST_SURVIVORS });
+    const { survivors } = listSurvivors(results, mutants, { offset: 0, limit: FIRST_SURVIVORS, grouped: true });
     const gate = rules && decideGate(results, rules, { offset: 0, limit: GATE_SURVIVORS });
     return { ...summary, judged, seconds: (performance.now() - started) / 1000, survivors, gate };
   });

@@ -5,7 +5,7 @@ import { typableId } from "../model/mutant-names.js";
 import { tallyText } from "../model/score.js";
 import { withPlainNewlines } from "../model/source-text.js";
 import { markup, withCode } from "./escape.js";
-import { headline, outcomeOf, type ReportedSurvivor, survivorsHeading, type View } from "./view.js";
+import { acceptedIn, headline, outcomeOf, type ReportedSurvivor, survivorsHeading, type View } from "./view.js";
 
 const SURVIVORS = { unfolded: 5, listed: 2000 };
 const VIEWER = "mutation-testing-elements/mutation-test-elements.js";
@@ -56,6 +56,14 @@ function survivorsPart(view: View): string {
   ].join("\n");
 }
 
+function acceptedPart(view: View): string {
+  const items = acceptedIn(view).map(
+    ({ mutant, reason }) => `<li>${code(typableId(mutant.id))}: ${prose(reason)}</li>`,
+  );
+  if (items.length === 0) return "";
+  return `<details><summary>${items.length} accepted</summary><ul>${items.join("\n")}</ul></details>`;
+}
+
 function notesPart({ gate, warnings }: View): string {
   const notes = [
     ...warnings.map((warning) => `<li class="warning">${prose(warning)}</li>`),
@@ -90,6 +98,7 @@ export function htmlReport(view: View, json: string): string {
 <p class="muted">In ${markup(view.scope)}: ${tallyText(view.counts)}.</p>
 ${notesPart(view)}
 ${survivorsPart(view)}
+${acceptedPart(view)}
 </main>
 <mutation-test-report-app title-postfix="mutsieve"></mutation-test-report-app>
 <script type="application/json" id="report">${json.replaceAll("<", "\\u003c")}</script>

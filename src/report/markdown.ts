@@ -4,6 +4,7 @@ import { type Counts, countStatuses, formatScore, scoreOf, tallyText } from "../
 import { plural, shortened } from "../model/wording.js";
 import { entity, visible, withCode } from "./escape.js";
 import {
+  acceptedIn,
   headline,
   outcomeOf,
   type ReportedSurvivor,
@@ -102,15 +103,18 @@ function filesPart({ mutants }: View): string[] {
   return [folded("By file", table.join("\n"))];
 }
 
-function acceptancesPart({ gate }: View): string[] {
-  const lines = (gate?.newAcceptances ?? []).map(
-    ({ id, fingerprint, reason }) => `- ${code(typableId(id ?? fingerprint))}: ${prose(reason)}`,
-  );
-  if (lines.length === 0) return [];
-  return [
-    `### ${plural(lines.length, "new acceptance")}`,
-    within(ROOM.acceptances, lines, "acceptance").join("\n"),
-  ];
+/** With a baseline, only the new ones, which a reviewer has to weigh. */
+function acceptancesPart(view: View): string[] {
+  const added = view.hasBaseline ? view.gate?.newAcceptances : undefined;
+  const entries =
+    added?.map(({ id, fingerprint, reason }) => ({ id: id ?? fingerprint, reason })) ??
+    acceptedIn(view).map(({ mutant, reason }) => ({ id: mutant.id, reason }));
+  if (entries.length === 0) return [];
+  const lines = entries.map(({ id, reason }) => `- ${code(typableId(id))}: ${prose(reason)}`);
+  const list = within(ROOM.acceptances, lines, "acceptance").join("\n");
+  return added
+    ? [`### ${plural(lines.length, "new acceptance")}`, list]
+    : [folded(`${lines.length} accepted`, list)];
 }
 
 /** For a pull request's comment or a job's summary. A bot can find its comment by the first line. */

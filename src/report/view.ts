@@ -60,6 +60,12 @@ function verbOf({ status }: JudgedMutant): string {
   return status === "noCoverage" ? "is in code that no test runs" : "fails no test";
 }
 
+export function acceptedIn({ mutants }: View): { mutant: JudgedMutant; reason: string }[] {
+  return mutants.flatMap((mutant) =>
+    mutant.acceptedBecause === undefined ? [] : [{ mutant, reason: mutant.acceptedBecause }],
+  );
+}
+
 export function survivorsHeading({ survivors, hasBaseline }: View): string {
   const fresh = survivors.filter(({ isKnown }) => !isKnown).length;
   return hasBaseline
