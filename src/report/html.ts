@@ -5,7 +5,14 @@ import { typableId } from "../model/mutant-names.js";
 import { tallyText } from "../model/score.js";
 import { withPlainNewlines } from "../model/source-text.js";
 import { markup, withCode } from "./escape.js";
-import { acceptedIn, headline, outcomeOf, type ReportedSurvivor, survivorsHeading, type View } from "./view.js";
+import {
+  acceptedIn,
+  headline,
+  outcomeOf,
+  type ReportedSurvivor,
+  survivorsHeading,
+  type View,
+} from "./view.js";
 
 const SURVIVORS = { unfolded: 5, listed: 2000 };
 const VIEWER = "mutation-testing-elements/mutation-test-elements.js";
@@ -24,10 +31,9 @@ function diffBlock(diff: string): string {
 }
 
 function witnessBlock({ witness }: ReportedSurvivor): string {
-  if (!witness) return "";
-  if (witness.outcome !== "found") return `<p class="muted">${prose(witness.description)}</p>`;
+  if (witness?.outcome !== "found") return "";
   const example = [...witness.example.imports, witness.example.body].join("\n");
-  return `<p><b>Witness:</b> ${prose(witness.description)}</p><pre>${markup(example)}</pre>`;
+  return `<p class="muted">Witness: this passes now, and fails with the change.</p><pre>${markup(example)}</pre>`;
 }
 
 function survivorBlock(survivor: ReportedSurvivor): string {

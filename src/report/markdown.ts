@@ -8,7 +8,6 @@ import {
   headline,
   outcomeOf,
   type ReportedSurvivor,
-  remarks,
   survivorsHeading,
   type View,
 } from "./view.js";
@@ -60,7 +59,7 @@ function survivorBlock(survivor: ReportedSurvivor): string {
   const { mutant, rank, diff } = survivor;
   const place = code(`${mutant.file}:${mutant.line}`);
   return [
-    `**${rank.tier}** ${place} ${code(typableId(mutant.id))}: ${outcomeOf(mutant)}. ${remarks(survivor).map(prose).join(" ")}`,
+    `**${rank.tier}** ${place} ${code(typableId(mutant.id))}: ${outcomeOf(mutant)}. ${rank.reasons.map(prose).join(" ")}`,
     fenced("diff", diff),
   ].join("\n\n");
 }

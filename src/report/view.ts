@@ -9,6 +9,7 @@ import type { Sources } from "../store/sources.js";
 
 export interface ReportedSurvivor {
   mutant: JudgedMutant;
+  /** Its reasons include what the search for a witness found. */
   rank: Rank;
   diff: string;
   witness: Witness | undefined;
@@ -44,16 +45,10 @@ export function outcomeOf({ status }: JudgedMutant): string {
   return status === "noCoverage" ? "no test runs it" : "survived";
 }
 
-/** The reasons for a survivor's rank, and what the search for a witness found. */
-export function remarks({ rank, witness }: ReportedSurvivor): string[] {
-  const found = witness?.outcome === "found" ? [`Witness: ${witness.description}`] : [];
-  return [...rank.reasons, ...found];
-}
-
 /** A survivor as plain text. */
 export function plainAccount(survivor: ReportedSurvivor): string {
   const { mutant, rank, diff } = survivor;
-  return [`This change ${verbOf(mutant)} (${rank.tier}):`, diff, ...remarks(survivor)].join("\n");
+  return [`This change ${verbOf(mutant)} (${rank.tier}):`, diff, ...rank.reasons].join("\n");
 }
 
 function verbOf({ status }: JudgedMutant): string {

@@ -88,6 +88,7 @@ test("the page works offline in Chromium, and the project's text stays text", as
   await page.getByRole("link", { name: "a,b:" }).click();
   await page.locator("mte-file").getByText("onerror=alert(1)").first().waitFor();
   await page.getByRole("tab", { name: "Tests" }).click();
+  await page.getByRole("link", { name: "test_shop.py" }).click();
   await page.getByText(TEST_NAME).first().waitFor();
   expect(await page.locator("img[src=x]").count()).toBe(0);
   expect(events).toEqual([]);

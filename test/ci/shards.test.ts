@@ -1,5 +1,8 @@
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
+import { parseShard } from "../../src/project/scope.js";
 import { Project, scratchFolder } from "../support/project.js";
 import { answer, append, copyOf, SHOP, startRepository } from "./support.js";
 
@@ -57,12 +60,12 @@ test.each([
   ["is damaged", (shard) => delete shard.files],
 ])("a shard that tells of %j is refused, and nothing is loaded", async (reason, change) => {
   const project = copyOf(checkout);
-  const report = await shards[0].machine.json("report");
+  const report = JSON.parse(readFileSync(shards[0].path, "utf8"));
   change(report.mutsieve.shard);
   project.write({ "tests/shard": JSON.stringify(report) });
   const files = [project.path("tests/shard"), ...paths(shards).slice(1)];
   expect((await answer(project, "merge", ...files)).error.message).toContain(reason);
-  expect((await answer(project, "results")).error.message).toContain("no mutation results");
+  expect(existsSync(project.path(".mutsieve"))).toBe(false);
 });
 
 test("shards of different code are refused", async () => {
@@ -72,9 +75,14 @@ test("shards of different code are refused", async () => {
   expect(error.message).toContain("different code: tests/test_shop.py");
 });
 
-test.each([["0/2"], ["3/2"], ["2"], ["1/9999"]])("%s is not a shard", async (shard) => {
-  const { exitCode, error } = await answer(checkout, "run", "--shard", shard);
-  expect([exitCode, error.message]).toEqual([2, `"${shard}" is not a shard.`]);
+test("I/N is a shard exactly when I is from 1 to N, and N is within the limit", () => {
+  const number = fc.oneof(fc.integer({ min: -1, max: 3 }), fc.integer({ min: 1023, max: 1025 }));
+  const property = fc.property(number, number, (index, count) => {
+    const parse = () => parseShard(`${index}/${count}`);
+    if (index >= 1 && index <= count && count <= 1024) expect(parse()).toEqual({ index, count });
+    else expect(parse).toThrow("is not a shard");
+  });
+  fc.assert(property, { seed: 6, numRuns: 300 });
 });
 
 test.each([
