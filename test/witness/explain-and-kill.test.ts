@@ -55,6 +55,10 @@ describe("explain", () => {
     expect(witness("share", "total * parts").example.body).toContain("share(");
   });
 
+  test("None is tried for a parameter that the function compares with None", () => {
+    expect(witness("refund", "// 3").example.body).toMatch(/^assert refund\(.*, None\) ==/);
+  });
+
   test("a witness that depends on the time sets the clock", () => {
     const { example } = witness("Cache.get", ">= self._ttl");
     expect(example.fixtures).toEqual(["monkeypatch"]);

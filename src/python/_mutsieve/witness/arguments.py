@@ -113,6 +113,8 @@ class Supplier:
         )
         if not any(sources[:-1]):
             sources += [list(_UNTYPED), list(map(repr, self._clues.numbers + self._clues.texts))]
+        sources.append(["None"] * (name in self._clues.nullable))
+        sources.append([*_UNTYPED, "1.5", "b'a'", "(1, 2)"] * (name in self._clues.type_checked))
         return pick(pick([each for each in sources if each]))
 
     def arguments(self, callee: Any, name: str, names: dict[str, Any]) -> str:

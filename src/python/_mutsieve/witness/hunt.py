@@ -15,6 +15,7 @@ from _mutsieve.witness.replay import Replayer, Run
 from _mutsieve.witness.script import Script, is_whole
 from _mutsieve.witness.sentences import wording_sentence
 from _mutsieve.witness.shrinking import simpler
+from _mutsieve.witness.surroundings import Abandoned
 from _mutsieve.witness.vocabulary import Vocabulary
 
 _MOST_SEEDS, _MOST_KEPT, _LONGEST_SCRIPT = 80, 60, 32
@@ -27,6 +28,10 @@ _MOST_FALSE_LEADS = 12
 class Seed(NamedTuple):
     script: Script
     test: str
+
+
+def _gives_date(script: Script) -> bool:
+    return any(name in step.source for step in script for name in ("now=", "today="))
 
 
 class Hunt:
@@ -45,6 +50,7 @@ class Hunt:
         self._vocabulary = vocabulary
         self._replayer = replayer
         self._change, self._alters_text = clues.change, clues.alters_text
+        self._lines_reading_date = clues.lines_reading_date
         self._supplier = Supplier(chance, vocabulary, precedents, clues)
         self._moves = Moves(chance, vocabulary, Nudger(chance, clues), self._supplier, entries)
         self._tried: set[Script] = set()
@@ -117,6 +123,8 @@ class Hunt:
         original = self._replayer.run(script, is_mutated=False)
         if original is None:
             return None
+        if original.lines & self._lines_reading_date and not _gives_date(script):
+            return None  # A test of it would pass today, and fail some other day.
         is_seed = is_seed and original.script == script
         self._keep(original, distance := self._distance(original), is_seed)
         if distance > 0:
@@ -164,7 +172,7 @@ class Hunt:
     def _next_script(self) -> Script:
         reaching, entering, others = self._kept
         if self._chance.random() < (0.12 if reaching else 0.2 if entering else 0.7):
-            return self._moves.invented([*reaching, *entering, *others])
+            return self._moves.calls.invented([*reaching, *entering, *others])
         near = reaching if reaching and self._chance.random() < 0.85 else entering or reaching
         near = self._infected if self._infected and self._chance.random() < 0.6 else near
         rivals = self._chance.choices(near or others, k=3)
@@ -190,7 +198,7 @@ class Hunt:
             self._supplier.may_draw = len(self._tried) > _TRIES // 4
             try:
                 script = self._next_script()
-            except Exception:  # The move did not fit, or the project's object refused a look.
+            except (Exception, Abandoned):  # The move did not fit, or an object refused a look.
                 continue
             if finding := self._try(script):
                 return finding

@@ -11,6 +11,7 @@ from _mutsieve.channel import Message
 from _mutsieve.witness.difference import is_prose
 
 _LONGEST_CONSTANT, _LARGEST_NUMBER = 30, 10**12
+_READS_DATE = re.compile(r"\.(now|utcnow|today)\(")
 _PIECES = ("a", "A", " ", "_", "-", ".", "1", "é", "/", ",", "\n")
 
 
@@ -55,6 +56,11 @@ class Clues:
             for node in ast.walk(trees[0])
             if first <= getattr(node, "lineno", 0) <= last
         }
+        #: The names that the function compares with None, and those whose type it asks for.
+        self.nullable = set(re.findall(r"(\w+) (?:is|is not|==|!=) None", function["original"]))
+        self.type_checked = set(re.findall(r"\b(?:isinstance|type)\((\w+)", function["original"]))
+        lines = enumerate(function["original"].split("\n"), function["lines"][0])
+        self.lines_reading_date = {number for number, line in lines if _READS_DATE.search(line)}
         texts = [value for value in before if isinstance(value, str)]
         is_text = len(before) == len(after) and any(isinstance(value, str) for value in changed)
         self.alters_text = is_text

@@ -1,7 +1,7 @@
 """Says a difference in one sentence."""
 
-import os
 import re
+from itertools import takewhile
 
 from _mutsieve.witness.difference import Difference, Finding
 from _mutsieve.witness.draft import Draft
@@ -22,7 +22,7 @@ def _contrast(original: str, mutated: str | None) -> str:
     if mutated is None:
         return f"{_quoted(original)}, but not with this mutant"
     before, after = double_quoted(original), double_quoted(mutated)
-    alike = len(os.path.commonprefix([before, after]))
+    alike = sum(1 for _ in takewhile(bool, map(str.__eq__, before, after)))
     start = alike - _CONTEXT if alike > _LONGEST_QUOTE - _CONTEXT else 0
     before, after = (
         "…" * bool(start)
