@@ -77,7 +77,7 @@ describe("explain", () => {
   });
 
   test("a function that starts a process in the tests is not searched", () => {
-    const inFunction = explained.filter((each) => each.function === "succeeds");
+    const inFunction = explained.filter((each) => each.function === "status");
     expect(inFunction.length).toBeGreaterThan(0);
     for (const each of inFunction)
       expect(each.witness.description).toContain("reaches another process");

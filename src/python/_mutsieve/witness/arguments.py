@@ -112,7 +112,13 @@ class Supplier:
             [each for each, held in names.items() if is_variable(each) and _fits(held, slot)]
         )
         if not any(sources[:-1]):
-            sources += [list(_UNTYPED), list(map(repr, self._clues.numbers + self._clues.texts))]
+            if isinstance(slot.hint, type) and slot.hint not in (Any, object):
+                # A number or a text would be nonsense where a class is asked for.
+                is_callable = any("__call__" in vars(base) for base in slot.hint.__mro__)
+                sources.append(["lambda item: True"] * is_callable)
+            else:
+                clues = self._clues.numbers + self._clues.texts
+                sources += [list(_UNTYPED), list(map(repr, clues))]
         sources.append(["None"] * (name in self._clues.nullable))
         sources.append([*_UNTYPED, "1.5", "b'a'", "(1, 2)"] * (name in self._clues.type_checked))
         return pick(pick([each for each in sources if each]))
@@ -161,10 +167,14 @@ class Supplier:
         return slots or [
             strategies.Slot(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY), Any, "none")
             for name in self._precedents.keywords
+            if f"{name}="
+            in " ".join(self._precedents.calls.get(getattr(callee, "__name__", ""), []))
         ]
 
 
 def _fits(value: Any, slot: strategies.Slot) -> bool:
+    if isinstance(value, (str, bytes)) and slot.parameter.default is not slot.parameter.empty:
+        return False  # An earlier result may be a call's subject, but hardly one of its options.
     if value is None or slot.hint is Any:
         return isinstance(value, (str, bytes)) or (
             value is not None and slot.parameter.name == "other"

@@ -33,13 +33,7 @@ class Draft:
     def _is_resource(self, step: Step) -> bool:
         """An object that holds a file open, and closes it at the end of a `with` block."""
         value = self._run.names.get(step.name)
-        is_last = step.name == self._run.script[-1].name and self._run.warning is not None
-        return (
-            self._is_tidy
-            and "tmp_path" in step.source
-            and hasattr(type(value), "__exit__")
-            and not is_last
-        )
+        return self._is_tidy and "tmp_path" in step.source and hasattr(type(value), "__exit__")
 
     def _inline(self, steps: list[Step], index: int, end: int) -> None:
         step = steps[index]
@@ -70,8 +64,10 @@ class Draft:
             if step is steps[-1] and guard:
                 lines += [""] * bool(lines and not lines[-1].endswith(":"))
                 lines += laid_out(guard[0], depth)
-                for statement in (*guard[1:], step.code):
+                is_closed = step.name in self.resources and not assertion
+                for statement in (*guard[1:], f"with {step.source}:" if is_closed else step.code):
                     lines += laid_out(statement, depth + 1)
+                lines += laid_out("pass", depth + 2) if is_closed else []
             elif step.name in self.resources:
                 lines += laid_out(f"with {step.source} as {step.name}:", depth)
                 depth += 1

@@ -150,22 +150,20 @@ class Hunt:
                 return example
         return None
 
-    def _shrunk(self, finding: Finding) -> Finding:
-        tries = _SHRINKS
-        while True:
-            for script in simpler(finding.original.script):
-                if (tries := tries - 1) < 0:
-                    return finding
-                original = self._replayer.run(script, is_mutated=False)
-                smaller = self._compare(original, is_seed=False) if original else None
-                if smaller and not smaller.is_wording and smaller.cost <= finding.cost:
-                    finding = smaller
-                    break
-            else:
-                return finding
+    def _shrunk(self, finding: Finding) -> list[Finding]:
+        """Ever simpler findings, from the given one on."""
+        chain, tries = [finding], _SHRINKS
+        options = simpler(finding.original.script)
+        while (script := next(options, None)) and (tries := tries - 1):
+            original = self._replayer.run(script, is_mutated=False)
+            smaller = self._compare(original, is_seed=False) if original else None
+            if smaller and not smaller.is_wording and smaller.cost <= chain[-1].cost:
+                chain.append(smaller)
+                options = simpler(smaller.original.script)
+        return chain
 
     def _example(self, finding: Finding) -> Example | None:
-        example = self._proven(self._shrunk(finding)) or self._proven(finding)
+        example = next(filter(None, map(self._proven, reversed(self._shrunk(finding)))), None)
         self._false_leads += example is None
         return example
 

@@ -8,7 +8,15 @@ from collections.abc import Container
 from typing import Any
 
 from _mutsieve.witness.replay import OUTPUT, Run
-from _mutsieve.witness.script import FIXTURES, callee_name, is_variable, main_call, parse, variables
+from _mutsieve.witness.script import (
+    FIXTURES,
+    Step,
+    callee_name,
+    is_variable,
+    main_call,
+    parse,
+    variables,
+)
 
 _LONGEST_SLUG, _LONGEST_NAME = 20, 70
 _VAGUE_WORDS = ("instance", "object", "impl", "base", "mixin", "")
@@ -67,9 +75,21 @@ def _operation(tree: ast.stmt) -> str:
     return getattr(node, "attr", None) or _OPERATIONS.get(type(node), "")
 
 
-def _action(run: Run) -> list[str]:
-    """The last step in words, such as `signer`, `unsign`, `with_max_age`."""
-    tree = parse(run.script[-1].source)
+def _story(run: Run) -> list[str]:
+    """A last step that only looks at an earlier result is named after the step that made it."""
+    last = run.script[-1]
+    tree = parse(last.source)
+    made = (step for step in run.script if step.name in variables(last.source)[:1])
+    maker = next((s for s in made if not _builds(s.source, run.names.get(s.name))), None)
+    is_look = not any(isinstance(node, (ast.Constant, ast.keyword)) for node in ast.walk(tree))
+    if maker is None or not is_look or not variables(maker.source):
+        return _action(run, last)
+    return [*_action(run, maker)[:2], *_action(run, last)[1:2]]
+
+
+def _action(run: Run, step: Step) -> list[str]:
+    """A step in words, such as `signer`, `unsign`, `with`, `max_age`."""
+    tree = parse(step.source)
     names = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
     call = main_call(tree)
     if call is None:
@@ -78,10 +98,12 @@ def _action(run: Run) -> list[str]:
         return [snake(type(holder).__name__), snake(operation)]
     receiver = getattr(getattr(call.func, "value", call.func), "id", "")
     words = [snake(type(run.names[receiver]).__name__)] if is_variable(receiver) else []
-    maker = next((step for step in run.script if step.name == callee_name(call)), None)
+    maker = next((each for each in run.script if each.name == callee_name(call)), None)
     if maker and (making := main_call(parse(maker.source))):
         words = [snake(callee_name(making))]
     words.append("called" if maker else snake(callee_name(call)))
+    if not call.keywords and _builds(step.source, run.names.get(step.name)):
+        return words
     if call.keywords:
         return [*words, "with", "_and_".join(str(each.arg) for each in call.keywords[:2])]
     slug = "_".join(filter(None, map(_described, call.args[:2])))
@@ -131,7 +153,12 @@ def _outcome(run: Run, kind: str, subject: str, expected: str) -> str:
 
 
 def test_name(run: Run, kind: str, subject: str, expected: str) -> str:
-    is_later = any("setattr(time" in step.source for step in run.script)
-    words = ["test", *_action(run), "later" * is_later, _outcome(run, kind, subject, expected)]
+    moves_clock = any("setattr(time" in step.source for step in run.script)
+    words = [
+        "test",
+        *_story(run),
+        "after_clock_moves" * moves_clock,
+        _outcome(run, kind, subject, expected),
+    ]
     name = "_".join(filter(None, words))
     return name if len(name) <= _LONGEST_NAME else "_".join(filter(None, words[:3] + words[-1:]))

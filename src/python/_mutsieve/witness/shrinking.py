@@ -34,6 +34,8 @@ def _simplify(node: ast.AST, way: int) -> bool:
         del node.keys[way], node.values[way]
     elif isinstance(node, (ast.List, ast.Set)) and len(node.elts) > 1 and way < len(node.elts):
         del node.elts[way]
+    elif isinstance(node, ast.Lambda) and way == 0 and not isinstance(node.body, ast.Constant):
+        node.body = ast.Constant(True)
     elif isinstance(node, ast.Constant) and way < len(plainer := _plainer(node.value)):
         node.value = plainer[way]
     elif isinstance(node, ast.Call) and (signed := [a for a in node.args if is_negative_number(a)]):
