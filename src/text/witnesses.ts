@@ -21,7 +21,7 @@ function entryText(entry: ExplainResult["mutants"][number], style: Style): strin
 export function explainText({ mutants, others }: ExplainResult, style: Style): string {
   const count = (outcome: string) =>
     mutants.filter(({ witness }) => witness.outcome === outcome).length;
-  const rest = others > 0 && `${style.step("mutsieve explain --all", "all")} takes ${others} more.`;
+  const rest = others > 0 && `${style.step("explain --all", "all")} takes ${others} more.`;
   if (mutants.length === 0)
     return paragraphs(`There are no ${others > 0 ? "material " : ""}survivors.`, rest);
   const tally = [
@@ -30,8 +30,7 @@ export function explainText({ mutants, others }: ExplainResult, style: Style): s
     ...(count("skipped") > 0 ? [`${count("skipped")} could not be searched`] : []),
   ];
   const next =
-    count("found") > 0 &&
-    `${style.step("mutsieve kill", "kill_survivors")} turns witnesses into tests.`;
+    count("found") > 0 && `${style.step("kill", "kill_survivors")} turns witnesses into tests.`;
   return paragraphs(
     ...mutants.map((entry) => entryText(entry, style)),
     [`${tally.join("; ")}.`, next, rest].filter(Boolean).join(" "),
@@ -82,6 +81,6 @@ export function killText(
     usageText(result.usage, style),
     [files.length > 0 ? outcome : none, result.note ?? []].flat(),
     others > 0 &&
-      `${style.step("mutsieve kill --all", "all: true")} also takes the survivors that were not chosen.`,
+      `${style.step("kill --all", "all: true")} also takes the survivors that were not chosen.`,
   );
 }

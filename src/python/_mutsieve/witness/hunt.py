@@ -1,7 +1,9 @@
 """The search for one mutant: the tests' own calls first, then calls near them."""
 
+import itertools
 import random
 import time
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from _mutsieve.channel import Message
@@ -19,7 +21,7 @@ from _mutsieve.witness.surroundings import Abandoned
 from _mutsieve.witness.vocabulary import Vocabulary
 
 _MOST_SEEDS, _MOST_KEPT, _LONGEST_SCRIPT = 80, 60, 32
-_TRIES, _FEW_TRIES, _TRIES_FOR_BETTER, _SHRINKS = 800, 120, 80, 150
+_TRIES, _FEW_TRIES, _TRIES_FOR_BETTER, _SHRINKS = 800, 120, 80, 250
 #: Counts decide where the search ends, so that it repeats. This is for slow code.
 _PROCESSOR_SECONDS = 1.5
 _MOST_FALSE_LEADS = 12
@@ -152,9 +154,14 @@ class Hunt:
 
     def _shrunk(self, finding: Finding) -> list[Finding]:
         """Ever simpler findings, from the given one on."""
-        chain, tries = [finding], _SHRINKS
-        options = simpler(finding.original.script)
-        while (script := next(options, None)) and (tries := tries - 1):
+        chain, whole = [finding], finding.original.script
+        tried = {whole}
+        beginnings = (whole[:size] for size in range(1, len(whole)))
+        options: Iterator[Script] = itertools.chain(beginnings, simpler(whole))
+        while len(tried) < _SHRINKS and (script := next(options, None)):
+            if script in tried:
+                continue
+            tried.add(script)
             original = self._replayer.run(script, is_mutated=False)
             smaller = self._compare(original, is_seed=False) if original else None
             if smaller and not smaller.is_wording and smaller.cost <= chain[-1].cost:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from _mutsieve.witness.literals import is_negative_number
-from _mutsieve.witness.script import Script, Step, parse, without
+from _mutsieve.witness.script import Script, Step, parse, variables, without
 
 _LONG_TEXT, _SHORT_TEXT = 64, 16
 
@@ -47,9 +47,18 @@ def _simplify(node: ast.AST, way: int) -> bool:
     return True
 
 
+def _needed_by_last(script: Script) -> Script:
+    needed, kept = {script[-1].name, *variables(script[-1].source)} - {""}, [script[-1]]
+    for step in reversed(script[:-1]):
+        if step.name in needed:
+            needed.update(variables(step.source))
+            kept.append(step)
+    return tuple(reversed(kept))
+
+
 def simpler(script: Script) -> Iterator[Script]:
     """The boldest come first. Short texts and numbers stay, as the tests' own read best."""
-    yield from (script[:size] for size in range(1, len(script)))
+    yield _needed_by_last(script)
     for index in reversed(range(len(script) - 1)):
         shorter = without(script, index)
         if shorter[-1:] == script[-1:]:
