@@ -34,3 +34,4 @@ export {
   type WriteFunctionResult,
   writeFunction,
 } from "./operations/write-function.js";
+export type { Rank, Tier } from "./model/rank.js";
