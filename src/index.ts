@@ -2,6 +2,7 @@ export { ModelError } from "./author/service-errors.js";
 export type { Context, Progress } from "./model/context.js";
 export { ExitCode, MutsieveError } from "./model/errors.js";
 export type { Runner, Status } from "./model/mutant.js";
+export type { Rank, Tier } from "./model/rank.js";
 export type { Counts } from "./model/score.js";
 export type { Witness } from "./model/witness.js";
 export { type AcceptInput, type AcceptResult, accept } from "./operations/accept.js";
@@ -34,4 +35,3 @@ export {
   type WriteFunctionResult,
   writeFunction,
 } from "./operations/write-function.js";
-export type { Rank, Tier } from "./model/rank.js";

@@ -28,9 +28,9 @@ export function startMutmut(
 ): Promise<Process> {
   const python = interpreter.executable;
   // Our own install is complete, so the environment's packages are kept out of its way.
-  const launch = helperCommand(python, "run_module", mutmut.folder ? ["-S"] : []);
+  const launch = helperCommand(python, "mutmut_command", mutmut.folder ? ["-S"] : []);
   const env = { ...process.env, ...MUTMUT_VARIABLES };
-  return startProcess([...launch, mutmut.folder ?? "", "mutmut", ...args], {
+  return startProcess([...launch, "parse", mutmut.folder ?? "", ...args], {
     ...options,
     python,
     env,

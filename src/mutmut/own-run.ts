@@ -11,7 +11,7 @@ import type { Project } from "../project/project.js";
 import type { Tool } from "../project/tools.js";
 import type { WorkingCopy } from "../project/working-copy.js";
 import type { Workspace } from "../project/workspace.js";
-import { type Ending, runProcess } from "../python/process.js";
+import { type Ending, helperCommand, runProcess } from "../python/process.js";
 import { isMutmut2, MUTMUT_VARIABLES } from "./command.js";
 import { CACHE_FILE_2, readState2 } from "./state2.js";
 import { type MutmutResults, readState3 } from "./state3.js";
@@ -60,7 +60,7 @@ function runInCopy(
     if (total)
       context.onProgress?.({ stage: "Running mutmut", done: Number(done), total: Number(total) });
   };
-  return runProcess([copy.python, "-m", "mutmut", ...args], {
+  return runProcess([...helperCommand(copy.python, "mutmut_command"), "test", "", ...args], {
     ...options,
     onOutput,
     signal: context.signal,

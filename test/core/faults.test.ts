@@ -19,7 +19,11 @@ test.each(["SIGINT", "SIGTERM", "SIGKILL"])(
     const { project, name, reached, release } = heldProject();
     const before = project.snapshot();
     // Mutants are generated while the tests first run.
-    const stages = ["Copying the project", "Running the tests", "Checking that the tests repeat"].map((text) => (running) => whenSaid(running, text));
+    const stages = [
+      "Copying the project",
+      "Running the tests",
+      "Checking that the tests repeat",
+    ].map((text) => (running) => whenSaid(running, text));
     for (const arrival of [...stages, reached]) {
       const running = project.mutsieve("run", "--jobs", "1");
       await arrival(running);

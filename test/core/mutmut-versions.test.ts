@@ -43,7 +43,7 @@ describe.each(["mutmut-newest", "mutmut-3.3.1", "mutmut-2.5.1"])("with %s", (env
       { python: python(environment) },
     );
     const env = { PATH: `${dirname(project.python)}:${process.env.PATH}` };
-    await execa(project.python, ["-m", "mutmut", "run"], {
+    await execa(`${dirname(project.python)}/mutmut`, ["run"], {
       cwd: project.root,
       env,
       reject: false,

@@ -110,7 +110,7 @@ class Guard:
 
     def _open(self, arguments: Arguments) -> None:
         path, _, flags = arguments
-        if flags & _WRITE_FLAGS and path not in self.control.own_files:
+        if flags & _WRITE_FLAGS:
             self._check(_resolve(path, None, follow=True))
 
     def _mkdir(self, arguments: Arguments) -> None:
@@ -139,7 +139,7 @@ class Guard:
             self._report(kind, address)
 
     def _check(self, path: str | None) -> None:
-        if path is None or f"{os.sep}__pycache__" in path:
+        if path is None or f"{os.sep}__pycache__" in path or path in self.control.own_files:
             return
         if any(is_within(path, folder) for folder in self._own):
             self.lasting_writes += f"{os.sep}pytest-of-" not in path

@@ -1,0 +1,23 @@
+"""The `mutmut` command, wherever it is installed: `mutmut_command PURPOSE FOLDER ARGS...`.
+
+FOLDER, unless empty, holds mutmut and comes first on the path. `python -m mutmut` would not do: in
+3.3 it imports itself a second time, and fails.
+"""
+
+import gc
+import sys
+from importlib.metadata import distribution
+
+# Syntax trees are large and live long, so the collector's default pace is mostly wasted on them.
+_YOUNG_OBJECTS_PER_COLLECTION = 200_000
+
+
+def main() -> None:
+    purpose, folder, *arguments = sys.argv[1:]
+    if folder:
+        sys.path.insert(0, folder)
+    if purpose == "parse":
+        gc.set_threshold(_YOUNG_OBJECTS_PER_COLLECTION, 50, 100)
+    sys.argv = ["mutmut", *arguments]
+    (script,) = distribution("mutmut").entry_points.select(group="console_scripts", name="mutmut")
+    sys.exit(script.load()())
