@@ -35,3 +35,4 @@ export {
   type WriteFunctionResult,
   writeFunction,
 } from "./operations/write-function.js";
+export type { ReportFormat } from "./report/formats.js";

@@ -3,6 +3,7 @@ import { relevantChanges } from "../../judge/changes.js";
 import type { JudgedMutant, Runner } from "../../model/mutant.js";
 import { generatorKey } from "../../mutmut/catalog.js";
 import { runMutmutItself } from "../../mutmut/own-run.js";
+import { ACCEPTED_FILE } from "../../project/accepted-file.js";
 import { pytestArguments } from "../../project/project.js";
 import {
   isWholeProject,
@@ -10,6 +11,7 @@ import {
   selectorFor,
   unreadableFiles,
 } from "../../project/scope.js";
+import { changedPaths, isReport } from "../../project/snapshot.js";
 import { ensureTool } from "../../project/tools.js";
 import { recordVerdicts, takeMutants } from "./mutmut-verdicts.js";
 import type { Session } from "./session.js";
@@ -36,7 +38,17 @@ function reuseAll(session: Session, request: Request, selector: Selector): boole
   const { project, store } = session;
   const [last, baseline] = [store.run.read(), store.baseline.read()];
   if (!last || !baseline) return false;
-  if (relevantChanges(last.snapshot, project, baseline.suite.touched).length > 0) return false;
+  // A new file of any kind may be one that the tests look for. Only a new baseline can tell.
+  const added = changedPaths(last.snapshot, project.snapshot).filter(
+    (path) => !(path in last.snapshot),
+  );
+  if (
+    relevantChanges(last.snapshot, project, [
+      ...baseline.suite.touched,
+      ...added.filter((path) => !isReport(path, project.snapshot) && path !== ACCEPTED_FILE),
+    ]).length > 0
+  )
+    return false;
   if (baseline.setup !== setupOf(session, baseline.suite, request)) return false;
   const versions = store.sources.versions();
   const paths = [...versions.keys()];
