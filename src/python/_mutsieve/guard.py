@@ -12,12 +12,12 @@ from _mutsieve.control import Control, is_within
 Arguments = tuple[Any, ...]
 Listener = Callable[[Arguments], None]
 
-_WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 _SYSTEM_FOLDERS = ("/dev", "/proc/self", "/proc/thread-self")
 SPAWN_EVENTS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn")
 
 # For each event: (index of a path, index of its folder's descriptor, whether links are followed).
-_CHANGES: dict[str, tuple[tuple[int, int | None, bool], ...]] = {
+CHANGES: dict[str, tuple[tuple[int, int | None, bool], ...]] = {
     "os.remove": ((0, 1, False),),
     "os.rmdir": ((0, 1, False),),
     "os.rename": ((0, 2, False), (1, 3, False)),
@@ -49,7 +49,7 @@ def _folder_of(descriptor: int) -> str:
         ).rstrip("\0")
 
 
-def _resolve(path: Any, descriptor: int | None, follow: bool) -> str | None:
+def changed_path(path: Any, descriptor: int | None, follow: bool) -> str | None:
     """The real path that a call would change, or None if it names none."""
     try:
         name = fsdecode(path)
@@ -81,7 +81,7 @@ class Guard:
         self.listen("socket.connect", lambda arguments: self._socket("connect", arguments[1]))
         for event in SPAWN_EVENTS:
             self.listen(event, lambda _: self._report("dirty"))
-        for event, changes in _CHANGES.items():
+        for event, changes in CHANGES.items():
             self.listen(event, self._checker(changes))
         self.set_policy(control.settings["guard"])
 
@@ -104,17 +104,17 @@ class Guard:
         def check(arguments: Arguments) -> None:
             for path, folder, follow in changes:
                 descriptor = None if folder is None else arguments[folder]
-                self._check(_resolve(arguments[path], descriptor, follow))
+                self._check(changed_path(arguments[path], descriptor, follow))
 
         return check
 
     def _open(self, arguments: Arguments) -> None:
         path, _, flags = arguments
-        if flags & _WRITE_FLAGS:
-            self._check(_resolve(path, None, follow=True))
+        if flags & WRITE_FLAGS:
+            self._check(changed_path(path, None, follow=True))
 
     def _mkdir(self, arguments: Arguments) -> None:
-        path = _resolve(arguments[0], arguments[2], follow=False)
+        path = changed_path(arguments[0], arguments[2], follow=False)
         if path is not None and not _exists(path):
             self._check(path)
 
@@ -128,7 +128,7 @@ class Guard:
             if "mode=memory" in query or "mode=ro" in query:
                 return
         if name not in ("", ":memory:"):
-            self._check(_resolve(name, None, follow=True))
+            self._check(changed_path(name, None, follow=True))
 
     def _socket(self, kind: str, address: object) -> None:
         if isinstance(address, tuple) and len(address) > 1 and address[1]:

@@ -16,7 +16,7 @@ from typing import Any
 
 from _mutsieve import bootstrap
 from _mutsieve.control import is_within
-from _mutsieve.guard import _CHANGES, _WRITE_FLAGS, SPAWN_EVENTS, _resolve
+from _mutsieve.guard import CHANGES, SPAWN_EVENTS, WRITE_FLAGS, changed_path
 
 try:
     from _mutsieve import kernel_walls
@@ -32,7 +32,7 @@ _NETWORK_EVENTS = frozenset(
         *("getaddrinfo", "gethostbyname", "gethostbyaddr", "getnameinfo"),
     )
 )
-_PATH_EVENTS = {**_CHANGES, "os.mkdir": ((0, 2, False),)}
+_PATH_EVENTS = {**CHANGES, "os.mkdir": ((0, 2, False),)}
 
 
 class RefusedError(PermissionError):
@@ -60,12 +60,12 @@ class Sandbox:
 
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
-            if arguments[2] & _WRITE_FLAGS:
-                self._check(_resolve(arguments[0], None, follow=True))
+            if arguments[2] & WRITE_FLAGS:
+                self._check(changed_path(arguments[0], None, follow=True))
         elif event in _PATH_EVENTS:
             for index, folder, follow in _PATH_EVENTS[event]:
                 descriptor = None if folder is None else arguments[folder]
-                path = _resolve(arguments[index], descriptor, follow)
+                path = changed_path(arguments[index], descriptor, follow)
                 if not (event == "os.mkdir" and path and os.path.lexists(path)):
                     self._check(path)
         elif event in _NETWORK_EVENTS:
