@@ -28,9 +28,9 @@ export type Finding =
   | { kind: "inconclusive"; isRefused: boolean };
 
 /** A passing control stands for this many times its own length, so controls cost a tenth at most. */
-const VALID_FOR = { factor: 10, leastSeconds: 2 };
+const VALID_FOR = { factor: 10, leastSeconds: 5 };
 const RECHECKED_UP_TO_SECONDS = 0.05;
-const TRIED_IN_A_USED_FORK = 12;
+const TRIED_IN_A_USED_FORK = 6;
 const SLOWER = { factor: 3, seconds: 1, widening: 3, most: 81 };
 
 /** Runs a mutant, and credits it with a failure only if the same tests pass without it. */
@@ -58,11 +58,7 @@ export class Controls {
   async control(worker: Worker, { level, trial }: Attempt, mustBeNew = false): Promise<Outcome> {
     const { swap, trusted, stay, ...plain } = trial;
     // A digest of state holds paths, so it means something only to the worker that made it.
-    const key = digest(
-      level,
-      { ...plain, first: plain.first?.toSorted() },
-      trial.compareState && worker.pristineState,
-    );
+    const key = digest(level, plain, trial.compareState && worker.pristineState);
     const known = this.passed.get(key);
     if (known && !mustBeNew && (trial.compareState || performance.now() < known.until))
       return known.outcome;
@@ -149,6 +145,6 @@ export class Controls {
 
 /** An attempt as far as the test that failed. */
 function upTo({ level, trial: { compareState, stay, ...trial } }: Attempt, test: string): Attempt {
-  const end = (trial.tests?.indexOf(test) ?? -1) + 1;
+  const end = trial.onlyCollect ? 0 : (trial.tests?.indexOf(test) ?? -1) + 1;
   return { level, trial: end > 0 ? { ...trial, tests: trial.tests?.slice(0, end) } : trial };
 }

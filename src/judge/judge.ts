@@ -10,8 +10,8 @@ import type { Files, Outcome, Worker } from "./worker.js";
 
 /** A suite this quick is simply run whole for a mutant that passes its own tests. */
 const QUICK_SUITE_SECONDS = 0.05;
-const GUESSES_AT_IMPORT = 3;
-const CASES_TRIED_FIRST = 4;
+/** Each test function that is tried costs the collection of all its cases. */
+const GUESSED_AT_IMPORT = { functions: 4, casesOfEach: 12 };
 
 interface Case {
   worker: Worker;
@@ -68,7 +68,8 @@ export class Judge {
     private readonly controls: Controls,
   ) {
     const { tests } = coverage.suite;
-    this.isQuickSuite = tests.reduce((sum, { seconds }) => sum + seconds, 0) < QUICK_SUITE_SECONDS;
+    const total = tests.reduce((sum, { seconds }) => sum + seconds, 0);
+    this.isQuickSuite = total < QUICK_SUITE_SECONDS;
     this.lastDependent = tests.findLastIndex(({ needs }) => needs === "suite");
     this.filesWithDependents = new Set(
       tests.filter(({ needs }) => needs === "file").map(({ file }) => file),
@@ -151,14 +152,13 @@ export class Judge {
   /** From the likeliest quick kill to the whole suite in its real order. */
   private *attempts({ worker, mutant, reach }: Case): Generator<Attempt> {
     if (reach.moment === "import" || this.pool.level === "import") {
-      const guesses = reach.isOrderSensitive
-        ? []
-        : this.killers.likelyFamilies(mutant).slice(0, GUESSES_AT_IMPORT);
-      for (const [family, killers] of guesses)
-        yield {
-          level: "import",
-          trial: { onlyCollect: [family], first: killers.slice(0, CASES_TRIED_FIRST) },
-        };
+      const guesses = this.killers.likelyFamilies(mutant).slice(0, GUESSED_AT_IMPORT.functions);
+      // Sorted, so that many mutants share one control.
+      const tests = guesses
+        .flatMap(([, killers]) => killers.slice(0, GUESSED_AT_IMPORT.casesOfEach))
+        .sort();
+      if (tests.length > 0 && !reach.isOrderSensitive)
+        yield { level: "import", trial: { onlyCollect: tests, tests } };
       yield { level: "import", trial: {} };
       return;
     }

@@ -28,8 +28,7 @@ export interface Trial {
   tests?: string[];
   /** Collect only these files and test functions. */
   onlyCollect?: string[];
-  /** Run these before the others, and these after them. */
-  first?: string[];
+  /** Run these after the others. */
   last?: string[];
   /** Tests not to run, and files not to collect. */
   skip?: string[];

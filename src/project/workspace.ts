@@ -1,4 +1,4 @@
-import { mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { mkdtempSync, realpathSync, statfsSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { z } from "zod";
@@ -11,6 +11,7 @@ import { digestFile, UNREADABLE } from "./snapshot.js";
 import { WorkingCopy } from "./working-copy.js";
 
 const BULK = { files: 1000, bytes: 16 << 20 };
+const MEMORY = { folder: "/dev/shm", leastBytes: 2 ** 31 };
 const TEMPORARY_PREFIX = "mutsieve-";
 
 function planFor({ root, tree, snapshot }: Project): Plan {
@@ -64,6 +65,14 @@ function bulkPaths({ tree }: Project): string[] {
   return bulk;
 }
 
+/** Tests that write temporary files wait on the disk, so memory is used where there is plenty. */
+function temporaryHome(): string {
+  const mount = /^\S+ \/dev\/shm tmpfs (\S+)/m.exec(readText("/proc/mounts") ?? "")?.[1];
+  if (process.env.TMPDIR || !mount?.startsWith("rw") || mount.includes("noexec")) return tmpdir();
+  const { bavail, bsize } = statfsSync(MEMORY.folder);
+  return bavail * bsize >= MEMORY.leastBytes ? MEMORY.folder : tmpdir();
+}
+
 function changedWhileCopied(path: string): MutsieveError {
   return new MutsieveError(`${path} changed while the project was being copied.`, "Run again.");
 }
@@ -113,12 +122,12 @@ export class Workspace {
     writeAtomically(stampsPath, JSON.stringify(mirror.stamps));
   }
 
-  /** It lies in the system's temporary folder, where paths are short enough for Unix sockets. */
+  /** It lies outside the cache, where paths are short enough for Unix sockets. */
   private replaceTemporaryFolder(): string {
     const notePath = join(this.folder, "temporary");
     const abandoned = readText(notePath);
     if (abandoned && basename(abandoned).startsWith(TEMPORARY_PREFIX)) removeForcibly(abandoned);
-    const temporary = realpathSync(mkdtempSync(join(tmpdir(), TEMPORARY_PREFIX)));
+    const temporary = realpathSync(mkdtempSync(join(temporaryHome(), TEMPORARY_PREFIX)));
     writeFileSync(notePath, temporary);
     return temporary;
   }

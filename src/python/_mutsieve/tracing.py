@@ -72,7 +72,15 @@ class Tracer:
         sources = frozenset(self._control.settings["sources"])
         line_tracers: dict[str, TraceFunction | None] = {}
 
+        foreign: set[object] = set()
+
         def on_call(frame: FrameType, _event: str, _argument: Any) -> TraceFunction | None:
+            # Reading `f_code` raises an audit event, which is too slow for each of pytest's calls.
+            home = frame.f_globals.get("__file__")
+            if home in foreign:
+                return None
+            if type(home) is str and self.project_file(home) is None:
+                foreign.add(home)
             code = frame.f_code
             try:
                 tracer = line_tracers[code.co_filename]

@@ -15,7 +15,8 @@ _DEPTH_IN_OTHER_LIBRARIES = 3
 _SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
 _PRINTABLE = frozenset({"decimal", "datetime", "fractions", "itertools", "re", "array"})
 _TEST_MACHINERY = frozenset({"_pytest", "hypothesis", "pluggy", "typing"})
-_BOOKKEEPING = ("pytestmark", "_abc_impl", "_hypothesis", "@")
+# What pytest, unittest, Hypothesis and `abc` keep on the project's modules and classes.
+_BOOKKEEPING = ("pytestmark", "@", "tearDown_exceptions", "_hypothesis", "_abc_impl")
 _LRU_CACHE = type(functools.lru_cache(len))
 _SEPARATOR = (None,)
 

@@ -1,11 +1,16 @@
 """Spares each trial the work that cannot decide its outcome, such as text that nobody reads."""
 
+import gc
 import sys
 from contextlib import suppress
+from functools import cache
+from types import FunctionType, ModuleType
 from typing import Any
 
 import pytest
 
+_DEFAULT_COLLECTION_PACES = (700, 2000)
+_YOUNG_OBJECTS_PER_COLLECTION = 20_000
 _REPORTING_HOOKS = (
     "pytest_runtest_logstart",
     "pytest_runtest_logreport",
@@ -50,8 +55,64 @@ def skip_shrinking(items: list[pytest.Item]) -> None:
             test._hypothesis_internal_use_settings = hypothesis.settings(settings, phases=phases)
 
 
+def _remember_module_names(api: Any) -> None:
+    """At each start freezegun hashes the names in every module, which can be most of a test."""
+    compute = api._get_module_attributes_hash
+    answers: dict[object, tuple[object, object]] = {}
+
+    def remembered(module: Any) -> object:
+        if type(module) is not ModuleType or "__dir__" in (names := vars(module)):
+            return compute(module)
+        # A new name goes last, and a removed one changes the count.
+        mark = len(names), next(reversed(names), None)
+        known = answers.get(module)
+        if known is None or known[0] != mark:
+            known = answers[module] = mark, compute(module)
+        return known[1]
+
+    api._get_module_attributes_hash = remembered
+
+
 def warm_libraries() -> None:
     """Fills caches that hold nothing of the project's, and that each fork would fill again."""
-    if freezegun := sys.modules.get("freezegun"):
-        with suppress(Exception), freezegun.freeze_time():  # It indexes every module on first use.
-            pass
+    if api := sys.modules.get("freezegun.api"):
+        with suppress(Exception):
+            _remember_module_names(api)
+            with api.freeze_time():
+                pass
+
+
+def _remember(module_name: str, name: str) -> None:
+    """Caches what a function of pytest's says about a plain function, which never changes."""
+    module = sys.modules.get(module_name)
+    compute: Any = getattr(module, name, None)
+    answers: dict[object, object] = {}
+
+    def remembered(subject: object, **named: object) -> object:
+        if type(subject) is not FunctionType:
+            return compute(subject, **named)
+        key = (subject, *named.items())
+        if key not in answers:
+            answers[key] = compute(subject, **named)
+        return answers[key]
+
+    if compute is not None:
+        setattr(module, name, remembered)
+
+
+def remember_introspection() -> None:
+    """pytest reads a function's signature and place again for each case and each parameter."""
+    _remember("_pytest.fixtures", "getfuncargnames")
+    _remember("_pytest.python", "getfslineno")
+
+
+def lighten_fork() -> None:
+    """A mutant's bytecode is of no later use, and a short life makes little garbage."""
+    sys.dont_write_bytecode = True
+    if gc.get_threshold()[0] in _DEFAULT_COLLECTION_PACES:
+        gc.set_threshold(_YOUNG_OBJECTS_PER_COLLECTION)
+
+
+def remember_hooks(session: Any) -> None:
+    """After collection no conftest is loaded, so a file's hooks no longer change."""
+    session.gethookproxy = cache(session.gethookproxy)

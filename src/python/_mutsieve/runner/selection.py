@@ -33,8 +33,8 @@ class Collected:
         items = self._items if trial.tests is None else list(self._named(trial.tests).values())
         if skipped := self._named(trial.skip):
             items = [item for item in items if id(item) not in skipped]
-        if places := dict.fromkeys(trial.first, -1) | dict.fromkeys(trial.last, 1):
-            items = sorted(items, key=lambda item: places.get(item.nodeid, 0))
+        if last := set(trial.last):
+            items = sorted(items, key=lambda item: item.nodeid in last)
         return items[::-1] if trial.reverse else items
 
 

@@ -53,6 +53,7 @@ class Session:
         self._execution = Execution(limits, StateReader(guard().control.copy))
         self._result: Message = {"failed": None}
         if trial is None:
+            economies.remember_introspection()
             self._zygote = Zygote(channel)
             self._gate = ImportGate(guard().control, self._serve_before_import)
 
@@ -97,7 +98,10 @@ class Session:
         self._limits.lift()
         request = self._zygote.serve(ready)
         self._is_fork, self._pid = True, os.getpid()
-        return self._begin(request)
+        trial = self._begin(request)
+        if not (self._is_entering or trial.observe):
+            economies.lighten_fork()
+        return trial
 
     def _begin(self, request: Message) -> Trial:
         self._is_entering = request["type"] == "enter"
@@ -121,6 +125,8 @@ class Session:
         trial = self._trial or self._serve_before_import()
         _identify_worker(session.config)
         economies.skip_shrinking(session.items)
+        if self._is_fork:
+            economies.remember_hooks(session)
         collected = Collected(session.items)
         # A zygote may have tried a file before any trial could tell it to skip that one.
         uncollectable = [name for name in self._execution.uncollectable if name not in trial.skip]

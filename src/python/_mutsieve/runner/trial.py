@@ -9,7 +9,6 @@ from _mutsieve.channel import Message
 class Trial:
     tests: list[str] | None
     only_collect: list[str] | None
-    first: list[str]
     last: list[str]
     skip: list[str]
     reverse: bool
@@ -28,7 +27,6 @@ class Trial:
         return Trial(
             tests=message.get("tests"),
             only_collect=message.get("onlyCollect"),
-            first=message.get("first", []),
             last=message.get("last", []),
             skip=message.get("skip", []),
             reverse=message.get("reverse", False),
