@@ -11,7 +11,7 @@ rules=(
 )
 
 mutsieve() {
-  node "$home/dist/cli/main.js" "$1" "--project=$INPUT_PROJECT" \
+  node "$home/dist/bin/mutsieve.js" "$1" "--project=$INPUT_PROJECT" \
     ${INPUT_PYTHON:+"--python=$INPUT_PYTHON"} "${@:2}"
 }
 
@@ -49,7 +49,7 @@ write_reports() {
 
 case $1 in
 install)
-  [[ -f $home/dist/cli/main.js ]] || (cd "$home" && npm ci --include=dev --no-audit --no-fund)
+  [[ -f $home/dist/bin/mutsieve.js ]] || (cd "$home" && npm ci --include=dev --no-audit --no-fund)
   ;;
 run)
   work=$(mktemp -d "$RUNNER_TEMP/mutsieve.XXXXXX")

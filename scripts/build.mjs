@@ -1,6 +1,6 @@
-// Compiles the TypeScript, and puts every other file under src/ beside it.
+// Compiles the TypeScript, puts every other file under src/ beside it, and bundles the command.
 import { spawnSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, rmSync } from "node:fs";
+import { cpSync, existsSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 
 // In `npm install --global git+…`, which pre-commit runs, npm leaves the clone without its packages.
@@ -16,5 +16,5 @@ const { status } = spawnSync(process.execPath, [tsc, ...process.argv.slice(2)], 
   stdio: ["ignore", 2, 2],
 });
 cpSync("src", "dist", { recursive: true, filter: (path) => !/\.ts$|__pycache__$/.test(path) });
-chmodSync("dist/cli/main.js", 0o755);
-process.exit(status ?? 1);
+if (status !== 0) process.exit(status ?? 1);
+await (await import("./bundle.mjs")).bundle();

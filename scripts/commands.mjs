@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 
 export const REPOSITORY = fileURLToPath(new URL("..", import.meta.url));
-export const COMMAND = join(REPOSITORY, "dist/cli/main.js");
+export const COMMAND = join(REPOSITORY, "dist/bin/mutsieve.js");
 /** From `npm run setup`. */
 export const UV = join(REPOSITORY, ".tools/lint/bin/uv");
 

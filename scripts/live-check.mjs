@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const COMMAND = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const COMMAND = fileURLToPath(new URL("../dist/bin/mutsieve.js", import.meta.url));
 const CASES = [
   { inputs: { year: 2024 }, expected: true },
   { inputs: { year: 1900 }, expected: false },

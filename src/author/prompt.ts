@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { packageFile } from "../model/package-files.js";
 
 export type PromptValues = Record<string, string | number>;
 
@@ -12,7 +13,7 @@ export function fill(template: string, values: PromptValues): string {
 
 /** The prompt `prompts/<name>.md`, or the file at a URL, with its values filled in. */
 export function prompt(name: string | URL, values: PromptValues = {}): string {
-  const file = name instanceof URL ? name : new URL(`prompts/${name}.md`, import.meta.url);
+  const file = name instanceof URL ? name : packageFile(`author/prompts/${name}.md`);
   return fill(readFileSync(file, "utf8"), values).trim();
 }
 

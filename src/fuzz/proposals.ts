@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Gemini } from "../author/gemini.js";
 import { fenced, prompt } from "../author/prompt.js";
+import { packageFile } from "../model/package-files.js";
 import { shortened } from "../model/wording.js";
 import { type Analysis, type AnalyzedFunction, sourceOf } from "../project/analysis.js";
 import type { Crash } from "./findings.js";
@@ -27,7 +28,7 @@ const causesReply = z.object({
   crashes: z.array(z.object({ number: z.int(), cause: z.string(), fix: z.string() })),
 });
 
-const promptFile = (name: string) => new URL(`prompts/${name}.md`, import.meta.url);
+const promptFile = (name: string) => packageFile(`fuzz/prompts/${name}.md`);
 
 function quoted(analysis: Analysis, target: AnalyzedFunction): string {
   return fenced(shortened(sourceOf(analysis, target), LONGEST_FUNCTION));

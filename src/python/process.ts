@@ -2,8 +2,9 @@ import { setMaxListeners } from "node:events";
 import { Duplex, type Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { throwIfAborted } from "../model/errors.js";
+import { packageFile } from "../model/package-files.js";
 
-export const HELPERS_FOLDER = fileURLToPath(new URL(".", import.meta.url));
+export const HELPERS_FOLDER = fileURLToPath(packageFile("python/"));
 const LAUNCHER = `${HELPERS_FOLDER}launch.py`;
 const OUTPUT_TAIL_CHARACTERS = 32_000;
 const WITHHELD_VARIABLES = ["GEMINI_API_KEY", "GOOGLE_API_KEY"];

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { typableId } from "../model/mutant-names.js";
+import { packageFile } from "../model/package-files.js";
 import { tallyText } from "../model/score.js";
 import { withPlainNewlines } from "../model/source-text.js";
 import { markup, withCode } from "./escape.js";
@@ -18,7 +19,7 @@ const SURVIVORS = { unfolded: 5, listed: 2000 };
 const VIEWER = "mutation-testing-elements/mutation-test-elements.js";
 
 const read = (path: string | URL) => withPlainNewlines(readFileSync(path, "utf8"));
-const asset = (name: string) => read(new URL(`page/${name}`, import.meta.url));
+const asset = (name: string) => read(packageFile(`report/page/${name}`));
 const code = (text: string) => `<code>${markup(text)}</code>`;
 const prose = (sentence: string) => withCode(sentence, markup, code);
 

@@ -100,7 +100,7 @@ test("the pre-commit hook's command stops a commit with a material survivor", as
   const [{ entry, args }] = readYaml(".pre-commit-hooks.yaml");
   const project = new Project(SHOP);
   startRepository(project.root);
-  const command = [process.execPath, join(REPOSITORY, "dist/cli/main.js")];
+  const command = [process.execPath, join(REPOSITORY, "dist/bin/mutsieve.js")];
   const words = [...command, ...entry.split(" ").slice(1), ...args, "--python", python()];
   const hook = join(scratchFolder(), "pre-commit");
   writeFileSync(hook, `#!/bin/sh\nexec '${words.join("' '")}'\n`, { mode: 0o755 });

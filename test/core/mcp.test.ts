@@ -1,4 +1,5 @@
-import { symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { heldProject } from "../support/held-project.js";
@@ -153,7 +154,12 @@ test("--help and the handshake load no heavy module", async () => {
   const [help, handshake] = await Promise.all([loaded("--help"), loaded("mcp")]);
   expect(handshake.stdout.split("\n").map((line) => JSON.parse(line).id)).toEqual([0, 1]);
   for (const { stderr } of [help, handshake]) {
-    const packages = new Set(stderr.match(/(?<=node_modules\/)(@[\w-]+\/)?[\w-]+/g));
+    const files = [...new Set(stderr.match(/(?<=dist\/bin\/)[\w-]+\.js/g))];
+    // A bundled file marks where the code of each module starts.
+    const bundled = files.map((name) => readFileSync(join(REPOSITORY, "dist/bin", name), "utf8"));
+    const packages = new Set(
+      [stderr, ...bundled].join().match(/(?<=node_modules\/)(@[\w-]+\/)?[\w-]+/g),
+    );
     expect(packages).toContain("commander");
     for (const heavy of ["better-sqlite3", "execa", "@google/genai", "fast-xml-parser"])
       expect(packages).not.toContain(heavy);

@@ -12,7 +12,7 @@ import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 
 export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
-export const COMMAND = join(REPOSITORY, "dist/cli/main.js");
+export const COMMAND = join(REPOSITORY, "dist/bin/mutsieve.js");
 
 /** The interpreter of an environment that `scripts/python-tools.mjs` makes. */
 export function python(environment = "mutmut-newest") {

@@ -80,6 +80,13 @@ def _arrange_path(control: Control) -> None:
     _redirect_editable_installs(control)
 
 
+def _cache_bytecode_in_the_copy(guard: Guard) -> None:
+    """The variable is there to keep the user's folders clean, and the copy is not one of them."""
+    if os.environ.get("PYTHONDONTWRITEBYTECODE") and not sys.flags.ignore_environment:
+        guard.bytecode_folders = (guard.control.copy, *guard.control.settings["toolFolders"])
+        sys.dont_write_bytecode = False
+
+
 def start() -> None:
     global _guard
     if _guard is not None:  # `site` reads a virtual environment's .pth files twice.
@@ -88,6 +95,7 @@ def start() -> None:
     _guard = Guard(control)
     _arrange_path(control)
     sys.addaudithook(_guard.audit)
+    _cache_bytecode_in_the_copy(_guard)
     if os.path.exists(control.trace_path):
         from _mutsieve.tracing import trace_child
 

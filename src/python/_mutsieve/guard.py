@@ -2,9 +2,11 @@
 
 import errno
 import os
+import sys
 from collections.abc import Callable
 from os import fsdecode, lstat, readlink
 from os.path import basename, dirname, join, realpath
+from types import FrameType
 from typing import Any
 
 from _mutsieve.control import Control, is_within
@@ -14,6 +16,8 @@ Listener = Callable[[Arguments], None]
 
 WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 _SYSTEM_FOLDERS = ("/dev", "/proc/self", "/proc/thread-self")
+# pytest makes its folder for rewritten asserts with `os.makedirs`.
+_BYTECODE_WRITERS = ("_bootstrap_external", "_frozen_importlib_external", "assertion.rewrite", "os")
 SPAWN_EVENTS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn")
 
 # For each event: (index of a path, index of its folder's descriptor, whether links are followed).
@@ -72,6 +76,8 @@ class Guard:
         self.control = control
         # Changes to the copy or its temporary folder, apart from pytest's own `tmp_path` tree.
         self.lasting_writes = 0
+        # If set, Python's attempts to cache bytecode anywhere else fail, which it takes quietly.
+        self.bytecode_folders: tuple[str, ...] | None = None
         self._reported: set[tuple[str, str]] = set()
         self._listeners: dict[str, list[Listener]] = {}
         self.listen("open", self._open)
@@ -139,7 +145,10 @@ class Guard:
             self._report(kind, address)
 
     def _check(self, path: str | None) -> None:
-        if path is None or f"{os.sep}__pycache__" in path or path in self.control.own_files:
+        if path is None or path in self.control.own_files:
+            return
+        if f"{os.sep}__pycache__" in path:
+            self._check_bytecode(path)
             return
         if any(is_within(path, folder) for folder in self._own):
             self.lasting_writes += f"{os.sep}pytest-of-" not in path
@@ -155,6 +164,16 @@ class Guard:
                 return
         self._report("denied", path)
         raise PermissionError(errno.EACCES, "mutsieve's write guard refused this change", path)
+
+    def _check_bytecode(self, path: str) -> None:
+        folders = self.bytecode_folders
+        if folders is None or any(is_within(path, folder) for folder in folders):
+            return
+        frame: FrameType | None = sys._getframe()
+        while frame and frame.f_globals is globals():
+            frame = frame.f_back
+        if frame and str(frame.f_globals.get("__name__")).endswith(_BYTECODE_WRITERS):
+            raise PermissionError(errno.EACCES, "bytecode is not cached here", path)
 
     def _report(self, kind: str, detail: str = "") -> None:
         if (kind, detail) not in self._reported:

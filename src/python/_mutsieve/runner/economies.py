@@ -57,20 +57,19 @@ def skip_shrinking(items: list[pytest.Item]) -> None:
 
 def _remember_module_names(api: Any) -> None:
     """At each start freezegun hashes the names in every module, which can be most of a test."""
-    compute = api._get_module_attributes_hash
-    answers: dict[object, tuple[object, object]] = {}
+    compute = api._get_cached_module_attributes
+    answers: dict[object, tuple[int, object, object]] = {}
 
     def remembered(module: Any) -> object:
-        if type(module) is not ModuleType or "__dir__" in (names := vars(module)):
+        if type(module) is not ModuleType or "__dir__" in (names := module.__dict__):
             return compute(module)
         # A new name goes last, and a removed one changes the count.
-        mark = len(names), next(reversed(names), None)
         known = answers.get(module)
-        if known is None or known[0] != mark:
-            known = answers[module] = mark, compute(module)
-        return known[1]
+        if known is None or known[0] != len(names) or known[1] != next(reversed(names)):
+            known = answers[module] = len(names), next(reversed(names)), compute(module)
+        return known[2]
 
-    api._get_module_attributes_hash = remembered
+    api._get_cached_module_attributes = remembered
 
 
 def warm_libraries() -> None:
@@ -82,6 +81,14 @@ def warm_libraries() -> None:
                 pass
 
 
+def warm_tests(items: list[pytest.Item]) -> None:
+    """pytest works out where a test is when it first runs, which is once in each fork."""
+    for item in items:
+        if type(item) is pytest.Function:
+            with suppress(Exception):
+                _ = item.location
+
+
 def _remember(module_name: str, name: str) -> None:
     """Caches what a function of pytest's says about a plain function, which never changes."""
     module = sys.modules.get(module_name)
@@ -91,7 +98,10 @@ def _remember(module_name: str, name: str) -> None:
     def remembered(subject: object, **named: object) -> object:
         if type(subject) is not FunctionType:
             return compute(subject, **named)
-        key = (subject, *named.items())
+        # pytest makes a new closure for each `request`. With no more to it, its code tells all.
+        is_bare = not (vars(subject) or subject.__defaults__ or subject.__kwdefaults__)
+        is_pytests = str(subject.__module__).startswith("_pytest")
+        key = (subject.__code__ if is_bare and is_pytests else subject, *named.items())
         if key not in answers:
             answers[key] = compute(subject, **named)
         return answers[key]

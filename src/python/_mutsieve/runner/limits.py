@@ -9,6 +9,19 @@ from _mutsieve.channel import Message
 
 _NOTE_BYTES = 2048
 _FILE_BYTES = 1 << 30
+_SPARE_MEMORY = 0.05
+
+
+def _memory_held() -> int:
+    """In bytes. Where the system tells, it is what the limit counts: untouched pages too."""
+    try:
+        descriptor = os.open("/proc/self/statm", os.O_RDONLY)
+    except OSError:
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    try:
+        return int(os.read(descriptor, 256).split()[5]) * resource.getpagesize()
+    finally:
+        os.close(descriptor)
 
 
 def _lower(limit: int, most: int) -> None:
@@ -29,15 +42,23 @@ class Limits:
         self._limits: Message | None = None
         self._steps = 0
         self._pid = 0
+        self._first_held: int | None = None
 
     def apply(self, limits: Message | None) -> None:
         self._limits = limits
         self._pid = os.getpid()
         if limits:
+            self._first_held = self._first_held or _memory_held()
             _lower(resource.RLIMIT_CORE, 0)
             _lower(resource.RLIMIT_FSIZE, _FILE_BYTES)
             _lower(resource.RLIMIT_DATA, limits["memoryBytes"])
         self.outside_tests()
+
+    def is_memory_used_up(self) -> bool:
+        """Whether what earlier trials still hold could make the next one fail."""
+        if not (self._limits and self._first_held):
+            return False
+        return bool(_memory_held() - self._first_held > self._limits["memoryBytes"] * _SPARE_MEMORY)
 
     def outside_tests(self) -> None:
         self._begin("", self._limits["collectSeconds"] if self._limits else 0)

@@ -19,6 +19,7 @@ from _mutsieve.runner import economies
 from _mutsieve.runner.execution import Execution
 from _mutsieve.runner.import_gate import ImportGate
 from _mutsieve.runner.limits import Limits
+from _mutsieve.runner.monorepo import keep_packages_visible
 from _mutsieve.runner.observer import Observer
 from _mutsieve.runner.options import neutralised
 from _mutsieve.runner.recorder import Recorder
@@ -62,6 +63,7 @@ class Session:
         self, early_config: pytest.Config, args: list[str]
     ) -> Generator[None, Any, None]:
         args[:] = neutralised(args)
+        keep_packages_visible()
         early_config.known_args_namespace.cov_source = []
         yield
 
@@ -144,6 +146,7 @@ class Session:
     def _serve_after_collection(self, session: pytest.Session, collected: Collected) -> None:
         """Returns in a fork, after its last trial."""
         economies.warm_libraries()
+        economies.warm_tests(session.items)
         live = LiveFunctions(guard().control.copy)
         pristine = self._execution.state()
         trial = self._fork_for_trial({"state": pristine})
@@ -169,6 +172,7 @@ class Session:
             not (trial.stay and swap and swap.is_reversible)
             or os.getpid() != self._pid
             or is_busy()
+            or self._limits.is_memory_used_up()
         ):
             return False
         is_decided = self._result["failed"] is None or self._result.get("recheck") == "confirmed"

@@ -63,6 +63,14 @@ def _defaults(tree: ast.Module) -> dict[str | int, ast.expr]:
     return defaults
 
 
+def _keep_class_cell(tree: ast.Module) -> None:
+    """A method must close over its class even if the mutant has dropped its only `super()`."""
+    functions = (ast.FunctionDef, ast.AsyncFunctionDef)
+    method = next(node for node in ast.walk(tree) if isinstance(node, functions))
+    unreachable = ast.parse("if False: __class__")
+    method.body += ast.increment_lineno(unreachable, (method.end_lineno or 1) - 1).body
+
+
 class Swap:
     """The assignments that switch one mutant on and off."""
 
@@ -103,6 +111,9 @@ class Swap:
         current = functions[0].__code__
         flags = current.co_flags & __future__.annotations.compiler_flag
         trees = self._parse("original"), self._parse("mutated")
+        if "__class__" in current.co_freevars:
+            for tree in trees:
+                _keep_class_cell(tree)
         before, after = (
             list(_walk(compile(tree, current.co_filename, "exec", flags, dont_inherit=True)))
             for tree in trees
