@@ -10,7 +10,7 @@ import type { Files, Outcome, Worker } from "./worker.js";
 
 /** A suite this quick is simply run whole for a mutant that passes its own tests. */
 const QUICK_SUITE_SECONDS = 0.05;
-/** Each test function that is tried costs the collection of all its cases. */
+/** Each test function that is tried costs the naming of all its cases. */
 const GUESSED_AT_IMPORT = { functions: 4, casesOfEach: 12 };
 
 interface Case {

@@ -5,12 +5,14 @@ import {
   lstatSync,
   mkdirSync,
   readdirSync,
+  readFileSync,
   readlinkSync,
   type Stats,
   symlinkSync,
   utimesSync,
+  writeFileSync,
 } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { errorCode } from "../model/errors.js";
 import { remove } from "./files.js";
 
@@ -121,9 +123,16 @@ export class Mirror {
     if (planned.kind === "folder") mkdirSync(target, { recursive: true });
     else if (planned.kind === "link") symlinkSync(planned.target, target);
     else {
-      copyFileSync(join(this.origin, path), target, constants.COPYFILE_FICLONE);
-      if (basename(path).endsWith(".py")) setTimeFromContent(target, planned.digest);
-      else utimesSync(target, planned.modified / 1000, planned.modified / 1000);
+      const origin = join(this.origin, path);
+      if (path.endsWith(".py")) {
+        // ext4 flushes what `copyFile` writes, which makes a mutated file slow to replace.
+        writeFileSync(target, readFileSync(origin), { flag: "wx" });
+        chmodSync(target, planned.mode);
+        setTimeFromContent(target, planned.digest);
+      } else {
+        copyFileSync(origin, target, constants.COPYFILE_FICLONE);
+        utimesSync(target, planned.modified / 1000, planned.modified / 1000);
+      }
       this.stamps[path] = `${planned.digest}:${planned.mode}:${stampOf(lstatSync(target))}`;
     }
   }

@@ -3,13 +3,16 @@
 import gc
 import sys
 import threading
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import pytest
 
 from _mutsieve.bootstrap import guard
 from _mutsieve.channel import Message
+from _mutsieve.runner.convoy import Convoy, allows_convoys
 from _mutsieve.runner.limits import Limits
 from _mutsieve.runner.state import StateReader
 from _mutsieve.runner.swap import Swap
@@ -60,17 +63,38 @@ class Execution:
             self._note_change(value, before)
         return str(hash((self._state.of_process(), *self._changed_values)))
 
-    def _fails(self, item: pytest.Item, following: Any) -> bool:
-        self._has_failed = False
+    @contextmanager
+    def _watched(self, item: pytest.Item) -> Iterator[None]:
         self._limits.begin_test(item.nodeid)
         # Parameters outlive their test: other tests and later runs get the same objects.
         callspec = getattr(item, "callspec", None) if self._watches_values else None
         before = self._state.of_value(callspec.params) if callspec else 0
-        item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
-        if callspec:
-            self._note_change(callspec.params, before)
-        _forget_instance(item)
+        try:
+            yield
+        finally:
+            if callspec:
+                self._note_change(callspec.params, before)
+            _forget_instance(item)
+
+    def _fails(self, item: pytest.Item, following: Any) -> bool:
+        self._has_failed = False
+        with self._watched(item):
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         return self._has_failed
+
+    def _first_to_fail(self, items: list[pytest.Item]) -> pytest.Item | None:
+        may_share_turns = bool(items) and allows_convoys(items[0].config)
+        index = 0
+        while index < len(items):
+            # Naming the parent as what follows keeps the shared fixtures for a recheck.
+            following = items[index + 1] if index + 1 < len(items) else items[index].parent
+            take_turn = partial(self._fails, items[index], following)
+            convoy = Convoy(items, index)
+            is_shared = may_share_turns and convoy.has_follower()
+            if convoy.run(take_turn, self._watched) if is_shared else take_turn():
+                return items[convoy.position]
+            index = convoy.position + 1
+        return None
 
     def _recheck(self, item: pytest.Item, swap: Swap) -> str:
         """Runs a failed test again, here and now: twice without the mutant, then with it."""
@@ -96,13 +120,10 @@ class Execution:
     def run_in_fork(self, items: list[pytest.Item], trial: Trial, swap: Swap | None) -> Message:
         self._watches_values = trial.compare_state or trial.stay
         result: Message = {"failed": None}
-        for index, item in enumerate(items):
-            # Naming the parent as what follows keeps the shared fixtures for a recheck.
-            if self._fails(item, items[index + 1] if index + 1 < len(items) else item.parent):
-                result = {"failed": item.nodeid}
-                if swap and swap.is_reversible and item.nodeid not in trial.trusted:
-                    result["recheck"] = self._recheck(item, swap)
-                break
+        if item := self._first_to_fail(items):
+            result = {"failed": item.nodeid}
+            if swap and swap.is_reversible and item.nodeid not in trial.trusted:
+                result["recheck"] = self._recheck(item, swap)
         # After a kill, session fixtures such as a test database can serve the fork's next trial.
         keeps = trial.stay and self._may_keep_session and result.get("recheck") == "confirmed"
         if items and not self.tear_down(items[-1].session, keeps) and result["failed"] is None:

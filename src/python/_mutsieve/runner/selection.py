@@ -1,6 +1,7 @@
 """Chooses which tests a trial collects and runs, and in what order."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from typing import Any
 
 import pytest
 
@@ -39,11 +40,12 @@ class Collected:
 
 
 class Narrowing:
-    """A pytest plugin that leaves files, classes and functions out of the collection."""
+    """A pytest plugin that leaves files, classes, functions and cases out of the collection."""
 
     def __init__(self, only: list[str] | None, skip: list[str]) -> None:
         self._skip = set(skip)
         self._wanted = None if only is None else {family(test) for test in only}
+        self._named = set(only or ())
         self._on_the_way: set[str] = set()
         for test in self._wanted or ():
             parts = test.split("::")
@@ -68,3 +70,13 @@ class Narrowing:
         if self._wanted is None or collector.nodeid.partition("::")[0] in self._wanted:
             return None
         return None if f"{collector.nodeid}::{name}" in self._on_the_way else []
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_generate_tests(self, metafunc: Any) -> Generator[None, Any, None]:
+        yield
+        function = metafunc.definition.nodeid
+        if self._named and function not in self._named:
+            cases = [case for case in metafunc._calls if f"{function}[{case.id}]" in self._named]
+            # With a case missing, its id differs on each collection.
+            if len(cases) == sum(family(test) == function for test in self._named) > 0:
+                metafunc._calls = cases
