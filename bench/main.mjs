@@ -4,6 +4,7 @@ import { scratchFolder } from "../scripts/commands.mjs";
 import { besideMutmut } from "./beside-mutmut.mjs";
 import { peers } from "./peers.mjs";
 import { checkOut, PROJECTS } from "./projects.mjs";
+import { pullRequest } from "./pull-request.mjs";
 import { scale } from "./scale.mjs";
 
 const folder = scratchFolder("bench-");
@@ -20,6 +21,7 @@ function checkouts() {
 const PARTS = {
   mutmut: async () => besideMutmut(await checkouts()),
   scale: () => scale(folder),
+  "pull-request": () => pullRequest(folder),
   peers: async () => peers(await checkouts()),
 };
 

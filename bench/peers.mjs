@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { stringify } from "smol-toml";
-import { run, UV } from "../scripts/commands.mjs";
+import { install, run } from "../scripts/commands.mjs";
 import { JOBS, printTable, timed } from "./measure.mjs";
 
 /** Neither tool needs to finish for its pace to show. */
@@ -63,16 +63,7 @@ export async function peers(checkouts) {
     };
     const pace = async (packages, measure) => {
       try {
-        await run([
-          UV,
-          "pip",
-          "install",
-          "--quiet",
-          "--compile-bytecode",
-          "--python",
-          join(root, ".venv"),
-          ...packages,
-        ]);
+        await install(join(root, ".venv"), packages);
         return `${(1000 * (await measure(project, { cwd: root, env }))).toFixed(0)} ms`;
       } catch (error) {
         console.error(error.message);

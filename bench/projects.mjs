@@ -53,7 +53,7 @@ export async function checkOut({ name, version, needs }, folder) {
     downloads,
     `${name}==${version}`,
   ]);
-  mkdirSync(root);
+  mkdirSync(root, { recursive: true });
   await run([
     "tar",
     "xf",

@@ -25,20 +25,23 @@ export function scratchFolder(prefix) {
   return folder;
 }
 
+export function install(python, packages) {
+  return run([
+    UV,
+    "pip",
+    "install",
+    "--quiet",
+    "--compile-bytecode",
+    "--python",
+    python,
+    ...packages,
+  ]);
+}
+
 /** Makes a virtual environment with no pip, and returns its interpreter. */
 export async function makeEnvironment(folder, packages, base = "python3") {
   const python = join(folder, "bin/python");
   await run([UV, "venv", "--quiet", "--python", base, folder]);
-  if (packages.length > 0)
-    await run([
-      UV,
-      "pip",
-      "install",
-      "--quiet",
-      "--compile-bytecode",
-      "--python",
-      python,
-      ...packages,
-    ]);
+  if (packages.length > 0) await install(python, packages);
   return python;
 }

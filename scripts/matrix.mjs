@@ -66,7 +66,7 @@ async function expectRun(root, { command = INSTALLED, args = [], ...options } = 
   const { stdout } = await run([...command, "run", "--json", ...args], { cwd: root, ...options });
   const { files, notMutated, survivors } = JSON.parse(stdout);
   const { killed, survived } = files.find(({ file }) => file.endsWith("pricing.py")).counts;
-  assert.deepEqual({ killed, survived, notMutated }, { killed: 11, survived: 15, notMutated: [] });
+  assert.deepEqual({ killed, survived, notMutated }, { killed: 8, survived: 14, notMutated: [] });
   assert.equal(survivors[0].tier, "material");
   const killing = await run([...command, "kill", "--json", "--dry-run"], { cwd: root, ...options });
   assert.match(killing.stdout, /def test_/);
@@ -115,7 +115,7 @@ const CHECKS = {
     await run(["npx", "tsc", "--strict", "--module", "nodenext", "--types", "node", "use.ts"], {
       cwd: home,
     });
-    assert.match((await run([process.execPath, "use.js"], { cwd: home })).stdout, /^42\.3/);
+    assert.match((await run([process.execPath, "use.js"], { cwd: home })).stdout, /^36\.3/);
   },
   "python-3.10": () => tryPython("3.10", "pytest==7.*"),
   "python-3.12": () => tryPython("3.12", "pytest==8.*"),

@@ -230,3 +230,23 @@ test("a Django project that knows only its own test runner works", async () => {
   });
   expect((await project.json("run", "Book.has")).score).toBe(100);
 });
+
+test("with PYTHONDONTWRITEBYTECODE, bytecode is cached in the copy and nowhere else", async () => {
+  const outside = new Project({ "neighbour.py": "" });
+  const project = new Project(
+    {
+      "adding.py": ADD,
+      "test_adding.py": `
+        import os
+        import adding, neighbour
+
+        def test_add():
+            assert os.listdir("__pycache__")
+            assert adding.add(2, 3) == 5
+      `,
+    },
+    { env: { PYTHONDONTWRITEBYTECODE: "1", PYTHONPATH: outside.root } },
+  );
+  expect(await project.json("run")).toMatchObject({ score: 100, guarded: 0 });
+  expect(readdirSync(outside.root)).toEqual(["neighbour.py"]);
+});

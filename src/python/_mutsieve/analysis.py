@@ -6,7 +6,7 @@ import tokenize
 from collections.abc import Iterator
 
 from _mutsieve.channel import Channel, Message
-from _mutsieve.outline import Function, first_line, parse_quietly
+from _mutsieve.outline import UNREADABLE, Function, first_line, parse_quietly, why_unreadable
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 _LONGEST_SNIPPET = 120
@@ -193,10 +193,5 @@ def main() -> None:
     request = channel.request()
     try:
         channel.send(analyse(request["source"] if "source" in request else _read(request["path"])))
-    except SyntaxError as error:
-        where = f" on line {error.lineno}" if error.lineno else ""
-        channel.send({"problem": f"it has a syntax error{where}: {error.msg}"})
-    except (RecursionError, MemoryError):
-        channel.send({"problem": "it is nested too deeply for Python's parser"})
-    except (OSError, ValueError) as error:
-        channel.send({"problem": f"it cannot be read: {error}"})
+    except UNREADABLE as error:
+        channel.send({"problem": why_unreadable(error)})

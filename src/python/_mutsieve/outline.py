@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from _mutsieve.channel import Channel, Message
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+UNREADABLE = (SyntaxError, RecursionError, MemoryError, OSError, ValueError)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 # The cost of making and ranking mutants grows much faster than the depth.
 _MAX_EXPRESSION_DEPTH = 80
@@ -170,16 +171,20 @@ def outline(data: bytes) -> Message:
     }
 
 
+def why_unreadable(error: Exception) -> str:
+    if isinstance(error, SyntaxError):
+        where = f" on line {error.lineno}" if error.lineno else ""
+        return f"it has a syntax error{where}: {error.msg}"
+    if isinstance(error, (RecursionError, MemoryError)):
+        return "it is nested too deeply for Python's parser"
+    return f"it cannot be read: {error}"
+
+
 def main() -> None:
     channel = Channel()
     for path in channel.request()["paths"]:
         try:
             with open(path, "rb") as file:
                 channel.send(outline(file.read()))
-        except SyntaxError as error:
-            where = f" on line {error.lineno}" if error.lineno else ""
-            channel.send({"problem": f"it has a syntax error{where}: {error.msg}"})
-        except (RecursionError, MemoryError):
-            channel.send({"problem": "it is nested too deeply for Python's parser"})
-        except (OSError, ValueError) as error:
-            channel.send({"problem": f"it cannot be read: {error}"})
+        except UNREADABLE as error:
+            channel.send({"problem": why_unreadable(error)})
