@@ -5,7 +5,6 @@ import type { Database } from "./database.js";
 type Row = [
   fingerprint: string,
   id: string,
-  file: string,
   function: string,
   start: number,
   end: number,
@@ -21,11 +20,10 @@ type Row = [
   stale: number,
 ];
 
-function fromRow(row: Row): JudgedMutant {
+function fromRow(file: string, row: Row): JudgedMutant {
   const [
     fingerprint,
     id,
-    file,
     name,
     start,
     end,
@@ -77,9 +75,17 @@ export class MutantTable {
 
   /** In the order of their files, and within a file in mutmut's order. */
   all(): JudgedMutant[] {
-    const query = `SELECT mutants.*, status, runner, killed_by, note, whole_suite, stale
-      FROM mutants LEFT JOIN verdicts USING (fingerprint) ORDER BY file, mutants.rowid`;
-    return this.database.prepare<[], Row>(query).raw().all().map(fromRow);
+    // JSON.parse makes a large result in half the time that the driver takes.
+    const query = `SELECT file, json_group_array(json_array(
+        fingerprint, id, function, start, end, replacement, line, end_line, in_scope,
+        status, runner, killed_by, note, whole_suite, stale) ORDER BY mutants.rowid)
+      FROM mutants LEFT JOIN verdicts USING (fingerprint) GROUP BY file ORDER BY file`;
+    const mutants: JudgedMutant[] = [];
+    for (const [file, json] of this.database.prepare<[], [string, string]>(query).raw().iterate()) {
+      const rows: Row[] = JSON.parse(json);
+      for (const row of rows) mutants.push(fromRow(file, row));
+    }
+    return mutants;
   }
 
   replaceFile(path: string, mutants: readonly Mutant[]): void {

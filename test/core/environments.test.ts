@@ -250,3 +250,10 @@ test("with PYTHONDONTWRITEBYTECODE, bytecode is cached in the copy and nowhere e
   expect(await project.json("run")).toMatchObject({ score: 100, guarded: 0 });
   expect(readdirSync(outside.root)).toEqual(["neighbour.py"]);
 });
+
+test("a Python that cannot fork gets a new process for each mutant", async () => {
+  const { project, site } = await withVenv(SMALL);
+  project.write({ [`${site}/no_fork.pth`]: "import os; vars(os).pop('fork', None)\n" });
+  await project.json("run");
+  expect(await project.statuses()).toEqual(SMALL_STATUSES);
+});
