@@ -1,3 +1,4 @@
+import { typableId } from "../model/mutant-names.js";
 import { formatScore } from "../model/score.js";
 import { plural, shortened } from "../model/wording.js";
 import type { ExplainResult } from "../operations/explain.js";
@@ -15,7 +16,7 @@ function entryText(entry: ExplainResult["mutants"][number], style: Style): strin
     witness.outcome === "found" ? witness.description : style.paint("dim", witness.description),
     ...(test ? [`${test.id} already makes this call. It should check: ${test.shouldAssert}`] : []),
   ];
-  return `${style.paint("bold", `${file}:${line}`)}  ${id}\n${indented(details.join("\n"))}`;
+  return `${style.paint("bold", `${file}:${line}`)}  ${style.paint("cyan", typableId(id))}\n${indented(details.join("\n"))}`;
 }
 
 export function explainText({ mutants, others }: ExplainResult, style: Style): string {
@@ -47,7 +48,7 @@ function remainingText({ remaining }: KillResult, style: Style, total: number): 
     .slice(0, MOST_REMAINING)
     .map(
       ({ id, reason }) =>
-        `  ${id}: ${style.paint("dim", shortened(reason.replace(/\s+/g, " "), 200))}`,
+        `  ${typableId(id)}: ${style.paint("dim", shortened(reason.replace(/\s+/g, " "), 200))}`,
     );
   const more = total > lines.length ? [`  and ${total - lines.length} more`] : [];
   return total > 0 ? [`${plural(total, "survivor")} got no test:`, ...lines, ...more] : [];
