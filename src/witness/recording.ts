@@ -21,6 +21,8 @@ const recordingSchema = z.object({
   statements: z.record(z.string(), z.string()),
   /** For each function that reached outside its process, what it reached. */
   outside: z.record(z.string(), z.string()),
+  /** The functions that did so themselves, and not through another. */
+  exits: z.array(z.string()),
   /** Folders that pytest put on the import path. */
   path: z.array(z.string()),
 });

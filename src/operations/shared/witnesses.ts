@@ -135,7 +135,7 @@ async function search(
     sources,
     recording,
     modules: unique(queue.flatMap(({ mutant }) => sources[mutant.file] ?? [])),
-    forbidden: [...excludedFunctions(results), ...Object.keys(recording.outside)],
+    forbidden: [...excludedFunctions(results), ...recording.exits],
     path: [...recording.path, ...toolFolders],
   };
   const length = Math.min(jobs, Math.ceil(queue.length / MUTANTS_FOR_A_JOB));

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from _mutsieve import strategies
+from _mutsieve.witness.conventions import ANY_KEYWORD, callbacks, only_values
 from _mutsieve.witness.literals import Clues
 from _mutsieve.witness.script import (
     Script,
@@ -63,6 +64,7 @@ class Supplier:
 
     def slots(self, callee: Any) -> list[strategies.Slot]:
         function = getattr(callee, "__func__", callee)
+        function = inspect.unwrap(function) if inspect.isfunction(function) else function
         key = getattr(function, "__code__", None), getattr(function, "__qualname__", type(callee))
         if key not in self._slots:
             self._slots[key] = []
@@ -104,6 +106,9 @@ class Supplier:
         if _PATH_NAME.search(name) and slot.hint is not bool:
             return pick(("str(tmp_path / 'data')", "str(tmp_path / 'folder' / 'data')"))
         sources = [self._precedents.keywords.get(name, [])]
+        if usual := only_values(slot, self._clues.uses_patterns):
+            return pick(usual + sources[0])
+        sources += [callbacks(slot)] * 2
         if slot.hint is not Any:
             typed = self._of_type(slot.hint, False)
             sources += [typed[:1], typed[:4], typed]
@@ -140,6 +145,8 @@ class Supplier:
                 parts.append(self.value(slot, names))
             elif is_needed or (is_wanted and each.kind not in (*_VARIADIC, each.POSITIONAL_ONLY)):
                 parts.append(f"{each.name}={self.value(slot, names)}")
+            elif is_wanted and each.kind is each.VAR_KEYWORD and self._clues.spreads_keywords:
+                parts.append(f"{ANY_KEYWORD}={self._chance.choice((1, 2))}")
         return ", ".join(parts)
 
     def add_keyword(self, call: ast.Call, callee: Any, names: dict[str, Any]) -> None:
@@ -147,6 +154,7 @@ class Supplier:
         slots = self.slots(callee)
         if any(slot.parameter.kind is slot.parameter.VAR_KEYWORD for slot in slots):
             slots = [*slots, *self._passed_on(callee)]
+            slots += [_keyword(ANY_KEYWORD, int)] * self._clues.spreads_keywords
         named = [slot for slot in slots if slot.parameter.kind not in _VARIADIC]
         likely = [slot for slot in named if slot.parameter.name in self._clues.names]
         slot = self._chance.choice(named + likely * 2)
@@ -165,11 +173,15 @@ class Supplier:
         slots = [slot for method in methods for slot in self.slots(method)]
         slots = [slot for slot in slots if slot.parameter.default is not slot.parameter.empty]
         return slots or [
-            strategies.Slot(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY), Any, "none")
+            _keyword(name, Any)
             for name in self._precedents.keywords
             if f"{name}="
             in " ".join(self._precedents.calls.get(getattr(callee, "__name__", ""), []))
         ]
+
+
+def _keyword(name: str, hint: Any) -> strategies.Slot:
+    return strategies.Slot(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY), hint, "none")
 
 
 def _fits(value: Any, slot: strategies.Slot) -> bool:

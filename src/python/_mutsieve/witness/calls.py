@@ -8,6 +8,8 @@ from typing import Any
 
 from _mutsieve.witness.api import STATEMENTS, SYNTAX, Entry, awaited
 from _mutsieve.witness.arguments import Supplier, public_methods
+from _mutsieve.witness.command_lines import command_line
+from _mutsieve.witness.literals import Clues
 from _mutsieve.witness.replay import Run
 from _mutsieve.witness.script import (
     Script,
@@ -20,6 +22,11 @@ from _mutsieve.witness.vocabulary import Vocabulary
 
 def _is_method(value: Any, name: str) -> bool:
     return inspect.ismethod(getattr(value, name, None))
+
+
+def _attached_functions(function: Any) -> list[str]:
+    """What a decorator adds to its wrapper, such as `cache_info`."""
+    return [n for n, held in vars(function).items() if n[0] != "_" and inspect.isfunction(held)]
 
 
 def has_method(value: Any, entry: Entry) -> bool:
@@ -40,12 +47,14 @@ class Calls:
         self,
         chance: random.Random,
         vocabulary: Vocabulary,
+        clues: Clues,
         supplier: Supplier,
         entries: list[Entry],
     ) -> None:
         self._chance = chance
         self._pick = chance.choice
         self._vocabulary = vocabulary
+        self._clues = clues
         self._supplier = supplier
         self._entries = entries
 
@@ -62,13 +71,17 @@ class Calls:
         receiver = self._pick(usable + usable[-1:])
         value = names[receiver]
         if isinstance(value, argparse.ArgumentParser):
-            return Step(variable, f"{receiver}.parse_args({self._command_line(value)!r})")
+            words = command_line(value, self._clues.statement_texts, self._chance)
+            return Step(variable, f"{receiver}.parse_args({words!r})")
         special = [
             name
             for name in (*SYNTAX, "__call__")
             if inspect.isfunction(getattr(type(value), name, None))
         ]
-        methods = ["__call__"] if inspect.isfunction(value) else [*public_methods(value), *special]
+        if inspect.isfunction(value):
+            methods = ["__call__", "__call__", *_attached_functions(value)]
+        else:
+            methods = [*public_methods(value), *special]
         aimed = [entry.name for entry in self._entries[:4] if has_method(value, entry)]
         if hasattr(type(value), "__getattr__"):
             methods += [name for name in self._supplier.known_names if _is_method(value, name)]
@@ -78,7 +91,8 @@ class Calls:
     def _method_call(
         self, receiver: str, value: Any, method: str, names: dict[str, Any], variable: str
     ) -> Step:
-        callee = value if inspect.isfunction(value) else getattr(value, method)
+        is_plain_call = inspect.isfunction(value) and method == "__call__"
+        callee = value if is_plain_call else getattr(value, method)
         if method in SYNTAX:
             operands = [self._supplier.value(slot, names) for slot in self._supplier.slots(callee)]
             source = ast.unparse(parse(SYNTAX[method].format(receiver, *operands)))
@@ -88,22 +102,6 @@ class Calls:
             variable,
             awaited(f"{spoken}({self._supplier.arguments(callee, method, names)})", callee),
         )
-
-    def _command_line(self, parser: argparse.ArgumentParser) -> list[str]:
-        words: list[str] = []
-        for action in parser._actions:
-            if action.option_strings and not action.required and self._chance.random() < 0.7:
-                continue
-            if action.default == argparse.SUPPRESS and action.nargs == 0:
-                continue
-            words += [self._pick(action.option_strings)] if action.option_strings else []
-            if action.nargs != 0:
-                words.append(str(self._pick(list(action.choices or ("1", "2")))))
-            if isinstance(action.choices, dict) and isinstance(
-                action.choices[words[-1]], argparse.ArgumentParser
-            ):
-                return words + self._command_line(action.choices[words[-1]])
-        return words
 
     def invented(self, runs: list[Run]) -> Script:
         """A call of a public function that leads to the mutant, on an object from `runs` if any."""

@@ -23,6 +23,11 @@ class Difference(NamedTuple):
     original: str = ""
     mutated: str | None = None
 
+    @property
+    def is_restyled(self) -> bool:
+        """The same text, but for what mutmut does to a string."""
+        return _plain(self.original) == _plain(self.mutated)
+
 
 class Finding(NamedTuple):
     original: Run

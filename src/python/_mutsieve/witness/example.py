@@ -1,6 +1,7 @@
 """Writes a difference down as a test."""
 
 import ast
+import builtins
 import re
 import textwrap
 from collections.abc import Iterator
@@ -48,7 +49,8 @@ def _assertion(subject: str, expected: str) -> str:
         return f"assert {ast.unparse(node)}"
     if expected == "True" and re.search(r"^isinstance\(|\.exists\(\)$", subject):
         return f"assert {subject}"
-    sign = "is" if expected in ("True", "False", "None") else "=="
+    is_class = isinstance(getattr(builtins, expected, None), type)
+    sign = "is" if is_class or expected in ("True", "False", "None") else "=="
     return f"assert {substituted(f'_0 {sign} {expected}', {'_0': subject})}"
 
 

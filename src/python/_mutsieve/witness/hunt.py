@@ -1,5 +1,6 @@
 """The search for one mutant: the tests' own calls first, then calls near them."""
 
+import inspect
 import itertools
 import random
 import time
@@ -9,9 +10,10 @@ from typing import NamedTuple
 from _mutsieve.channel import Message
 from _mutsieve.witness.api import Entry
 from _mutsieve.witness.arguments import Precedents, Supplier
+from _mutsieve.witness.conventions import ECHO
 from _mutsieve.witness.difference import Difference, Finding, differences, holds_pickle
 from _mutsieve.witness.example import Example, examples
-from _mutsieve.witness.literals import Clues, Nudger
+from _mutsieve.witness.literals import Clues
 from _mutsieve.witness.moves import Moves
 from _mutsieve.witness.replay import Replayer, Run
 from _mutsieve.witness.script import Script, is_whole
@@ -54,11 +56,13 @@ class Hunt:
         self._change, self._alters_text = clues.change, clues.alters_text
         self._lines_reading_date = clues.lines_reading_date
         self._supplier = Supplier(chance, vocabulary, precedents, clues)
-        self._moves = Moves(chance, vocabulary, Nudger(chance, clues), self._supplier, entries)
+        self._moves = Moves(chance, vocabulary, clues, self._supplier, entries)
         self._tried: set[Script] = set()
         #: Runs to go on from: those that reach the statement, the function, and neither.
         self._kept: tuple[list[Run], list[Run], list[Run]] = ([], [], [])
         self._infected: list[Run] = []
+        #: The latest run, if it ended with a function. That shows nothing until it is called.
+        self._unfinished: Run | None = None
         self._shapes: dict[object, int] = {}
         self._wording: str | None = None
         self._false_leads = 0
@@ -75,7 +79,10 @@ class Hunt:
         if run.error and not run.is_deliberate and not is_seed and any(self._kept[:2]):
             return
         last = run.script[-1]
-        result = type(run.names.get(last.name)), run.facts.values.get(last.name, "")[:1]
+        value = run.names.get(last.name)
+        # A decorator and the wrapper that it makes are both functions.
+        kind = value.__code__ if inspect.isfunction(value) else type(value)
+        result = kind, run.facts.values.get(last.name, "")[:1]
         shape = (
             frozenset(run.lines),
             type(run.error),
@@ -113,7 +120,8 @@ class Hunt:
     def _shows_hidden_state(self, finding: Finding) -> bool:
         """A `repr` that changes with the code, not with its text, hints at a real difference."""
         is_display = self._mutant["function"]["name"] in ("__repr__", "__str__")
-        is_textual = is_display or self._mutant["seemsHarmless"] or self._alters_text
+        is_restyled = self._alters_text and all(d.is_restyled for d in finding.differences)
+        is_textual = is_display or self._mutant["seemsHarmless"] or is_restyled
         return not is_textual and all(d.subject.startswith("repr(") for d in finding.differences)
 
     def _try(self, script: Script, is_seed: bool = False) -> Finding | None:
@@ -128,6 +136,8 @@ class Hunt:
         if original.lines & self._lines_reading_date and not _gives_date(script):
             return None  # A test of it would pass today, and fail some other day.
         is_seed = is_seed and original.script == script
+        if inspect.isfunction(original.names.get(original.script[-1].name)) and not is_seed:
+            self._unfinished = original
         self._keep(original, distance := self._distance(original), is_seed)
         if distance > 0:
             return None
@@ -175,6 +185,9 @@ class Hunt:
         return example
 
     def _next_script(self) -> Script:
+        unfinished, self._unfinished = self._unfinished, None
+        if unfinished:
+            return self._moves.with_result_used(unfinished)
         reaching, entering, others = self._kept
         if self._chance.random() < (0.12 if reaching else 0.2 if entering else 0.7):
             return self._moves.calls.invented([*reaching, *entering, *others])
@@ -190,7 +203,8 @@ class Hunt:
                 self._calls >= (_FEW_TRIES // 6 if self._wording else _FEW_TRIES)
                 or len(self._tried) > _TRIES // 2
             )
-        return self._wording is not None and self._calls >= _FEW_TRIES
+        # A changed option or key shows in a help text or a message, and matters all the same.
+        return self._wording is not None and self._change != "code" and self._calls >= _FEW_TRIES
 
     def _wander(self, tries: int, ends_at: float) -> Finding | None:
         for _ in range(tries * 3):
@@ -221,8 +235,11 @@ class Hunt:
         for script, test in seeds[:_MOST_SEEDS]:
             if time.process_time() > ends_at or self._false_leads > _MOST_FALSE_LEADS:
                 break
-            finding = self._try(script, is_seed=True)
+            is_as_tested = not any(ECHO in step.source for step in script)
+            finding = self._try(script, is_seed=is_as_tested)
             if finding and (example := self._example(finding)):
+                if not is_as_tested:
+                    return example.witness(None)
                 as_tested = self._proven(finding) or example
                 return example.witness({"id": test, "shouldAssert": as_tested.assertion})
         ends_at = time.process_time() + _PROCESSOR_SECONDS

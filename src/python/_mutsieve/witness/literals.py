@@ -4,6 +4,7 @@ import ast
 import contextlib
 import random
 import re
+import string
 import textwrap
 from typing import Any
 
@@ -12,6 +13,7 @@ from _mutsieve.witness.difference import is_prose
 
 _LONGEST_CONSTANT, _LARGEST_NUMBER = 30, 10**12
 _READS_DATE = re.compile(r"\.(now|utcnow|today)\(")
+_WORD = re.compile(r"[^\W_]+")
 _PIECES = ("a", "A", " ", "_", "-", ".", "1", "é", "/", ",", "\n")
 
 
@@ -59,9 +61,18 @@ class Clues:
         #: The names that the function compares with None, and those whose type it asks for.
         self.nullable = set(re.findall(r"(\w+) (?:is|is not|==|!=) None", function["original"]))
         self.type_checked = set(re.findall(r"\b(?:isinstance|type)\((\w+)", function["original"]))
+        self.uses_patterns = re.search(r"\bre\.", function["original"]) is not None
+        self.spreads_keywords = any(
+            isinstance(node, ast.keyword) and node.arg is None and first <= node.lineno <= last
+            for node in ast.walk(trees[0])
+        )
+        self.takes_bytes = (
+            re.search(r"\bbytes\b|\.decode\(|encoding", function["original"]) is not None
+        )
         lines = enumerate(function["original"].split("\n"), function["lines"][0])
         self.lines_reading_date = {number for number, line in lines if _READS_DATE.search(line)}
         texts = [value for value in before if isinstance(value, str)]
+        self.statement_texts = set(texts)
         is_text = len(before) == len(after) and any(isinstance(value, str) for value in changed)
         self.alters_text = is_text
         is_message = any(is_prose(text) or text.endswith(": ") for text in texts)
@@ -76,6 +87,7 @@ class Clues:
         words = [v.decode("latin-1") if isinstance(v, bytes) else v for v in constants]
         words = [v for v in words if isinstance(v, str) and v and not is_prose(v)]
         self.texts = [text for text in words if len(text) <= _LONGEST_CONSTANT]
+        self.changed_texts = [text for text in self.texts if text in changed and text in before]
         # A pattern or a set of characters is matched by its parts.
         self.texts += [part for text in self.texts for part in re.findall(r"\w+|[^\w\\]", text)]
         self.texts += [text[0] for text in changed if isinstance(text, str) and text]
@@ -107,10 +119,14 @@ class Nudger:
     def text(self, value: str) -> str:
         pick = self._chance.choice
         is_from_source = self._clues.texts and self._chance.random() < 0.6
-        piece: str = pick(self._clues.texts if is_from_source else _PIECES)
+        known = pick((self._clues.changed_texts, self._clues.texts)) or self._clues.texts
+        piece: str = pick(known if is_from_source else _PIECES)
         at = self._chance.randint(0, len(value))
         head, tail = value[:at], value[at:]
-        size = min(int(pick(self._clues.numbers or [2])) + pick((-1, 0, 1)), 300)
+        near = int(pick(self._clues.numbers or [2])) + pick((-1, 0, 1))
+        size = min(near, 300)
+        if _WORD.search(value) and self._chance.random() < 0.4:
+            return self._with_word_changed(value, piece, near)
         return pick(
             [
                 *(piece, piece, value + piece, value + piece, piece + value, head + piece + tail),
@@ -120,8 +136,22 @@ class Nudger:
             ]
         )
 
+    def _with_word_changed(self, value: str, piece: str, near: int) -> str:
+        """Keeps the form of a text, such as an address, so that it gets past the first checks."""
+        pick = self._chance.choice
+        words = list(_WORD.finditer(value))
+        found = pick((words[0], pick(words), pick(words)))
+        word, size = found[0], min(near, 300)
+        at = self._chance.randrange(len(word))
+        swapped = [word[:at] + each + word[at + 1 :] for each in (piece[0], pick(string.digits))]
+        # So that the word, or the whole text, is as long as a limit.
+        stretched = [word + word[-1] * (size - len(each)) for each in (word, value)]
+        numbers = [str(near), str(self.number(int(word[:9]), []))] if word.isdecimal() else []
+        other: str = pick([piece, piece, piece + word, *swapped, *stretched, *numbers * 3])
+        return value[: found.start()] + other + value[found.end() :]
+
     def nudged(self, node: ast.expr, others: list[float]) -> ast.expr:
-        """A literal near this one, and of its type."""
+        """A literal near this one. Only a text changes its type, to bytes."""
         if is_negative_number(node):
             return self.nudged(ast.Constant(ast.literal_eval(node)), others)
         if isinstance(node, ast.Constant):
@@ -133,6 +163,10 @@ class Nudger:
             if isinstance(value, bytes):
                 return ast.Constant(self.text(value.decode("latin-1")).encode("latin-1", "replace"))
             if isinstance(value, str):
+                if self._clues.takes_bytes and self._chance.random() < 0.3:
+                    return ast.Constant(
+                        f"{value}é".encode(self._chance.choice(("utf-8", "latin-1")), "replace")
+                    )
                 return ast.Constant(self.text(value))
         elif isinstance(node, ast.Dict):
             self._change_dict(node, others)

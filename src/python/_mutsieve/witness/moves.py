@@ -9,7 +9,7 @@ from typing import Any
 from _mutsieve.witness.api import Entry
 from _mutsieve.witness.arguments import Supplier
 from _mutsieve.witness.calls import Calls, has_method, variables_before
-from _mutsieve.witness.literals import Nudger, is_negative_number
+from _mutsieve.witness.literals import Clues, Nudger, is_negative_number
 from _mutsieve.witness.replay import Run
 from _mutsieve.witness.script import (
     Script,
@@ -40,6 +40,8 @@ class _Replacement(ast.NodeTransformer):
 
 def _literals(tree: ast.AST) -> list[ast.expr]:
     nodes = [node for node in ast.walk(tree) if isinstance(node, ast.expr)]
+    stand_ins = [node for node in nodes if isinstance(node, ast.Lambda) and node.args.vararg]
+    nodes = [node for node in nodes if not any(node in ast.walk(each) for each in stand_ins)]
     signed = [node for node in nodes if is_negative_number(node)]
     digits = [child for node in signed for child in ast.iter_child_nodes(node)]
     return [*signed, *(n for n in nodes if isinstance(n, _LITERALS) and n not in digits)]
@@ -62,26 +64,27 @@ class Moves:
         self,
         chance: random.Random,
         vocabulary: Vocabulary,
-        nudger: Nudger,
+        clues: Clues,
         supplier: Supplier,
         entries: list[Entry],
     ) -> None:
         self._chance = chance
         self._pick = chance.choice
         self._vocabulary = vocabulary
-        self._nudger = nudger
+        self._nudger = Nudger(chance, clues)
         self._supplier = supplier
         self._entries = entries
-        self.calls = Calls(chance, vocabulary, supplier, entries)
+        self.calls = Calls(chance, vocabulary, clues, supplier, entries)
         self._weights: dict[Callable[[Run], Script], int] = {
             self._nudge: 8,
             self._give_argument: 6,
             self._omit_argument: 1,
+            self._pass_by_name: 4 if clues.spreads_keywords else 0,
             self._follow_up: 5,
             self._interpose: 2,
             self._call_sibling: 1,
             self._compare_with_twin: 1,
-            self._repeat: 1,
+            self._repeat: 2,
             self._reopen: 1,
             self._leave_out: 1,
             self._name_argument: 1,
@@ -91,6 +94,10 @@ class Moves:
     def changed(self, run: Run) -> Script:
         (move,) = self._chance.choices(list(self._weights), list(self._weights.values()))
         return move(run)
+
+    def with_result_used(self, run: Run) -> Script:
+        name = run.script[-1].name
+        return (*run.script, self.calls.use({name: run.names[name]}, new_variable(run.script)))
 
     def _index(self, run: Run) -> int:
         last = len(run.script) - 1
@@ -131,6 +138,16 @@ class Moves:
             call.args.pop()
         return _with_source(run.script, index, tree)
 
+    def _pass_by_name(self, run: Run) -> Script:
+        """A wrapper has to hand on both kinds of argument."""
+        tree, call = self._call_at(run, index := self._index(run))
+        slots = self._supplier.slots(eval(ast.unparse(call.func), run.names))
+        parameter = slots[len(call.args) - 1].parameter
+        if parameter.kind is not parameter.POSITIONAL_OR_KEYWORD:
+            raise LookupError
+        call.keywords.insert(0, ast.keyword(parameter.name, call.args.pop()))
+        return _with_source(run.script, index, tree)
+
     def _follow_up(self, run: Run) -> Script:
         script = run.script[:-1] if run.error else run.script
         return (
@@ -165,9 +182,13 @@ class Moves:
         return (*script, Step(new_variable(script), f"{step.name} == {twin.name}"))
 
     def _repeat(self, run: Run) -> Script:
-        step = run.script[self._index(run)]
+        """The same call again, or nearly the same: what a cache has to tell apart."""
+        step = run.script[index := self._index(run)]
+        source = ast.unparse(self._nudged(run, index)) if self._pick((0, 0, 1)) else step.source
         script = run.script[:-1] if run.error else run.script
-        return (*script, Step(step.name and new_variable(run.script), step.source))
+        for _ in range(self._pick((1, 1, 2))):
+            script += (Step(step.name and new_variable((*run.script, *script)), source),)
+        return script
 
     def _reopen(self, run: Run) -> Script:
         """The last step goes to a second object, made in the same way: on the same file, say."""

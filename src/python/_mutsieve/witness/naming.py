@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import inspect
 import keyword
 import re
 from collections.abc import Container
@@ -87,6 +88,16 @@ def _story(run: Run) -> list[str]:
     return [*_action(run, maker)[:2], *_action(run, last)[1:2]]
 
 
+def _kind(run: Run, variable: str) -> str:
+    """An object's class. For a function, the factory or the decorator that it came from."""
+    value = run.names[variable]
+    call = main_call(parse(dict(run.script)[variable]))
+    if call is None or not inspect.isfunction(value):
+        return snake(type(value).__name__)
+    maker = callee_name(call)
+    return _kind(run, maker) if is_variable(maker) else snake(maker)
+
+
 def _action(run: Run, step: Step) -> list[str]:
     """A step in words, such as `signer`, `unsign`, `with`, `max_age`."""
     tree = parse(step.source)
@@ -97,11 +108,10 @@ def _action(run: Run, step: Step) -> list[str]:
         holder = next((run.names[name] for name in names if is_variable(name)), None)
         return [snake(type(holder).__name__), snake(operation)]
     receiver = getattr(getattr(call.func, "value", call.func), "id", "")
-    words = [snake(type(run.names[receiver]).__name__)] if is_variable(receiver) else []
-    maker = next((each for each in run.script if each.name == callee_name(call)), None)
-    if maker and (making := main_call(parse(maker.source))):
-        words = [snake(callee_name(making))]
-    words.append("called" if maker else snake(callee_name(call)))
+    if hasattr(builtins, receiver):  # `len(cache)` is about the cache.
+        receiver = next(iter(variables(step.source)), "")
+    words = [_kind(run, receiver)] if is_variable(receiver) else []
+    words.append("called" if is_variable(callee_name(call)) else snake(callee_name(call)))
     if not call.keywords and _builds(step.source, run.names.get(step.name)):
         return words
     if call.keywords:

@@ -4,6 +4,7 @@ import contextlib
 import dis
 import inspect
 import os
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -27,6 +28,7 @@ _BLOCKED_PLUGINS = ("randomly", "random_order", "pytest-testmon", "sugar")
 _RETURNS = {
     dis.opmap.get(name) for name in ("RETURN_VALUE", "RETURN_CONST", "YIELD_VALUE", "RESUME")
 }
+_TEST_CLASS = re.compile(r"^Test|Test(s|Case|Base|Mixin)?$")
 _clock = time.process_time
 
 
@@ -42,6 +44,8 @@ class Recording:
         self.transcript = Transcript(vocabulary)
         #: For functions that reached outside the process, what they reached.
         self.outside: dict[str, str] = {}
+        #: Those that did so themselves. Their callers, such as a shared decorator, have other uses.
+        self.exits: set[str] = set()
         self._vocabulary = vocabulary
         self._order = {test: index for index, test in enumerate(request.get("tests", ()))}
         self._ends_at = _clock() + request["seconds"]
@@ -64,10 +68,13 @@ class Recording:
 
     def _reached(self, what: str) -> None:
         frame: FrameType | None = sys._getframe()
+        keys = []
         while frame:
             if self._vocabulary.is_project_file(frame.f_code.co_filename):
-                self.outside[_key(frame)] = what
+                keys.append(_key(frame))
             frame = frame.f_back
+        self.outside.update(dict.fromkeys(keys, what))
+        self.exits.update(keys[:1])
         if self._outermost and self._current:
             self._current[0].is_unsafe = True
 
@@ -150,7 +157,7 @@ def _is_helper_method(frame: FrameType) -> bool:
     if frame.f_code.co_varnames[:1] != ("self",):
         return False
     kind = type(frame.f_locals.get("self"))
-    return not any("Test" in base.__name__ for base in kind.__mro__) and not any(
+    return not any(_TEST_CLASS.search(base.__name__) for base in kind.__mro__) and not any(
         name.startswith("test") for name in dir(kind)
     )
 
@@ -203,6 +210,7 @@ def main() -> None:
             "seeds": list(seeds.values()),
             "statements": vocabulary.statements,
             "outside": recording.outside,
+            "exits": sorted(recording.exits),
             "path": [
                 os.path.relpath(each) for each in sys.path if is_within(each, vocabulary.copy)
             ],

@@ -76,9 +76,11 @@ class Search:
     def _seeds_for(self, mutant: Message) -> list[Seed]:
         """Those that end in the function, those that pass through it, then others in its file."""
         prefix = f"{mutant['file']}:"
-        key = f"{prefix}{mutant['function']['lines'][0]}"
-        ending = [seed for seed, ran in self._seeds if key in ran["last"]]
-        passing = [seed for seed, ran in self._seeds if key in ran["earlier"]]
+        first, last = mutant["function"]["lines"]
+        # A function inside it counts too, such as a decorator's wrapper.
+        keys = {f"{prefix}{line}" for line in range(first, last + 1)}
+        ending = [seed for seed, ran in self._seeds if keys.intersection(ran["last"])]
+        passing = [seed for seed, ran in self._seeds if keys.intersection(ran["earlier"])]
         near = [seed for seed, ran in self._seeds if any(k.startswith(prefix) for k in ran["last"])]
         through = [
             seed for row in zip_longest(_varied(ending), _varied(passing)) for seed in row if seed

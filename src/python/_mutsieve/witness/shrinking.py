@@ -34,6 +34,9 @@ def _simplify(node: ast.AST, way: int) -> bool:
         del node.keys[way], node.values[way]
     elif isinstance(node, (ast.List, ast.Set)) and len(node.elts) > 1 and way < len(node.elts):
         del node.elts[way]
+    elif isinstance(node, ast.List) and len(node.elts) > 2 and way < 2 * len(node.elts) - 1:
+        start = way - len(node.elts)
+        del node.elts[start : start + 2]  # An option and its value.
     elif isinstance(node, ast.Lambda) and way == 0 and not isinstance(node.body, ast.Constant):
         node.body = ast.Constant(True)
     elif isinstance(node, ast.Constant) and way < len(plainer := _plainer(node.value)):

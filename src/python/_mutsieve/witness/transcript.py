@@ -14,6 +14,7 @@ from typing import Any
 
 from _mutsieve.control import is_within
 from _mutsieve.witness.api import STATEMENTS, SYNTAX, Api, Entry, awaited
+from _mutsieve.witness.conventions import ECHO
 from _mutsieve.witness.script import Step
 from _mutsieve.witness.values import Writer
 from _mutsieve.witness.vocabulary import InexpressibleError, Vocabulary
@@ -173,6 +174,15 @@ class Transcript:
                 named[each.name] = value
         return given, named
 
+    def _argument(self, value: Any) -> str:
+        """A callback that cannot be written down gets a stand-in, so that the call is not lost."""
+        try:
+            return self._writer.write(value)
+        except InexpressibleError:
+            if inspect.isroutine(value):
+                return ECHO
+            raise
+
     def call(self, frame: FrameType) -> tuple[Recorded, Any] | None:
         """Records a call as it begins. With the step comes the object that it builds, if any."""
         values = inspect.getargvalues(frame)
@@ -189,8 +199,8 @@ class Transcript:
         self._note_surroundings()
         write = self._writer.write
         has_receiver = entry is not None and entry.kind not in ("function", "staticmethod")
-        arguments = [write(value) for value in given[has_receiver:]]
-        arguments += [f"{name}={write(value)}" for name, value in named.items()]
+        arguments = [self._argument(value) for value in given[has_receiver:]]
+        arguments += [f"{name}={self._argument(value)}" for name, value in named.items()]
         if entry is None:
             return self._add(awaited(f"{write(function)}({', '.join(arguments)})", function)), None
         source = self._spoken(entry, first, arguments)
