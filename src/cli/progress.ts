@@ -13,7 +13,7 @@ function duration(seconds: number): string {
 /** A bar with the time left on a terminal; a plain line for each stage, and now and then, in a log. */
 export class ProgressDisplay {
   private readonly isTerminal: boolean;
-  private stage = { name: "", startedAt: 0, startedFrom: 0 };
+  private stage = { name: "", startedAt: 0, startedFrom: 0, hasTotal: false };
   private shownAt = 0;
 
   constructor(private readonly stream: NodeJS.WriteStream) {
@@ -23,8 +23,11 @@ export class ProgressDisplay {
   update({ stage, done = 0, total }: Progress): void {
     const now = performance.now();
     const isNewStage = stage !== this.stage.name;
-    if (isNewStage) this.stage = { name: stage, startedAt: now, startedFrom: done };
-    else if (now - this.shownAt < INTERVAL_MS[this.isTerminal ? "terminal" : "log"]) return;
+    // A stage may spend long before it has anything to count, as when pytest collects.
+    if (isNewStage || !this.stage.hasTotal)
+      this.stage = { name: stage, startedAt: now, startedFrom: done, hasTotal: Boolean(total) };
+    if (!isNewStage && now - this.shownAt < INTERVAL_MS[this.isTerminal ? "terminal" : "log"])
+      return;
     this.shownAt = now;
     const line = printable(
       total
