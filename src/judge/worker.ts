@@ -50,6 +50,8 @@ export class Worker {
   private zygote: { helper: Helper; level: Level } | undefined;
   /** The trials that a fork which is staying has served. */
   private served = 0;
+  /** Whether that fork has written files, of which some must wait until it ends. */
+  private hasForkWritten = false;
 
   constructor(
     readonly copy: WorkingCopy,
@@ -160,10 +162,7 @@ export class Worker {
       const failed = result?.failed ?? (code === 0 ? undefined : lastTest);
       const doubt =
         zygote && !result && code === 0 ? "the process ended before its tests did" : result?.doubt;
-      const aftermath = this.cleanUp(
-        options.files,
-        result === undefined || (trial.reuse === true && !result.stays),
-      );
+      const aftermath = this.cleanUp(options.files, result === undefined);
       return {
         ...result,
         ...aftermath,
@@ -188,7 +187,11 @@ export class Worker {
     const events = this.copy.takeEvents();
     for (const path of files?.keys() ?? []) this.copy.restoreFile(path);
     const isDirty =
-      mustRestore || this.copy.isWrittenUnseen || events.some(({ kind }) => kind === "dirty");
+      mustRestore ||
+      (this.hasForkWritten && this.served === 0) ||
+      this.copy.isWrittenUnseen ||
+      events.some(({ kind }) => kind === "dirty");
+    this.hasForkWritten = this.served > 0 && (this.hasForkWritten || isDirty);
     const left = isDirty ? this.copy.restore(this.served > 0) : [];
     // A test that fails before its own clean-up would leave these to fail it next time.
     const strays = events.filter(
@@ -212,7 +215,7 @@ export class Worker {
     this.served = 0;
     this.zygote.helper.send({ type: "leave" });
     await this.zygote.helper.expect(replySchema);
-    this.copy.restore();
+    this.cleanUp(undefined, false);
   }
 
   async stop(): Promise<void> {

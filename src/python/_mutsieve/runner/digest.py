@@ -51,9 +51,12 @@ class Digest:
         self._holders: list[object] = []
         self._keyed: list[dict[Any, Any]] = []
         self._readings: list[tuple[object, object]] = []
+        self._watched: tuple[object, ...] = ()
         self._held: list[object] = []
 
     def watch(self) -> None:
+        # A tuple is passed on as it is. A list's items would be touched, and copied in each fork.
+        self._watched = tuple(self._holders)
         self._held = self._now_held()
 
     def is_outdated(self) -> bool:
@@ -63,7 +66,9 @@ class Digest:
         return any(_reading(value) != reading for value, reading in self._readings)
 
     def _now_held(self) -> list[object]:
-        return [*gc.get_referents(*self._holders), *chain.from_iterable(self._keyed)]
+        held = gc.get_referents(*self._watched)
+        held += chain.from_iterable(self._keyed)
+        return held
 
     def of_namespace(self, attributes: dict[Any, Any], depth: int = 0) -> int:
         self._holders.append(attributes)

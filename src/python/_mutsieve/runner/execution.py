@@ -128,6 +128,8 @@ class Execution:
         keeps = trial.stay and self._may_keep_session and result.get("recheck") == "confirmed"
         if items and not self.tear_down(items[-1].session, keeps) and result["failed"] is None:
             result["failed"] = items[-1].nodeid
+        if trial.reuse and result.get("recheck") != "confirmed":
+            return result  # A new fork will decide, so nothing more is asked of this one.
         if result["failed"] is None:
             result["doubt"] = _what_an_exit_would_meet()
         if swap:

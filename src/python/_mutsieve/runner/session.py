@@ -176,7 +176,9 @@ class Session:
         ):
             return False
         is_decided = self._result["failed"] is None or self._result.get("recheck") == "confirmed"
-        return is_decided and self._result["state"] == pristine and not self._result.get("doubt")
+        return (
+            is_decided and self._result.get("state") == pristine and not self._result.get("doubt")
+        )
 
     def _stay(self) -> Message | None:
         """Ends this trial, and waits for another in the same process."""

@@ -18,6 +18,7 @@ class Trial:
     compare_state: bool
     trusted: list[str]
     stay: bool
+    reuse: bool
     swap: Message | None
     limits: Message | None
     guard: Message
@@ -36,6 +37,7 @@ class Trial:
             compare_state=message.get("compareState", False),
             trusted=message.get("trusted", []),
             stay=message.get("stay", False),
+            reuse=message.get("reuse", False),
             swap=message.get("swap"),
             limits=message.get("limits"),
             guard=message["guard"],
