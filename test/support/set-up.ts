@@ -9,6 +9,7 @@ const DROPPED_VARIABLES = [
   "VIRTUAL_ENV",
   "CONDA_PREFIX",
   "FORCE_COLOR",
+  "PYTHONDONTWRITEBYTECODE",
 ];
 
 /** Gives the tests a cache of their own. The tools that mutsieve installs stay for the next run. */
