@@ -111,6 +111,9 @@ class Nudger:
             pick(codes),
             pick(codes),
             self._chance.randint(2, 300),
+            # An index into a table, and an order of magnitude.
+            *(self._chance.randint(3, 12) for _ in range(2)),
+            10 ** int(near if 0 <= near <= 40 else self._chance.randint(1, 12)),
         ]
         if isinstance(value, float):
             return round(float(pick([*options, value + 0.5, value / 2, near + 0.01])), 6)
