@@ -195,8 +195,11 @@ def _fits(value: Any, slot: strategies.Slot) -> bool:
     return any(re.search(rf"\b{kind.__name__}\b", wanted) for kind in type(value).__mro__[:-1])
 
 
-def public_methods(value: object) -> list[str]:
-    members = {
-        name: each for kind in type(value).__mro__[::-1] for name, each in vars(kind).items()
-    }
+def public_functions(members: dict[str, Any]) -> list[str]:
     return [name for name, each in members.items() if name[0] != "_" and inspect.isfunction(each)]
+
+
+def public_methods(value: object) -> list[str]:
+    return public_functions(
+        {name: each for kind in type(value).__mro__[::-1] for name, each in vars(kind).items()}
+    )

@@ -7,7 +7,7 @@ import random
 from typing import Any
 
 from _mutsieve.witness.api import STATEMENTS, SYNTAX, Entry, awaited
-from _mutsieve.witness.arguments import Supplier, public_methods
+from _mutsieve.witness.arguments import Supplier, public_functions, public_methods
 from _mutsieve.witness.command_lines import command_line
 from _mutsieve.witness.literals import Clues
 from _mutsieve.witness.replay import Run
@@ -22,11 +22,6 @@ from _mutsieve.witness.vocabulary import Vocabulary
 
 def _is_method(value: Any, name: str) -> bool:
     return inspect.ismethod(getattr(value, name, None))
-
-
-def _attached_functions(function: Any) -> list[str]:
-    """What a decorator adds to its wrapper, such as `cache_info`."""
-    return [n for n, held in vars(function).items() if n[0] != "_" and inspect.isfunction(held)]
 
 
 def has_method(value: Any, entry: Entry) -> bool:
@@ -79,7 +74,8 @@ class Calls:
             if inspect.isfunction(getattr(type(value), name, None))
         ]
         if inspect.isfunction(value):
-            methods = ["__call__", "__call__", *_attached_functions(value)]
+            # A decorator may attach functions to its wrapper, such as `cache_info`.
+            methods = ["__call__", "__call__", *public_functions(vars(value))]
         else:
             methods = [*public_methods(value), *special]
         aimed = [entry.name for entry in self._entries[:4] if has_method(value, entry)]

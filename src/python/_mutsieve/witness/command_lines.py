@@ -13,9 +13,9 @@ def command_line(
 ) -> list[str]:
     """Favours the options that `texts` name, as a large parser has too many to try at random."""
     words: list[str] = []
-    has_aim = any(_is_named(action, texts) for action in parser._actions)
+    named = [action for action in parser._actions if _is_named(action, texts)]
     for action in parser._actions:
-        odds = 0.8 if _is_named(action, texts) else 0.03 if has_aim else 0.3
+        odds = 0.8 if action in named else 0.03 if named else 0.3
         if action.option_strings and not action.required and chance.random() > odds:
             continue
         if action.default == argparse.SUPPRESS and action.nargs == 0:

@@ -79,9 +79,8 @@ class Hunt:
         if run.error and not run.is_deliberate and not is_seed and any(self._kept[:2]):
             return
         last = run.script[-1]
-        value = run.names.get(last.name)
         # A decorator and the wrapper that it makes are both functions.
-        kind = value.__code__ if inspect.isfunction(value) else type(value)
+        kind = run.result.__code__ if inspect.isfunction(run.result) else type(run.result)
         result = kind, run.facts.values.get(last.name, "")[:1]
         shape = (
             frozenset(run.lines),
@@ -136,7 +135,7 @@ class Hunt:
         if original.lines & self._lines_reading_date and not _gives_date(script):
             return None  # A test of it would pass today, and fail some other day.
         is_seed = is_seed and original.script == script
-        if inspect.isfunction(original.names.get(original.script[-1].name)) and not is_seed:
+        if inspect.isfunction(original.result) and not is_seed:
             self._unfinished = original
         self._keep(original, distance := self._distance(original), is_seed)
         if distance > 0:

@@ -129,7 +129,7 @@ class Nudger:
         near = int(pick(self._clues.numbers or [2])) + pick((-1, 0, 1))
         size = min(near, 300)
         if _WORD.search(value) and self._chance.random() < 0.4:
-            return self._with_word_changed(value, piece, near)
+            return self._with_word_changed(value, piece, near, size)
         return pick(
             [
                 *(piece, piece, value + piece, value + piece, piece + value, head + piece + tail),
@@ -139,12 +139,12 @@ class Nudger:
             ]
         )
 
-    def _with_word_changed(self, value: str, piece: str, near: int) -> str:
+    def _with_word_changed(self, value: str, piece: str, near: int, size: int) -> str:
         """Keeps the form of a text, such as an address, so that it gets past the first checks."""
         pick = self._chance.choice
         words = list(_WORD.finditer(value))
         found = pick((words[0], pick(words), pick(words)))
-        word, size = found[0], min(near, 300)
+        word = found[0]
         at = self._chance.randrange(len(word))
         swapped = [word[:at] + each + word[at + 1 :] for each in (piece[0], pick(string.digits))]
         # So that the word, or the whole text, is as long as a limit.

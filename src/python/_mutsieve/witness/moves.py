@@ -41,7 +41,8 @@ class _Replacement(ast.NodeTransformer):
 def _literals(tree: ast.AST) -> list[ast.expr]:
     nodes = [node for node in ast.walk(tree) if isinstance(node, ast.expr)]
     stand_ins = [node for node in nodes if isinstance(node, ast.Lambda) and node.args.vararg]
-    nodes = [node for node in nodes if not any(node in ast.walk(each) for each in stand_ins)]
+    inside = {node for each in stand_ins for node in ast.walk(each)}
+    nodes = [node for node in nodes if node not in inside]
     signed = [node for node in nodes if is_negative_number(node)]
     digits = [child for node in signed for child in ast.iter_child_nodes(node)]
     return [*signed, *(n for n in nodes if isinstance(n, _LITERALS) and n not in digits)]
@@ -97,7 +98,7 @@ class Moves:
 
     def with_result_used(self, run: Run) -> Script:
         name = run.script[-1].name
-        return (*run.script, self.calls.use({name: run.names[name]}, new_variable(run.script)))
+        return (*run.script, self.calls.use({name: run.result}, new_variable(run.script)))
 
     def _index(self, run: Run) -> int:
         last = len(run.script) - 1

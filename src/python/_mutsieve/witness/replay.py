@@ -41,6 +41,11 @@ class Run:
     lines: set[int] = field(default_factory=set)
     entering: set[int] = field(default_factory=set)
 
+    @property
+    def result(self) -> Any:
+        """What the last step returned. None if it raised, or is a statement."""
+        return self.names.get(self.script[-1].name)
+
 
 @lru_cache(maxsize=20_000)
 def _compiled(source: str) -> CodeType:
