@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { TESTED_VERSIONS } from "../dist/project/tools.js";
+import { TESTED_VERSIONS } from "../dist/workspace/tools.js";
 import { makeEnvironment, REPOSITORY, run } from "../scripts/commands.mjs";
 
 /** `killer` is a new test that kills `survivor`, for the rerun. */

@@ -15,6 +15,6 @@ rmSync("dist", { recursive: true, force: true });
 const { status } = spawnSync(process.execPath, [tsc, ...process.argv.slice(2)], {
   stdio: ["ignore", 2, 2],
 });
-cpSync("src", "dist", { recursive: true, filter: (path) => !/\.ts$|__pycache__$/.test(path) });
+cpSync("src", "dist", { recursive: true, filter: (path) => !path.endsWith(".ts") });
 if (status !== 0) process.exit(status ?? 1);
 await (await import("./bundle.mjs")).bundle();

@@ -13,5 +13,6 @@ const hasPassed =
   installs.every(Boolean) &&
   (await succeeds("npm", "run", "lint")) &&
   (await succeeds(process.execPath, "scripts/reference.mjs", "--check")) &&
+  (await succeeds("npm", "run", "test:python")) &&
   (await succeeds("npx", "vitest", "run"));
 process.exitCode = hasPassed ? 0 : 1;

@@ -1,4 +1,3 @@
-export { ModelError } from "./author/service-errors.js";
 export type { Context, Progress } from "./model/context.js";
 export { ExitCode, MutsieveError } from "./model/errors.js";
 export type { Runner, Status } from "./model/mutant.js";
@@ -25,7 +24,6 @@ export { type RerunInput, type RerunResult, rerun } from "./operations/rerun.js"
 export { type ResultsInput, type ResultsResult, results } from "./operations/results.js";
 export { type ReviewInput, type ReviewResult, review } from "./operations/review.js";
 export { type RunInput, type RunResult, run } from "./operations/run.js";
-export type { Survivor } from "./operations/shared/survivor-list.js";
 export { type ShowInput, type ShowResult, show } from "./operations/show.js";
 export { type SurvivorsInput, type SurvivorsResult, survivors } from "./operations/survivors.js";
 export { type TestInput, type TestResult, test } from "./operations/test.js";
@@ -35,4 +33,6 @@ export {
   type WriteFunctionResult,
   writeFunction,
 } from "./operations/write-function.js";
+export { ModelError } from "./provider/service-errors.js";
 export type { ReportFormat } from "./report/formats.js";
+export type { Survivor } from "./results/survivor-list.js";

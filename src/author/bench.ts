@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { type Failure, type Observed, observe } from "../judge/observation.js";
 import type { Pool } from "../judge/pool.js";
 import { type Files, Worker } from "../judge/worker.js";
-import { readJson } from "../project/files.js";
 import { pytestArguments } from "../project/project.js";
+import { readJson } from "../system/files.js";
 import { type Measurement, measurementSchema } from "./coverage.js";
 
 export interface BenchRun extends Observed {

@@ -1,9 +1,9 @@
 import { SourceText } from "../model/source-text.js";
 import { shortened } from "../model/wording.js";
 import type { AnalyzedFunction } from "../project/analysis.js";
+import { fenced, prompt } from "../provider/prompt.js";
 import { between, missedBy, type Reach, sizeOf, without } from "./coverage.js";
 import type { Draft } from "./drafts.js";
-import { fenced, prompt } from "./prompt.js";
 import type { Subject } from "./subject.js";
 import type { TestLoop } from "./test-loop.js";
 import { rulesFor } from "./test-prompts.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Helper } from "../python/helper.js";
-import { withoutFence } from "./reply.js";
+import { withoutFence } from "../provider/reply.js";
+import type { Helper } from "../system/helper.js";
 import type { Subject } from "./subject.js";
 import type { Proposal } from "./test-prompts.js";
 

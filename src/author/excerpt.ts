@@ -1,7 +1,7 @@
 import type { FunctionOutline, SourceFile } from "../model/outline.js";
 import { SourceText } from "../model/source-text.js";
 import { shortened } from "../model/wording.js";
-import { fenced } from "./prompt.js";
+import { fenced } from "../provider/prompt.js";
 
 /** A file up to this size is sent whole. */
 const WHOLE_FILE_CHARACTERS = 60_000;

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
-import type { Helper } from "../python/helper.js";
-import type { Gemini } from "./gemini.js";
-import { fenced, prompt } from "./prompt.js";
-import { withoutFence } from "./reply.js";
-import { ModelError } from "./service-errors.js";
+import type { Gemini } from "../provider/gemini.js";
+import { fenced, prompt } from "../provider/prompt.js";
+import { withoutFence } from "../provider/reply.js";
+import { ModelError } from "../provider/service-errors.js";
+import type { Helper } from "../system/helper.js";
 
 const MOST_REPAIRS = 3;
 const MOST_SPECIFICATIONS = 3;

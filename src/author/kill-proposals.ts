@@ -3,12 +3,12 @@ import { groupBy } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { shortened } from "../model/wording.js";
 import { importName, type Layout } from "../project/layout.js";
+import type { Asker } from "../provider/asker.js";
+import { fenced, prompt } from "../provider/prompt.js";
+import { withoutFence } from "../provider/reply.js";
 import type { Sources } from "../store/sources.js";
 import type { Candidate } from "../witness/candidate.js";
-import type { Asker } from "./asker.js";
 import { excerpt } from "./excerpt.js";
-import { fenced, prompt } from "./prompt.js";
-import { withoutFence } from "./reply.js";
 
 const MUTANTS_PER_REQUEST = 20;
 

@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { SourceFile } from "../model/outline.js";
 import { formatScore } from "../model/score.js";
 import { shortened } from "../model/wording.js";
+import type { Gemini } from "../provider/gemini.js";
+import { fenced, prompt } from "../provider/prompt.js";
 import { excerpt } from "./excerpt.js";
-import type { Gemini } from "./gemini.js";
-import { fenced, prompt } from "./prompt.js";
 
 const MOST = { recommendations: 8, summary: 1500, advice: 500 };
 

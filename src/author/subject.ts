@@ -3,18 +3,18 @@ import { z } from "zod";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import type { SourceFile } from "../model/outline.js";
+import { newTestPath } from "../new-tests/paths.js";
 import {
   type Analysis,
   type AnalyzedFunction,
   analyzeFile,
   functionsNamed,
 } from "../project/analysis.js";
-import { readText } from "../project/files.js";
 import { importName } from "../project/layout.js";
 import { readOutlines } from "../project/outlines.js";
 import type { Project } from "../project/project.js";
-import { newTestPath } from "../project/test-files.js";
-import { askHelper } from "../python/helper.js";
+import { readText } from "../system/files.js";
+import { askHelper } from "../system/helper.js";
 
 export const frameworkSchema = z.enum(["pytest", "unittest"]);
 export type Framework = z.infer<typeof frameworkSchema>;

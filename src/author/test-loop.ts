@@ -1,7 +1,7 @@
 import { shortened } from "../model/wording.js";
-import type { Asker } from "./asker.js";
+import type { Asker } from "../provider/asker.js";
+import { fenced, prompt } from "../provider/prompt.js";
 import type { Draft } from "./drafts.js";
-import { fenced, prompt } from "./prompt.js";
 import {
   failsAlone,
   isPassed,

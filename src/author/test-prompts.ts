@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { shortened } from "../model/wording.js";
+import { fenced, prompt } from "../provider/prompt.js";
 import { excerpt } from "./excerpt.js";
-import { fenced, prompt } from "./prompt.js";
 import type { Subject } from "./subject.js";
 
 const EXAMPLE_CHARACTERS = 3000;

@@ -3,8 +3,8 @@ import type { Context } from "../model/context.js";
 import { MutsieveError, throwIfAborted } from "../model/errors.js";
 import { quotedTail } from "../model/wording.js";
 import type { Analysis, AnalyzedFunction } from "../project/analysis.js";
-import type { WorkingCopy } from "../project/working-copy.js";
-import { type Helper, withHelper } from "../python/helper.js";
+import { type Helper, withHelper } from "../system/helper.js";
+import type { WorkingCopy } from "../workspace/working-copy.js";
 import { type Fuzzed, fuzzedSchema } from "./findings.js";
 import type { Proposal } from "./proposals.js";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Gemini } from "../author/gemini.js";
-import { fenced, prompt } from "../author/prompt.js";
-import { packageFile } from "../model/package-files.js";
 import { shortened } from "../model/wording.js";
 import { type Analysis, type AnalyzedFunction, sourceOf } from "../project/analysis.js";
+import type { Gemini } from "../provider/gemini.js";
+import { fenced, prompt } from "../provider/prompt.js";
+import { packageFile } from "../system/package-files.js";
 import type { Crash } from "./findings.js";
 
 export const MOST_INPUTS = 100;

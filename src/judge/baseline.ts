@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { groupBy, unique } from "../model/collections.js";
 import type { FileUse, Suite, Test } from "../model/suite.js";
 import { unusedFile } from "../model/suite.js";
-import type { GuardEvent } from "../project/working-copy.js";
+import type { GuardEvent } from "../workspace/working-copy.js";
 import { Diagnosis } from "./diagnosis.js";
 import { type GreenRun, runGreen } from "./green-run.js";
 import { proveChildImports, proveTestImports } from "./imports-proof.js";

@@ -2,9 +2,9 @@ import { basename, dirname, join } from "node:path";
 import { digest } from "../model/digest.js";
 import type { Suite } from "../model/suite.js";
 import { ACCEPTED_FILE } from "../project/accepted-file.js";
-import { isWithin, readText } from "../project/files.js";
 import type { Project, ProjectFiles } from "../project/project.js";
 import { changedPaths, digestFile, isReport, type Snapshot } from "../project/snapshot.js";
+import { isWithin, readText } from "../system/files.js";
 
 /** Formats that tests read through Python's `open`, where the baseline sees it. */
 const TEXT_FORMAT =

@@ -4,13 +4,13 @@ import { z } from "zod";
 import { unique } from "../model/collections.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
-import { cacheRoot } from "../project/cache.js";
-import { isWithin } from "../project/files.js";
 import { importName } from "../project/layout.js";
 import type { Project } from "../project/project.js";
-import type { WorkingCopy } from "../project/working-copy.js";
-import { askHelper } from "../python/helper.js";
-import { HELPERS_FOLDER } from "../python/process.js";
+import { cacheRoot } from "../system/cache.js";
+import { isWithin } from "../system/files.js";
+import { askHelper } from "../system/helper.js";
+import { HELPERS_FOLDER } from "../system/process.js";
+import type { WorkingCopy } from "../workspace/working-copy.js";
 
 const placesSchema = z.object({ places: z.record(z.string(), z.array(z.string())) });
 

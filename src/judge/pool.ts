@@ -1,7 +1,9 @@
 import { realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import type { Context } from "../model/context.js";
-import type { Workspace } from "../project/workspace.js";
+import { pytestArguments } from "../project/project.js";
+import type { Session } from "../workspace/session.js";
+import type { Workspace } from "../workspace/workspace.js";
 import type { Level, Limits, Trial } from "./protocol.js";
 import { type Outcome, type TrialOptions, Worker } from "./worker.js";
 
@@ -98,5 +100,32 @@ export class Pool {
 
   async stop(): Promise<void> {
     await allFinished([...this.started.values()].map((worker) => worker.stop()));
+  }
+}
+
+export interface PoolOptions {
+  jobs?: number;
+  mayFork: boolean;
+  /** Added to the project's own pytest arguments. */
+  pytestArgs?: string[];
+}
+
+export async function withPool<T>(
+  session: Session,
+  { jobs, mayFork, pytestArgs = [] }: PoolOptions,
+  work: (pool: Pool) => Promise<T>,
+): Promise<T> {
+  const args = [...pytestArguments(session.project), ...pytestArgs];
+  const pool = new Pool(
+    await session.workspace(),
+    args,
+    session.jobs(jobs),
+    mayFork,
+    session.context,
+  );
+  try {
+    return await work(pool);
+  } finally {
+    await pool.stop();
   }
 }

@@ -2,11 +2,11 @@ import { writeFileSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { basename } from "node:path";
 import type { Context } from "../model/context.js";
-import { isWithin } from "../project/files.js";
-import { removeForcibly } from "../project/mirror.js";
-import type { GuardEvent, WorkingCopy } from "../project/working-copy.js";
-import { Helper } from "../python/helper.js";
-import type { Environment } from "../python/process.js";
+import { isWithin } from "../system/files.js";
+import { Helper } from "../system/helper.js";
+import type { Environment } from "../system/process.js";
+import { removeForcibly } from "../workspace/mirror.js";
+import type { GuardEvent, WorkingCopy } from "../workspace/working-copy.js";
 import { type Level, type Reply, type ReplyOf, replySchema, type Trial } from "./protocol.js";
 import { lastNote, Watchdog } from "./watchdog.js";
 

@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { errorMessage, MutsieveError } from "../model/errors.js";
 import { runnerSchema } from "../model/mutant.js";
+import { parseInput } from "../model/operation.js";
 import type { RunInput } from "../operations/run.js";
-import { parseInput } from "../operations/shared/operation.js";
 
 const FLAGS = {
   "max-children": { type: "string" },

@@ -14,9 +14,9 @@ import {
 import { z } from "zod";
 import type { Context, Progress } from "../model/context.js";
 import { errorMessage, MutsieveError } from "../model/errors.js";
+import type { ProjectInput } from "../model/operation.js";
 import { VERSION } from "../model/version.js";
 import { shortened } from "../model/wording.js";
-import type { ProjectInput } from "../operations/shared/operation.js";
 import { Jobs } from "./jobs.js";
 import { INSTRUCTIONS, LOOP_PROMPT, loopPromptText } from "./prompt.js";
 import type { Reply, Tool } from "./tool.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Context } from "../model/context.js";
-import { type ProjectInput, parseInput } from "../operations/shared/operation.js";
+import { type ProjectInput, parseInput } from "../model/operation.js";
 
 /** Some clients show the model only the text, and others only the data, so each is complete. */
 export interface Reply {

@@ -4,14 +4,14 @@ import { unique } from "../model/collections.js";
 import { MutsieveError } from "../model/errors.js";
 import { isDetected, isSurvivor, type JudgedMutant } from "../model/mutant.js";
 import { findMutant, typableId } from "../model/mutant-names.js";
+import { operation, projectInput } from "../model/operation.js";
 import { scoreSchema } from "../model/score.js";
 import { shortened } from "../model/wording.js";
 import { ACCEPTED_FILE, changeAcceptances } from "../project/accepted-file.js";
+import { lapsedAcceptances } from "../results/acceptances.js";
+import { type Results, readResults, withResults } from "../results/results.js";
+import { tally } from "../results/summary.js";
 import { withLock } from "../store/lock.js";
-import { lapsedAcceptances } from "./shared/acceptances.js";
-import { operation, projectInput } from "./shared/operation.js";
-import { type Results, readResults, withResults } from "./shared/results.js";
-import { tally } from "./shared/summary.js";
 
 const LONGEST = { reason: 2000, change: 600 };
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { locateFile, pythonFor } from "../fuzz/target.js";
+import { operation, projectInput } from "../model/operation.js";
 import { analysisSchema, analyzeFile } from "../project/analysis.js";
-import { operation, projectInput } from "./shared/operation.js";
+import { locateFile, pythonFor } from "../project/target-file.js";
 
 export const analyzeInput = projectInput.extend({
   file: z.string().min(1).describe("The Python file."),

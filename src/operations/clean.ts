@@ -1,16 +1,16 @@
 import { closeSync, existsSync, lstatSync, openSync, readSync, rmdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
-import { CACHE_FILE_2 } from "../mutmut/state2.js";
-import { workspacePath } from "../project/cache.js";
-import { isFile, isWithin, listFolder, remove } from "../project/files.js";
-import { removeForcibly } from "../project/mirror.js";
+import { operation, projectInput } from "../model/operation.js";
+import { CACHE_FILE_2 } from "../mutants/mutmut/state2.js";
 import { readMutmutSettings } from "../project/mutmut-settings.js";
 import { findRoot } from "../project/root.js";
 import { isMutmutOutput } from "../project/tree.js";
 import { STORE_FOLDER } from "../store/database.js";
 import { withLock } from "../store/lock.js";
-import { operation, projectInput } from "./shared/operation.js";
+import { workspacePath } from "../system/cache.js";
+import { isFile, isWithin, listFolder, remove } from "../system/files.js";
+import { removeForcibly } from "../workspace/mirror.js";
 
 const STORE_FILES = /^(results\.db(-wal|-shm|-journal)?|lock)$/;
 const SQLITE_HEADER = "SQLite format 3";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { raiseCoverage } from "../author/coverage-rounds.js";
-import { operation } from "./shared/operation.js";
-import { testWritingInput, writeTests, writtenTestsSchema } from "./shared/test-writing.js";
+import { testWritingInput, writeTests, writtenTestsSchema } from "../author/test-writing.js";
+import { operation } from "../model/operation.js";
 
 export const coverageTestsInput = testWritingInput.extend({
   rounds: z.int().min(1).max(20).default(4).describe("The most times to ask for what is missed."),

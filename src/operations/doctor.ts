@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { runGreen } from "../judge/green-run.js";
 import { proveChildImports, proveTestImports } from "../judge/imports-proof.js";
+import { withPool } from "../judge/pool.js";
 import { explained, MutsieveError, throwIfAborted } from "../model/errors.js";
+import { operation, projectInput } from "../model/operation.js";
 import { listed, plural } from "../model/wording.js";
-import { isMutmut2 } from "../mutmut/command.js";
-import { chooseTool, type ToolName } from "../project/tools.js";
-import { operation, projectInput } from "./shared/operation.js";
-import { type Session, withSession } from "./shared/session.js";
-import { readCatalog } from "./shared/stages.js";
+import { isMutmut2 } from "../mutants/mutmut/command.js";
+import { readCatalog } from "../run/stages.js";
+import { type Session, withSession } from "../workspace/session.js";
+import { chooseTool, type ToolName } from "../workspace/tools.js";
 
 export const doctorInput = projectInput;
 export type DoctorInput = z.input<typeof doctorInput>;
@@ -67,7 +68,7 @@ async function sourceChecks(session: Session): Promise<Check[]> {
 
 function testChecks(session: Session): Promise<Check[]> {
   const { project, context } = session;
-  return session.withPool({ jobs: 1, mayFork: false }, async (pool) => {
+  return withPool(session, { jobs: 1, mayFork: false }, async (pool) => {
     const { copy } = pool.worker();
     await proveChildImports(project, copy, context);
     const { observation, outcome, flaky } = await runGreen(

@@ -1,12 +1,12 @@
 import { z } from "zod";
+import { operation, projectInput } from "../model/operation.js";
 import { witnessSchema } from "../model/witness.js";
-import { importLeftovers } from "./shared/mutmut-verdicts.js";
-import { operation, projectInput } from "./shared/operation.js";
-import { readResults } from "./shared/results.js";
-import { withSession } from "./shared/session.js";
-import { choiceInput, chooseSurvivors } from "./shared/survivor-choice.js";
-import { describeMutant, mutantSchema } from "./shared/survivor-list.js";
-import { searchWitnesses } from "./shared/witnesses.js";
+import { importLeftovers } from "../mutants/mutmut/import.js";
+import { readResults } from "../results/results.js";
+import { choiceInput, chooseSurvivors } from "../results/survivor-choice.js";
+import { describeMutant, mutantSchema } from "../results/survivor-list.js";
+import { searchWitnesses } from "../witness/witnesses.js";
+import { withSession } from "../workspace/session.js";
 
 export const explainInput = projectInput.extend(choiceInput);
 export type ExplainInput = z.input<typeof explainInput>;

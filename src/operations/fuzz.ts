@@ -1,9 +1,6 @@
 import { randomInt } from "node:crypto";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import { Gemini, modelInput } from "../author/gemini.js";
-import { ModelError } from "../author/service-errors.js";
-import { usageSchema } from "../author/usage.js";
 import { type FuzzPlan, fuzzInCopy } from "../fuzz/driver.js";
 import {
   crashSchema,
@@ -14,20 +11,23 @@ import {
   groupFindings,
 } from "../fuzz/findings.js";
 import { batchesOf, explainCrashes, MOST_INPUTS, proposeInputs } from "../fuzz/proposals.js";
-import { locateFile, pythonFor, withOwnFolder } from "../fuzz/target.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError, throwIfAborted } from "../model/errors.js";
+import { operation, projectInput } from "../model/operation.js";
 import {
   type Analysis,
   type AnalyzedFunction,
   analyzeFile,
   functionsNamed,
 } from "../project/analysis.js";
-import { isFolder, writeAtomically } from "../project/files.js";
 import { importName } from "../project/layout.js";
-import { ensureTool } from "../project/tools.js";
-import { operation, projectInput } from "./shared/operation.js";
-import { type Session, withSession } from "./shared/session.js";
+import { locateFile, pythonFor, withOwnFolder } from "../project/target-file.js";
+import { Gemini, modelInput } from "../provider/gemini.js";
+import { ModelError } from "../provider/service-errors.js";
+import { usageSchema } from "../provider/usage.js";
+import { isFolder, writeAtomically } from "../system/files.js";
+import { type Session, withSession } from "../workspace/session.js";
+import { ensureTool } from "../workspace/tools.js";
 
 const MODEL_INPUTS = { forFunction: 20, forFile: 10 };
 

@@ -1,12 +1,12 @@
 import type { z } from "zod";
+import { checkRules, decideGate, type GateResult, rulesFor, rulesInput } from "../gate/gate.js";
 import { MutsieveError } from "../model/errors.js";
 import { hasRules } from "../model/gate.js";
-import { checkRules, decideGate, type GateResult, rulesFor, rulesInput } from "./shared/gating.js";
-import { operation, pageInput, projectInput } from "./shared/operation.js";
-import { withResults } from "./shared/results.js";
-import { ensureRanks } from "./shared/survivor-list.js";
+import { operation, pageInput, projectInput } from "../model/operation.js";
+import { withResults } from "../results/results.js";
+import { ensureRanks } from "../results/survivor-list.js";
 
-export { type GateResult, gateResult } from "./shared/gating.js";
+export { type GateResult, gateResult } from "../gate/gate.js";
 
 export const gateInput = projectInput.extend({ ...rulesInput.shape, ...pageInput });
 export type GateInput = z.input<typeof gateInput>;

@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { Gemini, modelInput } from "../author/gemini.js";
-import { usageSchema } from "../author/usage.js";
 import { EXPECTATIONS, givenParameters, MOST_INPUTS, proposeInputs } from "../fuzz/proposals.js";
 import { analyzeSnippet } from "../fuzz/snippet.js";
-import { locateFile, pythonFor } from "../fuzz/target.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
+import { operation, projectInput } from "../model/operation.js";
 import { listed } from "../model/wording.js";
 import { analyzeFile, functionsNamed } from "../project/analysis.js";
-import { askHelper } from "../python/helper.js";
-import { operation, projectInput } from "./shared/operation.js";
+import { locateFile, pythonFor } from "../project/target-file.js";
+import { Gemini, modelInput } from "../provider/gemini.js";
+import { usageSchema } from "../provider/usage.js";
+import { askHelper } from "../system/helper.js";
 
 export const inputsInput = projectInput.extend({
   file: z.string().min(1).optional().describe("The Python file. Give this or `code`."),

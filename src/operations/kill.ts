@@ -1,27 +1,28 @@
 import { z } from "zod";
-import { Asker } from "../author/asker.js";
-import { Gemini, modelInput } from "../author/gemini.js";
 import { proposeKills } from "../author/kill-proposals.js";
-import { usageSchema } from "../author/usage.js";
 import { limitsFor } from "../judge/limits.js";
+import { withPool } from "../judge/pool.js";
 import { MutsieveError } from "../model/errors.js";
 import { isDetected, isSurvivor, type JudgedMutant, type Mutant } from "../model/mutant.js";
+import { operation, projectInput } from "../model/operation.js";
 import { scoreSchema } from "../model/score.js";
 import type { Witness } from "../model/witness.js";
 import { listed } from "../model/wording.js";
+import { importLeftovers } from "../mutants/mutmut/import.js";
+import { writeNewFile } from "../new-tests/paths.js";
 import { pytestArguments } from "../project/project.js";
-import { writeNewFile } from "../project/test-files.js";
+import { Asker } from "../provider/asker.js";
+import { Gemini, modelInput } from "../provider/gemini.js";
+import { usageSchema } from "../provider/usage.js";
+import { type Results, readResults } from "../results/results.js";
+import { tally } from "../results/summary.js";
+import { choiceInput, chooseSurvivors, isWorthATest } from "../results/survivor-choice.js";
+import { rankMutants } from "../results/survivor-list.js";
 import { candidateFrom } from "../witness/candidate.js";
 import { Proof, type ProvenFile } from "../witness/proof.js";
+import { editedSources, searchWitnesses } from "../witness/witnesses.js";
+import { type Session, withSession } from "../workspace/session.js";
 import { rejudge } from "./rerun.js";
-import { importLeftovers } from "./shared/mutmut-verdicts.js";
-import { operation, projectInput } from "./shared/operation.js";
-import { type Results, readResults } from "./shared/results.js";
-import { type Session, withSession } from "./shared/session.js";
-import { tally } from "./shared/summary.js";
-import { choiceInput, chooseSurvivors, isWorthATest } from "./shared/survivor-choice.js";
-import { rankMutants } from "./shared/survivor-list.js";
-import { editedSources, searchWitnesses } from "./shared/witnesses.js";
 
 const MODEL = { rounds: 3, mostMutants: 60 };
 /** The baseline has not timed the new tests, so only a very long one counts as hung. */
@@ -87,7 +88,7 @@ async function prove(session: Session, results: Results, chosen: JudgedMutant[],
   const gemini = Gemini.ifKeyed(input, session.context);
   const asker = gemini && new Asker(gemini);
   const options = { jobs: 1, mayFork: run.runner !== "fresh", pytestArgs: run.pytestArgs };
-  return session.withPool(options, async (pool) => {
+  return withPool(session, options, async (pool) => {
     const timed = suite ?? { tests: [], collectSeconds: 10, peakBytes: 0 };
     pool.limits = limitsFor(session.project, timed, UNTIMED_SLOWDOWN);
     if (suite) pool.restrictWrites(suite.writes);

@@ -3,17 +3,17 @@ import { z } from "zod";
 import { relevantChanges } from "../judge/changes.js";
 import { unique } from "../model/collections.js";
 import { MutsieveError } from "../model/errors.js";
+import { operation, projectInput } from "../model/operation.js";
 import { MAX_SHARDS } from "../model/run.js";
 import { listed } from "../model/wording.js";
 import { type ProjectFiles, readProjectFiles } from "../project/project.js";
 import { findRoot } from "../project/root.js";
 import { checkShards, readShard, type ShardFile } from "../report/shards.js";
+import { readResults } from "../results/results.js";
+import { concludeRun, summarySchema } from "../results/summary.js";
+import { recordIdleRun } from "../run/stages.js";
 import { withLock } from "../store/lock.js";
 import { type Store, withStore } from "../store/store.js";
-import { operation, projectInput } from "./shared/operation.js";
-import { readResults } from "./shared/results.js";
-import { recordIdleRun } from "./shared/stages.js";
-import { concludeRun, summarySchema } from "./shared/summary.js";
 
 export const mergeInput = projectInput.extend({
   files: z.array(z.string().min(1)).min(1).max(MAX_SHARDS).describe("The shards' JSON reports."),

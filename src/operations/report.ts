@@ -1,10 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { z } from "zod";
+import { compareWithBaseline, decideGate, rulesFor, rulesInput } from "../gate/gate.js";
 import type { Context } from "../model/context.js";
 import { errorMessage, MutsieveError } from "../model/errors.js";
 import { type GateRules, hasRules } from "../model/gate.js";
 import { isSurvivor } from "../model/mutant.js";
+import { operation, projectInput } from "../model/operation.js";
 import { countStatuses } from "../model/score.js";
 import { shortened } from "../model/wording.js";
 import { folderInRepository } from "../project/git.js";
@@ -20,13 +22,11 @@ import { readBaseline } from "../report/read.js";
 import { sarifReport } from "../report/sarif.js";
 import { shardData } from "../report/shards.js";
 import type { View } from "../report/view.js";
+import { incompleteness } from "../results/completeness.js";
+import { type Results, withResults } from "../results/results.js";
+import { isAllJudged, storedScope } from "../results/summary.js";
+import { ensureRanks, rankMutants } from "../results/survivor-list.js";
 import { WitnessTable } from "../store/witness-table.js";
-import { incompleteness } from "./shared/completeness.js";
-import { compareWithBaseline, decideGate, rulesFor, rulesInput } from "./shared/gating.js";
-import { operation, projectInput } from "./shared/operation.js";
-import { type Results, withResults } from "./shared/results.js";
-import { isAllJudged, storedScope } from "./shared/summary.js";
-import { ensureRanks, rankMutants } from "./shared/survivor-list.js";
 
 const LONGEST_DIFF = 1500;
 

@@ -1,14 +1,16 @@
 import { z } from "zod";
 import { selfContainedTests } from "../judge/changes.js";
 import { killWithNewTests } from "../judge/new-tests.js";
+import { withPool } from "../judge/pool.js";
 import { unique } from "../model/collections.js";
 import { isSurvivor, type JudgedMutant, statusSchema } from "../model/mutant.js";
 import { findMutant } from "../model/mutant-names.js";
+import { operation, projectInput } from "../model/operation.js";
 import { scoreSchema } from "../model/score.js";
-import { importLeftovers } from "./shared/mutmut-verdicts.js";
-import { operation, projectInput } from "./shared/operation.js";
-import { type Results, readResults } from "./shared/results.js";
-import { type Session, withSession } from "./shared/session.js";
+import { importLeftovers } from "../mutants/mutmut/import.js";
+import { type Results, readResults } from "../results/results.js";
+import { tally } from "../results/summary.js";
+import { describeMutant, mutantSchema } from "../results/survivor-list.js";
 import {
   baselineDuring,
   commit,
@@ -17,9 +19,8 @@ import {
   type Request,
   readCatalog,
   setupOf,
-} from "./shared/stages.js";
-import { tally } from "./shared/summary.js";
-import { describeMutant, mutantSchema } from "./shared/survivor-list.js";
+} from "../run/stages.js";
+import { type Session, withSession } from "../workspace/session.js";
 
 /** With more, most will need the baseline anyway. */
 const MOST_TRIED_ON_NEW_TESTS = 10;
@@ -60,7 +61,7 @@ async function tryNewTests(
     return mutants;
   if (store.baseline.read()?.setup !== setupOf(session, suite, request)) return mutants;
   const options = { jobs: 1, mayFork: true, pytestArgs: request.pytestArgs };
-  const kills = await session.withPool(options, (pool) =>
+  const kills = await withPool(session, options, (pool) =>
     killWithNewTests(pool, store, suite, testFiles, mutants),
   );
   store.transaction(() => {
@@ -86,7 +87,8 @@ async function judgeInFull(
   const catalog = await readCatalog(session);
   const mutated = new Set(results.mutants.map(({ file }) => file));
   const files = catalog.files.filter(({ path }) => mutated.has(path));
-  await session.withPool(
+  await withPool(
+    session,
     { jobs, mayFork: request.runner === "fast", pytestArgs: request.pytestArgs },
     async (pool) => {
       const baseline = await baselineDuring(

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { operation, projectInput } from "../model/operation.js";
 import { historyEntrySchema } from "../model/run.js";
 import { scoreOf, scoreSchema } from "../model/score.js";
-import { operation, projectInput } from "./shared/operation.js";
-import { withResults } from "./shared/results.js";
-import { storedScope, summarise, summarySchema } from "./shared/summary.js";
+import { withResults } from "../results/results.js";
+import { storedScope, summarise, summarySchema } from "../results/summary.js";
 
 export const resultsInput = projectInput.extend({
   history: z.boolean().default(false).describe("Add the scores of past runs."),

@@ -1,18 +1,18 @@
 import { z } from "zod";
-import { Gemini, modelInput } from "../author/gemini.js";
 import { analyseGaps, analysisSchema } from "../author/review-analysis.js";
-import { ModelError } from "../author/service-errors.js";
-import { usageSchema } from "../author/usage.js";
-import { locateFile, withOwnFolder } from "../fuzz/target.js";
+import { findingsSchema, judgedFindings, untestedFindings } from "../author/review-findings.js";
 import { NoTestsError } from "../judge/green-run.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
+import { operation, type ProjectInput, projectInput } from "../model/operation.js";
 import { notMutatedSchema } from "../model/run.js";
 import { readProjectFiles } from "../project/project.js";
+import { locateFile, withOwnFolder } from "../project/target-file.js";
+import { Gemini, modelInput } from "../provider/gemini.js";
+import { ModelError } from "../provider/service-errors.js";
+import { usageSchema } from "../provider/usage.js";
+import { withSession } from "../workspace/session.js";
 import { type RunResult, run } from "./run.js";
-import { operation, type ProjectInput, projectInput } from "./shared/operation.js";
-import { findingsSchema, judgedFindings, untestedFindings } from "./shared/review-findings.js";
-import { withSession } from "./shared/session.js";
 
 const MUTANTS_FOR_ANALYSIS = 40;
 

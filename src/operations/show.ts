@@ -3,20 +3,16 @@ import { z } from "zod";
 import { groupBy } from "../model/collections.js";
 import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
 import { findMutant } from "../model/mutant-names.js";
+import { operation, projectInput } from "../model/operation.js";
 import type { FunctionOutline } from "../model/outline.js";
 import { rankSchema } from "../model/rank.js";
 import type { Test } from "../model/suite.js";
 import { type Witness, witnessSchema } from "../model/witness.js";
 import { shortened } from "../model/wording.js";
-import { newTestPath } from "../project/test-files.js";
-import { operation, projectInput } from "./shared/operation.js";
-import { type Results, withResults } from "./shared/results.js";
-import { describeMutant, mutantSchema, rankOf } from "./shared/survivor-list.js";
-import {
-  searchProblemSchema,
-  searchSecondsInput,
-  searchWithinBudget,
-} from "./shared/witness-budget.js";
+import { newTestPath } from "../new-tests/paths.js";
+import { type Results, withResults } from "../results/results.js";
+import { describeMutant, mutantSchema, rankOf } from "../results/survivor-list.js";
+import { searchProblemSchema, searchSecondsInput, searchWithinBudget } from "../witness/budget.js";
 
 const MOST = { linesAround: 40, sourceCharacters: 8000, tests: 10, testCharacters: 200 };
 

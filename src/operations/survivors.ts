@@ -1,15 +1,11 @@
 import { z } from "zod";
 import { acceptanceSchema } from "../model/acceptance.js";
 import { isSurvivor } from "../model/mutant.js";
-import { lapsedAcceptances } from "./shared/acceptances.js";
-import { operation, pageInput, projectInput } from "./shared/operation.js";
-import { withResults } from "./shared/results.js";
-import { describeGap, ensureRanks, rankEntries, survivorSchema } from "./shared/survivor-list.js";
-import {
-  searchProblemSchema,
-  searchSecondsInput,
-  searchWithinBudget,
-} from "./shared/witness-budget.js";
+import { operation, pageInput, projectInput } from "../model/operation.js";
+import { lapsedAcceptances } from "../results/acceptances.js";
+import { withResults } from "../results/results.js";
+import { describeGap, ensureRanks, rankEntries, survivorSchema } from "../results/survivor-list.js";
+import { searchProblemSchema, searchSecondsInput, searchWithinBudget } from "../witness/budget.js";
 
 const PAGE_SIZE = 10;
 const LAPSED_SHOWN = 5;

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { observe } from "../judge/observation.js";
 import { Pool } from "../judge/pool.js";
 import { MutsieveError } from "../model/errors.js";
+import { operation, projectInput } from "../model/operation.js";
 import { quotedTail } from "../model/wording.js";
 import { pytestArguments } from "../project/project.js";
 import { projectPath } from "../project/root.js";
-import { operation, projectInput } from "./shared/operation.js";
-import { withSession } from "./shared/session.js";
+import { withSession } from "../workspace/session.js";
 
 const PYTEST_USAGE_ERROR = 4;
 

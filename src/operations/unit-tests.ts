@@ -1,21 +1,21 @@
 import { z } from "zod";
 import type { Draft } from "../author/drafts.js";
-import { prompt } from "../author/prompt.js";
 import type { TestLoop } from "../author/test-loop.js";
 import { rulesFor } from "../author/test-prompts.js";
-import { withOwnFolder } from "../fuzz/target.js";
-import type { Context } from "../model/context.js";
-import { MutsieveError, throwIfAborted } from "../model/errors.js";
-import { countsSchema, scoreSchema } from "../model/score.js";
-import type { AnalyzedFunction } from "../project/analysis.js";
-import { run } from "./run.js";
-import { operation, type ProjectInput } from "./shared/operation.js";
 import {
   testWritingInput,
   type WrittenTests,
   writeTests,
   writtenTestsSchema,
-} from "./shared/test-writing.js";
+} from "../author/test-writing.js";
+import type { Context } from "../model/context.js";
+import { MutsieveError, throwIfAborted } from "../model/errors.js";
+import { operation, type ProjectInput } from "../model/operation.js";
+import { countsSchema, scoreSchema } from "../model/score.js";
+import type { AnalyzedFunction } from "../project/analysis.js";
+import { withOwnFolder } from "../project/target-file.js";
+import { prompt } from "../provider/prompt.js";
+import { run } from "./run.js";
 
 export const unitTestsInput = testWritingInput.extend({
   mutation: z.boolean().default(true).describe("Mutation-test the file afterwards."),

@@ -7,17 +7,17 @@ import {
   FunctionWriter,
   specificationSchema,
 } from "../author/function-writer.js";
-import { Gemini, modelInput } from "../author/gemini.js";
-import { usageSchema } from "../author/usage.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
-import { readText } from "../project/files.js";
+import { operation, projectInput } from "../model/operation.js";
+import { writeNewFile } from "../new-tests/paths.js";
 import { findInterpreter } from "../project/interpreter.js";
-import { removeForcibly } from "../project/mirror.js";
 import { findRoot } from "../project/root.js";
-import { writeNewFile } from "../project/test-files.js";
-import { withHelper } from "../python/helper.js";
-import { operation, projectInput } from "./shared/operation.js";
+import { Gemini, modelInput } from "../provider/gemini.js";
+import { usageSchema } from "../provider/usage.js";
+import { readText } from "../system/files.js";
+import { withHelper } from "../system/helper.js";
+import { removeForcibly } from "../workspace/mirror.js";
 
 const MOST_CASE_BYTES = 4 << 20;
 

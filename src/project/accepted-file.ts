@@ -6,7 +6,7 @@ import { z } from "zod";
 import type { Acceptance } from "../model/acceptance.js";
 import { errorMessage, MutsieveError } from "../model/errors.js";
 import { withPlainNewlines } from "../model/source-text.js";
-import { readText, writeAtomically } from "./files.js";
+import { readText, writeAtomically } from "../system/files.js";
 
 export const ACCEPTED_FILE = "mutsieve-accepted.toml";
 const FORMAT = 1;

@@ -6,8 +6,8 @@ import { unique } from "../model/collections.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import { listed } from "../model/wording.js";
-import { askHelper } from "../python/helper.js";
-import { isFile, isFolder } from "./files.js";
+import { isFile, isFolder } from "../system/files.js";
+import { askHelper } from "../system/helper.js";
 import { MAX_SOURCE_BYTES } from "./outlines.js";
 
 const points = <const Kinds extends [string, ...string[]]>(...kinds: Kinds) =>

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { parse } from "smol-toml";
 import { z } from "zod";
 import { errorMessage, MutsieveError } from "../model/errors.js";
-import { readText } from "./files.js";
+import { readText } from "../system/files.js";
 import { parseIni } from "./ini.js";
 
 const tableSchema = z.record(z.string(), z.unknown());

@@ -5,7 +5,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { errorCode, MutsieveError } from "../model/errors.js";
 import type { LineRange } from "../model/run.js";
 import { quotedTail } from "../model/wording.js";
-import { isWithin, remove } from "./files.js";
+import { isWithin, remove } from "../system/files.js";
 import { addedLines, type ChangedPath, namedChanges } from "./git-diff.js";
 import type { ProjectFiles } from "./project.js";
 

@@ -5,10 +5,17 @@ import type { Context } from "../model/context.js";
 import { digest } from "../model/digest.js";
 import { MutsieveError } from "../model/errors.js";
 import { quotedTail } from "../model/wording.js";
-import { withHelper } from "../python/helper.js";
-import { runProcess } from "../python/process.js";
-import { cacheFolder } from "./cache.js";
-import { isFile, listFolder, modifiedAt, readJson, readText, writeAtomically } from "./files.js";
+import { cacheFolder } from "../system/cache.js";
+import {
+  isFile,
+  listFolder,
+  modifiedAt,
+  readJson,
+  readText,
+  writeAtomically,
+} from "../system/files.js";
+import { withHelper } from "../system/helper.js";
+import { runProcess } from "../system/process.js";
 
 const probeSchema = z.object({
   executable: z.string(),

@@ -2,7 +2,7 @@ import { basename, dirname, normalize, relative, resolve } from "node:path";
 import { unique } from "../model/collections.js";
 import { MutsieveError } from "../model/errors.js";
 import { globMatcher, pathMatcher } from "../model/glob.js";
-import { isWithin } from "./files.js";
+import { isWithin } from "../system/files.js";
 import type { MutmutSettings } from "./mutmut-settings.js";
 import type { Settings } from "./settings.js";
 import { LONE_TEST_FILES, Survey } from "./survey.js";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Context } from "../model/context.js";
 import { outlineSchema, type SourceFile } from "../model/outline.js";
-import { withHelper } from "../python/helper.js";
+import { withHelper } from "../system/helper.js";
 import type { Project } from "./project.js";
 
 export const MAX_SOURCE_BYTES = 2 << 20;

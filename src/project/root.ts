@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import { MutsieveError } from "../model/errors.js";
-import { isFolder, isWithin } from "./files.js";
+import { isFolder, isWithin } from "../system/files.js";
 
 export const MARKERS = [
   ".mutsieve",

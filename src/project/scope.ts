@@ -13,7 +13,7 @@ import {
   type Since,
   shardSchema,
 } from "../model/run.js";
-import { isWithin } from "./files.js";
+import { isWithin } from "../system/files.js";
 import { importName } from "./layout.js";
 import type { ProjectFiles } from "./project.js";
 import { projectPath } from "./root.js";

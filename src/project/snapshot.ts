@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { z } from "zod";
 import { digest } from "../model/digest.js";
 import { errorCode } from "../model/errors.js";
-import { workspaceFolder } from "./cache.js";
+import { workspaceFolder } from "../system/cache.js";
+import { readJson, writeAtomically } from "../system/files.js";
 import { readToml, tableAt } from "./config-files.js";
-import { readJson, writeAtomically } from "./files.js";
 import type { Tree } from "./tree.js";
 
 /** A digest of each file and link of a project, by relative path. */

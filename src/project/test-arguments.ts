@@ -1,5 +1,5 @@
 import { basename, dirname, join, relative } from "node:path";
-import { readText } from "./files.js";
+import { readText } from "../system/files.js";
 import { DEFAULT_TEST_PATTERNS, LONE_TEST_FILES, type Survey } from "./survey.js";
 
 const testFilesAre = (patterns: string[]) => ["-o", `python_files=${patterns.join(" ")}`];

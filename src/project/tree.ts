@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { compareText } from "../model/collections.js";
 import { errorCode, MutsieveError } from "../model/errors.js";
 import { pathMatcher } from "../model/glob.js";
-import { cacheRoot } from "./cache.js";
+import { cacheRoot } from "../system/cache.js";
 
 export const MAX_PROJECT_ENTRIES = 500_000;
 

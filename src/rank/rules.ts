@@ -7,8 +7,8 @@ import { digest } from "../model/digest.js";
 import type { Mutant } from "../model/mutant.js";
 import type { SourceFile } from "../model/outline.js";
 import { type Rank, rankSchema, UNRANKED } from "../model/rank.js";
-import { withHelper } from "../python/helper.js";
-import { HELPERS_FOLDER } from "../python/process.js";
+import { withHelper } from "../system/helper.js";
+import { HELPERS_FOLDER } from "../system/process.js";
 
 const RULES_FOLDER = join(HELPERS_FOLDER, "_mutsieve", "rank");
 

@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { typableId } from "../model/mutant-names.js";
-import { packageFile } from "../model/package-files.js";
 import { tallyText } from "../model/score.js";
 import { withPlainNewlines } from "../model/source-text.js";
+import { packageFile } from "../system/package-files.js";
 import { markup, withCode } from "./escape.js";
 import {
   acceptedIn,

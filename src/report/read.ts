@@ -3,7 +3,7 @@ import { z } from "zod";
 import { MutsieveError } from "../model/errors.js";
 import { identify, type Mutant } from "../model/mutant.js";
 import { SourceText } from "../model/source-text.js";
-import { isFile, readText } from "../project/files.js";
+import { isFile, readText } from "../system/files.js";
 import { REPORT_FORMAT } from "./json.js";
 
 const MAX_REPORT_BYTES = 400 << 20;

@@ -1,6 +1,6 @@
+import type { GateResult } from "../gate/gate.js";
 import { typableId } from "../model/mutant-names.js";
 import { plural } from "../model/wording.js";
-import type { GateResult } from "../operations/shared/gating.js";
 import { survivorText } from "./mutants.js";
 import { paragraphs, type Style } from "./style.js";
 

@@ -2,7 +2,7 @@ import { type Counts, formatScore, tallyText } from "../model/score.js";
 import { listed, plural } from "../model/wording.js";
 import type { ResultsResult } from "../operations/results.js";
 import type { RunResult } from "../operations/run.js";
-import type { Summary } from "../operations/shared/summary.js";
+import type { Summary } from "../results/summary.js";
 import { gateText } from "./gate.js";
 import { changedFilesText, nextStepText, survivorText } from "./mutants.js";
 import { paragraphs, type Style, table } from "./style.js";

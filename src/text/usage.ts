@@ -1,5 +1,5 @@
-import type { Usage } from "../author/usage.js";
 import { plural } from "../model/wording.js";
+import type { Usage } from "../provider/usage.js";
 import type { Style } from "./style.js";
 
 export function usageText(usage: Usage | undefined, style: Style): string {

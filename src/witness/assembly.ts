@@ -4,7 +4,7 @@ import type { Context } from "../model/context.js";
 import { listSetting, readPytestSettings } from "../project/config-files.js";
 import { importName } from "../project/layout.js";
 import type { Project } from "../project/project.js";
-import { askHelper } from "../python/helper.js";
+import { askHelper } from "../system/helper.js";
 import type { Candidate } from "./candidate.js";
 
 const replySchema = z.object({

@@ -6,9 +6,9 @@ import type { Mutant } from "../model/mutant.js";
 import { type Test, testFamily } from "../model/suite.js";
 import { importName } from "../project/layout.js";
 import type { ProjectFiles } from "../project/project.js";
-import type { WorkingCopy } from "../project/working-copy.js";
-import { withHelper } from "../python/helper.js";
 import type { Sources } from "../store/sources.js";
+import { withHelper } from "../system/helper.js";
+import type { WorkingCopy } from "../workspace/working-copy.js";
 
 const MOST_TESTS = { forLine: 16, forFunction: 16, forFile: 40 };
 const SLOW_TEST_SECONDS = 2;

@@ -7,8 +7,8 @@ import type { FunctionOutline } from "../model/outline.js";
 import { applyPatch, patchedLines } from "../model/patch.js";
 import { type Witness, witnessSchema } from "../model/witness.js";
 import { plural } from "../model/wording.js";
-import type { Helper } from "../python/helper.js";
 import type { Source } from "../store/sources.js";
+import type { Helper } from "../system/helper.js";
 
 export interface Quarry {
   mutant: Mutant;

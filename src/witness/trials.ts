@@ -8,7 +8,7 @@ import { groupBy } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { testFamily } from "../model/suite.js";
 import { quotedTail } from "../model/wording.js";
-import { newTestPath } from "../project/test-files.js";
+import { newTestPath } from "../new-tests/paths.js";
 import type { Sources } from "../store/sources.js";
 import { assemble, type TestFile } from "./assembly.js";
 import type { Candidate } from "./candidate.js";

@@ -6,9 +6,9 @@ import { identify } from "../../src/model/mutant.js";
 import { applyPatch, patchForLines, smallestPatch } from "../../src/model/patch.js";
 import { formatScore } from "../../src/model/score.js";
 import { SourceText } from "../../src/model/source-text.js";
-import { diffsByMutant } from "../../src/mutmut/state2.js";
-import { verdictForExitCode } from "../../src/mutmut/state3.js";
-import { patchFromDiff } from "../../src/mutmut/unified-diff.js";
+import { diffsByMutant } from "../../src/mutants/mutmut/state2.js";
+import { verdictForExitCode } from "../../src/mutants/mutmut/state3.js";
+import { patchFromDiff } from "../../src/mutants/mutmut/unified-diff.js";
 import { parseIni } from "../../src/project/ini.js";
 import { python } from "../support/project.js";
 

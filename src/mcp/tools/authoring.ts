@@ -1,7 +1,7 @@
 import { z } from "zod";
+import type { WrittenTests } from "../../author/test-writing.js";
+import { parseInput } from "../../model/operation.js";
 import { shortened } from "../../model/wording.js";
-import { parseInput } from "../../operations/shared/operation.js";
-import type { WrittenTests } from "../../operations/shared/test-writing.js";
 import { coverageTestsText, functionText, unitTestsText } from "../../text/authoring.js";
 import { reviewText } from "../../text/review.js";
 import { AGENT_STYLE, paragraphs } from "../../text/style.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Summary } from "../../operations/shared/summary.js";
+import type { Summary } from "../../results/summary.js";
 import { rerunText } from "../../text/mutants.js";
 import { AGENT_STYLE, paragraphs } from "../../text/style.js";
 import { runText, summaryText } from "../../text/summary.js";

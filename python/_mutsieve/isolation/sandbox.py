@@ -1,0 +1,118 @@
+"""Confines a throwaway process before it calls the project's code with inputs that nobody chose.
+
+Audit hooks name what was refused, and work everywhere. On Linux the kernel enforces the same
+limits, which then hold for C code too. It stops accidents, not code that sets out to escape.
+"""
+
+import contextlib
+import errno
+import os
+import resource
+import signal
+import sys
+import tempfile
+from collections.abc import Sequence
+from typing import Any
+
+from _mutsieve import bootstrap
+from _mutsieve.control import is_within
+from _mutsieve.isolation.guard import CHANGES, SPAWN_EVENTS, WRITE_FLAGS, changed_path
+
+try:
+    from _mutsieve.isolation import kernel
+except ImportError:  # This Python was built without ctypes.
+    kernel = None  # type: ignore[assignment]
+
+_FILE_BYTES = 1 << 26
+_PROCESS_EVENTS = frozenset({*SPAWN_EVENTS, "os.fork", "os.forkpty", "os.kill", "os.killpg"})
+_NETWORK_EVENTS = frozenset(
+    f"socket.{name}"
+    for name in (
+        *("connect", "bind", "sendto", "sendmsg"),
+        *("getaddrinfo", "gethostbyname", "gethostbyaddr", "getnameinfo"),
+    )
+)
+_PATH_EVENTS = {**CHANGES, "os.mkdir": ((0, 2, False),)}
+
+
+class RefusedError(PermissionError):
+    """The sandbox stopped this. It says nothing about the code that tried it."""
+
+
+class Sandbox:
+    """The confinement of this process."""
+
+    def __init__(self, writable: Sequence[str]) -> None:
+        self._writable = writable
+        #: What was refused, even if the code caught the error. The caller may clear it.
+        self.refusals: list[str] = []
+        #: Whether the kernel enforces the limits too.
+        self.holds_for_c_code = False
+
+    def _refuse(self, what: str) -> None:
+        self.refusals.append(what)
+        raise RefusedError(errno.EACCES, f"mutsieve's sandbox refused {what}")
+
+    def _check(self, path: str | None) -> None:
+        if path is None or any(is_within(path, place) for place in self._writable):
+            return
+        self._refuse(f"a write to {path}")
+
+    def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            if arguments[2] & WRITE_FLAGS:
+                self._check(changed_path(arguments[0], None, follow=True))
+        elif event in _PATH_EVENTS:
+            for index, folder, follow in _PATH_EVENTS[event]:
+                descriptor = None if folder is None else arguments[folder]
+                path = changed_path(arguments[index], descriptor, follow)
+                if not (event == "os.mkdir" and path and os.path.lexists(path)):
+                    self._check(path)
+        elif event in _NETWORK_EVENTS:
+            self._refuse("the network")
+        elif event in _PROCESS_EVENTS:
+            self._refuse("to start or signal a process")
+
+
+def _lower(limit: int, most: int) -> None:
+    soft, hard = resource.getrlimit(limit)
+    if soft == resource.RLIM_INFINITY or soft > most:
+        with contextlib.suppress(ValueError, OSError):  # macOS has no limit on data.
+            resource.setrlimit(limit, (most, hard))
+
+
+def _data_bytes() -> int:
+    try:
+        with open("/proc/self/statm", "rb") as sizes:
+            return int(sizes.read().split()[5]) * resource.getpagesize()
+    except OSError:
+        return 0
+
+
+def confine(folder: str, seconds: float | None = None, memory_bytes: int = 1 << 30) -> Sandbox:
+    """From now on: writes in `folder` alone, no network, no new process. It cannot be undone.
+
+    `folder` becomes the current and the temporary folder. `memory_bytes` is on top of what the
+    process holds. After `seconds` of processor time SIGPROF ends it, even inside C code; a process
+    that hangs while idle is for its parent to end.
+    """
+    folder = os.path.realpath(folder)
+    os.makedirs(folder, exist_ok=True)
+    os.chdir(folder)
+    tempfile.tempdir = os.environ["TMPDIR"] = folder
+    sys.dont_write_bytecode = True
+    _lower(resource.RLIMIT_CORE, 0)
+    _lower(resource.RLIMIT_FSIZE, _FILE_BYTES)
+    _lower(resource.RLIMIT_DATA, _data_bytes() + memory_bytes)
+    if seconds is not None:
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+    writable = [folder, os.devnull]
+    with contextlib.suppress(RuntimeError):  # Outside a working copy there is no write guard.
+        writable.append(bootstrap.guard().control.events_path)
+    sandbox = Sandbox(writable)
+    if kernel is not None:
+        walls = kernel.restrict_writes(writable), kernel.refuse_sockets_and_processes()
+        sandbox.holds_for_c_code = all(walls)
+    sys.addaudithook(sandbox.audit)
+    return sandbox

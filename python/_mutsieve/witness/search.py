@@ -1,0 +1,169 @@
+"""Imports the project once, then searches for each mutant's witness in a confined fork."""
+
+import contextlib
+import functools
+import json
+import os
+import select
+import shutil
+import signal
+import sys
+import tempfile
+import textwrap
+import traceback
+from collections.abc import Callable
+from itertools import zip_longest
+
+from _mutsieve.bootstrap import guard
+from _mutsieve.channel import Channel, Message
+from _mutsieve.isolation.sandbox import confine
+from _mutsieve.strategies import drawn_examples
+from _mutsieve.witness.api import Api
+from _mutsieve.witness.arguments import Precedents
+from _mutsieve.witness.hunt import Hunt, Seed
+from _mutsieve.witness.literals import Clues
+from _mutsieve.witness.replay import Replayer
+from _mutsieve.witness.script import Step
+from _mutsieve.witness.surroundings import Surroundings
+from _mutsieve.witness.vocabulary import Vocabulary
+from _mutsieve.witness.worlds import Imported, Worlds
+
+_ATTEMPTS, _PROCESSOR_SECONDS, _WALL_SECONDS, _NEIGHBOURS = 2, 15, 90, 25
+#: These reach a server from C, where only the kernel can stop them.
+_NATIVE_CLIENTS = ("psycopg", "psycopg2", "MySQLdb", "pyodbc", "cx_Oracle", "grpc", "pycurl", "zmq")
+
+
+def _varied(seeds: list[Seed]) -> list[Seed]:
+    """Short ones first, taking turns between test functions."""
+    families: dict[str, list[Seed]] = {}
+    for seed in sorted(seeds, key=lambda seed: len(seed.script)):
+        families.setdefault(seed.test.partition("[")[0], []).append(seed)
+    return [seed for row in zip_longest(*families.values()) for seed in row if seed]
+
+
+def _warm_hypothesis(copy: str) -> None:
+    """Its tables of characters take a second to build: once here, rather than in every fork."""
+    os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = os.path.join(os.path.dirname(copy), ".hypothesis")
+    with contextlib.suppress(Exception):  # It may be missing.
+        drawn_examples(str, 2, 0)
+
+
+class Search:
+    def __init__(self, request: Message) -> None:
+        recording = request["recording"]
+        self._vocabulary = Vocabulary(
+            guard().control.copy, request["sources"], recording["statements"]
+        )
+        self._seeds = [
+            (Seed(tuple(Step(*step) for step in seed["script"]), seed["test"]), seed)
+            for seed in recording["seeds"]
+        ]
+        self._precedents = Precedents(seed.script for seed, _ in self._seeds)
+        own = (
+            text.split()[1] for text in recording["statements"].values() if text.startswith("from ")
+        )
+        modules = [
+            *request["modules"],
+            *(name for name in own if name in request["sources"].values()),
+        ]
+        self._original = Imported(
+            self._vocabulary, list(dict.fromkeys(modules)), set(request["forbidden"])
+        )
+        self._api = Api(self._vocabulary)
+        self._api.refresh()
+        _warm_hypothesis(self._vocabulary.copy)
+
+    def _seeds_for(self, mutant: Message) -> list[Seed]:
+        """Those that end in the function, those that pass through it, then others in its file."""
+        prefix = f"{mutant['file']}:"
+        first, last = mutant["function"]["lines"]
+        # A function inside it counts too, such as a decorator's wrapper.
+        keys = {f"{prefix}{line}" for line in range(first, last + 1)}
+        ending = [seed for seed, ran in self._seeds if keys.intersection(ran["last"])]
+        passing = [seed for seed, ran in self._seeds if keys.intersection(ran["earlier"])]
+        near = [seed for seed, ran in self._seeds if any(k.startswith(prefix) for k in ran["last"])]
+        through = [
+            seed for row in zip_longest(_varied(ending), _varied(passing)) for seed in row if seed
+        ]
+        return [*through, *_varied(near)[: None if mutant["runsAtImport"] else _NEIGHBOURS]]
+
+    def _confined(self, mutant: Message, work: Callable[[Replayer], Message]) -> Message | None:
+        """What `work` returns in a throwaway process, or None if that process died."""
+        folder = tempfile.mkdtemp()
+        reading, writing = os.pipe()
+        child = os.fork()
+        if child == 0:
+            try:
+                with os.fdopen(writing, "w") as pipe:
+                    json.dump(self._work(mutant, folder, work), pipe)
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(0)
+        os.close(writing)
+        with os.fdopen(reading, "rb") as replies:
+            answer = replies.read() if select.select([replies], [], [], _WALL_SECONDS)[0] else b""
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+        shutil.rmtree(folder, ignore_errors=True)
+        return json.loads(answer) if answer.endswith(b"}") else None
+
+    def _work(self, mutant: Message, folder: str, work: Callable[[Replayer], Message]) -> Message:
+        sandbox = confine(folder, _PROCESSOR_SECONDS)
+        clients = [name for name in _NATIVE_CLIENTS if name in sys.modules]
+        if clients and not sandbox.holds_for_c_code:
+            reason = (
+                f"Not searched: the project uses {clients[0]}, which this system cannot confine."
+            )
+            return {"outcome": "skipped", "description": reason}
+        surroundings = Surroundings(self._vocabulary, sandbox, folder)
+        worlds = Worlds(self._vocabulary, self._original, mutant)
+        return work(Replayer(self._vocabulary, surroundings, worlds, mutant))
+
+    def _hunt(self, replayer: Replayer, mutant: Message, attempt: int) -> Message:
+        module = sys.modules.get(self._vocabulary.sources[mutant["path"]])
+        if module is None:
+            return {
+                "outcome": "skipped",
+                "description": "Not searched: its module cannot be imported outside the tests.",
+            }
+        constants = {n: v for n, v in vars(module).items() if type(v) in (int, float, str, bytes)}
+        function = mutant["function"]
+        entries = self._api.leading_to(function["name"], function["className"])
+        clues = Clues(mutant, constants)
+        hunt = Hunt(mutant, self._vocabulary, replayer, clues, self._precedents, entries, attempt)
+        return hunt.search(self._seeds_for(mutant)[:: -1 if attempt else 1])
+
+    def _repeats(self, mutant: Message, example: Message) -> bool:
+        """In new forks, where nothing that the search did is left over."""
+        header = f"def test({', '.join(example['fixtures'])}):"
+        module = "\n".join([*example["imports"], header, textwrap.indent(example["body"], "    ")])
+        on_original = self._confined(mutant, lambda each: {"passes": each.passes(module, False)})
+        on_mutant = self._confined(mutant, lambda each: {"passes": each.passes(module, True)})
+        return (on_original, on_mutant) == ({"passes": True}, {"passes": False})
+
+    def witness(self, mutant: Message) -> Message:
+        reply = None
+        for attempt in range(_ATTEMPTS):
+            reply = self._confined(
+                mutant, functools.partial(self._hunt, mutant=mutant, attempt=attempt)
+            )
+            if reply and (reply["outcome"] != "found" or self._repeats(mutant, reply["example"])):
+                return reply
+        if reply:
+            return {"outcome": "none", "calls": 0, "hadLeads": True}
+        return {
+            "outcome": "skipped",
+            "description": "The search was cut short: its process crashed or hung.",
+        }
+
+
+def main() -> None:
+    channel = Channel()
+    request = channel.request()
+    sys.path.insert(0, os.getcwd())
+    sys.path.extend(map(os.path.abspath, request["path"]))
+    sys.argv = ["program"]
+    search = Search(request)
+    while mutant := channel.receive():
+        channel.send(search.witness(mutant))

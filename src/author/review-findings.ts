@@ -1,0 +1,150 @@
+import { z } from "zod";
+import { groupBy } from "../model/collections.js";
+import { MutsieveError } from "../model/errors.js";
+import { isSurvivor, type JudgedMutant, type Mutant } from "../model/mutant.js";
+import { functionAt, type SourceFile } from "../model/outline.js";
+import { patchDiff } from "../model/patch.js";
+import { countStatuses, countsSchema, scoreSchema } from "../model/score.js";
+import { SourceText } from "../model/source-text.js";
+import type { Witness } from "../model/witness.js";
+import { shortened } from "../model/wording.js";
+import { generateMutants } from "../mutants/mutmut/generate.js";
+import { readOutlines } from "../project/outlines.js";
+import { readResults } from "../results/results.js";
+import { tally } from "../results/summary.js";
+import {
+  describeGap,
+  ensureRanks,
+  mutantSchema,
+  rankEntries,
+  survivorSchema,
+} from "../results/survivor-list.js";
+import { searchWitnesses } from "../witness/witnesses.js";
+import type { Session } from "../workspace/session.js";
+import { ensureTool, TESTED_VERSIONS } from "../workspace/tools.js";
+
+const SEARCH_SECONDS = 15;
+const LONGEST_DIFF = 600;
+
+export const findingsSchema = z.object({
+  hasTests: z.boolean(),
+  score: scoreSchema,
+  counts: countsSchema,
+  functions: z
+    .array(
+      z.object({ name: z.string(), line: z.number(), mutants: z.number(), undetected: z.number() }),
+    )
+    .describe("Those with undetected mutants, in the order in which to work on them."),
+  gaps: z
+    .array(survivorSchema.extend({ whatToTest: z.string().optional() }))
+    .describe("Most material first. Survivors that one test would kill are one gap."),
+  totalGaps: z.number(),
+  mutants: z.array(mutantSchema).describe("The first few, when there are no tests to judge them."),
+});
+export type Findings = z.infer<typeof findingsSchema>;
+
+type Found = { source: SourceFile; findings: Findings };
+
+function byFunction(source: SourceFile, all: readonly Mutant[], undetected: readonly Mutant[]) {
+  const everyOne = groupBy(all, (mutant) => mutant.function);
+  return [...groupBy(undetected, (mutant) => mutant.function)].map(([name, own]) => ({
+    name,
+    line: functionAt(source.outline, own[0]?.line ?? 0)?.defLine ?? 1,
+    mutants: everyOne.get(name)?.length ?? 0,
+    undetected: own.length,
+  }));
+}
+
+/** The first mutant of each line comes before the second of any, so a short list ranges widely. */
+function oneLineAtATime<T>(items: readonly T[], lineOf: (item: T) => number): T[] {
+  const firsts = new Set([...groupBy(items, lineOf).values()].map(([first]) => first));
+  return [
+    ...items.filter((item) => firsts.has(item)),
+    ...items.filter((item) => !firsts.has(item)),
+  ];
+}
+
+function whatToTest({ status, function: name, line }: JudgedMutant, witness: Witness | undefined) {
+  if (witness?.outcome === "found") return witness.description;
+  return status === "noCoverage"
+    ? `Call ${name} so that line ${line} runs, and assert on the result.`
+    : `Call ${name} with an input for which this change matters, and assert on the exact result.`;
+}
+
+/** From the stored verdicts of a file that has just been run. */
+export async function judgedFindings(
+  session: Session,
+  path: string,
+  limit: number,
+): Promise<Found> {
+  const before = readResults(session);
+  const mutants = before.mutants.filter(({ file }) => file === path);
+  const survivors = mutants.filter(({ status }) => isSurvivor(status));
+  await ensureRanks(before, session.context);
+  const searched = rankEntries(before, survivors, true)
+    .slice(0, limit)
+    .map(({ mutant }) => mutant);
+  const witnesses = await searchWitnesses(session, before, searched, { seconds: SEARCH_SECONDS });
+  const results = readResults(session);
+  const ranked = rankEntries(results, survivors, true);
+  const source = results.sources.get(path);
+  const findings = {
+    hasTests: true,
+    ...tally(mutants),
+    functions: byFunction(
+      source,
+      mutants,
+      ranked.flatMap(({ mutant, others }) => [mutant, ...others]),
+    ),
+    gaps: ranked.slice(0, limit).map((gap) => ({
+      ...describeGap(results, gap),
+      whatToTest: ["material", "uncertain"].includes(gap.rank.tier)
+        ? whatToTest(gap.mutant, witnesses.get(gap.mutant.fingerprint))
+        : undefined,
+    })),
+    totalGaps: ranked.length,
+    mutants: [],
+  };
+  return { source, findings };
+}
+
+/** With no tests there is nothing to judge or to store, so the mutants are only made and listed. */
+export async function untestedFindings(
+  session: Session,
+  path: string,
+  limit: number,
+): Promise<Found> {
+  const { project, context } = session;
+  const mutmut = await ensureTool(project.interpreter, "mutmut", context, TESTED_VERSIONS.mutmut);
+  const workspace = await session.workspace();
+  const { files, problems } = await readOutlines(project, workspace.base, [path], context);
+  const [source] = files;
+  if (!source)
+    throw new MutsieveError(`${path} cannot be mutated: ${problems[0]?.problem}.`, "Correct it.");
+  const generated = await generateMutants(workspace, mutmut, files, 1, context);
+  for (const { reason } of generated.notMutated) context.onNotice?.(`Not mutated: ${reason}.`);
+  const mutants = generated.mutants.get(path) ?? [];
+  const functions = byFunction(source, mutants, mutants).sort((a, b) => b.mutants - a.mutants);
+  const ordered = functions.flatMap(({ name }) => mutants.filter((each) => each.function === name));
+  const text = new SourceText(source.text);
+  const status = "pending" as const;
+  const findings = {
+    hasTests: false,
+    score: null,
+    counts: countStatuses(mutants.map(() => ({ status }))),
+    functions,
+    gaps: [],
+    totalGaps: 0,
+    mutants: oneLineAtATime(ordered, ({ line }) => line)
+      .slice(0, limit)
+      .map((mutant) => ({
+        id: mutant.id,
+        file: path,
+        line: mutant.line,
+        function: mutant.function,
+        status,
+        diff: shortened(patchDiff(text, mutant), LONGEST_DIFF),
+      })),
+  };
+  return { source, findings };
+}

@@ -1,0 +1,161 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import { acceptanceSchema } from "../model/acceptance.js";
+import { unique } from "../model/collections.js";
+import { MutsieveError } from "../model/errors.js";
+import { checkSchema, type GateRules } from "../model/gate.js";
+import { pathMatcher } from "../model/glob.js";
+import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
+import { countsSchema, scoreSchema } from "../model/score.js";
+import type { ProjectFiles } from "../project/project.js";
+import { describeScope, isOnChangedLine } from "../project/scope.js";
+import { type BaselineReport, readBaseline } from "../report/read.js";
+import { incompleteness } from "../results/completeness.js";
+import type { Results } from "../results/results.js";
+import { tally } from "../results/summary.js";
+import { describeMutant, rankMutants, ruleRank, survivorSchema } from "../results/survivor-list.js";
+import { isFile } from "../system/files.js";
+import { matchBaseline } from "./baseline.js";
+import { applyGate, type Comparison } from "./rules.js";
+
+/** Each overrides the setting of the same name in `[tool.mutsieve]`. */
+export const rulesInput = z.object({
+  minScore: z.number().min(0).max(100).optional(),
+  maxMaterialSurvivors: z.int().min(0).optional(),
+  baseline: z.string().min(1).optional().describe("An earlier JSON report."),
+  refuseNewAcceptances: z.boolean().optional(),
+});
+
+export const gateResult = z.object({
+  passed: z.boolean(),
+  scope: z.string(),
+  score: scoreSchema,
+  counts: countsSchema,
+  checks: z.array(checkSchema),
+  totalSurvivors: z.number().describe("The survivors that caused a failure."),
+  survivors: z
+    .array(survivorSchema.extend({ wasDetected: z.boolean().optional() }))
+    .describe("Those survivors, most material first."),
+  newAcceptances: z.array(acceptanceSchema),
+  warnings: z.array(z.string()),
+});
+export type GateResult = z.infer<typeof gateResult>;
+
+export function rulesFor(project: ProjectFiles, given: z.infer<typeof rulesInput>): GateRules {
+  const { root, settings } = project;
+  const places = given.baseline
+    ? [resolve(given.baseline), resolve(root, given.baseline)]
+    : [settings.baseline && resolve(root, settings.baseline)];
+  return {
+    minScore: given.minScore ?? settings.min_score,
+    minScoreByPath: settings.min_score_by_path ?? {},
+    maxMaterialSurvivors: given.maxMaterialSurvivors ?? settings.max_material_survivors,
+    baseline: places.find((path) => path && isFile(path)) ?? (places[0] || undefined),
+    refuseNewAcceptances: given.refuseNewAcceptances ?? settings.refuse_new_acceptances ?? false,
+  };
+}
+
+/** Refuses a rule that could never fail. */
+export function checkRules({ layout }: ProjectFiles, rules: GateRules): void {
+  if (rules.refuseNewAcceptances && rules.baseline === undefined) {
+    throw new MutsieveError(
+      "New acceptances can be refused only against a baseline.",
+      "Give --baseline FILE, or set `baseline` under [tool.mutsieve].",
+    );
+  }
+  for (const path of Object.keys(rules.minScoreByPath)) {
+    if (layout.sources.some(pathMatcher([path]))) continue;
+    throw new MutsieveError(
+      `min_score_by_path has a floor for "${path}", which matches no source file.`,
+      "Give a path or pattern relative to the project. `mutsieve doctor` lists the sources.",
+    );
+  }
+}
+
+export function compareWithBaseline(
+  results: Results,
+  mutants: readonly JudgedMutant[],
+  baseline: BaselineReport,
+): Comparison {
+  const stored = results.store.sources.versions();
+  const earlier = matchBaseline(baseline, results.mutants, (path) =>
+    stored.has(path) ? results.sources.get(path) : undefined,
+  );
+  const outcome = ({ fingerprint }: { fingerprint: string }) => earlier.get(fingerprint)?.outcome;
+  const newSurvivors = mutants.filter(
+    (mutant) =>
+      isSurvivor(mutant.status) && outcome(mutant) !== "survived" && outcome(mutant) !== "accepted",
+  );
+  const known = new Set(baseline.acceptances);
+  const regressions = newSurvivors.filter((mutant) => outcome(mutant) === "detected");
+  return {
+    newSurvivors,
+    regressions: new Set(regressions.map(({ fingerprint }) => fingerprint)),
+    newAcceptances: results.acceptances.filter(
+      (entry) => !known.has(entry.fingerprint) && outcome(entry) !== "accepted",
+    ),
+  };
+}
+
+function completeScope(results: Results): JudgedMutant[] {
+  const { scope } = results.run;
+  if (scope.shard) {
+    throw new MutsieveError(
+      `The last run was only shard ${scope.shard.index}/${scope.shard.count}. The other shards are missing.`,
+      "Write each shard's `mutsieve report --format json`, then `mutsieve merge` them and gate that.",
+    );
+  }
+  const problem = incompleteness(results);
+  if (problem) throw problem;
+  const mutants = results.mutants.filter(({ inScope }) => inScope);
+  if (scope.since || mutants.some(({ status }) => status !== "skipped")) return mutants;
+  throw new MutsieveError(
+    `There are no mutants to gate in ${describeScope(scope)}.`,
+    "mutmut mutates only functions and methods. `mutsieve doctor` lists the sources.",
+  );
+}
+
+function baselineWarnings({ run }: Results, baseline: BaselineReport): string[] {
+  return [
+    baseline.mutmutVersion !== run.mutmutVersion &&
+      `The baseline was made with mutmut ${baseline.mutmutVersion} and this run with ${run.mutmutVersion}, so mutants of old code may count as new. Take the baseline again.`,
+    !baseline.isComplete &&
+      "The baseline is not of a complete, up-to-date run. Survivors that it lacks count as new.",
+  ].filter((warning) => warning !== false);
+}
+
+/** Decides on the last run's scope, or throws the reason that it cannot. Needs `ensureRanks`. */
+export function decideGate(
+  results: Results,
+  rules: GateRules,
+  page: { offset: number; limit: number },
+): GateResult {
+  checkRules(results.project, rules);
+  const mutants = completeScope(results);
+  const { scope } = results.run;
+  const { since } = scope;
+  const baseline = rules.baseline === undefined ? undefined : readBaseline(rules.baseline);
+  const comparison = baseline && compareWithBaseline(results, mutants, baseline);
+  const findings = applyGate(rules, {
+    mutants,
+    onChangedLines: since && mutants.filter((mutant) => isOnChangedLine(since, mutant)),
+    isMaterial: (mutant) => ruleRank(results, mutant).tier === "material",
+    comparison,
+  });
+  const failed = findings.filter(({ passed }) => !passed);
+  const causes = rankMutants(results, unique(failed.flatMap(({ survivors }) => survivors)));
+  return {
+    passed: failed.length === 0,
+    scope: describeScope(scope),
+    ...tally(mutants),
+    checks: findings.map(({ rule, passed, message }) => ({ rule, passed, message })),
+    totalSurvivors: causes.length,
+    survivors: causes.slice(page.offset, page.offset + page.limit).map(({ mutant, rank }) => ({
+      ...describeMutant(results, mutant),
+      ...rank,
+      wasDetected: comparison?.regressions.has(mutant.fingerprint) || undefined,
+    })),
+    newAcceptances: comparison?.newAcceptances ?? [],
+    warnings: baseline ? baselineWarnings(results, baseline) : [],
+  };
+}

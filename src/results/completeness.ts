@@ -1,0 +1,54 @@
+import { relevantChanges } from "../judge/changes.js";
+import { MutsieveError } from "../model/errors.js";
+import { listed, plural } from "../model/wording.js";
+import { describeScope, selectorFor, unreadableFiles } from "../project/scope.js";
+import type { Results } from "./results.js";
+
+const RUN_AGAIN = "Repeat the `mutsieve run`. It judges only what is missing or out of date.";
+
+/** The files that have changed since the last run worked out its scope. */
+export function changedSinceRun({ run, project, suite, changedFiles }: Results): string[] {
+  const { since } = run.scope;
+  return since ? relevantChanges(since.snapshot, project, suite?.touched ?? []) : changedFiles;
+}
+
+/** Why the last run's verdicts do not speak for all of its scope as the project is now, if so. */
+export function incompleteness(results: Results): MutsieveError | undefined {
+  const { project, store, run, sources } = results;
+  const changed = changedSinceRun(results);
+  if (changed.length > 0) {
+    return new MutsieveError(
+      `The results are stale: ${listed(changed)} changed after the last run.`,
+      RUN_AGAIN,
+    );
+  }
+  const selector = selectorFor(project, run.scope);
+  const [unread] = unreadableFiles(selector, run.notMutated);
+  if (unread) {
+    return new MutsieveError(
+      `The run is incomplete: ${unread.file} could not be mutated, as ${unread.reason}.`,
+      "Correct the file, or list it in `exclude` under [tool.mutsieve].",
+    );
+  }
+  const versions = store.sources.versions();
+  const unmutated = selector
+    .files([...versions.keys()].map((path) => sources.get(path)))
+    .filter(({ path }) => versions.get(path)?.generator === null)
+    .map(({ path }) => path);
+  if (unmutated.length > 0)
+    return new MutsieveError(`The run is incomplete: it lacks ${listed(unmutated)}.`, RUN_AGAIN);
+  const mutants = results.mutants.filter(({ inScope }) => inScope);
+  const pending = mutants.filter(({ status }) => status === "pending").length;
+  if (pending > 0) {
+    return new MutsieveError(
+      `The run is incomplete: ${pending} of ${plural(mutants.length, "mutant")} in ${describeScope(run.scope)} not judged.`,
+      RUN_AGAIN,
+    );
+  }
+  const stale = mutants.filter(({ verdict }) => verdict?.stale).length;
+  if (stale === 0) return undefined;
+  return new MutsieveError(
+    `The results are stale: a later change may have altered ${plural(stale, "verdict")}.`,
+    RUN_AGAIN,
+  );
+}

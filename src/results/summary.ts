@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { groupBy } from "../model/collections.js";
+import { type JudgedMutant, runnerSchema } from "../model/mutant.js";
+import { notMutatedSchema } from "../model/run.js";
+import { countStatuses, countsSchema, scoreOf, scoreSchema } from "../model/score.js";
+import { plural } from "../model/wording.js";
+import { describeScope } from "../project/scope.js";
+import { changedSinceRun } from "./completeness.js";
+import type { Results } from "./results.js";
+
+const talliedSchema = z.object({ score: scoreSchema, counts: countsSchema });
+
+export const summarySchema = talliedSchema.extend({
+  scope: z.string().describe("What the score covers."),
+  files: z.array(talliedSchema.extend({ file: z.string() })),
+  runner: runnerSchema,
+  mutmutVersion: z.string(),
+  unconfirmed: z
+    .number()
+    .describe("Verdicts that are mutmut's own, which plain pytest has not confirmed."),
+  stale: z.number().describe("Verdicts that a later change may have altered."),
+  guarded: z.number().describe("Verdicts in which the write guard refused something."),
+  changedFiles: z.array(z.string()).describe("Files that have changed since the last run."),
+  flakyTests: z.array(z.string()),
+  failingTests: z.array(z.string()).describe("Tests left out because they fail with no mutant."),
+  notMutated: z.array(notMutatedSchema),
+});
+export type Summary = z.infer<typeof summarySchema>;
+
+export function tally(mutants: readonly JudgedMutant[]): z.infer<typeof talliedSchema> {
+  const counts = countStatuses(mutants);
+  return { score: scoreOf(counts), counts };
+}
+
+export function summarise(
+  { run, suite, changedFiles }: Results,
+  mutants: readonly JudgedMutant[],
+  scope: string,
+): Summary {
+  const count = (has: (mutant: JudgedMutant) => unknown) => mutants.filter(has).length;
+  return {
+    ...tally(mutants),
+    scope,
+    files: [...groupBy(mutants, ({ file }) => file)].map(([file, inFile]) => ({
+      file,
+      ...tally(inFile),
+    })),
+    runner: run.runner,
+    mutmutVersion: run.mutmutVersion,
+    unconfirmed: count(({ verdict }) => verdict?.runner === "mutmut"),
+    stale: count(({ verdict }) => verdict?.stale),
+    guarded: count(({ verdict }) => verdict?.note?.includes("write guard")),
+    changedFiles,
+    flakyTests: suite?.flaky ?? [],
+    failingTests: suite?.failing ?? [],
+    notMutated: run.notMutated,
+  };
+}
+
+export function isAllJudged({ store, mutants }: Results): boolean {
+  const files = [...store.sources.versions().values()];
+  return (
+    files.length > 0 &&
+    files.every(({ generator }) => generator !== null) &&
+    mutants.every(({ verdict }) => verdict)
+  );
+}
+
+/** What all the stored verdicts together cover. */
+export function storedScope(results: Results): string {
+  if (isAllJudged(results)) return "the whole project";
+  const files = [...results.store.sources.versions().values()];
+  const mutated = files.filter(({ generator }) => generator !== null).length;
+  return `the mutants judged so far, in ${mutated} of ${plural(results.project.layout.sources.length, "source file")}`;
+}
+
+/** Adds the run that has just finished to the history, and sums up its scope. */
+export function concludeRun(results: Results): Summary {
+  const { run, store } = results;
+  const mutants = results.mutants.filter(({ inScope }) => inScope);
+  const summary = summarise(results, mutants, describeScope(run.scope));
+  const { scope, counts, runner } = summary;
+  store.addToHistory({ finishedAt: new Date().toISOString(), runner, scope, counts });
+  return { ...summary, changedFiles: changedSinceRun(results) };
+}

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { unique } from "../model/collections.js";
+import type { Context } from "../model/context.js";
+import { MutsieveError } from "../model/errors.js";
+import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
+import { findMutant } from "../model/mutant-names.js";
+import type { Rank } from "../model/rank.js";
+import type { Results } from "./results.js";
+import { ensureRanks, rankMutants } from "./survivor-list.js";
+
+export const choiceInput = {
+  ids: z.array(z.string()).default([]).describe("Survivors. Default: the most material ones."),
+  all: z.boolean().default(false).describe("Take every survivor."),
+  limit: z.int().min(1).default(10).describe("How many of the most material ones to take."),
+  jobs: z.int().min(1).max(1024).optional(),
+};
+type Choice = z.infer<z.ZodObject<typeof choiceInput>>;
+
+export function isWorthATest({ tier }: Rank): boolean {
+  return tier === "material" || tier === "uncertain";
+}
+
+function namedSurvivor({ mutants }: Results, id: string): JudgedMutant {
+  const mutant = findMutant(mutants, id);
+  if (isSurvivor(mutant.status) || mutant.status === "accepted") return mutant;
+  throw new MutsieveError(
+    `${mutant.id} is not a survivor: its status is "${mutant.status}".`,
+    "List the survivors with `mutsieve survivors`.",
+  );
+}
+
+/** The survivors that a user named, or else the most material, and how many are left over. */
+export async function chooseSurvivors(
+  results: Results,
+  { ids, all, limit }: Choice,
+  context: Context,
+): Promise<{ chosen: JudgedMutant[]; others: number }> {
+  if (all && ids.length > 0)
+    throw new MutsieveError("Both ids and `all` were given.", "Give one or the other.");
+  if (ids.length > 0)
+    return { chosen: unique(ids.map((id) => namedSurvivor(results, id))), others: 0 };
+  await ensureRanks(results, context);
+  const ranked = rankMutants(
+    results,
+    results.mutants.filter(({ status }) => isSurvivor(status)),
+  );
+  const worthy = ranked.filter(({ rank }) => isWorthATest(rank));
+  const chosen = (all ? ranked : worthy.slice(0, limit)).map(({ mutant }) => mutant);
+  return { chosen, others: ranked.length - chosen.length };
+}

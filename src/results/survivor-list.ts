@@ -1,0 +1,124 @@
+import { z } from "zod";
+import type { Context } from "../model/context.js";
+import { isSurvivor, type JudgedMutant, statusSchema } from "../model/mutant.js";
+import { type Rank, rankSchema } from "../model/rank.js";
+import { shortened } from "../model/wording.js";
+import { type Gap, groupIntoGaps, type Ranked } from "../rank/gaps.js";
+import { refined } from "../rank/refine.js";
+import type { Results } from "./results.js";
+
+const LONGEST_DIFF = 600;
+const SIMILAR_SHOWN = 3;
+
+export const mutantSchema = z.object({
+  id: z.string(),
+  file: z.string(),
+  line: z.number(),
+  function: z.string(),
+  status: statusSchema,
+  diff: z.string(),
+  killedBy: z.string().optional(),
+  note: z.string().optional(),
+  acceptedBecause: z.string().optional(),
+  unconfirmed: z.boolean().optional().describe("The verdict is mutmut's own."),
+  stale: z.boolean().optional().describe("A later change may have altered the verdict."),
+});
+export type MutantEntry = z.infer<typeof mutantSchema>;
+
+export const survivorSchema = mutantSchema.extend({
+  ...rankSchema.shape,
+  similarCount: z
+    .number()
+    .optional()
+    .describe("Other survivors that the same test would probably kill."),
+  similar: z.array(z.string()).optional().describe("The first of those."),
+  uncoveredLines: z
+    .tuple([z.number(), z.number()])
+    .optional()
+    .describe("The first and last line of the block that no test runs."),
+});
+export type Survivor = z.infer<typeof survivorSchema>;
+
+export function describeMutant({ sources }: Results, mutant: JudgedMutant): MutantEntry {
+  const { id, file, line, status, verdict } = mutant;
+  return {
+    id,
+    file,
+    line,
+    function: mutant.function,
+    status,
+    diff: shortened(sources.diff(mutant), LONGEST_DIFF),
+    killedBy: verdict?.killedBy,
+    note: verdict?.note,
+    acceptedBecause: mutant.acceptedBecause,
+    unconfirmed: verdict?.runner === "mutmut" || undefined,
+    stale: verdict?.stale || undefined,
+  };
+}
+
+/** Ranks the survivors, accepted ones too, that have no stored rank. Call it before any lookup. */
+export function ensureRanks({ ranks, mutants }: Results, context: Context): Promise<void> {
+  return ranks.ensure(
+    mutants.filter(({ status }) => isSurvivor(status) || status === "accepted"),
+    context,
+  );
+}
+
+/** By the rules alone, so it is the same on every machine. */
+export function ruleRank({ ranks }: Results, mutant: JudgedMutant): Rank {
+  return ranks.of(mutant);
+}
+
+/** By the rules and the stored witness. */
+export function rankOf(results: Results, mutant: JudgedMutant): Rank {
+  return refined(ruleRank(results, mutant), results.witnesses().get(mutant.fingerprint));
+}
+
+/** Most material first. Equal scores keep their order. */
+export function rankMutants(results: Results, mutants: readonly JudgedMutant[]): Ranked[] {
+  return mutants
+    .map((mutant) => ({ mutant, rank: rankOf(results, mutant) }))
+    .sort((a, b) => b.rank.score - a.rank.score);
+}
+
+/** `mutants`, most material first: one entry for each gap in the tests, or else for each mutant. */
+export function rankEntries(
+  results: Results,
+  mutants: readonly JudgedMutant[],
+  isGrouped: boolean,
+): Gap[] {
+  const ranked = rankMutants(results, mutants);
+  return isGrouped
+    ? groupIntoGaps(ranked, { ...results, witnesses: results.witnesses() })
+    : ranked.map((each) => ({ ...each, others: [] }));
+}
+
+export function describeGap(
+  results: Results,
+  { mutant, rank, others, uncoveredLines }: Gap,
+): Survivor {
+  const similar = others.slice(0, SIMILAR_SHOWN).map(({ id }) => id);
+  return {
+    ...describeMutant(results, mutant),
+    ...rank,
+    ...(others.length > 0 && { similarCount: others.length, similar }),
+    uncoveredLines,
+  };
+}
+
+/** One page of the survivors among `mutants`, most material first. */
+export function listSurvivors(
+  results: Results,
+  mutants: readonly JudgedMutant[],
+  { offset, limit, grouped = false }: { offset: number; limit: number; grouped?: boolean },
+): { total: number; survivors: Survivor[] } {
+  const entries = rankEntries(
+    results,
+    mutants.filter(({ status }) => isSurvivor(status)),
+    grouped,
+  );
+  return {
+    total: entries.length,
+    survivors: entries.slice(offset, offset + limit).map((gap) => describeGap(results, gap)),
+  };
+}

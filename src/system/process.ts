@@ -1,0 +1,107 @@
+import { setMaxListeners } from "node:events";
+import { Duplex, type Readable } from "node:stream";
+import { fileURLToPath } from "node:url";
+import { throwIfAborted } from "../model/errors.js";
+import { packageFile } from "./package-files.js";
+
+export const HELPERS_FOLDER = fileURLToPath(packageFile("../python/"));
+const LAUNCHER = `${HELPERS_FOLDER}launch.py`;
+const OUTPUT_TAIL_CHARACTERS = 32_000;
+const WITHHELD_VARIABLES = ["GEMINI_API_KEY", "GOOGLE_API_KEY"];
+
+export type Environment = Record<string, string | undefined>;
+
+export interface ProcessOptions {
+  /** Runs the supervisor: any Python 3.10 or later. */
+  python: string;
+  cwd?: string;
+  /** The whole environment. The default is ours. API keys are always withheld. */
+  env?: Environment;
+  signal?: AbortSignal;
+  /** Gets all of stdout and stderr; without it only the tail is kept. */
+  onOutput?: (text: string, stream: "stdout" | "stderr") => void;
+}
+
+export interface Ending {
+  /** 128 plus the signal's number when a signal ended it. */
+  code: number;
+  /** The tail of stdout and stderr together. */
+  output: string;
+}
+
+/** A running command. When it ends, or mutsieve does, so does everything that it started. */
+export interface Process {
+  write(text: string): void;
+  endInput(): void;
+  /** What it writes to descriptor 3. */
+  replies: Readable;
+  output(): string;
+  /** Never rejects. */
+  ended: Promise<Ending>;
+  kill(): Promise<Ending>;
+}
+
+/** The command that runs `main()` of the helper module `_mutsieve.<name>`. */
+export function helperCommand(python: string, name: string, flags: string[] = []): string[] {
+  return [python, ...flags, LAUNCHER, name];
+}
+
+export async function startProcess(command: string[], options: ProcessOptions): Promise<Process> {
+  // Loading execa takes longer than answering from stored results does.
+  const { execa } = await import("execa");
+  throwIfAborted(options.signal);
+  const env = { ...(options.env ?? process.env) };
+  for (const name of WITHHELD_VARIABLES) delete env[name];
+  const child = execa(options.python, ["-I", "-S", LAUNCHER, "supervise", ...command], {
+    cwd: options.cwd,
+    env,
+    extendEnv: false,
+    stdio: ["pipe", "pipe", "pipe", "pipe", "pipe"],
+    buffer: false,
+    reject: false,
+    // In a group of its own, Ctrl-C reaches only us, and we end it in good order.
+    detached: true,
+  });
+  const [, , , replies, lifeline] = child.stdio;
+  let output = "";
+  for (const name of ["stdout", "stderr"] as const) {
+    child[name].setEncoding("utf8").on("data", (text: string) => {
+      output = (output + text).slice(-OUTPUT_TAIL_CHARACTERS);
+      options.onOutput?.(text, name);
+    });
+  }
+  const cutLifeline = () => {
+    if (lifeline instanceof Duplex) lifeline.end();
+  };
+  if (options.signal) setMaxListeners(0, options.signal); // One for each running process.
+  options.signal?.addEventListener("abort", cutLifeline);
+  child.stdin.on("error", () => {}); // It may end before it has read; `ended` tells why.
+  const ended = child.then((result) => {
+    options.signal?.removeEventListener("abort", cutLifeline);
+    const hasStarted = result.exitCode !== undefined || result.signal !== undefined;
+    return {
+      code: result.exitCode ?? 127,
+      output: hasStarted ? output : (result.originalMessage ?? ""),
+    };
+  });
+  return {
+    write: (text) => void child.stdin.write(text),
+    endInput: () => void child.stdin.end(),
+    replies,
+    output: () => output,
+    ended,
+    kill: () => {
+      cutLifeline();
+      return ended;
+    },
+  };
+}
+
+/** Runs a command to its end, with no input. Rejects only when interrupted. */
+export async function runProcess(command: string[], options: ProcessOptions): Promise<Ending> {
+  const running = await startProcess(command, options);
+  running.endInput();
+  const ending = await running.ended;
+  throwIfAborted(options.signal);
+  return ending;
+}

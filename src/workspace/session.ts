@@ -1,0 +1,87 @@
+import { availableParallelism } from "node:os";
+import type { Context } from "../model/context.js";
+import type { ProjectInput } from "../model/operation.js";
+import { discoverProject, type Project } from "../project/project.js";
+import { findRoot } from "../project/root.js";
+import { withLock } from "../store/lock.js";
+import { type Store, withStore } from "../store/store.js";
+import { isFile, readText } from "../system/files.js";
+import { ensureTool, type Tool } from "./tools.js";
+import { Workspace } from "./workspace.js";
+
+/** The cores that this process may use, within a container's quota too. */
+function usableCores(): number {
+  const [quota, period] = (readText("/sys/fs/cgroup/cpu.max") ?? "").split(" ").map(Number);
+  return Math.min(
+    availableParallelism(),
+    quota && period ? Math.ceil(quota / period) : Number.POSITIVE_INFINITY,
+  );
+}
+
+/** One operation's hold on a project: its lock, its store and, once needed, its working copies. */
+export class Session {
+  private opened: Workspace | undefined;
+
+  constructor(
+    readonly project: Project,
+    readonly store: Store,
+    readonly context: Context,
+    /** The interpreter, if the user chose it now or for the last run. */
+    readonly chosenPython: string | undefined,
+  ) {}
+
+  jobs(asked?: number): number {
+    return asked ?? this.project.settings.jobs ?? usableCores();
+  }
+
+  /** The first call copies the project. `tools` go last on the path of its copies, with pytest. */
+  async workspace(tools: Tool[] = []): Promise<Workspace> {
+    if (this.opened) return this.opened;
+    const { interpreter, layout } = this.project;
+    const needed = [await ensureTool(interpreter, "pytest", this.context), ...tools];
+    if (layout.needsPytestDjango)
+      needed.push(await ensureTool(interpreter, "pytest-django", this.context));
+    this.context.onProgress?.({ stage: "Copying the project" });
+    this.opened = new Workspace(
+      this.project,
+      needed.flatMap(({ folder }) => folder ?? []),
+    );
+    return this.opened;
+  }
+
+  close(): void {
+    this.opened?.close();
+  }
+}
+
+/** Runs `work` as the project's only writer. Sessions do not nest. */
+export function withSession<T>(
+  input: ProjectInput,
+  context: Context,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const root = findRoot(input.project);
+  return withLock(root, context, () =>
+    withStore(root, async (store) => {
+      const isChosen = input.python !== undefined || input.venv !== undefined;
+      const last = store.run.read()?.python;
+      const remembered = !isChosen && last !== undefined && isFile(last) ? last : undefined;
+      const project = await discoverProject(
+        root,
+        remembered ? { python: remembered } : input,
+        context,
+      );
+      const session = new Session(
+        project,
+        store,
+        context,
+        isChosen ? project.interpreter.executable : remembered,
+      );
+      try {
+        return await work(session);
+      } finally {
+        session.close();
+      }
+    }),
+  );
+}

@@ -1,0 +1,174 @@
+import { mkdtempSync, realpathSync, statfsSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { z } from "zod";
+import { errorCode, MutsieveError } from "../model/errors.js";
+import type { Project } from "../project/project.js";
+import { digestFile, UNREADABLE } from "../project/snapshot.js";
+import { pruneWorkspaces, workspaceFolder } from "../system/cache.js";
+import { isFolder, isWithin, readJson, readText, writeAtomically } from "../system/files.js";
+import { Mirror, type Plan, removeForcibly } from "./mirror.js";
+import { WorkingCopy } from "./working-copy.js";
+
+const BULK = { files: 1000, bytes: 16 << 20 };
+const MEMORY = { folder: "/dev/shm", leastBytes: 2 ** 31 };
+const TEMPORARY_PREFIX = "mutsieve-";
+
+function planFor({ root, tree, snapshot }: Project): Plan {
+  const plan: Plan = new Map();
+  for (const [path, entry] of tree.entries) {
+    const digest = snapshot[path] ?? UNREADABLE;
+    if (entry.kind === "folder") plan.set(path, entry);
+    else if (entry.kind === "file") {
+      if (digest !== UNREADABLE) plan.set(path, { ...entry, digest });
+    } else {
+      // A link within the project stays within the copy. Any other keeps its target.
+      const target = resolve(root, dirname(path), entry.target);
+      const isCopied =
+        target === root ||
+        (isWithin(target, root) &&
+          target !== join(root, path) &&
+          tree.entries.has(relative(root, target)));
+      plan.set(path, {
+        kind: "link",
+        target: isCopied ? relative(join(root, dirname(path)), target) || "." : target,
+      });
+    }
+  }
+  return plan;
+}
+
+/** The large files, and the innermost large folders with no Python, that workers share. */
+function bulkPaths({ tree }: Project): string[] {
+  const totals = new Map<string, { files: number; bytes: number; hasPython: boolean }>();
+  const bulk: string[] = [];
+  for (const [path, entry] of [...tree.entries].reverse()) {
+    const own =
+      entry.kind === "file"
+        ? { files: 1, bytes: entry.size, hasPython: path.endsWith(".py") }
+        : totals.get(path);
+    if (!own) continue;
+    const isBulk = !own.hasPython && (own.files > BULK.files || own.bytes > BULK.bytes);
+    if (isBulk) bulk.push(path);
+    const parent = totals.get(dirname(path)) ?? { files: 0, bytes: 0, hasPython: false };
+    totals.set(
+      dirname(path),
+      isBulk
+        ? parent
+        : {
+            files: parent.files + own.files,
+            bytes: parent.bytes + own.bytes,
+            hasPython: parent.hasPython || own.hasPython,
+          },
+    );
+  }
+  return bulk;
+}
+
+/** Tests that write temporary files wait on the disk, so memory is used where there is plenty. */
+function temporaryHome(): string {
+  const mount = /^\S+ \/dev\/shm tmpfs (\S+)/m.exec(readText("/proc/mounts") ?? "")?.[1];
+  if (process.env.TMPDIR || !mount?.startsWith("rw") || mount.includes("noexec")) return tmpdir();
+  const { bavail, bsize } = statfsSync(MEMORY.folder);
+  return bavail * bsize >= MEMORY.leastBytes ? MEMORY.folder : tmpdir();
+}
+
+function changedWhileCopied(path: string): MutsieveError {
+  return new MutsieveError(`${path} changed while the project was being copied.`, "Run again.");
+}
+
+/** A project's folder in the cache: one pristine copy, and a working copy for each worker. */
+export class Workspace {
+  readonly folder: string;
+  /** The project as it was when the operation began. Later edits do not reach it. */
+  readonly base: string;
+  private readonly plan: Plan;
+  private readonly temporary: string;
+  private shared: string[];
+  private readonly copies = new Map<number, WorkingCopy>();
+
+  /** The caller must hold the project's lock until `close`. */
+  constructor(
+    readonly project: Project,
+    private readonly toolFolders: string[],
+  ) {
+    this.folder = workspaceFolder(project.root);
+    this.base = join(this.folder, "base");
+    this.plan = planFor(project);
+    this.shared = bulkPaths(project);
+    if (!isFolder(this.base)) pruneWorkspaces();
+    this.copyProject();
+    this.temporary = this.replaceTemporaryFolder();
+  }
+
+  private copyProject(): void {
+    const stampsPath = join(this.folder, "stamps.json");
+    const mirror = new Mirror(
+      this.base,
+      this.project.root,
+      readJson(stampsPath, z.record(z.string(), z.string())) ?? {},
+    );
+    const changed = mirror.differences(this.plan);
+    try {
+      mirror.repair(this.plan, changed);
+    } catch (error) {
+      throw errorCode(error) === "ENOENT" ? changedWhileCopied("A file") : error;
+    }
+    for (const path of changed) {
+      const planned = this.plan.get(path);
+      if (planned?.kind === "file" && digestFile(join(this.base, path)) !== planned.digest)
+        throw changedWhileCopied(path);
+    }
+    writeAtomically(stampsPath, JSON.stringify(mirror.stamps));
+  }
+
+  /** It lies outside the cache, where paths are short enough for Unix sockets. */
+  private replaceTemporaryFolder(): string {
+    const notePath = join(this.folder, "temporary");
+    const abandoned = readText(notePath);
+    if (abandoned && basename(abandoned).startsWith(TEMPORARY_PREFIX)) removeForcibly(abandoned);
+    const temporary = realpathSync(mkdtempSync(join(temporaryHome(), TEMPORARY_PREFIX)));
+    writeFileSync(notePath, temporary);
+    return temporary;
+  }
+
+  private workerPlan(): Plan {
+    const plan: Plan = new Map();
+    for (const [path, planned] of this.plan) {
+      const bulk = this.shared.findLast((each) => isWithin(path, each));
+      if (bulk === undefined) plan.set(path, planned);
+      else if (bulk === path) plan.set(path, { kind: "link", target: join(this.base, path) });
+    }
+    return plan;
+  }
+
+  copy(index = 0): WorkingCopy {
+    const existing = this.copies.get(index);
+    if (existing) return existing;
+    const copy = new WorkingCopy({
+      project: this.project,
+      home: join(this.folder, `w${index}`),
+      base: this.base,
+      plan: this.workerPlan(),
+      temporary: join(this.temporary, String(index)),
+      toolFolders: this.toolFolders,
+    });
+    this.copies.set(index, copy);
+    return copy;
+  }
+
+  /** Gives each worker its own copy of shared data that tests tried to write. True if there was any. */
+  unshare(refused: string[]): boolean {
+    const written = this.shared.filter((bulk) =>
+      refused.some((path) => isWithin(path, join(this.base, bulk))),
+    );
+    if (written.length === 0) return false;
+    this.shared = this.shared.filter((bulk) => !written.includes(bulk));
+    this.copies.clear();
+    return true;
+  }
+
+  close(): void {
+    removeForcibly(this.temporary);
+  }
+}

@@ -1,0 +1,143 @@
+import { renameSync } from "node:fs";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { changedTests } from "../../../src/gate/changed-tests.js";
+import { changesSince, mergeBase } from "../../../src/project/git.js";
+import { readProjectFiles } from "../../../src/project/project.js";
+import { Project, python } from "../../support/project.js";
+import { commitAll, git, startRepository } from "./support.js";
+
+const BODY = Array.from({ length: 10 }, (_, line) => `value_${line} = ${line}\n`).join("");
+
+function repository(files) {
+  const project = new Project({ "src/shop/__init__.py": "", ...files });
+  startRepository(project.root);
+  return project;
+}
+
+function changedLines({ root }) {
+  return Object.fromEntries(changesSince(readProjectFiles(root), mergeBase(root, "main")).lines);
+}
+
+describe("changed lines", () => {
+  test("committed, staged, unstaged and untracked lines count, and later ones on main do not", () => {
+    const project = repository({ "src/shop/a.py": BODY, ".gitignore": "generated.py" });
+    git(project.root, "switch", "--quiet", "main");
+    project.edit("src/shop/a.py", "= 9", "= 'main'");
+    commitAll(project.root);
+    git(project.root, "switch", "--quiet", "feature");
+    project.edit("src/shop/a.py", "= 0", "= 'committed'");
+    commitAll(project.root);
+    project.edit("src/shop/a.py", "= 2", "= 'staged'");
+    git(project.root, "add", ".");
+    project.edit("src/shop/a.py", "= 4", "= 'unstaged'");
+    project.write({ "src/shop/b.py": "b = 1\nc = 2", "src/shop/generated.py": "g = 1\n" });
+    git(project.root, "status");
+    const before = project.snapshot();
+    expect(changedLines(project)).toEqual({
+      "src/shop/a.py": [1, 3, 5].map((line) => [line, line]),
+      "src/shop/b.py": [[1, 2]],
+    });
+    expect(project.snapshot()).toEqual(before);
+  });
+
+  test("a rename changes only its edited lines, whatever git's settings are", () => {
+    const project = repository({ "src/shop/a.py": BODY, ".gitattributes": "*.py -diff" });
+    const settings = { noprefix: "true", renames: "false", external: "false", context: "9" };
+    for (const [key, value] of Object.entries(settings))
+      git(project.root, "config", `diff.${key}`, value);
+    renameSync(project.path("src/shop/a.py"), project.path("src/shop/b.py"));
+    project.edit("src/shop/b.py", "= 4", "= 44");
+    expect(changedLines(project)).toEqual({ "src/shop/b.py": [[5, 5]] });
+  });
+
+  test("any file name, and any content, is read back from git's diff", () => {
+    const name = fc.string({ unit: fc.constantFrom(..." \t\n\"'\\*?[:-é😀a\x07"), minLength: 1 });
+    const line = fc.constantFrom("x = 1", "++ b/other.py", "@@ -1 +9,9 @@", "diff --git a b");
+    const files = fc.dictionary(name, fc.array(line, { minLength: 1 }), { minKeys: 1 });
+    const property = fc.property(files, (named) => {
+      const project = repository({});
+      const entries = Object.entries(named).map(([each, lines]) => [`src/shop/${each}.py`, lines]);
+      project.write(Object.fromEntries(entries.map(([path, lines]) => [path, lines.join("\n")])));
+      const { root } = project;
+      const layout = { sources: entries.map(([path]) => path) };
+      expect(changesSince({ ...readProjectFiles(root), layout }, "main").lines).toEqual(
+        new Map(entries.map(([path, lines]) => [path, [[1, lines.length]]])),
+      );
+    });
+    fc.assert(property, { seed: 6, numRuns: 8 });
+  });
+
+  test("sources in a nested repository, or with lone carriage returns, count whole", () => {
+    const project = repository({ "src/shop/old.py": "a = 1\rb = 2\r" });
+    project.write({ "src/shop/old.py": "a = 1\rb = 3\r", "src/shop/inner/__init__.py": BODY });
+    startRepository(project.path("src/shop/inner"));
+    const whole = [[1, Number.MAX_SAFE_INTEGER]];
+    expect(changedLines(project)).toEqual({
+      "src/shop/old.py": whole,
+      "src/shop/inner/__init__.py": whole,
+    });
+  });
+
+  test("an unknown ref, an option, an ignored project and a plain folder are refused", () => {
+    const project = repository({ ".gitignore": "inner", "inner/src/app/__init__.py": BODY });
+    expect(() => mergeBase(project.root, "mian")).toThrow('no commit called "mian"');
+    expect(() => mergeBase(project.root, "--all")).toThrow('no commit called "--all"');
+    expect(() => changedLines({ root: project.path("inner") })).toThrow("git ignores");
+    expect(() => mergeBase(new Project().root, "main")).toThrow("in a git repository");
+  });
+});
+
+describe("changed tests", () => {
+  const SUITE = {
+    "tests/conftest.py": "def base():\n    return 1\n\ndef cart(base):\n    return [base]\n",
+    "tests/helpers.py": "def check(value):\n    assert value == 2\n",
+    "tests/test_a.py": `
+      from helpers import check
+      CASES = [1, 2]
+
+      @mark.parametrize("case", CASES)
+      def test_cases(case):
+          assert case < 3
+
+      def test_cart(cart):
+          assert cart
+
+      class TestBase:
+          def test_check(self):
+              check(2)
+
+      class TestChild(TestBase):
+          def setup_method(self):
+              self.size = 5
+    `,
+  };
+  const [CASES, CART, BASE, CHILD] = [
+    "test_cases[1]",
+    "test_cart",
+    "TestBase::test_check",
+    "TestChild::test_check",
+  ].map((name) => `tests/test_a.py::${name}`);
+  const ALL = [CASES, CART, BASE, CHILD];
+
+  test.each([
+    ["a comment", "test_a", "assert cart", "assert cart  # Full.", []],
+    ["a new test", "test_a", "CASES =", "import os\ndef test_new(): pass\nCASES =", []],
+    ["an assertion", "test_a", "assert cart", "pass", [CART]],
+    ["a skip mark", "test_a", "def test_cart", "@mark.skip\ndef test_cart", [CART]],
+    ["a shadowing test", "test_a", "class TestBase", "def test_cart(): 0\nclass TestBase", [CART]],
+    ["a table of cases", "test_a", "[1, 2]", "[1]", [CASES]],
+    ["a fixture's fixture", "conftest", "return 1", "return 0", [CART]],
+    ["a helper module", "helpers", "value == 2", "value", [BASE, CHILD]],
+    ["a class's set-up", "test_a", "size = 5", "size = 0", [CHILD]],
+    ["a mark on the module", "test_a", "CASES =", "pytestmark = mark.skip\nCASES =", ALL],
+    ["a hook", "conftest", "def base", "def pytest_ignore_collect(): return True\ndef base", ALL],
+    ["a syntax error", "test_a", "CASES =", "CASES = =", ALL],
+  ])("%s changes the tests that it can reach", async (_, file, from, to, expected) => {
+    const project = repository(SUITE);
+    project.edit(`tests/${file}.py`, from, to);
+    const files = { ...readProjectFiles(project.root), interpreter: { executable: python() } };
+    const changed = await changedTests(files, "main", changesSince(files, "main").paths, ALL, {});
+    expect([...changed]).toEqual(expected);
+  });
+});

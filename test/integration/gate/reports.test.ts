@@ -1,0 +1,189 @@
+import { realpathSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import Ajv from "ajv";
+import addFormats from "ajv-formats";
+import fc from "fast-check";
+import { chromium } from "playwright-core";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { countStatuses } from "../../../src/model/score.js";
+import { visible } from "../../../src/report/escape.js";
+import { REPORT_FORMATS } from "../../../src/report/formats.js";
+import { markdownReport } from "../../../src/report/markdown.js";
+import { Project, REPOSITORY } from "../../support/project.js";
+import { append, copyOf, readWithPython, SHOP } from "./support.js";
+
+const AWKWARD = "</script><img src=x onerror=alert(1)> ]]> ``` ::error::a %0A <!-- \x07";
+const SHOWN = AWKWARD.replace("\x07", "\\x07");
+const ODD_FILE = "src/shop/a,b: `c`|<i>%.py";
+const TEST_NAME = "tests/test_shop.py::test_case[</script>]]>`::%]";
+
+let project: Project;
+const reports = {};
+
+beforeAll(async () => {
+  project = new Project({ ...SHOP, [ODD_FILE]: `def odd(n):\n    return n + 1  # ${AWKWARD}\n` });
+  const marked = '@pytest.mark.parametrize("n", [3], ids=["</script>]]>`::%"])\ndef test_case(n)';
+  project.edit("tests/test_shop.py", "def test_fee()", `import pytest\n${marked}`);
+  await project.json("run");
+  await project.json("accept", "is_bulk__mutmut_1", "--reason", "Counts are <even>");
+  await project.json("explain", "discount__mutmut_1");
+  for (const format of REPORT_FORMATS) {
+    await project.json("report", "--format", format, "--output", project.path(`tests/${format}`));
+    reports[format] = project.read(`tests/${format}`);
+  }
+});
+
+const READ_MARKDOWN = `
+import json, sys
+from markdown_it import MarkdownIt
+print(json.dumps(MarkdownIt().enable("table").render(sys.stdin.read())))`;
+const READ_XML = `
+import json, sys
+from xml.etree.ElementTree import fromstring
+root = fromstring(sys.stdin.buffer.read())
+print(json.dumps([{"tag": e.tag, "text": e.text, **e.attrib} for e in root.iter()]))`;
+
+test("reports written beside the tests leave the results fresh", async () => {
+  expect((await project.json("results")).changedFiles).toEqual([]);
+});
+
+test("the JSON follows the published schema, and names the tests that kill and cover", async () => {
+  const report = JSON.parse(reports.json);
+  const { schema } = createRequire(import.meta.url)("mutation-testing-report-schema");
+  const validate = addFormats(new Ajv({ strict: false })).compile(schema);
+  expect(validate(report), JSON.stringify(validate.errors)).toBe(true);
+  const { id } = report.testFiles["tests/test_shop.py"].tests.find((t) => t.name === TEST_NAME);
+  expect(report.files["src/shop/fees.py"].mutants).toMatchObject(
+    Array(2).fill({ status: "Killed", killedBy: [id], coveredBy: [id] }),
+  );
+  expect(report.files["src/shop/prices.py"].mutants.slice(-2)).toMatchObject([
+    { status: "Ignored", statusReason: "Accepted: Counts are <even>" },
+    { status: "NoCoverage", coveredBy: [] },
+  ]);
+  expect(reports.json).not.toContain(project.root);
+  expect(await project.json("report", "--format", "json")).toEqual(report);
+});
+
+test("the page works offline in Chromium, and the project's text stays text", async () => {
+  const browser = await chromium.launch({
+    executablePath: realpathSync(join(REPOSITORY, ".tools/bin/browser")),
+    args: ["--disable-gpu", "--disable-quic"],
+  });
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage({ offline: true });
+  const events = [];
+  page.on("request", (request) => request.url().startsWith("http") && events.push(request.url()));
+  page.on("console", (message) => message.type() === "error" && events.push(message.text()));
+  page.on("pageerror", (error) => events.push(error.message));
+  project.write({ "report.html": Buffer.from(reports.html) });
+  await page.goto(pathToFileURL(project.path("report.html")).href);
+
+  expect(await page.locator("h1").first().textContent()).toBe("Mutation score 44.4%");
+  const survivors = await page.locator("main article").allTextContents();
+  expect(survivors).toHaveLength(5);
+  expect(survivors.find((text) => text.includes(ODD_FILE))).toContain(SHOWN);
+  expect(survivors.find((text) => text.includes("Witness:"))).toContain("discount(100)");
+  await page.getByRole("link", { name: "a,b:" }).click();
+  await page.locator("mte-file").getByText("onerror=alert(1)").first().waitFor();
+  await page.getByRole("tab", { name: "Tests" }).click();
+  await page.getByRole("link", { name: "test_shop.py" }).click();
+  await page.getByText(TEST_NAME).first().waitFor();
+  expect(await page.locator("img[src=x]").count()).toBe(0);
+  expect(events).toEqual([]);
+});
+
+test("markdown renders the project's text as code", () => {
+  const html = readWithPython(READ_MARKDOWN, reports.markdown);
+  expect(html).toContain(SHOWN.replaceAll("<", "&lt;").replaceAll(">", "&gt;"));
+  expect(html).toContain("<td><code>src/shop/a,b: `c`|&lt;i&gt;%.py</code></td>");
+  expect(html).not.toMatch(/<img|<i>/);
+});
+
+function viewWith(texts) {
+  const survivors = texts.map((text, index) => ({
+    mutant: { id: text, file: `${index}${text}`, line: 1, status: "survived" },
+    rank: { tier: "material", reasons: [text] },
+    diff: text,
+  }));
+  const mutants = survivors.map(({ mutant }) => mutant);
+  return { scope: texts[0], mutants, counts: countStatuses(mutants), survivors, warnings: texts };
+}
+
+test("no text makes markup of its own in markdown", () => {
+  const parts = ["`", "```", "\n", "\r", "\\", "|", "<i>", "[a](b)", "*", "_", "#", "@", " ", "a"];
+  const text = fc.string({ unit: fc.constantFrom(...parts), minLength: 1 });
+  const samples = fc.sample(text, { seed: 6, numRuns: 300 });
+  const markdown = samples.map((each) => markdownReport(viewWith([each]))).join("\n\n");
+  const count = (html) =>
+    Object.fromEntries(
+      ["i", "em", "a", "strong", "h1", "h2", "pre", "td", "li"].map((tag) => [
+        tag,
+        html.split(new RegExp(`<${tag}[ >]`)).length - 1,
+      ]),
+    );
+  const harmless = samples.map(() => markdownReport(viewWith(["a"]))).join("\n\n");
+  expect(count(readWithPython(READ_MARKDOWN, markdown))).toEqual(
+    count(readWithPython(READ_MARKDOWN, harmless)),
+  );
+});
+
+test("markdown fits a GitHub comment, and says what it left out", () => {
+  const markdown = markdownReport(viewWith(Array(3000).fill("é".repeat(150))));
+  expect(Buffer.byteLength(markdown)).toBeLessThan(65_536);
+  expect(markdown).toMatch(/Not shown: 29\d\d more survivors/);
+});
+
+test("each annotation is one command, with its file and message escaped", () => {
+  const lines = reports.github.trimEnd().split("\n");
+  const commands = lines.map((line) => /^::(?:notice|warning) ([^:]*)::(.*)$/.exec(line).slice(1));
+  expect(commands).toHaveLength(4);
+  const [properties, message] = commands.find(([each]) => each.includes("a%2Cb"));
+  expect(decodeURIComponent(properties.split(",")[0])).toBe(`file=${ODD_FILE}`);
+  expect(decodeURIComponent(message)).toContain(SHOWN);
+});
+
+test("JUnit is well-formed, with a failure for each survivor", () => {
+  const [root, ...elements] = readWithPython(READ_XML, reports.junit);
+  expect(root).toMatchObject({ tests: "10", failures: "5", skipped: "1" });
+  expect(elements.filter(({ text }) => text?.includes(SHOWN))).toHaveLength(2);
+  expect(elements).toContainEqual(expect.objectContaining({ tag: "testsuite", name: ODD_FILE }));
+});
+
+test("no character that XML forbids is left in a report's text", () => {
+  const units = fc.array(fc.oneof(fc.nat(0xa0), fc.integer({ min: 0xd7f0, max: 0xffff })));
+  const property = fc.property(units, (codes) => {
+    expect(visible(String.fromCharCode(...codes, 0xffff))).toMatch(
+      /^[\t\n -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]*$/u,
+    );
+  });
+  fc.assert(property, { seed: 6 });
+});
+
+test("the badge is an SVG with the score", () => {
+  const elements = readWithPython(READ_XML, reports.badge);
+  expect(elements[0].tag).toBe("{http://www.w3.org/2000/svg}svg");
+  expect(elements.at(-1).text).toBe("44.4%");
+});
+
+test("SARIF fingerprints outlast an edit above, and a baseline marks what is new", async () => {
+  const edited = copyOf(project);
+  edited.edit("src/shop/prices.py", "def discount", "# Prices.\ndef discount");
+  append(edited, "src/shop/prices.py", "\n\ndef tax():\n    return 5\n");
+  await edited.json("run");
+  const { runs } = await edited.json("report", "--format", "sarif", "--baseline", "tests/json");
+  const { version, runs: earlier } = JSON.parse(reports.sarif);
+  const prints = (results) => results.map((r) => r.partialFingerprints["mutsieve/v1"]).sort();
+  const inState = (state) => runs[0].results.filter((r) => r.baselineState === state);
+  expect(version).toBe("2.1.0");
+  expect(prints(inState("unchanged"))).toEqual(prints(earlier[0].results));
+  expect(inState("new").map(({ locations }) => locations[0].physicalLocation)).toMatchObject([
+    { artifactLocation: { uri: "src/shop/prices.py" }, region: { startLine: 13, startColumn: 12 } },
+  ]);
+});
+
+test("an output that cannot be written is refused with its reason", async () => {
+  const { exitCode, stderr } = await project.mutsieve("report", "--output", project.path("src"));
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("cannot be written")]);
+});

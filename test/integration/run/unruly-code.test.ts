@@ -1,0 +1,249 @@
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { statusesOf } from "../../support/expected.js";
+import { expectNoProcessLeft, uniqueName } from "../../support/processes.js";
+import { Project, scratchFolder } from "../../support/project.js";
+import { SLOW_TEST, SMALL, SMALL_STATUSES } from "../../support/samples.js";
+
+const SETTINGS =
+  "[tool.mutsieve]\ntimeout_constant = 1\ntimeout_multiplier = 3\nmemory_limit_mb = 600\n";
+
+test.each(["fast", "fresh"])(
+  "%s survives mutants that misbehave, and leaves no process",
+  async (runner) => {
+    const name = uniqueName();
+    const kinds = [
+      "loop",
+      "eat_memory",
+      "flood",
+      "read_stdin",
+      "exit",
+      "segfault",
+      "leave_children",
+    ];
+    const project = new Project(
+      {
+        "pyproject.toml": SETTINGS,
+        "switch.py": kinds.map((kind) => `def ${kind}():\n    return False\n`).join(""),
+        "test_switch.py": `
+        import ctypes, os, subprocess, sys
+        import switch
+
+        def test_loop():
+            while switch.loop():
+                pass
+
+        def test_eat_memory():
+            held = []
+            while switch.eat_memory():
+                held.append(bytes(50 << 20))
+
+        def test_flood():
+            if switch.flood():
+                os.write(1, bytes(30 << 20))
+
+        def test_read_stdin():
+            if switch.read_stdin():
+                assert os.read(0, 1)
+
+        def test_exit():
+            if switch.exit():
+                os._exit(1)
+
+        def test_segfault():
+            if switch.segfault():
+                ctypes.string_at(0)
+
+        def test_leave_children():
+            if switch.leave_children():
+                for session in (True, False):
+                    subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"], start_new_session=session)
+      `,
+      },
+      { name },
+    );
+    await project.json("run", "--runner", runner);
+    expect(Object.values(await project.statuses())).toEqual([
+      "Timeout",
+      "Killed",
+      "Survived",
+      "Killed",
+      "Killed",
+      "Killed",
+      "Survived",
+    ]);
+    await expectNoProcessLeft(name);
+  },
+);
+
+test("a mutant that waits for ever is ended with its child, and one that is only slow survives", async () => {
+  const name = uniqueName();
+  const project = new Project(
+    {
+      "pyproject.toml": SETTINGS,
+      "switch.py": "def hangs():\n    return False\ndef pause():\n    return 0\n",
+      "test_switch.py": `
+        import subprocess, sys, time
+        import switch
+
+        def test_hang():
+            if switch.hangs():
+                subprocess.run([sys.executable, "-c", "import time; time.sleep(600)"])
+
+        def test_pause():
+            time.sleep(2 * switch.pause())
+      `,
+    },
+    { name },
+  );
+  await project.json("run");
+  expect(Object.values(await project.statuses())).toEqual(["Timeout", "Survived"]);
+  await expectNoProcessLeft(name);
+});
+
+test("the write guard keeps a mutant to the places that the tests write to, and says so", async () => {
+  const outside = scratchFolder();
+  const temporary = join(outside, "tmp");
+  mkdirSync(temporary);
+  const project = new Project(
+    {
+      "journal.py": 'def name():\n    return "log"\n',
+      "test_journal.py": `
+        import os
+        import journal
+
+        def test_write():
+            with open(os.path.join(os.environ["OUTSIDE"], journal.name()), "w") as file:
+                file.write("x")
+      `,
+    },
+    { env: { OUTSIDE: outside, TMPDIR: temporary } },
+  );
+  const { counts, guarded } = await project.json("run");
+  expect([counts.killed, guarded]).toEqual([2, 2]);
+  expect((await project.json("show", "name__mutmut_1")).note).toContain(
+    `write guard refused a change to ${outside}/XXlogXX`,
+  );
+  expect(readdirSync(outside).sort()).toEqual(["log", "tmp"]);
+  expect(readdirSync(temporary)).toEqual([]);
+});
+
+test("not even the unmutated tests can write to the real project", async () => {
+  const project = new Project({
+    ...SMALL,
+    "test_write.py": 'import os\ndef test_write():\n    open(os.environ["TARGET"], "w")\n',
+  });
+  project.env = { TARGET: project.path("new.txt") };
+  expect((await project.mutsieve("run")).stderr).toContain("write guard");
+  expect(existsSync(project.path("new.txt"))).toBe(false);
+});
+
+/** A test that fails on the runs, counted from 1, for which a Python condition on `n` holds. */
+function failingWhen(condition) {
+  const project = new Project({
+    ...SMALL,
+    "test_slow.py": SLOW_TEST,
+    "test_moody.py": `
+      import os
+      from shop import is_adult
+
+      def test_moody():
+          is_adult(30)
+          with open(os.environ["COUNTER"], "ab") as counter:
+              counter.write(b".")
+              n = counter.tell()
+          assert not (${condition})
+    `,
+  });
+  project.write({ "../counter": "" });
+  project.env = { COUNTER: project.path("../counter") };
+  return project;
+}
+
+test.each([
+  ["from the first run", "n % 2 == 1"],
+  ["only once mutants are being judged", "n > 3 and n % 3 != 2"],
+])("a test that is flaky %s is named and decides nothing", async (_, condition) => {
+  const project = failingWhen(condition);
+  expect((await project.json("run")).flakyTests).toEqual(["test_moody.py::test_moody"]);
+  expect(await project.statuses()).toEqual(SMALL_STATUSES);
+});
+
+test("a suite that is red for a moment kills nothing", async () => {
+  const project = failingWhen("4 <= n <= 6");
+  await project.json("run");
+  expect(await project.statuses()).toEqual(SMALL_STATUSES);
+});
+
+test("a suite that goes red for good stops the run, and kills nothing", async () => {
+  const project = failingWhen("n > 3");
+  const { exitCode, stderr } = await project.mutsieve("run");
+  expect([exitCode, stderr]).toEqual([3, expect.stringContaining("It passed when this run began")]);
+  expect(
+    statusesOf(await project.mutants(), { file: "shop.py", line: 6, from: ">=", to: ">" }),
+  ).toEqual(["Pending"]);
+});
+
+async function freePort() {
+  const server = createServer();
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  const { port } = server.address();
+  await new Promise((resolve) => server.close(resolve));
+  return String(port);
+}
+
+const SHARING = {
+  "a fixed port": 'with socket.create_server(("127.0.0.1", int(os.environ["PORT"]))):',
+  "a shared database file":
+    'with sqlite3.connect(os.environ["DATABASE"], timeout=0).execute("BEGIN EXCLUSIVE").connection:',
+  "a database file for each worker":
+    'with sqlite3.connect(os.environ["DATABASE"] + getattr(request.config, "workerinput", {}).get("workerid", "")):',
+};
+
+test.each([
+  ["a fixed port", true],
+  ["a shared database file", true],
+  ["a database file for each worker", false],
+])("with %s the verdicts are true, and dropping to one job is %s", async (kind, drops) => {
+  const project = new Project({
+    ...SMALL,
+    "test_shared.py": `
+      import os, socket, sqlite3, time
+      from shop import is_adult
+
+      def test_shared(request):
+          ${SHARING[kind]}
+              time.sleep(0.1)
+              assert is_adult(30)
+    `,
+  });
+  project.env = { PORT: await freePort(), DATABASE: project.path("../shared.db") };
+  const { exitCode, stderr } = await project.mutsieve("run", "--jobs", "2");
+  expect([exitCode, stderr.includes("Using one job")], stderr).toEqual([0, drops]);
+  expect(await project.statuses()).toEqual(SMALL_STATUSES);
+});
+
+test("a connection that is open before the fork hands every mutant to a new process", async () => {
+  const project = new Project({
+    ...SMALL,
+    "conftest.py": "import socket\nPAIR = socket.socketpair()\n",
+  });
+  expect((await project.mutsieve("run")).stderr).toContain(
+    "Each mutant gets a new process, which is slower: a connection is open",
+  );
+  expect(await project.statuses()).toEqual(SMALL_STATUSES);
+});
+
+test("when the sample check finds the fast runner wrong, it says so and plain pytest decides", async () => {
+  const project = new Project({
+    "shop.py": "def is_adult(age):\n    return age >= 18\n",
+    "test_shop.py": "from shop import is_adult\ndef test_adult():\n    assert is_adult(40)\n",
+    // A fork never gets as far as this hook.
+    "conftest.py":
+      'def pytest_sessionfinish(session):\n    if ">= 18" not in open("shop.py").read():\n        session.exitstatus = 1\n',
+  });
+  expect((await project.mutsieve("run")).stderr).toContain("disagreed with plain pytest");
+  expect((await project.json("results")).score).toBe(100);
+});

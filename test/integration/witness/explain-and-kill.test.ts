@@ -1,0 +1,132 @@
+import { beforeAll, describe, expect, test } from "vitest";
+import { connect } from "../../support/mcp.js";
+import { Project } from "../../support/project.js";
+
+let project: Project;
+let explained: { id: string; function: string; diff: string; witness }[];
+
+/** The one survivor in a function whose changed line holds some text. */
+function survivor(name, changed) {
+  const matches = explained.filter(
+    (each) => each.function === name && each.diff.split("\n+").at(-1).includes(changed),
+  );
+  expect(matches).toHaveLength(1);
+  return matches[0];
+}
+const witness = (name, changed) => survivor(name, changed).witness;
+
+beforeAll(async () => {
+  project = Project.fromFixture("witnesses");
+  await project.json("run");
+  explained = (await project.json("explain", "--all")).mutants;
+});
+
+describe("explain", () => {
+  test("a moved boundary is shown at the boundary", () => {
+    expect(witness("fee", "weight > 10").description).toBe(
+      "`fee(10)` returns 5, but 2 with this mutant.",
+    );
+  });
+
+  test("a test that makes the call and does not look is named, with what it should assert", () => {
+    expect(witness("quote", "- 1").existingTest).toEqual({
+      id: "tests/test_depot.py::test_quote",
+      shouldAssert: "assert asyncio.run(quote(3)) == 3",
+    });
+  });
+
+  test("an exception's data is a witness, and its message is only wording", () => {
+    expect(witness("fee", "limit=501").example.body).toContain("assert raised.value.limit == 500");
+    expect(witness("fee", "XXthe parcel").outcome).toBe("wording");
+  });
+
+  test("an equivalent mutant has no witness, and that is not called proof", () => {
+    expect(witness("label", "cast(None")).toMatchObject({
+      outcome: "none",
+      description: expect.stringContaining("does not prove"),
+    });
+  });
+
+  test("closures, generators and functions that no test calls are searched", () => {
+    expect(witness("scaler", "value / factor").example.body).toMatch(
+      /^assert scaler\(.*\)\(.*\) ==/,
+    );
+    expect(witness("countdown", "-= 2").example.body).toMatch(/countdown\(3\).* == \[3, 2, 1\]$/);
+    expect(witness("share", "total * parts").example.body).toContain("share(");
+  });
+
+  test("None is tried for a parameter that the function compares with None", () => {
+    expect(witness("refund", "// 3").example.body).toMatch(/^assert refund\(.*, None\) ==/);
+  });
+
+  test("a witness that depends on the time sets the clock", () => {
+    const { example } = witness("Cache.get", ">= self._ttl");
+    expect(example.fixtures).toEqual(["monkeypatch"]);
+    expect(example.body).toContain("1700000060.0");
+  });
+
+  test("printed results and written files are compared", () => {
+    expect(witness("main", "default=2").example.body).toContain(
+      'capsys.readouterr().out == "2\\n"',
+    );
+    expect(witness("save", "count - 1").example.body).toContain('.read_text() == "2"');
+  });
+
+  test("a random value is no witness", () => {
+    expect(witness("ticket", ":31").outcome).toBe("none");
+  });
+
+  test("a function that starts a process in the tests is not searched", () => {
+    const inFunction = explained.filter((each) => each.function === "status");
+    expect(inFunction.length).toBeGreaterThan(0);
+    for (const each of inFunction)
+      expect(each.witness.description).toContain("reaches another process");
+  });
+
+  test("a killed mutant is refused by name", async () => {
+    const { id } = (await project.mutants()).find(({ status }) => status === "Killed");
+    const { exitCode, stderr } = await project.mutsieve("explain", id);
+    expect(exitCode).toBe(2);
+    expect(stderr).toContain("is not a survivor");
+  });
+});
+
+describe("kill", () => {
+  test("a dry run over MCP returns the test and writes nothing", async () => {
+    const before = project.snapshot();
+    const { call } = await connect(project);
+    const { id } = survivor("fee", "weight > 10");
+    const { data, text } = await call("kill_survivors", { mutation_ids: [id], dry_run: true });
+    expect(data).toMatchObject({ written: false, killed: [id] });
+    expect(data.files[0].text).toContain("from depot import fee\n");
+    expect(text).toContain("assert fee(10) == 5");
+    expect(text).toContain("Read them");
+    expect(project.snapshot()).toEqual(before);
+  });
+
+  test("every witnessed survivor dies, in new files that plain pytest passes", async () => {
+    project.write({ "tests/test_fees_mutants.py": "# Mine.\n" });
+    const before = project.snapshot();
+    const result = await project.json("kill", "--all");
+    const found = explained.filter((each) => each.witness.outcome === "found");
+    expect(result.killed).toEqual(expect.arrayContaining(found.map(({ id }) => id)));
+    expect(result.killed).not.toContain(survivor("label", "cast(None").id);
+    expect(result.killed).not.toContain(survivor("fee", "XXthe parcel").id);
+    expect(result.files.flatMap(({ tests }) => tests).length).toBeLessThan(found.length);
+    expect(result.files.map(({ path }) => path)).toContain("tests/test_fees_mutants_2.py");
+    expect(project.snapshot()).toMatchObject(before);
+    expect((await project.pytest()).exitCode).toBe(0);
+    expect(result.score).toBeGreaterThan(result.scoreBefore);
+    expect((await project.json("results")).score).toBe(result.score);
+
+    project.edit("src/depot/fees.py", "weight >= 10", "weight > 10");
+    expect((await project.pytest()).stdout).toMatch(/FAILED tests\/test_fees_mutants_2\.py/);
+  });
+
+  test("code that changed since the run is refused", async () => {
+    project.edit("src/depot/fees.py", "total / parts", "total // parts");
+    const { exitCode, stderr } = await project.mutsieve("kill");
+    expect(exitCode).toBe(2);
+    expect(stderr).toContain("changed since the last run: src/depot/fees.py");
+  });
+});
