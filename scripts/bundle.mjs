@@ -4,7 +4,16 @@ import { chmodSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
 
-const BUNDLED = ["commander", "env-paths", "execa", "fastest-levenshtein", "smol-toml", "zod"];
+const BUNDLED = [
+  "@exodus/bytes",
+  "which",
+  "commander",
+  "env-paths",
+  "execa",
+  "fastest-levenshtein",
+  "smol-toml",
+  "zod",
+];
 const FOLDER = "dist/bin";
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));

@@ -1,12 +1,11 @@
 """Describes a module from its syntax alone: imports, classes, functions and their control flow."""
 
 import ast
-import io
-import tokenize
 from collections.abc import Iterator
 
 from _mutsieve.channel import Channel, Message
 from _mutsieve.outline import UNREADABLE, Function, first_line, parse_quietly, why_unreadable
+from _mutsieve.source import read_code
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 _LONGEST_SNIPPET = 120
@@ -181,17 +180,11 @@ def analyse(source: str) -> Message:
     }
 
 
-def _read(path: str) -> str:
-    with open(path, "rb") as file:
-        data = file.read()
-    encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
-    return io.TextIOWrapper(io.BytesIO(data), encoding).read()
-
-
 def main() -> None:
     channel = Channel()
     request = channel.request()
     try:
-        channel.send(analyse(request["source"] if "source" in request else _read(request["path"])))
+        source = request["source"] if "source" in request else read_code(request["path"])
+        channel.send(analyse(source))
     except UNREADABLE as error:
         channel.send({"problem": why_unreadable(error)})

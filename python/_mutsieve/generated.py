@@ -8,8 +8,8 @@ def main() -> None:
     channel = Channel()
     while request := channel.receive():
         try:
-            with open(request["path"], encoding="utf-8", errors="replace") as file:
-                module = parse_quietly(file.read().removeprefix("\ufeff"))
+            with open(request["path"], encoding="utf-8-sig", errors="replace") as file:
+                module = parse_quietly(file.read())
         except (OSError, SyntaxError, ValueError):
             channel.send({"spans": {}})
             continue

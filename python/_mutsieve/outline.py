@@ -2,12 +2,11 @@
 
 import ast
 import hashlib
-import io
-import tokenize
 import warnings
 from collections.abc import Iterator
 
 from _mutsieve.channel import Channel, Message
+from _mutsieve.source import code_of, decode
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 UNREADABLE = (SyntaxError, RecursionError, MemoryError, OSError, ValueError)
@@ -140,15 +139,12 @@ def _without_functions(module: ast.Module) -> ast.Module:
 
 
 def outline(data: bytes) -> Message:
-    encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
-    # The byte-order mark stays in the text, so that the text is exactly the file.
-    encoding = "utf-8" if encoding == "utf-8-sig" else encoding
-    text = data.decode(encoding)
+    text, encoding = decode(data)
     module = parse_quietly(data)
     for _, node in top_level_functions(module):
         if _expression_depth(node) > _MAX_EXPRESSION_DEPTH:
             return {"problem": f"{node.name} nests an expression over {_MAX_EXPRESSION_DEPTH} deep"}
-    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = code_of(text).split("\n")
     functions = [_describe(owner, node, lines) for owner, node in top_level_functions(module)]
     decorated_classes = [
         (_decorated_from(node, lines), node.lineno)

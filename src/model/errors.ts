@@ -47,6 +47,10 @@ export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+export function isDiskFull(error: unknown): boolean {
+  return /^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL)/.test(errorCode(error) ?? "");
+}
+
 const FIX_BY_CODE: [RegExp, string][] = [
   [
     /^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL)/,

@@ -4,6 +4,11 @@ export interface Position {
   column: number;
 }
 
+/** The offset at which the code of a file's exact text begins: after a byte-order mark, if any. */
+export function codeStart(text: string): number {
+  return text.startsWith("\ufeff") ? 1 : 0;
+}
+
 /** A file's exact text, byte-order mark and line ends included, split into lines as Python does. */
 export class SourceText {
   private readonly starts: number[] = [0];
@@ -22,7 +27,7 @@ export class SourceText {
 
   /** Where the code of a line begins, which on line 1 is after a byte-order mark. */
   lineStart(line: number): number {
-    if (line === 1 && this.text.startsWith("\ufeff")) return 1;
+    if (line === 1) return codeStart(this.text);
     return this.starts[line - 1] ?? this.text.length;
   }
 

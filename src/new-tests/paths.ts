@@ -1,11 +1,11 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { basename, dirname, join, normalize } from "node:path";
 import { compareText, groupBy } from "../model/collections.js";
 import { errorCode, MutsieveError } from "../model/errors.js";
 import { globMatcher } from "../model/glob.js";
 import { listSetting, readPytestSettings } from "../project/config-files.js";
 import type { ProjectFiles } from "../project/project.js";
-import { isWithin } from "../system/files.js";
+import { createAtomically, isWithin } from "../system/files.js";
 
 /** A source file's name as a word: `shop/_cart.py` gives `cart`, `shop/__init__.py` gives `shop`. */
 function subjectOf(source: string): string {
@@ -92,7 +92,7 @@ export function newTestPath(project: ProjectFiles, wish: TestFileWish): string {
 export function writeNewFile(root: string, path: string, text: string): void {
   mkdirSync(dirname(join(root, path)), { recursive: true });
   try {
-    writeFileSync(join(root, path), text, { flag: "wx" });
+    createAtomically(join(root, path), text);
   } catch (error) {
     if (errorCode(error) !== "EEXIST") throw error;
     throw new MutsieveError(

@@ -1,9 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { z } from "zod";
 import { compareWithBaseline, decideGate, rulesFor, rulesInput } from "../gate/gate.js";
 import type { Context } from "../model/context.js";
-import { errorMessage, MutsieveError } from "../model/errors.js";
+import { errorMessage, isDiskFull, MutsieveError } from "../model/errors.js";
 import { type GateRules, hasRules } from "../model/gate.js";
 import { isSurvivor } from "../model/mutant.js";
 import { operation, projectInput } from "../model/operation.js";
@@ -27,6 +27,7 @@ import { type Results, withResults } from "../results/results.js";
 import { isAllJudged, storedScope } from "../results/summary.js";
 import { ensureRanks, rankMutants } from "../results/survivor-list.js";
 import { WitnessTable } from "../store/witness-table.js";
+import { writeAtomically } from "../system/files.js";
 
 const LONGEST_DIFF = 1500;
 
@@ -126,11 +127,13 @@ async function render(
 function write(path: string, text: string): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, `${text}\n`);
+    writeAtomically(path, `${text}\n`);
   } catch (error) {
     throw new MutsieveError(
       `The report cannot be written to ${path}: ${errorMessage(error)}`,
-      "Give --output a file in a folder that you can write to.",
+      isDiskFull(error)
+        ? "Its disk is full. Free some space, or give --output a file on another. An earlier report is left as it was."
+        : "Give --output a file in a folder that you can write to.",
     );
   }
 }

@@ -1,4 +1,3 @@
-import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify } from "smol-toml";
@@ -12,7 +11,7 @@ export const ACCEPTED_FILE = "mutsieve-accepted.toml";
 const FORMAT = 1;
 
 const OPENING = `# Survivors that are not worth a test, recorded by \`mutsieve accept\`. Commit this file.
-# An entry lapses when the lines that its mutant changes are edited.
+# An entry expires when the lines that its mutant changes are edited.
 version = ${FORMAT}
 `;
 const ENTRY_START = /^(?=[ \t]*\[\[[ \t]*accepted[ \t]*\]\])/m;
@@ -140,5 +139,5 @@ export function changeAcceptances(
 ): void {
   const path = join(root, ACCEPTED_FILE);
   const edited = editedAcceptances(readText(path) ?? "", added, removed);
-  writeAtomically(existsSync(path) ? realpathSync(path) : path, edited);
+  writeAtomically(path, edited);
 }

@@ -10,6 +10,7 @@ from typing import Any
 from _mutsieve.outline import first_line, parse_quietly
 from _mutsieve.rank.program import Program
 from _mutsieve.rank.syntax import call_of, literal, parent
+from _mutsieve.source import code_start
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 # Operators and contexts are shared between nodes, and have no place of their own.
@@ -108,7 +109,7 @@ class PatchedFile:
         self._module = program.modules[path]
         self._text = text
         self._starts = [
-            int(text.startswith("\ufeff")),
+            code_start(text),
             *(m.end() for m in _LINE_END.finditer(text)),
         ]
         self._astral = [found.start() + count for count, found in enumerate(_ASTRAL.finditer(text))]

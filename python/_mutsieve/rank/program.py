@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from _mutsieve.outline import parse_quietly
 from _mutsieve.rank.syntax import Function, enclosing, last_name, link_parents
+from _mutsieve.source import code_of
 
 _FRONT_ENDS = ("argparse", "optparse", "getopt", "click", "typer", "docopt", "fire")
 _EXCEPTION_NAME = re.compile(
@@ -48,7 +49,7 @@ class Program:
         self._own_packages = {"", *map(_package, texts)}
         for path, text in texts.items():
             try:
-                self.modules[path] = parse_quietly(text.removeprefix("\ufeff"))
+                self.modules[path] = parse_quietly(code_of(text))
             except (SyntaxError, ValueError, RecursionError, MemoryError):
                 continue
             self._index(self.modules[path])

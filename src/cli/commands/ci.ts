@@ -48,7 +48,9 @@ const reportCommand = defineCommand<
     ),
   async answer({ flags, wantsJson, context }) {
     const { report } = await import("../../operations/report.js");
-    const result = await report(flags, context);
+    // Printed like this, the report has no "Wrote" line after it, and stdout may be a socket.
+    const file = flags.output === "/dev/stdout" ? undefined : flags.output;
+    const result = await report({ ...flags, output: file }, context);
     const { format, text, output } = result;
     if (output !== undefined) return { result: { format, output }, text: `Wrote ${output}` };
     const isJson = wantsJson && (format === "json" || format === "sarif");

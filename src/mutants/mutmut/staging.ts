@@ -1,7 +1,7 @@
 import { groupBy } from "../../model/collections.js";
 import { mangledName } from "../../model/mutant-names.js";
 import type { FunctionOutline, Outline, SourceFile } from "../../model/outline.js";
-import { withPlainNewlines } from "../../model/source-text.js";
+import { codeStart, withPlainNewlines } from "../../model/source-text.js";
 
 export interface NamedFunction {
   outline: FunctionOutline;
@@ -46,7 +46,7 @@ export function renamed(definition: string, name: string): string {
  * with no two functions of one name. Every line keeps its number.
  */
 export function stagedText({ text, outline }: SourceFile): string {
-  const lines = withPlainNewlines(text.replace(/^\ufeff/, "")).split("\n");
+  const lines = withPlainNewlines(text.slice(codeStart(text))).split("\n");
   const blank = (first: number, before: number) => {
     for (let index = first - 1; index < before - 1; index++) {
       lines[index] = /#\s*pragma:.*no mutate.*/.exec(lines[index] ?? "")?.[0] ?? "";

@@ -1,0 +1,36 @@
+"""Turns the bytes of a Python file into text, by Python's own rule (PEP 263)."""
+
+import io
+import tokenize
+from typing import NamedTuple
+
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+class Source(NamedTuple):
+    """A file's exact text, with its byte-order mark and line ends. Patches count offsets in it."""
+
+    text: str
+    encoding: str
+
+
+def decode(data: bytes) -> Source:
+    # "utf-8-sig" would drop the mark, and the text would no longer encode to the same bytes.
+    encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0].removesuffix("-sig")
+    return Source(data.decode(encoding), encoding)
+
+
+def code_start(text: str) -> int:
+    """The offset in an exact text at which the code begins."""
+    return len(_BYTE_ORDER_MARK) if text.startswith(_BYTE_ORDER_MARK) else 0
+
+
+def code_of(text: str) -> str:
+    """An exact text as the compiler sees it: no byte-order mark, and plain newlines."""
+    return text[code_start(text) :].replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_code(path: str) -> str:
+    """A file as the compiler sees it."""
+    with open(path, "rb") as file:
+        return code_of(decode(file.read()).text)
