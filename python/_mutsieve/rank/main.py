@@ -32,7 +32,7 @@ def rank(change: Change) -> Message | None:
     return None
 
 
-def _rank_patch(file: PatchedFile, start: int, end: int, replacement: str) -> Message | None:
+def rank_patch(file: PatchedFile, start: int, end: int, replacement: str) -> Message | None:
     try:
         return rank(file.change(start, end, replacement))
     except Exception:
@@ -40,11 +40,20 @@ def _rank_patch(file: PatchedFile, start: int, end: int, replacement: str) -> Me
         return None
 
 
+def rank_file(
+    program: Program, path: str, text: str, patches: list[tuple[int, int, str]]
+) -> list[Message | None] | None:
+    """A rank for each patch, or None if this Python cannot parse the file."""
+    if path not in program.modules:
+        return None
+    file = PatchedFile(program, path, text)
+    return [rank_patch(file, *patch) for patch in patches]
+
+
 def main() -> None:
     channel = Channel()
     texts = channel.request()["files"]
     program = Program(texts)
     while (request := channel.receive()) is not None:
-        path, patches = request["path"], request["patches"]
-        file = PatchedFile(program, path, texts[path]) if path in program.modules else None
-        channel.send({"ranks": file and [_rank_patch(file, *patch) for patch in patches]})
+        path = request["path"]
+        channel.send({"ranks": rank_file(program, path, texts[path], request["patches"])})

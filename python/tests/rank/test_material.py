@@ -1,0 +1,327 @@
+import pytest
+
+#: What each case is, its rules, its score, and source with the change marked.
+CASES = [
+    (
+        "a break that decides what the loop variable ends as",
+        "boundary returned public-api",
+        82,
+        """
+        def f(n, scales):
+            for scale in scales:
+                if n «>=→>» scale:
+                    break
+            return n / scale
+        """,
+    ),
+    (
+        "a return that skips the work after a loop that only logs",
+        "control-flow public-api",
+        73,
+        """
+        def f(rows):
+            for row in rows:
+                log.info(row)
+                «break→return»
+            save(rows)
+        """,
+    ),
+    (
+        "a logging guard that also decides whether something is sent",
+        "condition public-api",
+        76,
+        """
+        def f(ready, link):
+            if ready «and→or» link.send():
+                log.info("sent")
+        """,
+    ),
+    (
+        "a boundary in a function named like logging",
+        "boundary returned public-api",
+        82,
+        'def log_level_for(n): return "high" if n «>→>=» 3 else "low"',
+    ),
+    (
+        "the argument of a logarithm",
+        "arithmetic returned public-api",
+        83,
+        """
+        import math
+        def f(n): return math.log(n «+→-» 1)
+        """,
+    ),
+    (
+        "a value that is logged and returned",
+        "arithmetic returned public-api",
+        83,
+        """
+        def f(n):
+            total = n «*→/» 2
+            logger.info("total %s", total)
+            return total
+        """,
+    ),
+    (
+        "a condition that guards logging and a return",
+        "condition returned public-api",
+        81,
+        """
+        def f(n):
+            if n «==→!=» 0:
+                logger.info("none")
+                return None
+            return 1 / n
+        """,
+    ),
+    (
+        "a condition that guards a warning",
+        "condition public-api",
+        76,
+        """
+        import warnings
+        def f(mode):
+            if mode «not in→in» ("r", "w"):
+                warnings.warn("odd mode")
+        """,
+    ),
+    (
+        "a condition that guards a raise",
+        "condition raised public-api",
+        79,
+        """
+        def f(n):
+            if «not →»n:
+                raise ValueError("is empty")
+        """,
+    ),
+    (
+        "a side effect inside a log call",
+        "lost-argument public-api",
+        79,
+        'def f(queue): logger.info("%s", «queue.pop()→None»)',
+    ),
+    (
+        "an entry of an audit log",
+        "lost-argument stored public-api",
+        82,
+        "def f(self, entry): self.log.append(«entry→None»)",
+    ),
+    (
+        "an argument no longer passed on",
+        "lost-argument returned public-api",
+        84,
+        """
+        from app.lib import scale
+        def f(n, factor): return scale(n«, factor→»)
+        """,
+    ),
+    (
+        "the value given to cast",
+        "lost-argument returned public-api",
+        84,
+        """
+        from typing import cast
+        def f(n): return cast(int, «n→None»)
+        """,
+    ),
+    (
+        "a value appended through an alias",
+        "lost-argument stored public-api",
+        82,
+        """
+        def f(self, item):
+            items = self.items
+            items.append(«item→None»)
+        """,
+    ),
+    (
+        "a value given to a base class outside the project",
+        "lost-argument public-api",
+        79,
+        """
+        class A(dict):
+            def __init__(self, value): super().__init__(«value→None»)
+        """,
+    ),
+    (
+        "a dropped argument that differs from the default",
+        "lost-option returned public-api",
+        74,
+        """
+        from app.lib import scale
+        def f(n): return scale(n«, factor=3→»)
+        """,
+    ),
+    (
+        "None dropped from getattr",
+        "lost-option returned public-api",
+        74,
+        'def f(item): return getattr(item, "a"«, None→»)',
+    ),
+    (
+        "an exception's data",
+        "exception-data public-api",
+        77,
+        """
+        from app.lib import Refused
+        def f(code): raise Refused("no", code=«code→None»)
+        """,
+    ),
+    (
+        "a message that the exception requires",
+        "exception-data public-api",
+        77,
+        """
+        from app.lib import Refused
+        def f(): raise Refused(«"not now", →»code=3)
+        """,
+    ),
+    (
+        "a public default",
+        "default-value returned public-api",
+        80,
+        "def f(n, step=«1→2»): return n + step",
+    ),
+    (
+        "a forced branch",
+        "forced-branch returned public-api",
+        74,
+        "def f(n): return 1 if «n→(n) or True» else 0",
+    ),
+    (
+        "None in a cache that is read with in",
+        "lost-value stored public-api",
+        78,
+        """
+        def f(key):
+            if key not in _cache:
+                _cache[key] = «compute(key)→None»
+            return _cache[key]
+        """,
+    ),
+    (
+        "a first value that survives an empty loop",
+        "constant returned public-api",
+        74,
+        """
+        def f(items):
+            last = «0→1»
+            for item in items:
+                last = item
+            return last
+        """,
+    ),
+    (
+        "a value that the next round of a loop reads",
+        "constant public-api",
+        69,
+        """
+        def f(items):
+            first = True
+            for item in items:
+                emit(item, first)
+                first = «False→True»
+        """,
+    ),
+    (
+        "a value that is read after an exception",
+        "constant returned public-api",
+        74,
+        """
+        def f():
+            try:
+                stage = «1→2»
+                work()
+                stage = 3
+            except OSError:
+                return stage
+        """,
+    ),
+    (
+        "a value that a closure reads",
+        "constant returned public-api",
+        74,
+        """
+        def f():
+            def get(): return n
+            n = «1→2»
+            return get
+        """,
+    ),
+    (
+        "a value that is read after a break",
+        "constant returned public-api",
+        74,
+        """
+        def f(items):
+            for item in items:
+                code = «1→2»
+                if item:
+                    break
+                code = 0
+            return code
+        """,
+    ),
+    (
+        "an empty string for a None that is compared",
+        "constant returned public-api",
+        74,
+        """
+        def f(items):
+            best = «None→""»
+            for item in items:
+                if best is None:
+                    best = item
+            return best
+        """,
+    ),
+    (
+        "an exit code",
+        "constant public-api",
+        69,
+        """
+        import sys
+        def f(): sys.exit(«2→3»)
+        """,
+    ),
+    (
+        "an option's name",
+        "text-value public-api",
+        65,
+        'def f(parser): parser.add_argument("«--count→--COUNT»", help="How many")',
+    ),
+    (
+        "the case of an error handler",
+        "text-value returned public-api",
+        70,
+        'def f(text): return text.encode("ascii", "«ignore→IGNORE»")',
+    ),
+    (
+        "a break for a continue",
+        "control-flow public-api",
+        73,
+        """
+        def f(items):
+            for item in items:
+                if not item:
+                    «continue→break»
+                save(item)
+        """,
+    ),
+    (
+        "another string method",
+        "logic returned public-api",
+        72,
+        "def f(text): return text.«lower→upper»()",
+    ),
+]
+
+
+@pytest.mark.parametrize(
+    ("rules", "score", "source"), [pytest.param(*case, id=name) for name, *case in CASES]
+)
+def test_is_material(rank, rules, score, source):
+    found = rank(source)
+
+    assert (found["tier"], found["rules"], found["score"]) == ("material", rules.split(), score)
