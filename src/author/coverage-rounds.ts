@@ -1,19 +1,19 @@
 import { SourceText } from "../model/source-text.js";
 import { shortened } from "../model/wording.js";
+import { between, type Executed, missedBy, sizeOf, without } from "../new-tests/coverage.js";
 import type { AnalyzedFunction } from "../project/analysis.js";
 import { fenced, prompt } from "../provider/prompt.js";
-import { between, missedBy, type Reach, sizeOf, without } from "./coverage.js";
 import type { Draft } from "./drafts.js";
 import type { Subject } from "./subject.js";
 import type { TestLoop } from "./test-loop.js";
 import { rulesFor } from "./test-prompts.js";
 
-export interface Gap extends Reach {
+export interface Gap extends Executed {
   owner: AnalyzedFunction;
 }
 
 /** What is missed, function by function. */
-export function gapsIn({ functions }: Subject, missed: Reach): Gap[] {
+export function gapsIn({ functions }: Subject, missed: Executed): Gap[] {
   return functions
     .map((owner) => ({ owner, ...between(missed, owner.firstLine, owner.endLine) }))
     .filter((gap) => sizeOf(gap) > 0);
@@ -38,7 +38,7 @@ export async function raiseCoverage(
   loop: TestLoop,
   mostRounds: number,
 ): Promise<{ kept: Draft[]; rounds: number }> {
-  const { subject, start } = loop.shop;
+  const { subject, start } = loop;
   const source = new SourceText(subject.source.text);
   const request = (gaps: Gap[]) =>
     prompt("coverage-tests", {
@@ -55,10 +55,10 @@ export async function raiseCoverage(
     const gaps = gapsIn(subject, missed);
     if (gaps.length === 0) break;
     hasRisen = false;
-    for (const { draft, reach } of await loop.obtain(gaps, request)) {
-      const left = without(missed, reach);
+    for (const { candidate: draft, executed } of await loop.obtain(gaps, request)) {
+      const left = without(missed, executed);
       if (sizeOf(left) === sizeOf(missed)) {
-        loop.rejected.push({ draft, reason: "It passes, but adds no coverage." });
+        loop.rejected.push({ candidate: draft, reason: "It passes, but adds no coverage." });
         continue;
       }
       kept.push(draft);

@@ -2,12 +2,12 @@ import { z } from "zod";
 import { groupBy } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { shortened } from "../model/wording.js";
+import type { KillProposal } from "../new-tests/killing-tests.js";
 import { importName, type Layout } from "../project/layout.js";
 import type { Asker } from "../provider/asker.js";
 import { fenced, prompt } from "../provider/prompt.js";
 import { withoutFence } from "../provider/reply.js";
 import type { Sources } from "../store/sources.js";
-import type { Candidate } from "../witness/candidate.js";
 import { excerpt } from "./excerpt.js";
 
 const MUTANTS_PER_REQUEST = 20;
@@ -22,12 +22,6 @@ const killsSchema = z.object({
   ),
 });
 
-/** A test that was proposed before, and why the proof refused it. */
-export interface Refusal {
-  candidate: Candidate;
-  reason: string;
-}
-
 /**
  * Gemini's tests for these survivors, none of them proven yet. To have refused ones repaired, call
  * it again with their mutants and `refusals`. Failures of the service are left in `asker`.
@@ -36,20 +30,18 @@ export async function proposeKills(
   asker: Asker,
   { project, sources }: { project: { layout: Layout }; sources: Sources },
   mutants: readonly Mutant[],
-  refusals: readonly Refusal[] = [],
-): Promise<Candidate[]> {
+  refusals: ReadonlyMap<KillProposal, string>,
+): Promise<KillProposal[]> {
   const labelOf = (mutant: Mutant) => `M${mutants.indexOf(mutant) + 1}`;
   const described = (mutant: Mutant) => {
-    const last = refusals.findLast(({ candidate }) => candidate.mutant.id === mutant.id);
+    const last = [...refusals].findLast(([proposal]) => proposal.mutant.id === mutant.id);
     return [
       `${labelOf(mutant)}, in ${mutant.function || "the module"}, line ${mutant.line}:`,
       fenced(shortened(sources.diff(mutant), 2000), "diff"),
-      ...(last
-        ? ["This test was refused:", fenced(last.candidate.source), fenced(last.reason, "")]
-        : []),
+      ...(last ? ["This test was refused:", fenced(last[0].source), fenced(last[1], "")] : []),
     ].join("\n");
   };
-  const candidates: Candidate[] = [];
+  const proposals: KillProposal[] = [];
   for (const [file, inFile] of groupBy(mutants, (mutant) => mutant.file)) {
     const request = (batch: Mutant[]) =>
       prompt("kill", {
@@ -65,8 +57,8 @@ export async function proposeKills(
     const proposed = replies.flatMap(({ tests }) => tests);
     for (const mutant of inFile) {
       const test = proposed.find((each) => each.mutant.trim() === labelOf(mutant));
-      if (test) candidates.push({ mutant, origin: "model", source: withoutFence(test.code) });
+      if (test) proposals.push({ mutant, origin: "model", source: withoutFence(test.code) });
     }
   }
-  return candidates;
+  return proposals;
 }

@@ -4,6 +4,7 @@ import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import type { SourceFile } from "../model/outline.js";
 import { newTestPath } from "../new-tests/paths.js";
+import type { Destination } from "../new-tests/test-files.js";
 import {
   type Analysis,
   type AnalyzedFunction,
@@ -28,16 +29,13 @@ const BODILESS = /(^|\.)(overload|abstractmethod)$/;
 export interface Subject {
   source: SourceFile;
   functions: AnalyzedFunction[];
-  module: string;
   framework: Framework;
-  testPath: string;
-  /** A statement that makes the module importable from the new file. Empty if it already is. */
-  pathSetUp: string;
+  destination: Destination;
   /** One of the project's own test files. */
-  example?: TestFile;
+  example?: ExistingTests;
 }
 
-export interface Wish {
+export interface SubjectChoice {
   path: string;
   functions: string[];
   framework?: Framework | undefined;
@@ -45,17 +43,20 @@ export interface Wish {
   suffix?: string;
 }
 
-type TestFile = { path: string; text: string };
+type ExistingTests = { path: string; text: string };
 
-const frameworkOf = ({ text }: TestFile): Framework =>
+const frameworkOf = ({ text }: ExistingTests): Framework =>
   /^class \w+\(.*TestCase\b/m.test(text) ? "unittest" : "pytest";
 
-function usualFramework(tests: TestFile[]): Framework {
+function usualFramework(tests: ExistingTests[]): Framework {
   const inUnittest = tests.filter((file) => frameworkOf(file) === "unittest");
   return inUnittest.length > tests.length / 2 ? "unittest" : "pytest";
 }
 
-function chosenFunctions(analysis: Analysis, { path, functions: names }: Wish): AnalyzedFunction[] {
+function chosenFunctions(
+  analysis: Analysis,
+  { path, functions: names }: SubjectChoice,
+): AnalyzedFunction[] {
   const named = names.flatMap((name) => functionsNamed(analysis, name, path));
   const functions = analysis.functions.filter(
     (each) =>
@@ -87,10 +88,10 @@ function importOf(
   const importsNeighbour = imports.some(({ module }) =>
     project.tree.entries.has(join(dirname(path), `${module}.py`)),
   );
-  const isLoose =
+  const isScript =
     !isInPackage &&
     (importsNeighbour || !MODULE_NAME.test(dotted) || !project.layout.sources.includes(path));
-  const module = isLoose ? basename(path, ".py") : dotted;
+  const module = isScript ? basename(path, ".py") : dotted;
   if (!MODULE_NAME.test(module) || module === "__init__") {
     throw new MutsieveError(
       `No test can import ${path}, as "${module}" is not a module's name.`,
@@ -121,13 +122,13 @@ function pathStatement(testPath: string, folder: string): string {
 
 export async function findSubject(
   project: Project,
-  wish: Wish,
+  choice: SubjectChoice,
   context: Context,
 ): Promise<Subject> {
   const { root, layout, tree } = project;
-  const { path } = wish;
+  const { path } = choice;
   const analysis = await analyzeFile(project.interpreter.executable, root, path, context);
-  const functions = chosenFunctions(analysis, wish);
+  const functions = chosenFunctions(analysis, choice);
   if (layout.testFiles.includes(path) || !tree.entries.has(path)) {
     throw new MutsieveError(
       `${path} is a test file, or lies in a folder that mutsieve does not copy.`,
@@ -144,11 +145,12 @@ export async function findSubject(
     .map((file) => ({ path: file, text: readText(join(root, file)) ?? "" }));
   const word = module.split(".").at(-1) ?? module;
   const related = tests.filter(({ text }) => text.includes(word));
-  const framework = wish.framework ?? usualFramework(tests);
+  const framework = choice.framework ?? usualFramework(tests);
   const beside = related.map((file) => file.path);
-  const usual = newTestPath(project, { source: path, suffix: wish.suffix, beside });
-  const isLone = tests.length === 0 && dirname(path) === "." && !tree.entries.has(dirname(usual));
-  const testPath = isLone ? basename(usual) : usual;
+  const usual = newTestPath(project, { source: path, suffix: choice.suffix, beside });
+  const isSingleFile =
+    tests.length === 0 && dirname(path) === "." && !tree.entries.has(dirname(usual));
+  const testPath = isSingleFile ? basename(usual) : usual;
   const isOnPathOfTests =
     layout.importRoots.includes(folder) &&
     tests.length > 0 &&
@@ -157,14 +159,16 @@ export async function findSubject(
     dirname(testPath) === folder ||
     isOnPathOfTests ||
     (await isInstalled(project, module, context));
-  const namesakes = related.filter((file) => basename(file.path).includes(word));
+  const sameName = related.filter((file) => basename(file.path).includes(word));
   return {
     source,
     functions,
-    module,
     framework,
-    testPath,
-    pathSetUp: isImportable ? "" : pathStatement(testPath, folder),
-    example: [...namesakes, ...related, ...tests].find((file) => frameworkOf(file) === framework),
+    destination: {
+      path: testPath,
+      module,
+      pathSetUp: isImportable ? undefined : pathStatement(testPath, folder),
+    },
+    example: [...sameName, ...related, ...tests].find((file) => frameworkOf(file) === framework),
   };
 }

@@ -1,16 +1,11 @@
 import { shortened } from "../model/wording.js";
+import type { Passed, Prover, Refusal } from "../new-tests/prover.js";
 import type { Asker } from "../provider/asker.js";
 import { fenced, prompt } from "../provider/prompt.js";
-import type { Draft } from "./drafts.js";
-import {
-  failsAlone,
-  isPassed,
-  isRefused,
-  type Passed,
-  type Refused,
-  screen,
-  type Workshop,
-} from "./screening.js";
+import type { Session } from "../workspace/session.js";
+import { type Draft, splitProposals } from "./drafts.js";
+import type { StartingPoint } from "./starting-point.js";
+import type { Subject } from "./subject.js";
 import {
   FUNCTIONS_PER_REQUEST,
   type Proposal,
@@ -23,24 +18,32 @@ const MOST_REPAIRS = 3;
 const REPAIRS_PER_REQUEST = 40;
 const MOST_TESTS_IN_A_REPLY = 200;
 
-export interface Suspicion extends Refused {
+export interface PossibleBug extends Refusal<Draft> {
   /** The model's account of the bug. */
   explanation?: string;
 }
 
+/** Why a test was refused, with all that pytest said. */
+export function refusalText({ reason, output }: Refusal<Draft>): string {
+  return [reason, output].filter(Boolean).join("\n");
+}
+
 /** Proposes tests, runs them, and sends those that are refused back for repair. */
 export class TestLoop {
-  readonly possibleBugs: Suspicion[] = [];
-  readonly rejected: Refused[] = [];
+  readonly possibleBugs: PossibleBug[] = [];
+  readonly rejected: Refusal<Draft>[] = [];
   private readonly seen = new Set<string>();
 
   constructor(
-    readonly shop: Workshop,
+    readonly session: Session,
+    readonly subject: Subject,
+    readonly start: StartingPoint,
+    readonly prover: Prover,
     readonly asker: Asker,
   ) {}
 
   /** Asks for tests about `items`, and returns those that pass. */
-  async obtain<Item>(items: Item[], request: (batch: Item[]) => string): Promise<Passed[]> {
+  async obtain<Item>(items: Item[], request: (batch: Item[]) => string): Promise<Passed<Draft>[]> {
     this.report("Asking Gemini for tests");
     const replies = await this.asker.askAbout(
       items,
@@ -48,38 +51,44 @@ export class TestLoop {
       request,
       proposalsSchema,
     );
-    let drafts: Draft[] = [];
-    for (const { tests } of replies)
-      for (const proposal of tests.slice(0, MOST_TESTS_IN_A_REPLY))
-        drafts.push(...(await this.unseen(proposal, 0)));
-    const passed: Passed[] = [];
+    const proposals = replies.flatMap(({ tests }) => tests.slice(0, MOST_TESTS_IN_A_REPLY));
+    let drafts = (await this.newDrafts(proposals, 0)).flat();
+    const kept: Passed<Draft>[] = [];
     for (let repairs = 0; drafts.length > 0; repairs++) {
       this.report(repairs === 0 ? "Running the proposed tests" : "Running the repaired tests");
-      const findings = await screen(this.shop, drafts);
-      passed.push(...findings.filter(isPassed));
-      drafts = await this.repair(findings.filter(isRefused), repairs < MOST_REPAIRS);
+      const { passed, refused } = await this.prover.screen(drafts.filter((each) => !each.problem));
+      kept.push(...passed);
+      const refusals = drafts.flatMap((draft) =>
+        draft.problem
+          ? { candidate: draft, reason: draft.problem }
+          : refused.filter(({ candidate }) => candidate === draft),
+      );
+      drafts = await this.repair(refusals, repairs + 1);
     }
-    return passed;
+    return kept;
   }
 
   private report(stage: string): void {
-    this.shop.bench.pool.context.onProgress?.({ stage });
+    this.session.context.onProgress?.({ stage });
   }
 
-  /** A test that has been tried already would only come to the same. */
-  private async unseen(proposal: Proposal, repairs: number): Promise<Draft[]> {
-    const drafts = await this.shop.drafting.split(proposal, repairs);
-    return drafts.filter(({ source }) => !this.seen.has(source) && this.seen.add(source));
+  /** The tests of each proposal, less those that have been tried already. */
+  private async newDrafts(proposals: Proposal[], repairs: number): Promise<Draft[][]> {
+    const { project, context } = this.session;
+    const options = { python: project.interpreter.executable, signal: context.signal };
+    return (await splitProposals(proposals, this.subject, repairs, options)).map((drafts) =>
+      drafts.filter(({ source }) => !this.seen.has(source) && this.seen.add(source)),
+    );
   }
 
   /** Returns the new drafts. A refused test that gets none is given up. */
-  private async repair(refused: Refused[], mayAsk: boolean): Promise<Draft[]> {
-    const { subject } = this.shop;
-    const labelOf = (each: Refused) => `T${refused.indexOf(each) + 1}`;
-    const described = (each: Refused) =>
-      `${labelOf(each)}:\n${fenced(each.draft.source)}\n${fenced(each.reason, "")}`;
-    const request = (batch: Refused[]) => {
-      const targets = new Set(batch.map(({ draft }) => draft.target));
+  private async repair(refused: Refusal<Draft>[], round: number): Promise<Draft[]> {
+    const { subject } = this;
+    const labelOf = (each: Refusal<Draft>) => `T${refused.indexOf(each) + 1}`;
+    const described = (each: Refusal<Draft>) =>
+      `${labelOf(each)}:\n${fenced(each.candidate.source)}\n${fenced(refusalText(each), "")}`;
+    const request = (batch: Refusal<Draft>[]) => {
+      const targets = new Set(batch.map(({ candidate }) => candidate.target));
       const tested = subject.functions.filter(({ qualifiedName }) => targets.has(qualifiedName));
       return prompt("repair-tests", {
         tests: batch.map(described).join("\n\n"),
@@ -89,34 +98,33 @@ export class TestLoop {
         ),
       });
     };
-    const asked = mayAsk ? refused : [];
+    const asked = round <= MOST_REPAIRS ? refused : [];
     if (asked.length > 0) this.report("Asking Gemini for repairs");
     const replies = await this.asker.askAbout(asked, REPAIRS_PER_REQUEST, request, repairsSchema);
     const repairs = replies.flatMap((reply) => reply.repairs);
-    const drafts: Draft[] = [];
-    for (const each of refused) {
-      const { code, bug } = repairs.find(({ test }) => test.trim() === labelOf(each)) ?? {};
-      const { target, repairs: earlier } = each.draft;
-      const explanation = (each.accusesCode && bug?.trim()) || undefined;
-      const repaired = code && !explanation ? await this.unseen({ code, target }, earlier + 1) : [];
-      drafts.push(...repaired);
-      if (repaired.length === 0) await this.giveUp(each, explanation);
+    const answers = refused.map((refusal) => {
+      const { code, bug } = repairs.find(({ test }) => test.trim() === labelOf(refusal)) ?? {};
+      const explanation = (refusal.suspectsCode && bug?.trim()) || undefined;
+      const { target } = refusal.candidate;
+      return { refusal, explanation, target, code: explanation ? "" : (code ?? "") };
+    });
+    const repaired = answers.filter(({ code }) => code);
+    const drafts = await this.newDrafts(repaired, round);
+    for (const answer of answers) {
+      if (!drafts[repaired.indexOf(answer)]?.length)
+        await this.giveUp(answer.refusal, answer.explanation);
     }
-    return drafts;
+    return drafts.flat();
   }
 
-  private async giveUp(refused: Refused, explanation: string | undefined): Promise<void> {
-    const { draft, reason, accusesCode } = refused;
-    if (!accusesCode) this.rejected.push(refused);
-    else if (await failsAlone(this.shop, draft))
+  /** A test is held against the code only if it fails again, with no other test in the run. */
+  private async giveUp(refusal: Refusal<Draft>, explanation: string | undefined): Promise<void> {
+    if (!refusal.suspectsCode) this.rejected.push(refusal);
+    else if ((await this.prover.screen([refusal.candidate])).refused[0]?.suspectsCode)
       this.possibleBugs.push({
-        ...refused,
+        ...refusal,
         explanation: explanation && shortened(explanation, 500),
       });
-    else
-      this.rejected.push({
-        draft,
-        reason: `It is flaky: it failed, then passed alone.\n${reason}`,
-      });
+    else this.rejected.push({ ...refusal, reason: "It is flaky: it failed, then passed alone." });
   }
 }

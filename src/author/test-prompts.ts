@@ -34,7 +34,9 @@ function className(module: string): string {
 }
 
 /** What every request for tests ends with: the rules, and the code that holds `lines`. */
-export function rulesFor({ source, module, framework, example }: Subject, lines: number[]): string {
+export function rulesFor(subject: Subject, lines: number[]): string {
+  const { source, framework, example } = subject;
+  const { module } = subject.destination;
   return prompt("test-rules", {
     module,
     file: source.path,

@@ -1,23 +1,22 @@
 import { z } from "zod";
-import { withPool } from "../judge/pool.js";
 import type { Context } from "../model/context.js";
 import { projectInput } from "../model/operation.js";
+import { coverageSchema, figuresOf, missedBy } from "../new-tests/coverage.js";
 import { writeNewFile } from "../new-tests/paths.js";
+import { Prover } from "../new-tests/prover.js";
+import { withRunner } from "../new-tests/runner.js";
+import { TestFileLayout } from "../new-tests/test-files.js";
 import { locateFile, withOwnFolder } from "../project/target-file.js";
 import { Asker } from "../provider/asker.js";
 import { Gemini, modelInput } from "../provider/gemini.js";
 import { usageSchema } from "../provider/usage.js";
-import { withHelper } from "../system/helper.js";
 import { type Session, withSession } from "../workspace/session.js";
 import { ensureTool } from "../workspace/tools.js";
-import { assemble } from "./assembly.js";
-import { Bench } from "./bench.js";
-import { coverageSchema, figuresOf, missedBy } from "./coverage.js";
 import { gapsIn } from "./coverage-rounds.js";
-import { type Draft, Drafting } from "./drafts.js";
+import type { Draft } from "./drafts.js";
 import { findStartingPoint } from "./starting-point.js";
 import { findSubject, frameworkSchema } from "./subject.js";
-import { TestLoop } from "./test-loop.js";
+import { refusalText, TestLoop } from "./test-loop.js";
 
 export const testWritingInput = projectInput.extend({
   ...modelInput,
@@ -65,37 +64,46 @@ export const writtenTestsSchema = z.object({
 export type WrittenTests = z.infer<typeof writtenTestsSchema>;
 
 async function finish(loop: TestLoop, drafts: Draft[], root: string): Promise<WrittenTests> {
-  const { shop, asker, possibleBugs, rejected } = loop;
-  const { subject, start } = shop;
-  const { context } = shop.bench.pool;
+  const { session, subject, start, prover, asker, possibleBugs, rejected } = loop;
+  const { context } = session;
   if (asker.failure && drafts.length + possibleBugs.length === 0) throw asker.failure;
   context.onProgress?.({ stage: "Running the new tests with the existing ones" });
-  const { assembly, dropped } = await assemble(shop, drafts);
-  if (assembly) writeNewFile(root, subject.testPath, assembly.text);
-  if (assembly && !assembly.isCollected)
-    context.onNotice?.(`pytest's settings leave out ${subject.testPath}. Name it to run it.`);
-  const after = assembly?.measurement ?? start.measurement;
+  const { files, suite, refused } = await prover.proveFiles<Draft>((dropped) =>
+    drafts.filter((draft) => !dropped.has(draft)),
+  );
+  const [file] = files;
+  if (file) writeNewFile(root, file.path, file.text);
+  if (file && !suite?.tests.some((test) => test.file === file.path))
+    context.onNotice?.(`pytest's settings leave out ${file.path}. Name it to run it.`);
+  const after = suite?.measurement ?? start.measurement;
   const named = ({ name, target }: Draft) => ({ name, target });
   return {
     project: root,
     file: subject.source.path,
-    testFile: assembly ? subject.testPath : null,
+    testFile: file?.path ?? null,
     framework: subject.framework,
-    kept: (assembly?.tests ?? []).map((draft) => ({ ...named(draft), repairs: draft.repairs })),
-    possibleBugs: possibleBugs.map(({ draft, reason, explanation }) => ({
-      ...named(draft),
-      source: draft.source,
-      output: reason,
-      explanation,
+    kept: (file?.parts ?? []).map(({ candidate: { target, repairs }, names }) => ({
+      name: names.join(", "),
+      target,
+      repairs,
     })),
-    rejected: [...rejected, ...dropped].map(({ draft, reason }) => ({ ...named(draft), reason })),
+    possibleBugs: possibleBugs.map((bug) => ({
+      ...named(bug.candidate),
+      source: bug.candidate.source,
+      output: refusalText(bug),
+      explanation: bug.explanation,
+    })),
+    rejected: [...rejected, ...refused].map((refusal) => ({
+      ...named(refusal.candidate),
+      reason: refusalText(refusal),
+    })),
     coverage: { before: figuresOf(start.measurement), after: figuresOf(after) },
     missed: gapsIn(subject, missedBy(after)).map(({ owner, lines, branches }) => ({
       function: owner.qualifiedName,
       lines,
       branches,
     })),
-    failingTests: [...start.failing],
+    failingTests: [...prover.failing.keys()],
     usage: asker.gemini.usage,
     modelFailure: asker.failure?.message,
   };
@@ -114,15 +122,14 @@ export async function writeTests(
     const { interpreter } = session.project;
     const subject = await findSubject(session.project, { ...input, path, suffix }, context);
     await session.workspace([await ensureTool(interpreter, "coverage", context)]);
-    const options = { python: interpreter.executable, signal: context.signal };
-    return withHelper("author.drafts", options, (helper) =>
-      withPool(session, { jobs: 1, mayFork: false }, async (pool) => {
-        const [bench, drafting] = [new Bench(pool, path), new Drafting(helper, subject)];
-        const start = await findStartingPoint(bench, drafting, subject);
-        const loop = new TestLoop({ subject, bench, drafting, start }, asker);
-        return finish(loop, await choose(loop), root);
-      }),
-    );
+    return withRunner(session, {}, async (runner) => {
+      const layout = new TestFileLayout(session.project, context);
+      const prover = new Prover(runner, layout, { measure: path });
+      context.onProgress?.({ stage: "Measuring the existing tests" });
+      const start = await findStartingPoint(prover, subject);
+      const loop = new TestLoop(session, subject, start, prover, asker);
+      return finish(loop, await choose(loop), root);
+    });
   };
   return withOwnFolder({ root, path }, (project) =>
     withSession({ ...input, project }, context, work),

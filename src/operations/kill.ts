@@ -1,16 +1,20 @@
 import { z } from "zod";
 import { proposeKills } from "../author/kill-proposals.js";
-import { limitsFor } from "../judge/limits.js";
-import { withPool } from "../judge/pool.js";
+import { mutatedFile } from "../judge/mutation.js";
+import { unique } from "../model/collections.js";
 import { MutsieveError } from "../model/errors.js";
 import { isDetected, isSurvivor, type JudgedMutant, type Mutant } from "../model/mutant.js";
 import { operation, projectInput } from "../model/operation.js";
 import { scoreSchema } from "../model/score.js";
-import type { Witness } from "../model/witness.js";
+import type { Example, Witness } from "../model/witness.js";
 import { listed } from "../model/wording.js";
 import { importLeftovers } from "../mutants/mutmut/import.js";
-import { writeNewFile } from "../new-tests/paths.js";
-import { pytestArguments } from "../project/project.js";
+import { type KillingFile, KillingTests, type MutantFiles } from "../new-tests/killing-tests.js";
+import { newTestPath, writeNewFile } from "../new-tests/paths.js";
+import { Prover } from "../new-tests/prover.js";
+import { withRunner } from "../new-tests/runner.js";
+import { type Destination, TestFileLayout } from "../new-tests/test-files.js";
+import { importName } from "../project/layout.js";
 import { Asker } from "../provider/asker.js";
 import { Gemini, modelInput } from "../provider/gemini.js";
 import { usageSchema } from "../provider/usage.js";
@@ -18,8 +22,6 @@ import { type Results, readResults } from "../results/results.js";
 import { tally } from "../results/summary.js";
 import { choiceInput, chooseSurvivors, isWorthATest } from "../results/survivor-choice.js";
 import { rankMutants } from "../results/survivor-list.js";
-import { candidateFrom } from "../witness/candidate.js";
-import { Proof, type ProvenFile } from "../witness/proof.js";
 import { editedSources, searchWitnesses } from "../witness/witnesses.js";
 import { type Session, withSession } from "../workspace/session.js";
 import { rejudge } from "./rerun.js";
@@ -62,50 +64,87 @@ const NEEDS_READING =
   "These tests pin what the code does today, right or wrong. Read them before you commit them.";
 
 /** Gemini proposes tests for the survivors that no witness kills, and repairs those refused. */
-async function askModel(asker: Asker, results: Results, proof: Proof, chosen: JudgedMutant[]) {
+async function askModel(
+  asker: Asker,
+  results: Results,
+  tests: KillingTests,
+  chosen: JudgedMutant[],
+) {
   const worthy = rankMutants(results, chosen).filter(({ rank }) => isWorthATest(rank));
-  let alive: Mutant[] = worthy
-    .map(({ mutant }) => mutant)
-    .filter((mutant) => !proof.isKilled(mutant))
-    .slice(0, MODEL.mostMutants);
+  const stillAlive = (items: { mutant: Mutant }[]) =>
+    items.map(({ mutant }) => mutant).filter((mutant) => !tests.isKilled(mutant));
+  let alive = stillAlive(worthy).slice(0, MODEL.mostMutants);
   for (let round = 0; round < MODEL.rounds && alive.length > 0 && !asker.isStopped; round++) {
-    const refusals = [...proof.refusals].map(([candidate, reason]) => ({ candidate, reason }));
-    const candidates = await proposeKills(asker, results, alive, refusals);
-    await proof.admit(candidates);
-    alive = candidates.map(({ mutant }) => mutant).filter((mutant) => !proof.isKilled(mutant));
+    const proposals = await proposeKills(asker, results, alive, tests.refusals);
+    await tests.add(proposals);
+    alive = stillAlive(proposals);
   }
 }
 
-function whyNotKilled(mutant: Mutant, proof: Proof, witness: Witness | undefined): string {
-  const refusal = [...proof.refusals].findLast(([candidate]) => candidate.mutant === mutant);
+function whyNotKilled(mutant: Mutant, tests: KillingTests, witness: Witness | undefined): string {
+  const refusal = [...tests.refusals].findLast(([proposal]) => proposal.mutant === mutant);
   if (refusal) return `Its test was not kept. ${refusal[1]}`;
   return witness?.outcome === "found" ? "Its test was not kept." : (witness?.description ?? "");
 }
 
+function moduleOf({ name, fixtures, imports, body }: Example): string {
+  const header = `def ${name}(${fixtures.join(", ")}):`;
+  return `${[...imports, header, body.replace(/^(?=.)/gm, "    ")].join("\n")}\n`;
+}
+
+/** Each source file gets one new test file, among the tests that already run it. */
+function mutantFiles({ project, sources, coverage }: Results): MutantFiles {
+  const destinations = new Map<string, Destination>();
+  function newDestination(source: string): Destination {
+    const { functions } = sources.get(source).outline;
+    const tests = functions.flatMap((each) => coverage?.testsOf(source, each) ?? []);
+    const beside = unique(tests.map(({ file }) => file));
+    const taken = [...destinations.values()].map(({ path }) => path);
+    const module = importName(project.layout, source);
+    const destination = {
+      path: newTestPath(project, { source, suffix: "mutants", beside, taken }),
+      module,
+      docstring: `Cases of ${module} that mutation testing found unchecked.\n\nThe expected values are what the code did when these tests were generated.\n`,
+    };
+    destinations.set(source, destination);
+    return destination;
+  }
+  return {
+    destinationOf: ({ file }) => destinations.get(file) ?? newDestination(file),
+    mutatedFile: (mutant) => mutatedFile(mutant, sources.get(mutant.file)),
+  };
+}
+
 async function prove(session: Session, results: Results, chosen: JudgedMutant[], input: Input) {
-  const { suite, coverage, sources, run } = results;
+  const { project, context } = session;
+  const { suite, run } = results;
   const witnesses = await searchWitnesses(session, results, chosen, { jobs: input.jobs });
-  const gemini = Gemini.ifKeyed(input, session.context);
+  const gemini = Gemini.ifKeyed(input, context);
   const asker = gemini && new Asker(gemini);
-  const options = { jobs: 1, mayFork: run.runner !== "fresh", pytestArgs: run.pytestArgs };
-  return withPool(session, options, async (pool) => {
-    const timed = suite ?? { tests: [], collectSeconds: 10, peakBytes: 0 };
-    pool.limits = limitsFor(session.project, timed, UNTIMED_SLOWDOWN);
-    if (suite) pool.restrictWrites(suite.writes);
-    for (const test of [...(suite?.flaky ?? []), ...(suite?.failing ?? [])]) pool.skip.add(test);
-    const args = [...pytestArguments(session.project), ...run.pytestArgs];
-    const proof = new Proof({ pool, sources, coverage }, args);
-    await proof.admit(
+  const options = {
+    mayFork: run.runner !== "fresh",
+    pytestArgs: run.pytestArgs,
+    skip: suite && [...suite.flaky, ...suite.failing],
+    writes: suite?.writes,
+  };
+  return withRunner(session, options, async (runner) => {
+    runner.setLimits(suite ?? { tests: [], collectSeconds: 10, peakBytes: 0 }, UNTIMED_SLOWDOWN);
+    const prover = new Prover(runner, new TestFileLayout(project, context), {
+      mustJoinSuite: true,
+    });
+    const tests = new KillingTests(prover, mutantFiles(results), context);
+    await tests.add(
       chosen.flatMap((mutant) => {
         const witness = witnesses.get(mutant.fingerprint);
-        return witness?.outcome === "found" ? [candidateFrom(mutant, witness.example)] : [];
+        if (witness?.outcome !== "found") return [];
+        return { mutant, origin: "witness" as const, source: moduleOf(witness.example) };
       }),
     );
-    if (asker) await askModel(asker, results, proof, chosen);
-    const files = await proof.conclude();
+    if (asker) await askModel(asker, results, tests, chosen);
+    const files = await tests.finish();
     const reasons = chosen.map((mutant) => ({
       mutant,
-      reason: whyNotKilled(mutant, proof, witnesses.get(mutant.fingerprint)),
+      reason: whyNotKilled(mutant, tests, witnesses.get(mutant.fingerprint)),
     }));
     return { files, reasons, usage: gemini?.usage, modelFailure: asker?.failure?.message };
   });
@@ -135,7 +174,8 @@ async function judgeAgain(session: Session, jobs: number | undefined): Promise<J
   return readResults(session).mutants;
 }
 
-function foreseen(mutants: JudgedMutant[], files: ProvenFile[]): JudgedMutant[] {
+/** The verdicts that a dry run expects. */
+function expectedVerdicts(mutants: JudgedMutant[], files: KillingFile[]): JudgedMutant[] {
   const dead = new Set<Mutant>(files.flatMap(({ tests }) => tests.flatMap(({ kills }) => kills)));
   return mutants.map((mutant) => (dead.has(mutant) ? { ...mutant, status: "killed" } : mutant));
 }
@@ -149,7 +189,7 @@ export const kill = operation(killInput, async (input, context): Promise<KillRes
   // A new session, as each sees the project's files as they were when it began.
   const after = written
     ? await withSession(input, context, (session) => judgeAgain(session, input.jobs))
-    : foreseen(before, files);
+    : expectedVerdicts(before, files);
   const dead = new Set(
     after.filter(({ status }) => isDetected(status)).map((each) => each.fingerprint),
   );

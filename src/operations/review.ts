@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { analyseGaps, analysisSchema } from "../author/review-analysis.js";
 import { findingsSchema, judgedFindings, untestedFindings } from "../author/review-findings.js";
-import { NoTestsError } from "../judge/green-run.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import { operation, type ProjectInput, projectInput } from "../model/operation.js";
 import { notMutatedSchema } from "../model/run.js";
+import { NoTestsError } from "../new-tests/runner.js";
 import { readProjectFiles } from "../project/project.js";
 import { locateFile, withOwnFolder } from "../project/target-file.js";
 import { Gemini, modelInput } from "../provider/gemini.js";

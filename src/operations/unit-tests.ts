@@ -31,7 +31,7 @@ export const unitTestsResult = writtenTestsSchema.extend({
 export type UnitTestsResult = z.infer<typeof unitTestsResult>;
 
 async function testEachFunction(loop: TestLoop): Promise<Draft[]> {
-  const { subject } = loop.shop;
+  const { subject } = loop;
   const described = ({ qualifiedName, isAsync, kind, line }: AnalyzedFunction) =>
     `- ${qualifiedName} (${isAsync ? "async " : ""}${kind}, line ${line})`;
   const passed = await loop.obtain(subject.functions, (batch) =>
@@ -46,7 +46,7 @@ async function testEachFunction(loop: TestLoop): Promise<Draft[]> {
   // Repaired tests come last, and belong with the others for their function.
   const place = ({ target }: Draft) =>
     subject.functions.findIndex(({ qualifiedName }) => qualifiedName === target);
-  return passed.map(({ draft }) => draft).sort((a, b) => place(a) - place(b));
+  return passed.map(({ candidate }) => candidate).sort((a, b) => place(a) - place(b));
 }
 
 /** The tests are already written, so a run that cannot be made is only remarked on. */

@@ -1,7 +1,7 @@
-import type { CoverageFigures } from "../author/coverage.js";
 import type { WrittenTests } from "../author/test-writing.js";
 import { formatScore } from "../model/score.js";
 import { listed, plural, quotedTail, shortened } from "../model/wording.js";
+import type { CoverageFigures } from "../new-tests/coverage.js";
 import type { CoverageTestsResult } from "../operations/coverage-tests.js";
 import type { UnitTestsResult } from "../operations/unit-tests.js";
 import type { WriteFunctionResult } from "../operations/write-function.js";

@@ -15,6 +15,7 @@ export const TESTED_VERSIONS = {
   hypothesis: "6.177.3",
   coverage: "7.18.0",
   "pytest-django": "4.14.0",
+  ruff: "0.17.8",
 } as const;
 export type ToolName = keyof typeof TESTED_VERSIONS;
 

@@ -1,69 +1,39 @@
-"""Splits proposed code into tests that stand alone, and merges such tests. It runs none of it."""
-
-import textwrap
-import warnings
+"""Splits a model's code into tests that stand alone, and says which are not worth running."""
 
 from _mutsieve.author.assertions import weakness
-from _mutsieve.author.layout import merge, render
-from _mutsieve.author.pieces import Pieces, Test
 from _mutsieve.channel import Channel, Message
-
-_UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
-
-
-def syntax_problem(source: str) -> str | None:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            compile(source, "<proposal>", "exec", dont_inherit=True)
-    except SyntaxError as error:
-        return f"It has a syntax error on line {error.lineno}: {error.msg}."
-    except _UNREADABLE as error:
-        return f"Python cannot read it: {error}."
-    return None
+from _mutsieve.testfile import Module, syntax_problem, tidied
 
 
-def tidied(code: str) -> str:
-    code = code.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
-    return textwrap.dedent(code) if code.lstrip("\n").startswith((" ", "\t")) else code
-
-
-def _misfit(test: Test, pieces: Pieces, framework: str) -> str | None:
-    if framework != "unittest":
-        return None
-    if not test.has_bases:
+def _problem(source: str, framework: str) -> str | None:
+    """Of a module that should hold one test."""
+    if problem := syntax_problem(source):
+        return problem
+    module = Module(source)
+    if len(module.tests) != 1:
+        return "It shares a line with another statement."
+    [test] = module.tests
+    if framework == "unittest" and not test.has_bases:
         return "It is not a method of a unittest.TestCase."
-    if any("pytest" in (each.module, each.name) for each in pieces.imports):
+    if framework == "unittest" and any(each.package == "pytest" for each in module.imports):
         return "It uses pytest, and these tests must run with unittest alone."
-    return None
+    return weakness(test.node, module.tree)
 
 
-def _draft(pieces: Pieces, test: Test, request: Message) -> Message:
-    source = render(*pieces.needed_by(test), [test], request["package"])
-    problem = syntax_problem(source)
-    if problem is None:
-        alone = Pieces(source)
-        if len(alone.tests) != 1:
-            problem = "It shares a line with another statement."
-        else:
-            problem = _misfit(test, alone, request["framework"])
-            problem = problem or weakness(alone.tests[0].node, alone.tree)
-    return {"name": test.name, "source": source, "problem": problem}
-
-
-def split(code: str, request: Message) -> list[Message]:
+def split(code: str, framework: str) -> list[Message]:
     source = tidied(code)
     problem = syntax_problem(source)
-    if problem is None and (pieces := Pieces(source)).tests:
-        return [_draft(pieces, test, request) for test in pieces.tests]
-    return [{"name": "", "source": source, "problem": problem or "It defines no test."}]
+    if problem or not (module := Module(source)).tests:
+        problem = problem or "It defines no test."
+        return [{"name": "(unreadable)", "source": source, "problem": problem}]
+    drafts = [(test.name, module.alone(test)) for test in module.tests]
+    return [
+        {"name": name, "source": text, "problem": _problem(text, framework)}
+        for name, text in drafts
+    ]
 
 
 def main() -> None:
     channel = Channel()
-    while request := channel.receive():
-        if "split" in request:
-            channel.send({"drafts": split(request["split"], request)})
-        else:
-            text, names = merge(request["merge"], request["package"], request["pathSetUp"])
-            channel.send({"text": text, "names": names})
+    request = channel.request()
+    channel.send({"drafts": [split(code, request["framework"]) for code in request["codes"]]})

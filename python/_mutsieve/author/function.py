@@ -2,9 +2,9 @@
 
 from _mutsieve.author.calling import call
 from _mutsieve.author.cases import BadCasesError, Case, is_name, read_cases, shown
-from _mutsieve.author.drafts import syntax_problem, tidied
 from _mutsieve.channel import Channel, Message
 from _mutsieve.outline import Function, parse_quietly
+from _mutsieve.testfile import syntax_problem, tidied
 
 
 def _specification_problem(name: str, parameters: list[str], cases: list[Case]) -> str | None:

@@ -23,6 +23,8 @@ class Measurement:
         self._report_path = report_path
         self._pid = os.getpid()
         pattern = "".join("?" if character in "[]*" else character for character in source)
+        # The default tracer from Python 3.14 on cannot tell one test from another.
+        os.environ["COVERAGE_CORE"] = "ctrace"
         self.coverage = coverage.Coverage(
             data_file=None, config_file=False, branch=True, include=[pattern]
         )

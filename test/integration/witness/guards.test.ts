@@ -92,5 +92,5 @@ test("a test that would break an existing one, or that rests on the order of a s
   const reasons = remaining.map(({ reason }) => reason).join("\n");
   expect(files).toEqual([]);
   expect(reasons).toContain("It makes test_z.py::test_nothing_is_registered fail.");
-  expect(reasons).toContain("It fails when it is run again");
+  expect(reasons).toContain("It is flaky");
 });

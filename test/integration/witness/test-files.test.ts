@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { cover } from "../../../src/new-tests/cover.js";
 import { newTestPath, writeNewFile } from "../../../src/new-tests/paths.js";
 import { readProjectFiles } from "../../../src/project/project.js";
-import { cover } from "../../../src/witness/cover.js";
 import { Project } from "../../support/project.js";
 
 const pytestIni = (text) => ({ "pytest.ini": `[pytest]\n${text}\n` });

@@ -4,8 +4,9 @@ const linesSchema = z.array(z.number());
 /** From a line to a line. A negative target leaves the function. */
 const branchesSchema = z.array(z.tuple([z.number(), z.number()]));
 
-const reachSchema = z.object({ lines: linesSchema, branches: branchesSchema });
-export type Reach = z.infer<typeof reachSchema>;
+const executedSchema = z.object({ lines: linesSchema, branches: branchesSchema });
+/** Lines and branches of the measured file. */
+export type Executed = z.infer<typeof executedSchema>;
 
 /** What `measure.py` reports. */
 export const measurementSchema = z.object({
@@ -14,7 +15,7 @@ export const measurementSchema = z.object({
   missedLines: linesSchema,
   missedBranches: branchesSchema,
   /** By test id. What runs outside any test is under the empty id. */
-  runs: z.record(z.string(), reachSchema),
+  runs: z.record(z.string(), executedSchema),
 });
 export type Measurement = z.infer<typeof measurementSchema>;
 
@@ -35,22 +36,22 @@ export function figuresOf(measured: Measurement): CoverageFigures {
   return { percent, lines, branches };
 }
 
-export function missedBy({ missedLines, missedBranches }: Measurement): Reach {
+export function missedBy({ missedLines, missedBranches }: Measurement): Executed {
   return { lines: missedLines, branches: missedBranches };
 }
 
-export function sizeOf({ lines, branches }: Reach): number {
+export function sizeOf({ lines, branches }: Executed): number {
   return lines.length + branches.length;
 }
 
-export function joined(reaches: readonly Reach[]): Reach {
+export function joined(parts: readonly Executed[]): Executed {
   return {
-    lines: reaches.flatMap(({ lines }) => lines),
-    branches: reaches.flatMap(({ branches }) => branches),
+    lines: parts.flatMap(({ lines }) => lines),
+    branches: parts.flatMap(({ branches }) => branches),
   };
 }
 
-export function without(missed: Reach, reached: Reach): Reach {
+export function without(missed: Executed, reached: Executed): Executed {
   const [lines, branches] = [new Set(reached.lines), new Set(reached.branches.map(String))];
   return {
     lines: missed.lines.filter((line) => !lines.has(line)),
@@ -58,7 +59,7 @@ export function without(missed: Reach, reached: Reach): Reach {
   };
 }
 
-export function between({ lines, branches }: Reach, first: number, last: number): Reach {
+export function between({ lines, branches }: Executed, first: number, last: number): Executed {
   const isInside = (line: number) => first <= line && line <= last;
   return { lines: lines.filter(isInside), branches: branches.filter(([from]) => isInside(from)) };
 }

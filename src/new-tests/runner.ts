@@ -1,0 +1,115 @@
+// The only file through which new tests reach the engine that runs pytest.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { limitsFor } from "../judge/limits.js";
+import { observe } from "../judge/observation.js";
+import { withPool } from "../judge/pool.js";
+import { Worker } from "../judge/worker.js";
+import { pytestArguments } from "../project/project.js";
+import { readJson } from "../system/files.js";
+import type { Session } from "../workspace/session.js";
+import { measurementSchema } from "./coverage.js";
+import type { RunRequest, TestRun, TestRunner } from "./test-run.js";
+
+export { NoTestsError, testsFail } from "../judge/green-run.js";
+
+/** For the runs that come before any timings. */
+const FIRST_LIMITS = { collectSeconds: 30, testSeconds: 30, slowTests: {}, memoryBytes: 2 ** 32 };
+
+export interface RunnerOptions {
+  /** Whether a request with `fork` may be run in a fork. */
+  mayFork?: boolean;
+  /** Added to the project's own pytest arguments. */
+  pytestArgs?: string[];
+  /** Existing tests to leave out. */
+  skip?: string[];
+  /** Places outside the working copy that tests may write to. */
+  writes?: string[];
+}
+
+/** Runs new tests with real pytest, one run at a time, in a working copy with the write guard on. */
+export function withRunner<T>(
+  session: Session,
+  { mayFork = false, pytestArgs = [], skip = [], writes = [] }: RunnerOptions,
+  work: (runner: TestRunner) => Promise<T>,
+): Promise<T> {
+  const { project, context } = session;
+  return withPool(session, { jobs: 1, mayFork }, async (pool) => {
+    const report = join(pool.workspace.folder, "coverage.json");
+    pool.restrictWrites([report, ...writes]);
+    pool.level = pool.available("import");
+    pool.limits = FIRST_LIMITS;
+    for (const test of skip) pool.skip.add(test);
+    const { copy } = pool.worker();
+    let forking: { files: RunRequest["files"]; worker: Worker } | undefined;
+
+    async function workerFor({ files, fork, wholeSuite, measure, hashSeed }: RunRequest) {
+      if (fork && forking?.files === files) return forking.worker;
+      await forking?.worker.stop();
+      // Where the project has tests, the whole suite must find the new files as it finds those.
+      const named = wholeSuite && project.layout.testFiles.length > 0 ? [] : [...files.keys()];
+      const args = [
+        ...[...pytestArguments(project), ...pytestArgs, "--tb=short", "--color=no"],
+        ...(measure ? ["-p", "_mutsieve.author.measure"] : []),
+        ...(named.length > 0 ? [`--rootdir=${copy.root}`] : []),
+        ...named.map((path) => `./${path}`),
+      ];
+      const variables = {
+        PYTHONHASHSEED: String(hashSeed ?? 0),
+        ...(measure && {
+          MUTSIEVE_MEASURE: join(copy.root, measure),
+          MUTSIEVE_MEASURE_REPORT: report,
+        }),
+      };
+      const worker = new Worker(copy, args, variables, context);
+      forking = fork ? { files, worker } : undefined;
+      if (fork) {
+        // pytest looks for the files before it gets to the point where it is forked.
+        for (const [path, text] of files) copy.write(path, text);
+        await pool.prepare(worker, "import");
+      }
+      return worker;
+    }
+
+    async function run(request: RunRequest): Promise<TestRun> {
+      const { files, mutated = [], fork, measure, reverse } = request;
+      const onlyCollect = request.wholeSuite ? undefined : (request.only ?? [...files.keys()]);
+      writeFileSync(report, "");
+      const { observation, outcome } = await observe(
+        pool,
+        await workerFor(request),
+        fork ? "import" : "process",
+        { onlyCollect, reverse, explain: !request.mutated },
+        { files: new Map([...files, ...mutated]) },
+      );
+      return {
+        tests: observation.tests,
+        failures: observation.failures.map(({ test, message }) => ({
+          test,
+          message: message.replaceAll(`${copy.root}/`, "").trim(),
+        })),
+        finished: observation.finished !== undefined,
+        timedOut: outcome.timedOut,
+        lastTest: outcome.lastTest,
+        output: outcome.output,
+        refusedWrites: outcome.events.flatMap(({ kind, detail }) =>
+          kind === "denied" ? detail : [],
+        ),
+        // The coverage report would count as a file that was left.
+        leftFiles: outcome.leftFiles && !measure,
+        collectSeconds: observation.collected?.seconds ?? 0,
+        peakBytes: observation.finished?.peakBytes ?? 0,
+        measurement: readJson(report, measurementSchema),
+      };
+    }
+
+    const setLimits: TestRunner["setLimits"] = (timings, slowdown) => {
+      pool.limits = timings && limitsFor(project, timings, slowdown);
+    };
+    try {
+      return await work({ run, setLimits });
+    } finally {
+      await forking?.worker.stop();
+    }
+  });
+}
