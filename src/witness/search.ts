@@ -10,7 +10,7 @@ import { plural } from "../model/wording.js";
 import type { Source } from "../store/sources.js";
 import type { Helper } from "../system/helper.js";
 
-export interface Quarry {
+export interface Target {
   mutant: Mutant;
   source: Source;
   owner: FunctionOutline;
@@ -21,11 +21,11 @@ export interface Quarry {
 
 const replySchema = z.union([
   witnessSchema,
-  z.object({ outcome: z.literal("none"), calls: z.number(), hadLeads: z.boolean() }),
+  z.object({ outcome: z.literal("none"), calls: z.number(), wasUnrepeatable: z.boolean() }),
 ]);
 
 /** The lines whose running means that the mutant's code ran. */
-function statementOf({ mutant, owner }: Quarry): [number, number] {
+function statementOf({ mutant, owner }: Target): [number, number] {
   const touched = owner.statements.filter(
     ([first, last]) => first <= mutant.endLine && mutant.line <= last,
   );
@@ -36,8 +36,8 @@ function statementOf({ mutant, owner }: Quarry): [number, number] {
   ];
 }
 
-function requestFor(quarry: Quarry, copyRoot: string): unknown {
-  const { mutant, source, owner, reach } = quarry;
+function requestFor(target: Target, copyRoot: string): unknown {
+  const { mutant, source, owner, reach } = target;
   const runsAtImport = reach?.moment === "import";
   const inSignature = mutant.line < owner.bodyLine || mutant.line === owner.defLine;
   return {
@@ -47,8 +47,8 @@ function requestFor(quarry: Quarry, copyRoot: string): unknown {
     text: applyPatch(source.text, mutant),
     swap: runsAtImport ? undefined : swapFor(mutant, source, copyRoot, inSignature),
     runsAtImport,
-    seemsHarmless: quarry.seemsHarmless,
-    statement: statementOf(quarry),
+    seemsHarmless: target.seemsHarmless,
+    statement: statementOf(target),
     function: {
       name: owner.name,
       className: owner.className,
@@ -59,8 +59,8 @@ function requestFor(quarry: Quarry, copyRoot: string): unknown {
   };
 }
 
-function noneFound(calls: number, hadLeads: boolean): Witness {
-  if (hadLeads) {
+function noneFound(calls: number, wasUnrepeatable: boolean): Witness {
+  if (wasUnrepeatable) {
     const description = "Some calls differed, but in no way that a test could repeat.";
     return { outcome: "none", calls: 0, description };
   }
@@ -74,10 +74,12 @@ function noneFound(calls: number, hadLeads: boolean): Witness {
 /** Asks a running search helper about one mutant. Absent if the helper has ended. */
 export async function searchOne(
   helper: Helper,
-  quarry: Quarry,
+  target: Target,
   copyRoot: string,
 ): Promise<Witness | undefined> {
-  helper.send(requestFor(quarry, copyRoot));
+  helper.send(requestFor(target, copyRoot));
   const reply = await helper.receive(replySchema);
-  return reply && "hadLeads" in reply ? noneFound(reply.calls, reply.hadLeads) : reply;
+  return reply && "wasUnrepeatable" in reply
+    ? noneFound(reply.calls, reply.wasUnrepeatable)
+    : reply;
 }

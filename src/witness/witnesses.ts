@@ -19,7 +19,7 @@ import type { Session } from "../workspace/session.js";
 import { ensureTool } from "../workspace/tools.js";
 import type { WorkingCopy } from "../workspace/working-copy.js";
 import { moduleNames, record, testsToRecord } from "./recording.js";
-import { type Quarry, searchOne } from "./search.js";
+import { searchOne, type Target } from "./search.js";
 
 /** Starting a helper costs as much as this many searches. */
 const MUTANTS_FOR_A_JOB = 4;
@@ -82,10 +82,10 @@ async function hypothesisFolders({ project, context }: Session): Promise<string[
   }
 }
 
-async function drain(
+async function searchQueue(
   copy: WorkingCopy,
   start: unknown,
-  queue: Quarry[],
+  queue: Target[],
   note: Note,
   context: Context,
 ): Promise<void> {
@@ -97,9 +97,9 @@ async function drain(
   try {
     await withHelper("witness.search", options, async (helper) => {
       helper.send(start);
-      for (let quarry = queue.shift(); quarry; quarry = queue.shift()) {
-        const witness = await searchOne(helper, quarry, copy.root);
-        note(quarry.mutant, witness ?? skipped("importing the project ended its process"));
+      for (let target = queue.shift(); target; target = queue.shift()) {
+        const witness = await searchOne(helper, target, copy.root);
+        note(target.mutant, witness ?? skipped("importing the project ended its process"));
       }
     });
   } finally {
@@ -111,20 +111,20 @@ async function drain(
 async function search(
   session: Session,
   results: Results,
-  quarries: Quarry[],
+  targets: Target[],
   note: Note,
   { jobs, context }: { jobs: number; context: Context },
 ): Promise<void> {
   const { coverage, suite, run } = results;
   const [workspace, toolFolders] = [await session.workspace(), await hypothesisFolders(session)];
   const sources = moduleNames(session.project);
-  const mutants = quarries.map(({ mutant }) => mutant);
+  const mutants = targets.map(({ mutant }) => mutant);
   context.onProgress?.({ stage: "Recording the tests' calls" });
   workspace.copy(0).allowWrites([realpathSync(tmpdir()), ...(suite?.writes ?? [])]);
   const tests = coverage ? testsToRecord(coverage, results.sources, mutants) : undefined;
   const pytest = [...pytestArguments(session.project), ...run.pytestArgs];
   const recording = await record(workspace.copy(0), { sources, tests, arguments: pytest }, context);
-  const queue = quarries.filter(({ mutant, owner }) => {
+  const queue = targets.filter(({ mutant, owner }) => {
     const reached = recording?.outside[keyOf(mutant.file, owner)];
     if (!recording) note(mutant, skipped("the tests' calls could not be recorded"));
     else if (reached) note(mutant, skipped(`in the tests, this function reaches ${reached}`));
@@ -140,7 +140,9 @@ async function search(
   };
   const length = Math.min(jobs, Math.ceil(queue.length / MUTANTS_FOR_A_JOB));
   await allFinished(
-    Array.from({ length }, (_, index) => drain(workspace.copy(index), start, queue, note, context)),
+    Array.from({ length }, (_, index) =>
+      searchQueue(workspace.copy(index), start, queue, note, context),
+    ),
   );
 }
 
@@ -158,7 +160,7 @@ export async function searchWitnesses(
   const table = new WitnessTable(session.store);
   const known = table.current();
   const [reason, excluded] = [obstacle(session, results), excludedFunctions(results)];
-  const quarries = mutants.flatMap((mutant): Quarry[] => {
+  const targets = mutants.flatMap((mutant): Target[] => {
     if ((known.get(mutant.fingerprint)?.outcome ?? "skipped") !== "skipped") return [];
     const [source, owner] = [results.sources.get(mutant.file), results.sources.functionOf(mutant)];
     if (!reason && owner && !excluded.has(keyOf(mutant.file, owner))) {
@@ -171,20 +173,20 @@ export async function searchWitnesses(
     known.set(mutant.fingerprint, skipped(reason ?? own));
     return [];
   });
-  if (quarries.length === 0) return known;
+  if (targets.length === 0) return known;
   table.removeLapsed();
   let done = 0;
   const note: Note = ({ fingerprint }, witness) => {
     table.record(fingerprint, witness);
     known.set(fingerprint, witness);
-    const progress = { stage: "Searching for witnesses", done: ++done, total: quarries.length };
+    const progress = { stage: "Searching for witnesses", done: ++done, total: targets.length };
     session.context.onProgress?.(progress);
   };
   const timeUp = seconds === undefined ? undefined : AbortSignal.timeout(Math.ceil(seconds * 1000));
   const signal = AbortSignal.any([session.context.signal ?? [], timeUp ?? []].flat());
   const context = { ...session.context, signal };
   try {
-    await search(session, results, quarries, note, { jobs: session.jobs(jobs), context });
+    await search(session, results, targets, note, { jobs: session.jobs(jobs), context });
   } catch (error) {
     throwIfAborted(session.context.signal);
     if (!(timeUp?.aborted && error instanceof MutsieveError)) throw error;

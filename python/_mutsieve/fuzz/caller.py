@@ -12,9 +12,9 @@ import signal
 import stat
 import tempfile
 
-from _mutsieve.fuzz.cases import Case, preparations_of, statements_of
+from _mutsieve.fuzz.cases import Case, modules_of, preparations_of, statements_of
 from _mutsieve.fuzz.outcomes import Outcome, with_frames
-from _mutsieve.fuzz.worker import Naps, serve
+from _mutsieve.fuzz.worker import ShortSleeps, serve
 
 #: Out of the way of a function that takes a small number for a file descriptor.
 _FIRST_PRIVATE_DESCRIPTOR = 200
@@ -50,7 +50,7 @@ def _docstring_of(case: Case) -> str:
 
 
 class _Worker:
-    def __init__(self, naps: Naps) -> None:
+    def __init__(self, sleeps: ShortSleeps) -> None:
         self._folder = tempfile.mkdtemp()
         self._dump = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the worker)
         (requests, self._requests), (self._replies, replies) = _private_pipe(), _private_pipe()
@@ -58,7 +58,7 @@ class _Worker:
         if self._pid == 0:
             try:
                 _cut_connections(kept=(requests, replies))
-                serve(requests, replies, self._dump, self._folder, naps)
+                serve(requests, replies, self._dump, self._folder, sleeps)
             finally:
                 os._exit(1)
         os.close(requests)
@@ -113,22 +113,19 @@ class Caller:
     def __init__(self, seconds: float, seed: int) -> None:
         self.seconds = seconds
         self._seed = seed
-        self._naps = Naps()
+        self._sleeps = ShortSleeps()
         self._worker: _Worker | None = None
-        self.module = ""
 
     def call(self, case: Case, seconds: float | None = None) -> Outcome:
         seconds = seconds or self.seconds
-        modules = {self.module}
-        statements = statements_of(case, modules)
         request = {
-            "statements": [*preparations_of(case), *statements],
-            "modules": sorted(modules),
+            "statements": [*preparations_of(case), *statements_of(case)],
+            "modules": sorted(modules_of(case)),
             "docstring": _docstring_of(case),
             "seconds": seconds,
             "seed": self._seed,
         }
-        worker = self._worker = self._worker or _Worker(self._naps)
+        worker = self._worker = self._worker or _Worker(self._sleeps)
         outcome = worker.ask(json.dumps(request).encode() + b"\n", 10 * seconds + 10)
         if outcome is None:
             self._worker = None
@@ -137,8 +134,7 @@ class Caller:
             self.reset()  # It was stopped midway, perhaps holding a lock.
         return outcome
 
-    def call_afresh(self, case: Case, seconds: float | None = None) -> Outcome:
-        """In a process that no earlier call has touched."""
+    def call_in_new_process(self, case: Case, seconds: float | None = None) -> Outcome:
         self.reset()
         return self.call(case, seconds)
 

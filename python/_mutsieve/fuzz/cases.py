@@ -1,133 +1,127 @@
-"""A case is a few calls, written as the very statements that a test of it would hold."""
+"""A case is a script of calls that also knows the type that each argument was chosen to have."""
 
+import ast
 import enum
 import inspect
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, cast
 
-from _mutsieve.fuzz.hints import Slot
-from _mutsieve.fuzz.members import Member
-from _mutsieve.fuzz.rendering import Recipe, arguments_source, to_source
-from _mutsieve.fuzz.shapes import Shape
-
-_ITEMS_TAKEN = 100
+from _mutsieve.calls.api import consumed
+from _mutsieve.calls.literals import is_standard_value, scalar
+from _mutsieve.calls.parameters import Parameter, spread
+from _mutsieve.calls.scope import helpers_in, modules_in
+from _mutsieve.calls.script import Step, parse
+from _mutsieve.calls.shapes import Shape, fits
+from _mutsieve.calls.source import QUALIFIED, to_source
+from _mutsieve.fuzz.members import INSTANCE, Member
 
 
 class Trust(enum.IntEnum):
     """How sure it is that a value has a type that the function takes."""
 
     WRONG = 0
-    BLIND = 1
+    GUESSED = 1
     LIKELY = 2
     DECLARED = 3
 
 
 @dataclass(frozen=True)
 class Argument:
-    slot: Slot
+    parameter: Parameter
     shape: Shape
     trust: Trust
     value: Any = None
 
 
 @dataclass(frozen=True)
-class Step:
-    """A call. With no member, its one argument is the instance for the steps after it."""
+class Call(Step):
+    """With no member, its one argument is the instance for the calls after it."""
 
-    member: Member | None
-    arguments: tuple[Argument, ...]
+    member: Member | None = field(compare=False)
+    #: As they were first chosen. Shrinking changes only the source, which `given` reads.
+    arguments: tuple[Argument, ...] = field(compare=False)
+
+    @property
+    def code(self) -> str:
+        if self.member is None or self.member.kind in ("constructor", "setter"):
+            return super().code
+        return consumed(self.source, self.member.function)
+
+    @cached_property
+    def given(self) -> list[tuple[Argument, ast.expr]]:
+        """Each argument that the source passes. Raises TypeError if it does not fit the call."""
+        node = cast(ast.Expr, parse(self.source)).value
+        if self.member is None or self.member.kind in ("property", "setter"):
+            return [(each, node) for each in self.arguments]
+        call = cast(ast.Call, node)
+        named = {str(each.arg): each.value for each in call.keywords}
+        bound = inspect.Signature(self.member.parameters).bind(*call.args, **named).arguments
+        chosen = {each.parameter.name: each for each in self.arguments}
+        if not bound.keys() <= chosen.keys():
+            raise TypeError("an argument has moved to another parameter")
+        return [(chosen[name], _gathered(nodes)) for name, nodes in bound.items()]
+
+    @property
+    def is_well_typed(self) -> bool:
+        try:
+            return all(fits(node, argument.shape) for argument, node in self.given)
+        except TypeError:
+            return False
 
 
-Case = tuple[Step, ...]
+Case = tuple[Call, ...]
+
+
+def _gathered(nodes: Any) -> ast.expr:
+    """What `*args` or `**kwargs` takes, as one tuple or dict."""
+    if isinstance(nodes, dict):
+        return ast.Dict(list(map(ast.Constant, nodes)), list(nodes.values()))
+    return ast.Tuple(list(nodes)) if isinstance(nodes, tuple) else nodes
+
+
+def call_of(member: Member, arguments: tuple[Argument, ...]) -> Call:
+    source = member.callee
+    if member.kind == "setter":
+        source += f" = {to_source(arguments[0].value)}"
+    elif member.kind != "property":
+        given = {each.parameter.name: each.value for each in arguments}
+        source += f"({QUALIFIED.arguments(*spread(member.parameters, given))})"
+    return Call(INSTANCE if member.kind == "constructor" else "", source, member, arguments)
+
+
+def statements_of(case: Case) -> list[str]:
+    """What a test of the case holds. The result of the last call needs no name."""
+    *before, last = (step.code for step in case)
+    return [*helpers_in("\n".join([*before, last])), *before, last.removeprefix(f"{INSTANCE} = ")]
+
+
+def modules_of(case: Case) -> set[str]:
+    return modules_in("\n".join(step.code for step in case))
 
 
 def trust_in(case: Case) -> Trust:
-    return min((each.trust for step in case for each in step.arguments), default=Trust.DECLARED)
+    return min((each.trust for step in case for each, _ in step.given), default=Trust.DECLARED)
 
 
-def _parts(value: Any) -> Iterator[Any]:
-    yield value
-    if isinstance(value, Recipe):
-        value = [*value.args, *value.kwargs.values()]
-    if isinstance(value, dict):
-        value = [*value, *value.values()]
-    if isinstance(value, list | tuple | set | frozenset):
-        for item in value:
-            yield from _parts(item)
+def thresholds_in(case: Case) -> set[float]:
+    """The numbers that the called functions compare with."""
+    return {number for step in case if step.member for number in step.member.constants.numbers}
 
 
-def values_in(case: Case) -> list[Any]:
-    """Every argument, and everything inside one."""
-    return [part for step in case for each in step.arguments for part in _parts(each.value)]
+def _parts(node: ast.AST) -> Iterator[Any]:
+    yield (value := scalar(node))
+    if value is node and not isinstance(node, ast.Lambda) and not is_standard_value(node):
+        for child in ast.iter_child_nodes(node):
+            yield from _parts(child)
 
 
-def spread(slots: tuple[Slot, ...], given: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
-    """Values by parameter, as args and kwargs. What is optional goes by name where it can."""
-    args: list[Any] = []
-    kwargs: dict[str, Any] = {}
-    parameters = [slot.parameter for slot in slots]
-    has_extra = any(
-        each.kind is each.VAR_POSITIONAL and given.get(each.name) for each in parameters
-    )
-    has_gap = False
-    for each in parameters:
-        if each.name not in given:
-            has_gap = True
-        elif each.kind is each.VAR_KEYWORD:
-            kwargs |= given[each.name]
-        elif each.kind is each.VAR_POSITIONAL:
-            args += () if has_gap else given[each.name]
-        elif each.kind is each.POSITIONAL_ONLY:
-            args += () if has_gap else [given[each.name]]
-        elif each.kind is each.KEYWORD_ONLY or has_gap:
-            kwargs[each.name] = given[each.name]
-        elif each.default is each.empty or has_extra:
-            args.append(given[each.name])
-        else:
-            kwargs[each.name] = given[each.name]
-    return args, kwargs
-
-
-def _driven(call: str, function: Any, modules: set[str]) -> str:
-    """Generators and coroutines run nothing until they are asked to."""
-    if inspect.isgeneratorfunction(function):
-        modules.add("itertools")
-        return f"list(itertools.islice({call}, {_ITEMS_TAKEN}))"
-    if inspect.isasyncgenfunction(function):
-        modules.add("asyncio")
-        return (
-            f"async def drain(items):\n    for _ in range({_ITEMS_TAKEN}):\n"
-            f"        await anext(items, None)\nasyncio.run(drain({call}))"
-        )
-    if inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(
-        inspect.unwrap(function)
-    ):
-        modules.add("asyncio")
-        return f"asyncio.run({call})"
-    return call
-
-
-def _statement(step: Step, is_last: bool, modules: set[str]) -> str:
-    member = step.member
-    if member is None or member.kind == "setter":
-        value = to_source(step.arguments[0].value, modules)
-        return f"{member.callee if member else 'subject'} = {value}"
-    if member.kind == "property":
-        return _driven(member.callee, member.function, modules)
-    given = {each.slot.parameter.name: each.value for each in step.arguments}
-    call = f"{member.callee}({arguments_source(*spread(member.slots, given), modules)})"
-    if member.kind == "constructor" and member.owner:
-        modules.add(member.owner.__module__)
-        return call if is_last else f"subject = {call}"
-    return _driven(call, member.function, modules)
-
-
-def statements_of(case: Case, modules: set[str]) -> list[str]:
-    return [_statement(step, index == len(case) - 1, modules) for index, step in enumerate(case)]
+def parts_of(case: Case) -> list[Any]:
+    """Every argument and all that is inside one: a scalar as its value, the rest as syntax."""
+    return [part for step in case for _, node in step.given for part in _parts(node)]
 
 
 def preparations_of(case: Case) -> list[str]:
-    """The instances among the last call's arguments. One that cannot be made is no finding."""
-    recipes = (value for value in values_in(case[-1:]) if isinstance(value, Recipe))
-    return [to_source(recipe, set()) for recipe in recipes]
+    """The instances among the last call's arguments. If one cannot be built, that is no crash."""
+    return [ast.unparse(part) for part in parts_of(case[-1:]) if isinstance(part, ast.Call)]

@@ -1,78 +1,45 @@
-"""Turns a plan into calls: one edge at a time, then mixtures with what Hypothesis draws."""
+"""Turns a plan into calls: one edge value at a time, then random mixtures."""
 
 import random
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
-from typing import Any
 
-from _mutsieve.fuzz.cases import Argument, Case, Step
+from _mutsieve.calls.values import ValuePools
+from _mutsieve.fuzz.cases import Argument, Call, Case, call_of
 from _mutsieve.fuzz.members import Member
-from _mutsieve.fuzz.plans import Plan
-from _mutsieve.fuzz.shapes import Shape
-from _mutsieve.strategies import boundary_values, drawn_examples
-
-_DRAWN = 60
-#: For each parameter: its commonest edges, all its edges, and its drawn examples.
-Pools = list[tuple[Argument, list[list[Any]]]]
+from _mutsieve.fuzz.plans import Plan, edges_of
 
 
-def usual_step(member: Member, plan: Plan) -> Step:
-    return Step(member, tuple(each for each in plan if each.slot.is_required))
-
-
-def edges_of(member: Member, argument: Argument) -> list[Any]:
-    boundaries = boundary_values(argument.shape)
-    singled_out = member.constants.values_for(argument.shape, argument.value)
-    return [*boundaries[:4], *singled_out, *boundaries[4:]]
-
-
-def edge_steps(member: Member, plan: Plan) -> Iterator[Step]:
-    """The usual call, then each parameter in turn at each of its edges."""
-    usual = usual_step(member, plan)
-    yield usual
-    # The usual call has already given each required parameter its first value.
-    columns = [
-        [replace(each, value=value) for value in edges_of(member, each)[each.slot.is_required :]]
-        for each in plan
-    ]
+def edge_calls(member: Member, plan: Plan) -> Iterator[Call]:
+    """The ordinary call, then each parameter in turn at each of its edges."""
+    required = tuple(each for each in plan if each.parameter.is_required)
+    yield call_of(member, required)
+    columns = []
+    for each in plan:
+        edges = edges_of(member, each.parameter, each.shape)
+        # The ordinary call has already given each required parameter its first value.
+        columns.append(
+            [replace(each, value=value) for value in edges[each.parameter.is_required :]]
+        )
     for row in zip_longest(*columns):
         for changed in filter(None, row):
-            others = (each for each in usual.arguments if each.slot is not changed.slot)
-            yield Step(member, (*others, changed))
+            others = (each for each in required if each.parameter is not changed.parameter)
+            yield call_of(member, (*others, changed))
 
 
-class Mixer:
-    """Supplies the values for random calls.
+class RandomCalls:
+    def __init__(self, member: Member, plan: Plan, values: ValuePools, rng: random.Random) -> None:
+        self._member, self._rng = member, rng
+        self._pools = [(each, values.pools(each.shape, member.constants)) for each in plan]
 
-    Drawing is slow, so each shape's examples are drawn once for a run.
-    """
-
-    def __init__(self, seed: int, can_draw: bool) -> None:
-        self._seed = seed
-        self._can_draw = can_draw
-        self._drawn: list[tuple[Shape, list[Any]]] = []
-
-    def _examples(self, shape: Shape) -> list[Any]:
-        for known, examples in self._drawn:
-            if known == shape:
-                return examples
-        examples = drawn_examples(shape, _DRAWN, self._seed) if self._can_draw else []
-        self._drawn.append((shape, examples))
-        return examples
-
-    def pools(self, member: Member, plan: Plan) -> Pools:
-        edges = [(argument, edges_of(member, argument)) for argument in plan]
-        return [(each, [own[:4], own, self._examples(each.shape) or own]) for each, own in edges]
-
-
-def mixed_step(member: Member, pools: Pools, history: Case, chance: random.Random) -> Step:
-    chosen: list[Argument] = []
-    earlier = [argument for step in history for argument in step.arguments]
-    for argument, pool in pools:
-        # A value that was given before is an edge too, and chance alone seldom finds it.
-        twins = [each.value for each in (*earlier, *chosen) if each.shape == argument.shape]
-        values = twins if twins and chance.random() < 0.25 else chance.choice(pool)
-        if argument.slot.is_required or chance.random() < 0.6:
-            chosen.append(replace(argument, value=chance.choice(values)))
-    return Step(member, tuple(chosen))
+    def after(self, history: Case) -> Call:
+        pick, chosen = self._rng.choice, list[Argument]()
+        earlier = [argument for step in history for argument in step.arguments]
+        for argument, pools in self._pools:
+            # Equal arguments are an edge too, which chance alone would seldom find.
+            used = [e.value for e in (*earlier, *chosen) if e.shape == argument.shape]
+            values = used if used and self._rng.random() < 0.25 else pick(pools)
+            if argument.parameter.is_required or self._rng.random() < 0.6:
+                chosen.append(replace(argument, value=pick(values)))
+        return call_of(self._member, tuple(chosen))

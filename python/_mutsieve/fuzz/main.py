@@ -5,28 +5,29 @@ import inspect
 import linecache
 import os
 
+from _mutsieve.calls.values import ValuePools
 from _mutsieve.channel import Channel, Message
 from _mutsieve.fuzz.caller import Caller
-from _mutsieve.fuzz.campaign import Campaign, Failure
-from _mutsieve.fuzz.cases import Step, statements_of
-from _mutsieve.fuzz.generation import Mixer
+from _mutsieve.fuzz.cases import statements_of
+from _mutsieve.fuzz.examples import documented_examples, proposed_example
+from _mutsieve.fuzz.fuzzer import Failure, FunctionFuzzer
 from _mutsieve.fuzz.instances import Instances
-from _mutsieve.fuzz.literals import documented_examples, proposed_example
-from _mutsieve.fuzz.members import Member, Subject, UnreachableError, find_member, load
+from _mutsieve.fuzz.members import LoadedModule, Member, UnreachableError, find_member, load
 from _mutsieve.fuzz.outcomes import describe
-from _mutsieve.fuzz.plans import step_for
+from _mutsieve.fuzz.plans import call_for
 from _mutsieve.fuzz.regression import regression_test
 from _mutsieve.fuzz.triage import cause_of
 
+_DRAWN = 60
 _COUNTED = ("returned", "rejected", "ignored")
 
 
-class _Fuzzer:
-    def __init__(self, subject: Subject, caller: Caller, settings: Message) -> None:
-        self._subject = subject
+class ModuleFuzzer:
+    def __init__(self, loaded: LoadedModule, caller: Caller, settings: Message) -> None:
+        self._loaded = loaded
         self._caller = caller
         self._settings = settings
-        self._mixer = Mixer(settings["seed"], settings["canDraw"])
+        self._values = ValuePools(_DRAWN if settings["canDraw"] else 0, settings["seed"])
         self._instances: dict[type, Instances] = {}
 
     def _instances_for(self, member: Member) -> Instances | None:
@@ -38,12 +39,12 @@ class _Fuzzer:
             for name in self._settings["publicMethods"]:
                 if name.rpartition(".")[0] == member.name.rpartition(".")[0]:
                     with contextlib.suppress(UnreachableError):
-                        methods.append(find_member(self._subject.module, name, "method"))
-            movers = [method for method in methods if method.needs_instance]
-            self._instances[cls] = Instances(cls, movers, self._caller)
+                        methods.append(find_member(self._loaded.module, name, "method"))
+            bound = [method for method in methods if method.needs_instance]
+            self._instances[cls] = Instances(cls, bound, self._caller)
         return self._instances[cls]
 
-    def _finding(self, member: Member, failure: Failure) -> Message:
+    def _described(self, member: Member, failure: Failure) -> Message:
         outcome, case = failure.outcome, failure.case
         file, line, _ = outcome.place or (None, None, None)
         return {
@@ -54,33 +55,31 @@ class _Fuzzer:
             "file": file,
             "line": line,
             "code": linecache.getline(os.path.abspath(file), line or 0).strip() if file else "",
-            "call": "\n".join(statements_of(case, set())),
+            "call": "\n".join(statements_of(case)),
             "traceback": outcome.traceback,
-            "test": regression_test(
-                member.name, case, outcome, self._subject, self._caller.seconds
-            ),
+            "test": regression_test(member.name, case, outcome, self._loaded, self._caller.seconds),
             "count": failure.count,
             "doubt": failure.verdict.reason or None,
         }
 
     def fuzz(self, request: Message) -> Message:
-        member = find_member(self._subject.module, request["name"], request["kind"])
+        member = find_member(self._loaded.module, request["name"], request["kind"])
         parsed = filter(None, map(proposed_example, request["proposals"]))
-        proposed: list[Step] = [step for each in parsed if (step := step_for(member, each))]
+        proposed = [step for each in parsed if (step := call_for(member, each))]
         called_as = member.callee.rpartition(".")[2]
         shown = documented_examples(called_as, inspect.getdoc(member.function) or "")
-        documented = [step for each in shown if (step := step_for(member, each))]
-        campaign = Campaign(member, self._instances_for(member), self._caller)
+        documented = [step for each in shown if (step := call_for(member, each))]
+        fuzzer = FunctionFuzzer(member, self._instances_for(member), self._caller)
         settings = self._settings
-        campaign.run(proposed + documented, settings["calls"], self._mixer, settings["seed"])
-        counts = {kind: campaign.counts[kind] for kind in _COUNTED}
+        fuzzer.run(proposed + documented, settings["calls"], self._values, settings["seed"])
+        counts = {kind: fuzzer.counts[kind] for kind in _COUNTED}
         return {
             **counts,
-            "failed": campaign.counts.total() - sum(counts.values()),
+            "failed": fuzzer.counts.total() - sum(counts.values()),
             "modelInputs": len(proposed),
-            "obstacle": next((reason for reason, _ in campaign.obstacles.most_common(1)), None),
-            "isCutShort": campaign.is_out_of_time,
-            "findings": [self._finding(member, each) for each in campaign.failures()],
+            "obstacle": next((reason for reason, _ in fuzzer.obstacles.most_common(1)), None),
+            "isCutShort": fuzzer.is_out_of_time,
+            "findings": [self._described(member, each) for each in fuzzer.failures()],
         }
 
 
@@ -90,13 +89,12 @@ def main() -> None:
     caller = Caller(settings["seconds"], settings["seed"])
     root = os.getcwd()
     try:
-        subject = load(settings["module"], settings["path"])
+        loaded = load(settings["module"], settings["path"])
     except BaseException as error:
         channel.send({"problem": describe(error, "exception", "", root).traceback})
         os._exit(0)
     os.chdir(root)
-    caller.module = subject.module.__name__
-    fuzzer = _Fuzzer(subject, caller, settings)
+    fuzzer = ModuleFuzzer(loaded, caller, settings)
     channel.send({"problem": None})
     while request := channel.receive():
         try:

@@ -11,10 +11,12 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
-from _mutsieve.fuzz.annotations import syntax_of
-from _mutsieve.fuzz.constants import Constants, constants_of
-from _mutsieve.fuzz.hints import Slot, slots_of
+from _mutsieve.calls.annotations import syntax_of
+from _mutsieve.calls.constants import Constants, constants_of
+from _mutsieve.calls.parameters import Parameter, parameters_of
 
+#: The variable that holds the object on which a method is called.
+INSTANCE = "subject"
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 _CALLED_BY_PYTHON = re.compile(
     r"__(a?exit|del|delete|get|set|set_name|init_subclass|class_getitem|setstate|reduce_ex"
@@ -27,8 +29,8 @@ class UnreachableError(Exception):
 
 
 @dataclass(frozen=True)
-class Subject:
-    """The imported module. `loading` is what a test needs if `import` cannot find it."""
+class LoadedModule:
+    """`loading` holds the statements that a test needs if `import` cannot find the module."""
 
     module: ModuleType
     loading: tuple[str, ...] = ()
@@ -36,13 +38,13 @@ class Subject:
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """`kind` is function, constructor, method, property or setter."""
+    """Something to fuzz. `kind` is function, constructor, method, property or setter."""
 
     name: str
     kind: str
     #: The expression that is called, read or assigned.
     callee: str
-    slots: tuple[Slot, ...]
+    parameters: tuple[Parameter, ...]
     function: Any
     owner: type | None
     constants: Constants
@@ -61,7 +63,7 @@ def _import_by_name(name: str, path: str) -> ModuleType | None:
     return importlib.import_module(name) if is_the_file else None
 
 
-def _import_by_path(path: str) -> Subject:
+def _import_by_path(path: str) -> LoadedModule:
     name = re.sub(r"\W|^(?=\d)", "_", os.path.basename(path).rpartition(".")[0]) + "_module"
     loading = (
         "import importlib.util",
@@ -75,16 +77,16 @@ def _import_by_path(path: str) -> Subject:
         f"spec.loader.exec_module({name})",
     )
     exec("\n".join(loading), {})
-    return Subject(sys.modules[name], loading)
+    return LoadedModule(sys.modules[name], loading)
 
 
-def load(name: str, path: str) -> Subject:
+def load(name: str, path: str) -> LoadedModule:
     """A script, or a file whose name is taken or is no identifier, is loaded by its path."""
     sys.argv[:] = [path]
     sys.path.append(os.getcwd())
     try:
         if module := _import_by_name(name, path):
-            return Subject(module)
+            return LoadedModule(module)
     except ModuleNotFoundError:
         if os.path.exists(os.path.join(os.path.dirname(path), "__init__.py")):
             raise
@@ -93,18 +95,18 @@ def load(name: str, path: str) -> Subject:
 
 def _member(name: str, kind: str, callee: str, called: Any, owner: type | None) -> Member:
     try:
-        slots = slots_of(called)
+        parameters = parameters_of(called)
     except (ValueError, TypeError) as error:
         if kind != "constructor":
             raise UnreachableError("its signature cannot be read") from error
-        slots = []  # It inherits the constructor of a built-in, such as `dict`.
+        parameters = []  # It inherits the constructor of a built-in, such as `dict`.
     function = inspect.getattr_static(called, "__init__") if kind == "constructor" else called
     inner = inspect.unwrap(function)
     constants = constants_of(syntax_of(inner), getattr(inner, "__globals__", {}))
     takes_self = kind in ("method", "property", "setter")
-    if takes_self and slots and slots[0].is_required:
-        slots = slots[1:]
-    return Member(name, kind, callee, tuple(slots), function, owner, constants)
+    if takes_self and parameters and parameters[0].is_required:
+        parameters = parameters[1:]
+    return Member(name, kind, callee, tuple(parameters), function, owner, constants)
 
 
 def constructor_of(cls: type, name: str | None = None) -> Member:
@@ -139,4 +141,4 @@ def find_member(module: ModuleType, name: str, kind: str) -> Member:
         found = getattr(found, "fset" if kind == "setter" else "fget", None) or getattr(
             found, "func", found
         )
-    return _member(name, kind, f"subject.{last}", found, holder)
+    return _member(name, kind, f"{INSTANCE}.{last}", found, holder)

@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import dis
 import linecache
 import os
 import re
@@ -11,10 +10,11 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from types import TracebackType
 
+from _mutsieve.calls.running import raise_statement
 from _mutsieve.control import is_within
 
 CASE_FILE = "<case>"
-_HELPERS = os.path.dirname(os.path.dirname(__file__))
+_OUR_FOLDER = os.path.dirname(os.path.dirname(__file__))
 _FRAMES_AT_EACH_END = 4
 _LONGEST_MESSAGE = 200
 
@@ -45,7 +45,9 @@ class Outcome:
 
 
 def with_frames(outcome: Outcome, frames: list[Frame], root: str) -> Outcome:
-    frames = [each for each in frames if each[0] != CASE_FILE and not is_within(each[0], _HELPERS)]
+    frames = [
+        each for each in frames if each[0] != CASE_FILE and not is_within(each[0], _OUR_FOLDER)
+    ]
     own = [each for each in frames if is_within(each[0], root)]
     if own:
         outcome.place = (os.path.relpath(own[-1][0], root), *own[-1][1:])
@@ -90,9 +92,8 @@ def _checks_own_work(last: TracebackType) -> bool:
     return False
 
 
-def _is_raise_statement(error: BaseException, last: TracebackType) -> bool:
-    instruction = last.tb_frame.f_code.co_code[last.tb_lasti]
-    if dis.opname[instruction] != "RAISE_VARARGS":
+def _is_raise_statement(error: BaseException) -> bool:
+    if (last := raise_statement(error)) is None:
         return False
     return not (isinstance(error, AssertionError) and _checks_own_work(last))
 
@@ -103,11 +104,8 @@ def describe(error: BaseException, kind: str, docstring: str, root: str) -> Outc
     frames = [(frame.f_code.co_filename, line or 0, frame.f_code.co_name) for frame, line in walked]
     classes = [each.__name__ for each in type(error).__mro__[:-2] if each is not Exception]
     outcome = Outcome(kind, [] if kind == "hang" else classes or ["Exception"], _message(error))
-    last = error.__traceback__
-    while last and last.tb_next:
-        last = last.tb_next
-    outcome.is_raise_statement = last is not None and _is_raise_statement(error, last)
-    if isinstance(error, PermissionError) and is_within(frames[-1][0], _HELPERS):
+    outcome.is_raise_statement = _is_raise_statement(error)
+    if isinstance(error, PermissionError) and is_within(frames[-1][0], _OUR_FOLDER):
         outcome.obstacle = f"the sandbox refused a write to {error.filename}"
     outcome.is_documented = any(re.search(rf"\b{name}\b", docstring) for name in classes)
     if kind == "hang" and any("importlib" in file for file, _, _ in frames):

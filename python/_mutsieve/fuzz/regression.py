@@ -4,8 +4,8 @@ import re
 import sys
 from textwrap import indent
 
-from _mutsieve.fuzz.cases import Case, statements_of
-from _mutsieve.fuzz.members import Subject
+from _mutsieve.fuzz.cases import Case, modules_of, statements_of
+from _mutsieve.fuzz.members import LoadedModule
 from _mutsieve.fuzz.outcomes import Outcome
 from _mutsieve.fuzz.worker import MEMORY_BYTES
 
@@ -28,7 +28,7 @@ def _test_name(name: str, outcome: Outcome) -> str:
     return "test_" + re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "_", words).strip("_").lower()
 
 
-def _imports(modules: set[str], subject: Subject) -> str:
+def _imports(modules: set[str], subject: LoadedModule) -> str:
     if subject.loading:
         modules = modules - {subject.module.__name__}
     standard = {name for name in modules if name.partition(".")[0] in sys.stdlib_module_names}
@@ -40,10 +40,10 @@ def _imports(modules: set[str], subject: Subject) -> str:
 
 
 def regression_test(
-    name: str, case: Case, outcome: Outcome, subject: Subject, seconds: float
+    name: str, case: Case, outcome: Outcome, subject: LoadedModule, seconds: float
 ) -> str:
-    modules = {subject.module.__name__}
-    body = "\n".join(statements_of(case, modules))
+    modules = modules_of(case)
+    body = "\n".join(statements_of(case))
     if "ValueError" not in outcome.classes:
         modules.add("contextlib")
         body = (

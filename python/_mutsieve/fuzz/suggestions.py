@@ -9,17 +9,16 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 from typing import Any
 
+from _mutsieve.calls.constants import constants_of
+from _mutsieve.calls.parameters import VARIADIC, Parameter, spread, typed_parameter
+from _mutsieve.calls.samples import BOUNDARIES
+from _mutsieve.calls.shapes import ANYTHING, UNKNOWN, narrowed, shape_of
+from _mutsieve.calls.source import QUALIFIED, Snippet, to_source
+from _mutsieve.calls.values import edge_values
 from _mutsieve.channel import Channel, Message
-from _mutsieve.fuzz.cases import spread
-from _mutsieve.fuzz.constants import constants_of
-from _mutsieve.fuzz.guards import is_refused
-from _mutsieve.fuzz.hints import VARIADIC, Slot, slot_for
-from _mutsieve.fuzz.literals import Example, parse_literal, proposed_example
-from _mutsieve.fuzz.rendering import Snippet, arguments_source, to_source
-from _mutsieve.fuzz.samples import BOUNDARIES
-from _mutsieve.fuzz.shapes import ANYTHING, UNKNOWN, narrowed, shape_of
+from _mutsieve.fuzz.examples import Example, parse_literal, proposed_example
+from _mutsieve.fuzz.preconditions import is_refused
 from _mutsieve.outline import Function, parse_quietly
-from _mutsieve.strategies import boundary_values
 
 _TYPES = {kind.__name__: kind for kind in BOUNDARIES}
 _LARGEST_EXACT_INTEGER = 2**53
@@ -53,7 +52,7 @@ def _hint(node: ast.expr) -> Any:
     raise ValueError("not a type")
 
 
-def _slot(described: Message, function: Function) -> Slot:
+def _parameter(described: Message, function: Function) -> Parameter:
     kind = getattr(inspect.Parameter, described["kind"].upper())
     parameter = inspect.Parameter(described["name"], kind)
     if described["default"] is not None:
@@ -62,37 +61,38 @@ def _slot(described: Message, function: Function) -> Slot:
         except ValueError:
             parameter = parameter.replace(default=None)
     if described["annotation"] is None:
-        return slot_for(parameter, None, ast.get_docstring(function) or "", function)
+        return typed_parameter(parameter, None, ast.get_docstring(function) or "", function)
     try:
         hint = _hint(ast.parse(described["annotation"], mode="eval").body)
     except (ValueError, TypeError, LookupError, SyntaxError, StopIteration, RuntimeError):
         hint = Snippet(f"<{described['annotation']}>")
-    return Slot(parameter, hint, "annotation")
+    return Parameter(parameter, hint, "annotation")
 
 
-def _values(slot: Slot, function: Function) -> list[Any]:
-    shape = UNKNOWN if isinstance(slot.hint, Snippet) else shape_of(slot.hint)
+def _values(parameter: Parameter, function: Function) -> list[Any]:
+    shape = UNKNOWN if isinstance(parameter.hint, Snippet) else shape_of(parameter.hint)
     if shape is UNKNOWN:
-        return [slot.hint if isinstance(slot.hint, Snippet) else Snippet("<a value>")]
+        return [parameter.hint if isinstance(parameter.hint, Snippet) else Snippet("<a value>")]
     shape = shape if shape is ANYTHING else narrowed(shape, int)
-    usual, *edges = boundary_values(shape)
-    return [usual, *edges[:1], *constants_of(function, {}).values_for(shape, usual), *edges[1:]]
+    return edge_values(shape, constants_of(function, {}), first=2)
 
 
-def _suggestions(slots: tuple[Slot, ...], function: Function) -> Iterator[Suggestion]:
-    named = {slot.parameter.name: slot for slot in slots if slot.parameter.kind not in VARIADIC}
-    values = {name: _values(slot, function) for name, slot in named.items()}
-    usual = {name: values[name][0] for name, slot in named.items() if slot.is_required}
+def _suggestions(parameters: tuple[Parameter, ...], function: Function) -> Iterator[Suggestion]:
+    named = {
+        parameter.name: parameter for parameter in parameters if parameter.kind not in VARIADIC
+    }
+    values = {name: _values(parameter, function) for name, parameter in named.items()}
+    usual = {name: values[name][0] for name, parameter in named.items() if parameter.is_required}
     yield usual, "Ordinary values", "normal"
     edges = [[(name, value) for value in each] for name, each in values.items()]
     mistyped = [
-        (name, None if slot.hint in (str, bytes) else "abc")
-        for name, slot in named.items()
-        if slot.origin == "annotation" and slot.hint in (int, float, str, bytes)
+        (name, None if parameter.hint in (str, bytes) else "abc")
+        for name, parameter in named.items()
+        if parameter.origin == "annotation" and parameter.hint in (int, float, str, bytes)
     ]
     for index, row in enumerate(zip_longest(*edges)):
         for name, value in filter(None, row):
-            yield {**usual, name: value}, f"{name} is {to_source(value, set())}", "edge_case"
+            yield {**usual, name: value}, f"{name} is {to_source(value)}", "edge_case"
         for name, value in mistyped[index - 2 : index - 1] if index >= 2 else []:
             yield {**usual, name: value}, f"{name} has the wrong type", "error"
 
@@ -109,14 +109,14 @@ def _json(value: Any) -> Any:
             return abs(each) < _LARGEST_EXACT_INTEGER
         return math.isfinite(each) if type(each) is float else type(each) in (str, bool, type(None))
 
-    return value if is_exact(value) else {"python": to_source(value, set())}
+    return value if is_exact(value) else {"python": to_source(value)}
 
 
 def _message(name: str, example: Example, description: str, source: str) -> Message:
     return {
         "args": [_json(value) for value in example.args],
         "kwargs": {key: _json(value) for key, value in example.kwargs.items()},
-        "call": f"{name}({arguments_source(example.args, example.kwargs, set())})",
+        "call": f"{name}({QUALIFIED.arguments(example.args, example.kwargs)})",
         "description": description,
         "expected_behavior": example.expected,
         "source": source,
@@ -124,8 +124,8 @@ def _message(name: str, example: Example, description: str, source: str) -> Mess
 
 
 def _inputs(request: Message, function: Function) -> Iterator[Message]:
-    slots = tuple(_slot(each, function) for each in request["parameters"])
-    signature = inspect.Signature([slot.parameter for slot in slots])
+    parameters = tuple(_parameter(each, function) for each in request["parameters"])
+    signature = inspect.Signature(parameters)
     for proposal in request["proposals"]:
         if example := proposed_example(proposal):
             try:
@@ -133,9 +133,9 @@ def _inputs(request: Message, function: Function) -> Iterator[Message]:
             except TypeError:
                 continue
             yield _message(request["name"], example, proposal["description"], "gemini")
-    defaults = {s.parameter.name: s.parameter.default for s in slots if not s.is_required}
-    for given, description, expected in _suggestions(slots, function):
-        args, kwargs = spread(slots, given)
+    defaults = {s.name: s.default for s in parameters if not s.is_required}
+    for given, description, expected in _suggestions(parameters, function):
+        args, kwargs = spread(parameters, given)
         is_error = is_refused(function, {**defaults, **given})
         example = Example(tuple(args), kwargs, "error" if is_error else expected)
         yield _message(request["name"], example, description, "boundary")

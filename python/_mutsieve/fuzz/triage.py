@@ -1,13 +1,14 @@
 """Decides whether a failed call is a crash, something to doubt, or nothing to report."""
 
+import ast
 import math
 import re
 from dataclasses import dataclass
 from typing import Any
 
-from _mutsieve.fuzz.cases import Case, Trust, trust_in, values_in
+from _mutsieve.calls.samples import STAND_INS
+from _mutsieve.fuzz.cases import Case, Trust, parts_of, thresholds_in, trust_in
 from _mutsieve.fuzz.outcomes import Outcome
-from _mutsieve.fuzz.rendering import Snippet
 
 _LARGE = 20
 _TYPE_ERRORS = {"TypeError", "AttributeError"}
@@ -21,11 +22,12 @@ _PROTOCOL_ERRORS = {
     "__next__": "StopIteration",
     "__anext__": "StopAsyncIteration",
 }
-#: The `ValueError`s of built-ins that show a case was overlooked. The rest refuse a bad value.
+#: Messages of a built-in's `ValueError` that point to a bug. Others only refuse a bad value.
 _OVERSIGHT = re.compile(
     r"to unpack|empty (sequence|range)|is empty|not in (list|tuple|deque)|not found|math domain"
     r"|expected a (nonnegative|positive|number)|must not be zero|zip\(\)"
 )
+_STAND_INS = {each.text for snippets in STAND_INS.values() for each in snippets}
 GUESSED_TYPES = "the types were guessed"
 
 
@@ -39,9 +41,9 @@ class Verdict:
 
 def is_large(case: Case) -> bool:
     """Whether it holds a big number that is not a threshold in the code."""
-    landmarks = {n for step in case if step.member for n in step.member.constants.numbers}
-    numbers = (value for value in values_in(case) if type(value) in (int, float))
-    return any(abs(number) > _LARGE and number not in landmarks for number in numbers)
+    thresholds = thresholds_in(case)
+    numbers = (value for value in parts_of(case) if type(value) in (int, float))
+    return any(abs(number) > _LARGE and number not in thresholds for number in numbers)
 
 
 def _is_not_finite(value: Any) -> bool:
@@ -57,19 +59,21 @@ def _is_deliberate(outcome: Outcome, case: Case) -> bool:
 
 def _by_types(outcome: Outcome, case: Case) -> Verdict | None:
     """The verdict, if the types of the arguments may be all that is wrong."""
-    trust, classes, values = trust_in(case), set(outcome.classes), values_in(case)
+    trust, classes, values = trust_in(case), set(outcome.classes), parts_of(case)
     if trust is Trust.DECLARED or outcome.kind != "exception":
         return None
     wrong_type = Verdict("ignored", "no argument types that it takes were found; add type hints")
-    if trust is Trust.BLIND:
+    if trust is Trust.GUESSED:
         return None if outcome.classes[0] in _WRONG_WHATEVER_THE_TYPE else wrong_type
     if not classes & _TYPE_ERRORS:
         return None
     if "NoneType" in outcome.message and not any(value is None for value in values):
         return None  # The function made that None itself.
     is_simple = all(type(value) in (int, float, str, bool) for value in values)
-    arguments = (each for step in case for each in step.arguments)
-    has_clues = not any(each.slot.origin == "none" or each.shape.holds_guess for each in arguments)
+    arguments = (each for step in case for each, _ in step.given)
+    has_clues = not any(
+        each.parameter.origin == "none" or each.shape.holds_guess for each in arguments
+    )
     return Verdict("doubt", GUESSED_TYPES) if is_simple and has_clues else wrong_type
 
 
@@ -84,7 +88,7 @@ def _is_passed_on(outcome: Outcome) -> bool:
 
 
 def _doubt(outcome: Outcome, case: Case) -> str | None:
-    classes, values = set(outcome.classes), values_in(case)
+    classes, values = set(outcome.classes), parts_of(case)
     if outcome.kind == "exit":
         return "it ends the program"
     if any(map(_is_not_finite, values)):
@@ -97,9 +101,9 @@ def _doubt(outcome: Outcome, case: Case) -> str | None:
         return "it may be meant to wait"
     if _is_passed_on(outcome):
         return "something that it calls refused the value"
-    if "KeyError" in classes and any(isinstance(value, dict) for value in values):
+    if "KeyError" in classes and any(isinstance(value, ast.Dict) for value in values):
         return "the dictionary given lacks a key"
-    if any(isinstance(value, Snippet) for value in values):
+    if any(isinstance(value, ast.expr) and ast.unparse(value) in _STAND_INS for value in values):
         return "an argument was a stand-in"
     return None
 
@@ -131,5 +135,5 @@ def cause_of(outcome: Outcome, case: Case) -> tuple[str, ...]:
     name = "".join(outcome.classes[:1])
     if outcome.place and outcome.kind == "exception" and name != "RecursionError":
         return name, outcome.place[0], str(outcome.place[1])
-    # Where such a call is stopped is chance.
+    # The line at which such a call is stopped varies, so the function stands for the cause.
     return outcome.kind, name, case[-1].member.name if case[-1].member else ""

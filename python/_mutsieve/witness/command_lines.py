@@ -8,25 +8,23 @@ def _is_named(action: argparse.Action, texts: set[str]) -> bool:
     return not texts.isdisjoint([*action.option_strings, *map(str, action.choices or ())])
 
 
-def command_line(
-    parser: argparse.ArgumentParser, texts: set[str], chance: random.Random
-) -> list[str]:
+def command_line(parser: argparse.ArgumentParser, texts: set[str], rng: random.Random) -> list[str]:
     """Favours the options that `texts` name, as a large parser has too many to try at random."""
     words: list[str] = []
     named = [action for action in parser._actions if _is_named(action, texts)]
     for action in parser._actions:
         odds = 0.8 if action in named else 0.03 if named else 0.3
-        if action.option_strings and not action.required and chance.random() > odds:
+        if action.option_strings and not action.required and rng.random() > odds:
             continue
         if action.default == argparse.SUPPRESS and action.nargs == 0:
             continue
-        words += [chance.choice(action.option_strings)] if action.option_strings else []
+        words += [rng.choice(action.option_strings)] if action.option_strings else []
         if action.nargs != 0:
             values = [*(action.choices or ("1", "2"))]
-            is_refused = action.option_strings and chance.random() < 0.15
-            words.append("abc" if is_refused else str(chance.choice(values)))
+            is_refused = action.option_strings and rng.random() < 0.15
+            words.append("abc" if is_refused else str(rng.choice(values)))
         if isinstance(action.choices, dict) and isinstance(
             inner := action.choices.get(words[-1]), argparse.ArgumentParser
         ):
-            return words + command_line(inner, texts, chance)
+            return words + command_line(inner, texts, rng)
     return words

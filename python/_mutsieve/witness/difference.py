@@ -8,28 +8,30 @@ import time
 from functools import cache
 from typing import Literal, NamedTuple
 
+from _mutsieve.calls.clues import is_prose
+from _mutsieve.calls.script import expression, mentions
 from _mutsieve.witness.replay import OUTPUT, Run
-from _mutsieve.witness.script import expression, mentions
 
-_PROSE = re.compile(r"[A-Za-z]{2}[,:.]? [A-Za-z]{2}")
-_SHORTEST_TELLTALE, _DAY, _SHORT = 8, 86_400, 60
+_SHORTEST_LOCAL_TEXT, _DAY, _SHORT = 8, 86_400, 60
 _STARTED = time.time()
 
 
 class Difference(NamedTuple):
     kind: Literal["error", "value", "warning", "wording"]
     subject: str = ""
-    #: As source, or for wording as text. The mutant's is None if it has no such thing.
+    #: Source, or text for wording. `mutated` is None if the mutant's run has no such subject.
     original: str = ""
     mutated: str | None = None
 
     @property
     def is_restyled(self) -> bool:
-        """The same text, but for what mutmut does to a string."""
+        """Whether the texts differ only by mutmut's changes to a string: `XX` and the case."""
         return _plain(self.original) == _plain(self.mutated)
 
 
-class Finding(NamedTuple):
+class Comparison(NamedTuple):
+    """Two runs of one script that differ."""
+
     original: Run
     mutated: Run
     differences: list[Difference]
@@ -42,8 +44,8 @@ class Finding(NamedTuple):
     def cost(self) -> int:
         """Least for an input that the original accepts, and a difference in the call's result."""
         is_indirect = not _is_direct(self.differences[0], self.original)
-        is_contrived = any("lambda *args" in step.source for step in self.original.script)
-        return 2 * (self.original.error is not None) + is_indirect + is_contrived
+        has_stand_in = any("lambda *args" in step.source for step in self.original.script)
+        return 2 * (self.original.error is not None) + is_indirect + has_stand_in
 
 
 def _is_direct(difference: Difference, run: Run) -> bool:
@@ -52,19 +54,15 @@ def _is_direct(difference: Difference, run: Run) -> bool:
 
 
 def holds_pickle(source: str) -> bool:
-    """No reader can check one, and its bytes change with Python's version."""
+    """A pickle has no place in a test: nobody can read it, and it varies with Python's version."""
     return "\\x80\\x0" in source
 
 
-def is_prose(text: str) -> bool:
-    return _PROSE.search(text) is not None
-
-
 @cache
-def _telltales() -> list[str]:
-    """Texts that belong to this machine. They may be secret, and are different on the next one."""
+def _local_texts() -> list[str]:
+    """Paths, names and settings of this machine. They may be secret, and differ on another."""
     names = [os.uname().nodename, os.environ["TMPDIR"], os.getcwd(), *os.environ.values()]
-    return [text for text in names if len(text) >= _SHORTEST_TELLTALE] + [repr(_user())]
+    return [text for text in names if len(text) >= _SHORTEST_LOCAL_TEXT] + [repr(_user())]
 
 
 def _user() -> str:
@@ -74,10 +72,10 @@ def _user() -> str:
         return "root"
 
 
-def _is_passing(source: str, script: str) -> bool:
+def _is_unrepeatable(source: str, script: str) -> bool:
     """Whether a value comes from this machine or from today, and not from the script."""
     year = str(time.gmtime(_STARTED).tm_year)
-    if any(text in source and text not in script for text in (*_telltales(), year, " at 0x")):
+    if any(text in source and text not in script for text in (*_local_texts(), year, " at 0x")):
         return True
     return any(abs(int(digits) - _STARTED) < _DAY for digits in re.findall(r"\d{10}", source))
 
@@ -107,9 +105,9 @@ def differences(original: Run, mutated: Run, change: str) -> list[Difference]:
         return [Difference("error")]
     script = "\n".join(step.source for step in original.script)
     found, worded = [], []
-    for subject, value in original.facts.values.items():
-        other = mutated.facts.values.get(subject)
-        if value == other or holds_pickle(value) or _is_passing(value, script):
+    for subject, value in original.observations.values.items():
+        other = mutated.observations.values.get(subject)
+        if value == other or holds_pickle(value) or _is_unrepeatable(value, script):
             continue
         is_message = subject == OUTPUT and change != "code"
         if is_message or (change == "text" and _is_reworded(value, other)):
@@ -128,9 +126,11 @@ def differences(original: Run, mutated: Run, change: str) -> list[Difference]:
     )
     if getattr(original.warning, "__name__", "") != getattr(mutated.warning, "__name__", ""):
         found.append(Difference("warning"))
-    for subject, text in original.facts.wording.items():
-        if text != mutated.facts.wording.get(subject, text):
+    for subject, text in original.observations.wording.items():
+        if text != mutated.observations.wording.get(subject, text):
             worded.append(
-                Difference("wording", subject, repr(text), repr(mutated.facts.wording[subject]))
+                Difference(
+                    "wording", subject, repr(text), repr(mutated.observations.wording[subject])
+                )
             )
     return found or worded

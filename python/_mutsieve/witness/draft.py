@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from _mutsieve.calls.script import Step, main_call, mentions, parse, substituted, variables
+from _mutsieve.witness.edits import set_clock
 from _mutsieve.witness.layout import laid_out
-from _mutsieve.witness.moves import set_clock
 from _mutsieve.witness.naming import variable_names
 from _mutsieve.witness.replay import Run
-from _mutsieve.witness.script import Step, main_call, mentions, parse, substituted, variables
 
 _LONGEST_INLINED = 64
 
@@ -26,9 +26,10 @@ class Draft:
         taken = {name for step in steps for name in mentions(step.source)}
         names = variable_names(run, named, taken)
         self.resources = {names[step.name] for step in steps if self._is_resource(step)}
-        *self.steps, (_, self.subject) = (
-            Step(names.get(name, ""), substituted(source, names)) for name, source in steps
+        *self.steps, last = (
+            Step(names.get(step.name, ""), substituted(step.source, names)) for step in steps
         )
+        self.subject = last.source
 
     def _is_resource(self, step: Step) -> bool:
         """An object that holds a file open, and closes it at the end of a `with` block."""

@@ -7,15 +7,16 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from _mutsieve.calls.clues import is_prose
+from _mutsieve.calls.scope import InexpressibleError, Scope
+from _mutsieve.calls.script import FIXTURES, expression, mentions, substituted
 from _mutsieve.channel import Message
-from _mutsieve.witness.difference import Difference, Finding, holds_pickle, is_prose
+from _mutsieve.witness.difference import Comparison, Difference, holds_pickle
 from _mutsieve.witness.draft import Draft
 from _mutsieve.witness.layout import double_quoted
 from _mutsieve.witness.naming import test_name
 from _mutsieve.witness.replay import ERROR, OUTPUT, Run
-from _mutsieve.witness.script import FIXTURES, expression, mentions, substituted
 from _mutsieve.witness.sentences import sentence
-from _mutsieve.witness.vocabulary import InexpressibleError, Vocabulary
 
 _SHORT, _MOST_WAYS = 90, 3
 
@@ -54,12 +55,12 @@ def _assertion(subject: str, expected: str) -> str:
     return f"assert {substituted(f'_0 {sign} {expected}', {'_0': subject})}"
 
 
-def _guard(run: Run, difference: Difference, vocabulary: Vocabulary) -> list[str]:
+def _guard(run: Run, difference: Difference, scope: Scope) -> list[str]:
     if run.error is not None:
         keeps = " as raised" if ERROR in difference.subject else ""
-        return [f"with pytest.raises({vocabulary.name_of(type(run.error))}){keeps}:"]
+        return [f"with pytest.raises({scope.name_of(type(run.error))}){keeps}:"]
     if run.warning is not None:
-        return [f"with pytest.warns({vocabulary.name_of(run.warning)}):"]
+        return [f"with pytest.warns({scope.name_of(run.warning)}):"]
     if difference.kind == "warning":
         return ["with warnings.catch_warnings():", "warnings.simplefilter('error')"]
     return []
@@ -73,41 +74,43 @@ def _looked_at(run: Run, difference: Difference) -> tuple[str, str]:
         return "", ""
     last = run.script[-1].name
 
-    def dullness(fact: tuple[str, str]) -> tuple[bool, ...]:
+    def weakness(fact: tuple[str, str]) -> tuple[bool, ...]:
         subject, value = fact
         is_vague = re.search(r" is not None$|^isinstance\(", subject) is not None
         return is_prose(value), fact == (last, "None"), len(value) > _SHORT, is_vague
 
-    facts = (f for f in run.facts.values.items() if f != (OUTPUT, "''") and not holds_pickle(f[1]))
-    return min(facts, key=dullness, default=("", ""))
+    facts = (
+        f for f in run.observations.values.items() if f != (OUTPUT, "''") and not holds_pickle(f[1])
+    )
+    return min(facts, key=weakness, default=("", ""))
 
 
 def _example(
-    finding: Finding, difference: Difference, vocabulary: Vocabulary, is_tidy: bool
+    comparison: Comparison, difference: Difference, scope: Scope, is_tidy: bool
 ) -> Example:
-    run = finding.original
+    run = comparison.original
     subject, expected = _looked_at(run, difference)
     draft = Draft(run, subject, is_tidy)
-    guard = _guard(run, difference, vocabulary)
+    guard = _guard(run, difference, scope)
     assertion = _assertion(draft.subject, expected) if subject else ""
     body = double_quoted(draft.body(guard, assertion))
     guarded = f"{guard[0]} {'; '.join([*guard[1:], draft.set_up[-1].code])}" if guard else ""
     return Example(
         test_name(run, difference.kind, subject, expected),
-        [double_quoted(statement) for statement in vocabulary.prelude([body])],
+        [double_quoted(statement) for statement in scope.prelude([body])],
         [name for name in FIXTURES if name in mentions(body)],
         body,
-        sentence(finding, difference),
+        sentence(comparison, difference),
         double_quoted(assertion or guarded),
     )
 
 
-def examples(finding: Finding, vocabulary: Vocabulary) -> Iterator[Example]:
-    """Ways to write a finding as a test, the most readable first. None has been run."""
-    for difference in finding.differences[:_MOST_WAYS]:
+def examples(comparison: Comparison, scope: Scope) -> Iterator[Example]:
+    """Ways to write a comparison as a test, the most readable first. None has been run."""
+    for difference in comparison.differences[:_MOST_WAYS]:
         for is_tidy in (True, False):
             try:
-                example = _example(finding, difference, vocabulary, is_tidy)
+                example = _example(comparison, difference, scope, is_tidy)
             except (InexpressibleError, SyntaxError):
                 continue
             if example.assertion:

@@ -8,8 +8,7 @@ import re
 from collections.abc import Container
 from typing import Any
 
-from _mutsieve.witness.replay import OUTPUT, Run
-from _mutsieve.witness.script import (
+from _mutsieve.calls.script import (
     FIXTURES,
     Step,
     callee_name,
@@ -18,6 +17,7 @@ from _mutsieve.witness.script import (
     parse,
     variables,
 )
+from _mutsieve.witness.replay import OUTPUT, Run
 
 _LONGEST_SLUG, _LONGEST_NAME = 20, 70
 _VAGUE_WORDS = ("instance", "object", "impl", "base", "mixin", "")
@@ -76,8 +76,8 @@ def _operation(tree: ast.stmt) -> str:
     return getattr(node, "attr", None) or _OPERATIONS.get(type(node), "")
 
 
-def _story(run: Run) -> list[str]:
-    """A last step that only looks at an earlier result is named after the step that made it."""
+def _last_action(run: Run) -> list[str]:
+    """If the last step only reads an earlier result, the step that made that is named too."""
     last = run.script[-1]
     tree = parse(last.source)
     made = (step for step in run.script if step.name in variables(last.source)[:1])
@@ -91,7 +91,7 @@ def _story(run: Run) -> list[str]:
 def _kind(run: Run, variable: str) -> str:
     """An object's class. For a function, the factory or the decorator that it came from."""
     value = run.names[variable]
-    call = main_call(parse(dict(run.script)[variable]))
+    call = main_call(parse(next(step.source for step in run.script if step.name == variable)))
     if call is None or not inspect.isfunction(value):
         return snake(type(value).__name__)
     maker = callee_name(call)
@@ -166,7 +166,7 @@ def test_name(run: Run, kind: str, subject: str, expected: str) -> str:
     moves_clock = any("setattr(time" in step.source for step in run.script)
     words = [
         "test",
-        *_story(run),
+        *_last_action(run),
         "after_clock_moves" * moves_clock,
         _outcome(run, kind, subject, expected),
     ]

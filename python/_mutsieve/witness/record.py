@@ -8,19 +8,20 @@ import re
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import astuple
 from types import FrameType
 from typing import Any
 
 import pytest
 
 from _mutsieve.bootstrap import guard
+from _mutsieve.calls.scope import Scope, real_path
+from _mutsieve.calls.script import related_to_last, renumbered, variables
 from _mutsieve.channel import Channel, Message
 from _mutsieve.control import is_within
 from _mutsieve.isolation.guard import SPAWN_EVENTS
 from _mutsieve.runner.options import neutralised
-from _mutsieve.witness.script import related_to_last, renumbered, variables
 from _mutsieve.witness.transcript import Recorded, Transcript
-from _mutsieve.witness.vocabulary import Vocabulary, real_path
 
 _MOST_STEPS_IN_TEST, _MOST_STEPS_AT_IMPORT, _LONGEST_SCRIPT = 60, 3000, 30
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -40,13 +41,13 @@ def _key(frame: FrameType) -> str:
 class Recording:
     """A pytest plugin. Only the outermost call into the project is a step."""
 
-    def __init__(self, request: Message, vocabulary: Vocabulary) -> None:
-        self.transcript = Transcript(vocabulary)
+    def __init__(self, request: Message, scope: Scope) -> None:
+        self.transcript = Transcript(scope)
         #: For functions that reached outside the process, what they reached.
         self.outside: dict[str, str] = {}
-        #: Those that did so themselves. Their callers, such as a shared decorator, have other uses.
+        #: Those that did so directly. Only these are barred, as a caller may have other uses.
         self.exits: set[str] = set()
-        self._vocabulary = vocabulary
+        self._scope = scope
         self._order = {test: index for index, test in enumerate(request.get("tests", ()))}
         self._ends_at = _clock() + request["seconds"]
         self._outermost: FrameType | None = None
@@ -62,7 +63,7 @@ class Recording:
 
     def _opened_database(self, arguments: tuple[Any, ...]) -> None:
         name = os.fsdecode(arguments[0]).removeprefix("file:")
-        own = (self._vocabulary.copy, os.environ.get("TMPDIR", ""))
+        own = (self._scope.copy, os.environ.get("TMPDIR", ""))
         if not any(is_within(os.path.realpath(name), folder) for folder in own):
             self._reached("a database outside the project")
 
@@ -70,7 +71,7 @@ class Recording:
         frame: FrameType | None = sys._getframe()
         keys = []
         while frame:
-            if self._vocabulary.is_project_file(frame.f_code.co_filename):
+            if self._scope.is_project_file(frame.f_code.co_filename):
                 keys.append(_key(frame))
             frame = frame.f_back
         self.outside.update(dict.fromkeys(keys, what))
@@ -79,9 +80,9 @@ class Recording:
             self._current[0].is_unsafe = True
 
     def _role(self, filename: str) -> str:
-        words = self._vocabulary
+        scope = self._scope
         role = (
-            "project" if words.is_project_file(filename) else "test" * words.is_test_file(filename)
+            "project" if scope.is_project_file(filename) else "test" * scope.is_test_file(filename)
         )
         return self._roles.setdefault(filename, role)
 
@@ -153,7 +154,7 @@ class Recording:
 
 
 def _is_helper_method(frame: FrameType) -> bool:
-    """A method of a class that the tests define to play a part, such as a clock."""
+    """A method of a helper class in the tests, such as a fake clock."""
     if frame.f_code.co_varnames[:1] != ("self",):
         return False
     kind = type(frame.f_locals.get("self"))
@@ -185,7 +186,7 @@ def _seeds(steps: list[Recorded]) -> Iterator[Message]:
             and not any(r.is_unsafe for r in related)
         ):
             yield {
-                "script": renumbered(each.step for each in related),
+                "script": tuple(map(astuple, renumbered(each.step for each in related))),
                 "test": last.test,
                 "last": sorted(last.entered),
                 "earlier": sorted(set().union(*(each.entered for each in related)) - last.entered),
@@ -196,8 +197,8 @@ def main() -> None:
     channel = Channel()
     request = channel.request()
     sys.path.insert(0, os.getcwd())
-    vocabulary = Vocabulary(guard().control.copy, request["sources"], {})
-    recording = Recording(request, vocabulary)
+    scope = Scope(guard().control.copy, request["sources"], {})
+    recording = Recording(request, scope)
     blocked = [f"-pno:{plugin}" for plugin in _BLOCKED_PLUGINS]
     if request.get("tests") != []:
         options = ["--tb=no", "--continue-on-collection-errors", "--assert=plain"]
@@ -208,11 +209,9 @@ def main() -> None:
     channel.send(
         {
             "seeds": list(seeds.values()),
-            "statements": vocabulary.statements,
+            "statements": scope.statements,
             "outside": recording.outside,
             "exits": sorted(recording.exits),
-            "path": [
-                os.path.relpath(each) for each in sys.path if is_within(each, vocabulary.copy)
-            ],
+            "path": [os.path.relpath(each) for each in sys.path if is_within(each, scope.copy)],
         }
     )

@@ -1,7 +1,6 @@
 """Runs a script, or a finished test, on the original or on the mutant."""
 
 import contextlib
-import dis
 import os
 import sys
 import warnings
@@ -10,29 +9,29 @@ from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
+from _mutsieve.calls.running import Interrupted, raise_statement
+from _mutsieve.calls.scope import InexpressibleError, Scope, real_path
+from _mutsieve.calls.script import Script, mentions
+from _mutsieve.calls.source import Writer
 from _mutsieve.channel import Message
 from _mutsieve.control import is_within
-from _mutsieve.witness.facts import Facts
-from _mutsieve.witness.script import Script, mentions
-from _mutsieve.witness.surroundings import Abandoned, Surroundings
+from _mutsieve.witness.environment import Environment
+from _mutsieve.witness.observations import Observations
 from _mutsieve.witness.transcript import in_tmp_path
-from _mutsieve.witness.values import Writer
-from _mutsieve.witness.vocabulary import InexpressibleError, Vocabulary, real_path
-from _mutsieve.witness.worlds import Worlds
+from _mutsieve.witness.versions import Versions
 
 ERROR, OUTPUT = "raised.value", "capsys.readouterr().out"
 _MOST_OBJECTS, _MOST_FILES = 3, 3
-_RAISE = dis.opmap["RAISE_VARARGS"]
 
 
 @dataclass
 class Run:
     #: The steps that were begun. Only the last can have raised.
     script: Script
-    facts: Facts
+    observations: Observations
     names: dict[str, Any] = field(default_factory=dict)
     error: BaseException | None = None
-    #: The error was raised on purpose, and is no accident of a nonsensical input.
+    #: The project raised the error on purpose, rather than tripping over a senseless input.
     is_deliberate: bool = False
     #: The category of the last step's first warning.
     warning: type[Warning] | None = None
@@ -54,19 +53,19 @@ def _compiled(source: str) -> CodeType:
 
 class Replayer:
     def __init__(
-        self, vocabulary: Vocabulary, surroundings: Surroundings, worlds: Worlds, mutant: Message
+        self, scope: Scope, environment: Environment, versions: Versions, mutant: Message
     ) -> None:
-        self._vocabulary = vocabulary
-        self._surroundings = surroundings
-        self._worlds = worlds
+        self._scope = scope
+        self._environment = environment
+        self._versions = versions
         self._path = mutant["path"]
         self._first, self._last = mutant["function"]["lines"]
-        self._writer = Writer(vocabulary, True, self._temporary_path)
+        self._writer = Writer(scope.name_of, self._temporary_path, is_expectation=True)
 
     def _temporary_path(self, value: Any) -> str | None:
         if type(value) is not str and not hasattr(type(value), "__fspath__"):
             return None
-        path, folder = os.fspath(value), str(self._surroundings.tmp_path)
+        path, folder = os.fspath(value), str(self._environment.tmp_path)
         if not isinstance(path, str) or not is_within(path, folder):
             return None
         return in_tmp_path(path[len(folder) + 1 :], type(value) is str)
@@ -88,31 +87,31 @@ class Replayer:
         return on_call
 
     def run(self, script: Script, is_mutated: bool) -> Run | None:
-        """None if the script had to be abandoned."""
-        run = Run((), Facts(self._vocabulary, self._writer))
+        """None if the script had to be interrupted."""
+        run = Run((), Observations(self._scope, self._writer))
         uses_files = any("tmp_path" in mentions(step.source) for step in script)
         try:
             with (
-                self._worlds.entered(is_mutated),
-                self._surroundings.fresh(uses_files, stills_clock=True) as run.names,
+                self._versions.entered(is_mutated),
+                self._environment.fresh(uses_files, freezes_clock=True) as run.names,
                 warnings.catch_warnings(record=True) as caught,
             ):
                 warnings.simplefilter("always")
                 warnings.simplefilter("ignore", ResourceWarning)
                 run.names["__name__"] = "script"
-                for statement in self._vocabulary.prelude(step.source for step in script):
+                for statement in self._scope.prelude(step.source for step in script):
                     exec(_compiled(statement), run.names)
                 sys.settrace(None if is_mutated else self._tracer(run))
                 try:
-                    self._take_steps(run, script, caught)
-                    self._look(run, uses_files)
+                    self._run_steps(run, script, caught)
+                    self._observe(run, uses_files)
                 finally:
                     sys.settrace(None)
-        except (Abandoned, Exception):  # Not the script's errors, which are kept, but its set-up's.
+        except (Interrupted, Exception):  # An import failed. The script's own errors are kept.
             return None
         return None if isinstance(run.error, (MemoryError, RecursionError)) else run
 
-    def _take_steps(self, run: Run, script: Script, caught: list[warnings.WarningMessage]) -> None:
+    def _run_steps(self, run: Run, script: Script, caught: list[warnings.WarningMessage]) -> None:
         for step in script:
             caught.clear()
             run.script += (step,)
@@ -123,62 +122,59 @@ class Replayer:
                 break
         if caught:
             run.warning = caught[0].category
-            run.facts.wording["the warning"] = str(caught[0].message)
+            run.observations.wording["the warning"] = str(caught[0].message)
 
     def _is_deliberate(self, error: BaseException) -> bool:
-        trace = error.__traceback__
-        while trace and trace.tb_next:
-            trace = trace.tb_next
-        if isinstance(error, SystemExit) or self._vocabulary.is_project_class(type(error)):
+        if isinstance(error, SystemExit) or self._scope.is_project_class(type(error)):
             return True
-        if trace is None:
-            return False
-        code = trace.tb_frame.f_code
-        is_own = self._vocabulary.is_project_file(code.co_filename)
-        return is_own and code.co_code[trace.tb_lasti] == _RAISE
+        place = raise_statement(error)
+        return place is not None and self._scope.is_project_file(place.tb_frame.f_code.co_filename)
 
-    def _look(self, run: Run, uses_files: bool) -> None:
-        facts, around = run.facts, self._surroundings
-        printed = around.output.getvalue()
-        facts.wording.update(
-            {"the log": "\n".join(around.log.lines), "stderr": around.errors.getvalue()}
+    def _observe(self, run: Run, uses_files: bool) -> None:
+        seen, environment = run.observations, self._environment
+        printed = environment.output.getvalue()
+        seen.wording.update(
+            {
+                "the log": "\n".join(environment.log.lines),
+                "stderr": environment.errors.getvalue(),
+            }
         )
         if isinstance(run.error, SystemExit):
             code = run.error.code
-            facts.wording["the exit message"] = code if isinstance(code, str) else ""
+            seen.wording["the exit message"] = code if isinstance(code, str) else ""
             if not isinstance(code, str):
-                facts.add(f"{ERROR}.code", code)
+                seen.add(f"{ERROR}.code", code)
         elif run.error is not None:
-            facts.wording["the error's message"] = str(run.error)
-            if self._vocabulary.is_project_class(type(run.error)):
-                facts.add_attributes(ERROR, run.error)
+            seen.wording["the error's message"] = str(run.error)
+            if self._scope.is_project_class(type(run.error)):
+                seen.add_attributes(ERROR, run.error)
         elif last := run.script[-1].name:
-            facts.add(last, run.names[last])
+            seen.add(last, run.names[last])
         if printed.lower().startswith("usage:"):
-            facts.wording["the help"] = printed
+            seen.wording["the help"] = printed
         else:
-            facts.add(OUTPUT, printed)
+            seen.add(OUTPUT, printed)
         earlier = [step.name for step in run.script[:-1] if step.name][::-1]
         mutable = [
             n for n in earlier if not isinstance(run.names[n], (int, str, bytes, type(None)))
         ]
         for name in mutable[:_MOST_OBJECTS] if run.error is None else ():
-            facts.add(name, run.names[name], 1)
-        files = sorted(around.tmp_path.rglob("*")) if uses_files and run.error is None else []
+            seen.add(name, run.names[name], 1)
+        files = sorted(environment.tmp_path.rglob("*")) if uses_files and run.error is None else []
         for path in files[:_MOST_FILES]:
             subject = f"({self._temporary_path(path)})"
-            facts.add(f"{subject}.exists()", True)
+            seen.add(f"{subject}.exists()", True)
             with contextlib.suppress(OSError, InexpressibleError):
                 if (content := path.read_bytes()).isascii():
-                    facts.add(f"{subject}.read_text()", content.decode())
-        run.clocks = around.clocks
+                    seen.add(f"{subject}.read_text()", content.decode())
+        run.clocks = environment.clocks
 
     def passes(self, module: str, is_mutated: bool) -> bool | None:
-        """Whether the one test in a module passes, by the real clock. None if it was abandoned."""
+        """Whether the one test in a module passes, by the real clock. None if interrupted."""
         try:
             with (
-                self._worlds.entered(is_mutated),
-                self._surroundings.fresh(True, stills_clock=False) as fixtures,
+                self._versions.entered(is_mutated),
+                self._environment.fresh(True, freezes_clock=False) as fixtures,
                 warnings.catch_warnings(),
             ):
                 warnings.simplefilter("ignore")
@@ -189,11 +185,11 @@ class Replayer:
                     wanted = test.__code__.co_varnames[: test.__code__.co_argcount]
                     test(*(fixtures[name] for name in wanted))
                 except BaseException as error:
-                    if isinstance(error, (Abandoned, MemoryError)):
-                        raise Abandoned from None
+                    if isinstance(error, (Interrupted, MemoryError)):
+                        raise Interrupted from None
                     outcome = False
                 else:
                     outcome = True
-        except Abandoned:
+        except Interrupted:
             return None
         return outcome

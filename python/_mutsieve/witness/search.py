@@ -15,20 +15,21 @@ from collections.abc import Callable
 from itertools import zip_longest
 
 from _mutsieve.bootstrap import guard
+from _mutsieve.calls.api import Api
+from _mutsieve.calls.arguments import RecordedArguments
+from _mutsieve.calls.clues import Clues
+from _mutsieve.calls.scope import Scope
+from _mutsieve.calls.script import Step
+from _mutsieve.calls.shapes import shape_of
+from _mutsieve.calls.values import drawn_values
 from _mutsieve.channel import Channel, Message
 from _mutsieve.isolation.sandbox import confine
-from _mutsieve.strategies import drawn_examples
-from _mutsieve.witness.api import Api
-from _mutsieve.witness.arguments import Precedents
-from _mutsieve.witness.hunt import Hunt, Seed
-from _mutsieve.witness.literals import Clues
+from _mutsieve.witness.environment import Environment
+from _mutsieve.witness.mutant_search import MutantSearch, Seed
 from _mutsieve.witness.replay import Replayer
-from _mutsieve.witness.script import Step
-from _mutsieve.witness.surroundings import Surroundings
-from _mutsieve.witness.vocabulary import Vocabulary
-from _mutsieve.witness.worlds import Imported, Worlds
+from _mutsieve.witness.versions import ProjectImport, Versions
 
-_ATTEMPTS, _PROCESSOR_SECONDS, _WALL_SECONDS, _NEIGHBOURS = 2, 15, 90, 25
+_ATTEMPTS, _CPU_SECONDS, _WALL_SECONDS, _NEIGHBOURS = 2, 15, 90, 25
 #: These reach a server from C, where only the kernel can stop them.
 _NATIVE_CLIENTS = ("psycopg", "psycopg2", "MySQLdb", "pyodbc", "cx_Oracle", "grpc", "pycurl", "zmq")
 
@@ -45,20 +46,18 @@ def _warm_hypothesis(copy: str) -> None:
     """Its tables of characters take a second to build: once here, rather than in every fork."""
     os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = os.path.join(os.path.dirname(copy), ".hypothesis")
     with contextlib.suppress(Exception):  # It may be missing.
-        drawn_examples(str, 2, 0)
+        drawn_values(shape_of(str), 2, 0)
 
 
 class Search:
     def __init__(self, request: Message) -> None:
         recording = request["recording"]
-        self._vocabulary = Vocabulary(
-            guard().control.copy, request["sources"], recording["statements"]
-        )
+        self._scope = Scope(guard().control.copy, request["sources"], recording["statements"])
         self._seeds = [
             (Seed(tuple(Step(*step) for step in seed["script"]), seed["test"]), seed)
             for seed in recording["seeds"]
         ]
-        self._precedents = Precedents(seed.script for seed, _ in self._seeds)
+        self._recorded = RecordedArguments(seed.script for seed, _ in self._seeds)
         own = (
             text.split()[1] for text in recording["statements"].values() if text.startswith("from ")
         )
@@ -66,12 +65,12 @@ class Search:
             *request["modules"],
             *(name for name in own if name in request["sources"].values()),
         ]
-        self._original = Imported(
-            self._vocabulary, list(dict.fromkeys(modules)), set(request["forbidden"])
+        self._original = ProjectImport(
+            self._scope, list(dict.fromkeys(modules)), set(request["forbidden"])
         )
-        self._api = Api(self._vocabulary)
+        self._api = Api(self._scope)
         self._api.refresh()
-        _warm_hypothesis(self._vocabulary.copy)
+        _warm_hypothesis(self._scope.copy)
 
     def _seeds_for(self, mutant: Message) -> list[Seed]:
         """Those that end in the function, those that pass through it, then others in its file."""
@@ -109,30 +108,33 @@ class Search:
         return json.loads(answer) if answer.endswith(b"}") else None
 
     def _work(self, mutant: Message, folder: str, work: Callable[[Replayer], Message]) -> Message:
-        sandbox = confine(folder, _PROCESSOR_SECONDS)
+        sandbox = confine(folder, _CPU_SECONDS)
         clients = [name for name in _NATIVE_CLIENTS if name in sys.modules]
         if clients and not sandbox.holds_for_c_code:
             reason = (
                 f"Not searched: the project uses {clients[0]}, which this system cannot confine."
             )
             return {"outcome": "skipped", "description": reason}
-        surroundings = Surroundings(self._vocabulary, sandbox, folder)
-        worlds = Worlds(self._vocabulary, self._original, mutant)
-        return work(Replayer(self._vocabulary, surroundings, worlds, mutant))
+        environment = Environment(self._scope, sandbox, folder)
+        versions = Versions(self._scope, self._original, mutant)
+        return work(Replayer(self._scope, environment, versions, mutant))
 
-    def _hunt(self, replayer: Replayer, mutant: Message, attempt: int) -> Message:
-        module = sys.modules.get(self._vocabulary.sources[mutant["path"]])
+    def _search(self, replayer: Replayer, mutant: Message, attempt: int) -> Message:
+        module = sys.modules.get(self._scope.sources[mutant["path"]])
         if module is None:
             return {
                 "outcome": "skipped",
                 "description": "Not searched: its module cannot be imported outside the tests.",
             }
-        constants = {n: v for n, v in vars(module).items() if type(v) in (int, float, str, bytes)}
         function = mutant["function"]
         entries = self._api.leading_to(function["name"], function["className"])
-        clues = Clues(mutant, constants)
-        hunt = Hunt(mutant, self._vocabulary, replayer, clues, self._precedents, entries, attempt)
-        return hunt.search(self._seeds_for(mutant)[:: -1 if attempt else 1])
+        first, last = (line - function["lines"][0] + 1 for line in mutant["statement"])
+        lines = range(first, last + 1)
+        clues = Clues(function["original"], function["mutated"], lines, vars(module))
+        search = MutantSearch(
+            mutant, self._scope, replayer, clues, self._recorded, entries, attempt
+        )
+        return search.search(self._seeds_for(mutant)[:: -1 if attempt else 1])
 
     def _repeats(self, mutant: Message, example: Message) -> bool:
         """In new forks, where nothing that the search did is left over."""
@@ -146,12 +148,12 @@ class Search:
         reply = None
         for attempt in range(_ATTEMPTS):
             reply = self._confined(
-                mutant, functools.partial(self._hunt, mutant=mutant, attempt=attempt)
+                mutant, functools.partial(self._search, mutant=mutant, attempt=attempt)
             )
             if reply and (reply["outcome"] != "found" or self._repeats(mutant, reply["example"])):
                 return reply
         if reply:
-            return {"outcome": "none", "calls": 0, "hadLeads": True}
+            return {"outcome": "none", "calls": 0, "wasUnrepeatable": True}
         return {
             "outcome": "skipped",
             "description": "The search was cut short: its process crashed or hung.",

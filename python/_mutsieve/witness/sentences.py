@@ -3,11 +3,11 @@
 import re
 from itertools import takewhile
 
-from _mutsieve.witness.difference import Difference, Finding
+from _mutsieve.calls.script import Step
+from _mutsieve.witness.difference import Comparison, Difference
 from _mutsieve.witness.draft import Draft
 from _mutsieve.witness.layout import double_quoted
 from _mutsieve.witness.replay import ERROR, OUTPUT, Run
-from _mutsieve.witness.script import Step
 
 _LONGEST_SET_UP, _LONGEST_QUOTE, _CONTEXT = 260, 90, 20
 
@@ -38,7 +38,7 @@ def _behaviour(run: Run, kind: str = "") -> str:
         return f"raises {type(run.error).__name__}"
     if kind == "warning":
         return f"gives a {run.warning.__name__}" if run.warning else "gives no warning"
-    value = run.facts.values.get(run.script[-1].name)
+    value = run.observations.values.get(run.script[-1].name)
     return f"returns {_quoted(value)}" if value else "succeeds"
 
 
@@ -51,8 +51,8 @@ def _after(steps: list[Step], claim: str) -> str:
     return f"After {len(codes)} steps that end with `{_quoted(steps[-1].code)}`, {claim}."
 
 
-def sentence(finding: Finding, difference: Difference) -> str:
-    run, (kind, subject, original, mutated) = finding.original, difference
+def sentence(comparison: Comparison, difference: Difference) -> str:
+    run, (kind, subject, original, mutated) = comparison.original, difference
     if kind == "value" and subject != OUTPUT and ERROR not in subject:
         draft = Draft(run, subject, True)
         verb = "returns" if draft.subject.endswith(")") else "is"
@@ -61,7 +61,9 @@ def sentence(finding: Finding, difference: Difference) -> str:
         )
     *before, last = Draft(run, "", True).set_up
     if kind != "value":
-        told = f"{_behaviour(run, kind)}, but {_behaviour(finding.mutated, kind)} with this mutant"
+        told = (
+            f"{_behaviour(run, kind)}, but {_behaviour(comparison.mutated, kind)} with this mutant"
+        )
     elif subject == OUTPUT:
         told = f"prints {_contrast(original, mutated)}"
     else:
@@ -70,8 +72,8 @@ def sentence(finding: Finding, difference: Difference) -> str:
     return _after(before, f"`{_quoted(last.source)}` {told}")
 
 
-def wording_sentence(finding: Finding) -> str:
-    _, subject, original, mutated = finding.differences[0]
-    last = Draft(finding.original, "", True).set_up[-1].source
+def wording_sentence(comparison: Comparison) -> str:
+    _, subject, original, mutated = comparison.differences[0]
+    last = Draft(comparison.original, "", True).set_up[-1].source
     what = "the text" if re.search(r"\b_\d|^raised", subject) else subject
     return f"Only wording differs: for `{_quoted(last)}`, {what} is {_contrast(original, mutated)}."

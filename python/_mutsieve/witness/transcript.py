@@ -12,12 +12,12 @@ from dataclasses import dataclass, field
 from types import FrameType, FunctionType, GeneratorType, MethodType
 from typing import Any
 
+from _mutsieve.calls.api import STATEMENTS, SYNTAX, Api, EntryPoint, awaited
+from _mutsieve.calls.samples import ECHO_CALLBACK
+from _mutsieve.calls.scope import InexpressibleError, Scope
+from _mutsieve.calls.script import Step
+from _mutsieve.calls.source import Writer
 from _mutsieve.control import is_within
-from _mutsieve.witness.api import STATEMENTS, SYNTAX, Api, Entry, awaited
-from _mutsieve.witness.conventions import ECHO
-from _mutsieve.witness.script import Step
-from _mutsieve.witness.values import Writer
-from _mutsieve.witness.vocabulary import InexpressibleError, Vocabulary
 
 _LARGEST_FILE, _SHORTEST_TOKEN, _MOST_YIELDS = 1000, 12, 41
 
@@ -45,12 +45,12 @@ class Recorded:
 
 
 class Transcript:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
         self.steps: list[Recorded] = []
         self.test = ""
-        self._api = Api(vocabulary)
-        self._writer = Writer(vocabulary, False, self._special)
+        self._api = Api(scope)
+        self._writer = Writer(scope.name_of, self._special)
         #: Objects are kept alive, so that no other takes their id.
         self._objects: dict[int, tuple[Any, str]] = {}
         self._recent: list[tuple[Any, str]] = []
@@ -72,7 +72,7 @@ class Transcript:
         """Later calls refer to objects and to long texts, such as tokens, by their variable."""
         kind = type(value)
         if kind is MethodType and self.steps[-1].step.name == name:
-            # An object hands on the method of another, and the test calls that at once.
+            # A proxy returned another object's method, which the test is about to call.
             self._forwarded[id(value.__self__), value.__name__] = (
                 value,
                 self.steps.pop().step.source,
@@ -84,7 +84,7 @@ class Transcript:
             self._recent.append((value, name))
 
     def _has_identity(self, kind: type) -> bool:
-        return self.vocabulary.is_project_class(kind) or self.vocabulary.is_from_tests(kind)
+        return self.scope.is_project_class(kind) or self.scope.is_from_tests(kind)
 
     def _special(self, value: Any) -> str | None:
         if id(value) in self._objects:
@@ -103,16 +103,16 @@ class Transcript:
             for name, held in _attributes(holder).items():
                 if held is value and not name.startswith("_"):
                     return f"{variable}.{name}"
-        for module in self.vocabulary.sources.values():
+        for module in self.scope.sources.values():
             for name, held in _attributes(sys.modules.get(module)).items():
                 if held is value and not name.startswith("_"):
-                    return self.vocabulary.imported(module, name, value)
+                    return self.scope.imported(module, name, value)
         return None
 
     def _path(self, path: str, as_text: bool) -> str | None:
         part = temporary_part(path, self._temporary)
         is_file = path.startswith("/") and os.path.isfile(path)
-        if part is None and not is_within(path, self.vocabulary.copy):
+        if part is None and not is_within(path, self.scope.copy):
             return None
         if part is None and not is_file:
             raise InexpressibleError
@@ -129,7 +129,7 @@ class Transcript:
         self._prepared.add(part)
         return in_tmp_path(part, as_text)
 
-    def _note_surroundings(self) -> None:
+    def _record_environment(self) -> None:
         write = self._writer.write
         if self.test and sys.argv != self._arguments:
             self._arguments = list(sys.argv)
@@ -139,7 +139,7 @@ class Transcript:
             if self.test and not name.startswith("PYTEST_"):
                 self._add(f"monkeypatch.setenv({name!r}, {write(value)})", True)
 
-    def _entry(self, frame: FrameType, first: Any) -> Entry | None:
+    def _entry(self, frame: FrameType, first: Any) -> EntryPoint | None:
         self._api.refresh()
         if self._has_identity(type(first)):
             self._api.add_class(type(first))
@@ -180,7 +180,7 @@ class Transcript:
             return self._writer.write(value)
         except InexpressibleError:
             if inspect.isroutine(value):
-                return ECHO
+                return ECHO_CALLBACK
             raise
 
     def call(self, frame: FrameType) -> tuple[Recorded, Any] | None:
@@ -196,23 +196,23 @@ class Transcript:
         if function is None:
             return None
         given, named = self._given(frame, function)
-        self._note_surroundings()
+        self._record_environment()
         write = self._writer.write
         has_receiver = entry is not None and entry.kind not in ("function", "staticmethod")
         arguments = [self._argument(value) for value in given[has_receiver:]]
         arguments += [f"{name}={self._argument(value)}" for name, value in named.items()]
         if entry is None:
             return self._add(awaited(f"{write(function)}({', '.join(arguments)})", function)), None
-        source = self._spoken(entry, first, arguments)
+        source = self._source_of_call(entry, first, arguments)
         is_statement = entry.kind == "setter" or entry.name in STATEMENTS
         built = first if entry.name == "__init__" else None
         return self._add(awaited(source, function), is_statement), built
 
-    def _spoken(self, entry: Entry, first: Any, arguments: list[str]) -> str:
+    def _source_of_call(self, entry: EntryPoint, first: Any, arguments: list[str]) -> str:
         name, listed, write = entry.name, ", ".join(arguments), self._writer.write
         if entry.kind == "function":
             held = vars(entry.owner)[name]
-            return f"{self.vocabulary.imported(entry.owner.__name__, name, held)}({listed})"
+            return f"{self.scope.imported(entry.owner.__name__, name, held)}({listed})"
         if name == "__init__":
             return f"{write(type(first))}({listed})"
         if forwarded := self._forwarded.pop((id(first), name), None):

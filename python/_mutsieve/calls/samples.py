@@ -9,9 +9,10 @@ import pathlib
 import re
 import typing
 import uuid
+from collections import abc
 from typing import Any
 
-from _mutsieve.fuzz.rendering import Snippet
+from _mutsieve.calls.source import Snippet
 
 _TEXTS = ["abc", "", " ", "a", "A", "0", "12", "-1", "1.5", "Hello World", " a ", "a,b", "a=b"]
 _TEXTS += ["a.b", "a_b", "a-b", "a:b", "a/b", "a@b.co", "\n", "a\nb", "\t", "_", ".", "-", "%"]
@@ -47,23 +48,31 @@ BOUNDARIES: dict[Any, list[Any]] = {
     },
 }
 
-CALLABLES = (
+_CALLABLES = (
     Snippet("lambda *args: args[0] if args else 0"),
     Snippet("lambda *args: True"),
     Snippet("lambda *args: False"),
 )
 
-_TEXT_FILES: list[tuple[str, tuple[str, ...]]] = [
-    ("io.StringIO('a\\nb\\n')", ("io",)),
-    ("io.StringIO()", ("io",)),
-]
-STAND_INS: dict[Any, list[tuple[str, tuple[str, ...]]]] = {
+#: Shows what a wrapper passes on to the function that it wraps.
+ECHO_CALLBACK = "lambda *args, **kwargs: (args, kwargs)"
+
+_TEXT_FILES = (Snippet("io.StringIO('a\\nb\\n')"), Snippet("io.StringIO()"))
+#: Simple objects in the place of those that a caller would pass.
+STAND_INS: dict[Any, tuple[Snippet, ...]] = {
+    abc.Callable: _CALLABLES,
     typing.IO: _TEXT_FILES,
     typing.TextIO: _TEXT_FILES,
-    typing.BinaryIO: [("io.BytesIO(b'abc')", ("io",)), ("io.BytesIO()", ("io",))],
-    re.Pattern: [("re.compile('a+')", ("re",)), ("re.compile('')", ("re",))],
-    Exception: [("ValueError('a')", ())],
-    BaseException: [("ValueError('a')", ())],
+    typing.BinaryIO: (Snippet("io.BytesIO(b'abc')"), Snippet("io.BytesIO()")),
+    re.Pattern: (Snippet("re.compile('a+')"), Snippet("re.compile('')")),
+    Exception: (Snippet("ValueError('a')"),),
+    BaseException: (Snippet("ValueError('a')"),),
+}
+
+#: Values for parameters with these names. Most others of their type would only be refused.
+BY_NAME: dict[str, list[Any]] = {
+    r"(.*_)?(encoding|charset|codec)": ["latin-1", "utf-16", "ascii"],
+    r"timer|clock": [Snippet("lambda: 0"), Snippet("lambda: 1000")],
 }
 
 ALPHABET = "abcxyzABZ0123456789 _-.,:;/=@#%&+*?!'\"\\()[]{}<>\n\téß²日"

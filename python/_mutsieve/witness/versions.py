@@ -1,4 +1,4 @@
-"""The project as it is, and as it is with one mutant, side by side in one process."""
+"""Switches one process between the original project and one mutant of it."""
 
 import contextlib
 import importlib
@@ -11,34 +11,34 @@ from typing import Any
 
 import pytest
 
+from _mutsieve.calls.running import Interrupted
+from _mutsieve.calls.scope import Scope, real_path
 from _mutsieve.channel import Message
 from _mutsieve.runner.swap import CannotSwapError, LiveFunctions, Swap
-from _mutsieve.witness.surroundings import Abandoned
-from _mutsieve.witness.vocabulary import Vocabulary, real_path
 
-#: The functions that the search ran into, and must not call.
-trespasses: list[str] = []
+#: The forbidden functions that the current script has called, even if it caught the error.
+_forbidden_calls: list[str] = []
 
 
-def trespass(name: str) -> None:
-    trespasses.append(name)
-    raise Abandoned
+def refuse_call(name: str) -> None:
+    _forbidden_calls.append(name)
+    raise Interrupted
 
 
 def _refusing(code: CodeType) -> CodeType:
-    """Code that can stand in for `code`, as it has as many free variables."""
+    """Code that refuses the call. To replace `code`, it needs as many free variables."""
     cells = "".join(f"cell{index}, " for index in range(len(code.co_freevars)))
-    refusal = f"__import__({__name__!r}, fromlist=['_']).trespass({code.co_name!r})"
+    refusal = f"__import__({__name__!r}, fromlist=['_']).refuse_call({code.co_name!r})"
     outer = compile(f"lambda {cells}: lambda *a, **k: ({refusal}, {cells})", "<refusal>", "eval")
     for _ in range(2):
         outer = next(each for each in outer.co_consts if isinstance(each, CodeType))
     return outer
 
 
-class Imported:
-    """One import of the project's modules, with the functions that must not run disarmed."""
+class ProjectImport:
+    """One import of the project's modules, in which the forbidden functions refuse to run."""
 
-    def __init__(self, vocabulary: Vocabulary, names: list[str], forbidden: set[str]) -> None:
+    def __init__(self, scope: Scope, names: list[str], forbidden: set[str]) -> None:
         for name in names:
             # A module may need what is not installed, or exit. Scripts that use it then fail.
             with contextlib.suppress(Exception, SystemExit):
@@ -47,11 +47,11 @@ class Imported:
         self.modules: dict[str, ModuleType] = {
             name: module
             for name, module in sys.modules.items()
-            if vocabulary.is_project_file(getattr(module, "__dict__", {}).get("__file__") or "")
+            if scope.is_project_file(getattr(module, "__dict__", {}).get("__file__") or "")
         }
-        self.live = LiveFunctions(vocabulary.copy)
+        self.live = LiveFunctions(scope.copy)
         for (path, line, _), functions in self.live.functions.items():
-            key = f"{os.path.relpath(path, vocabulary.copy)}:{line}"
+            key = f"{os.path.relpath(path, scope.copy)}:{line}"
             for function in functions if key in forbidden else ():
                 function.__code__ = _refusing(function.__code__)
         held = [value for module in self.modules.values() for value in vars(module).values()]
@@ -59,17 +59,19 @@ class Imported:
         self.caches = [each for each in held if type(each).__name__ == "_lru_cache_wrapper"]
 
 
-class Worlds:
-    def __init__(self, vocabulary: Vocabulary, original: Imported, mutant: Message) -> None:
+class Versions:
+    """Swaps the mutated function's code where it can, and otherwise imports the project again."""
+
+    def __init__(self, scope: Scope, original: ProjectImport, mutant: Message) -> None:
         self._original = self._mutated = original
         self._swap: Swap | None = None
         with contextlib.suppress(CannotSwapError):
             swap = Swap(original.live, mutant["swap"]) if mutant.get("swap") else None
             self._swap = swap if swap and swap.is_reversible else None
         if self._swap is None:
-            self._mutated = self._import_again(vocabulary, mutant)
+            self._mutated = self._import_again(scope, mutant)
 
-    def _import_again(self, vocabulary: Vocabulary, mutant: Message) -> Imported:
+    def _import_again(self, scope: Scope, mutant: Message) -> ProjectImport:
         get_code: Callable[..., Any] = SourceFileLoader.get_code
 
         def get_mutated_code(loader: SourceFileLoader, name: str) -> Any:
@@ -82,17 +84,17 @@ class Worlds:
         try:
             with pytest.MonkeyPatch.context() as patch:
                 patch.setattr(SourceFileLoader, "get_code", get_mutated_code)
-                return Imported(vocabulary, self._original.names, self._original.forbidden)
+                return ProjectImport(scope, self._original.names, self._original.forbidden)
         finally:
             sys.modules.update(self._original.modules)
 
     @contextlib.contextmanager
     def entered(self, is_mutated: bool) -> Iterator[None]:
-        world = self._mutated if is_mutated else self._original
-        sys.modules.update(world.modules)
-        for cache in world.caches:
+        version = self._mutated if is_mutated else self._original
+        sys.modules.update(version.modules)
+        for cache in version.caches:
             cache.cache_clear()
-        trespasses.clear()
+        _forbidden_calls.clear()
         if is_mutated and self._swap:
             self._swap.apply()
         try:
@@ -101,5 +103,5 @@ class Worlds:
             if self._swap:
                 self._swap.revert()
             sys.modules.update(self._original.modules)
-        if trespasses:
-            raise Abandoned
+        if _forbidden_calls:
+            raise Interrupted

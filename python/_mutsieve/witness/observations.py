@@ -11,10 +11,10 @@ from functools import cache, cached_property
 from types import MemberDescriptorType, SimpleNamespace
 from typing import Any
 
-from _mutsieve.witness.values import Writer
-from _mutsieve.witness.vocabulary import InexpressibleError, Vocabulary
+from _mutsieve.calls.scope import InexpressibleError, Scope
+from _mutsieve.calls.source import Writer
 
-_MOST_FACTS, _MOST_ITEMS, _MOST_YIELDS, _DEEPEST = 120, 5, 12, 3
+_MOST_VALUES, _MOST_ITEMS, _MOST_YIELDS, _DEEPEST = 120, 5, 12, 3
 _LONGEST_EXPECTATION, _SHORT = 240, 50
 _SCALARS = (type(None), bool, int, float, str, bytes)
 _MESSAGE_NAMES = re.compile(r"(^|_)(message|msg|help|description|usage|reason|detail)s?$")
@@ -35,19 +35,19 @@ def _public_attributes(value: object) -> list[str]:
     return [name for name in dict.fromkeys(names) if name.isidentifier() and name[0] != "_"]
 
 
-class Facts:
-    """Expressions, each with the source of the value that it has."""
+class Observations:
+    """What was seen after a run: expressions, each with the source of its value."""
 
-    def __init__(self, vocabulary: Vocabulary, writer: Writer) -> None:
+    def __init__(self, scope: Scope, writer: Writer) -> None:
         self.values: dict[str, str] = {}
         #: Text for people to read, which a test should not pin.
         self.wording: dict[str, str] = {}
-        self._vocabulary = vocabulary
+        self._scope = scope
         self._writer = writer
         self._seen: dict[int, object] = {}
 
     def add(self, subject: str, value: Any, depth: int = 0) -> None:
-        if len(self.values) >= _MOST_FACTS or id(value) in self._seen:
+        if len(self.values) >= _MOST_VALUES or id(value) in self._seen:
             return
         try:
             source = self._writer.write(value)
@@ -60,19 +60,19 @@ class Facts:
         if not source:
             self._seen[id(value)] = value
             self._add_type(subject, value)
-        with contextlib.suppress(Exception):  # The project's own objects may refuse anything.
+        with contextlib.suppress(Exception):  # The project's own objects may raise anything.
             self._add_parts(subject, value, depth, 0 < len(source) <= _SHORT)
 
     def _add_type(self, subject: str, value: Any) -> None:
         self.values[f"{subject} is not None"] = "True"
         kind = type(value)
-        if self._vocabulary.is_project_class(kind) and not kind.__name__.startswith("_"):
+        if self._scope.is_project_class(kind) and not kind.__name__.startswith("_"):
             with contextlib.suppress(InexpressibleError):
-                self.values[f"isinstance({subject}, {self._vocabulary.name_of(kind)})"] = "True"
+                self.values[f"isinstance({subject}, {self._scope.name_of(kind)})"] = "True"
 
     def _add_parts(self, subject: str, value: Any, depth: int, is_short: bool) -> None:
         kind = type(value)
-        is_own = self._vocabulary.is_project_class(kind) or self._vocabulary.is_from_tests(kind)
+        is_own = self._scope.is_project_class(kind) or self._scope.is_from_tests(kind)
         if isinstance(value, (dict, list, tuple)):
             self._add_items(subject, value, depth, is_short)
         elif kind in (io.StringIO, io.BytesIO):

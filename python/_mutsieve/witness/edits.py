@@ -6,12 +6,11 @@ import random
 from collections.abc import Callable
 from typing import Any
 
-from _mutsieve.witness.api import Entry
-from _mutsieve.witness.arguments import Supplier
-from _mutsieve.witness.calls import Calls, has_method, variables_before
-from _mutsieve.witness.literals import Clues, Nudger, is_negative_number
-from _mutsieve.witness.replay import Run
-from _mutsieve.witness.script import (
+from _mutsieve.calls.api import EntryPoint
+from _mutsieve.calls.arguments import Arguments
+from _mutsieve.calls.clues import Clues
+from _mutsieve.calls.scope import Scope
+from _mutsieve.calls.script import (
     Script,
     Step,
     main_call,
@@ -20,8 +19,10 @@ from _mutsieve.witness.script import (
     substituted,
     without,
 )
-from _mutsieve.witness.surroundings import CLOCK_START
-from _mutsieve.witness.vocabulary import Vocabulary
+from _mutsieve.witness.environment import CLOCK_START
+from _mutsieve.witness.literal_edits import LiteralEditor, is_negative_number
+from _mutsieve.witness.new_calls import NewCalls, has_method, variables_before
+from _mutsieve.witness.replay import Run
 
 _LITERALS = (ast.Constant, ast.List, ast.Tuple, ast.Dict)
 
@@ -58,66 +59,69 @@ def _with_source(script: Script, index: int, tree: ast.AST) -> Script:
     return (*script[:index], Step(script[index].name, ast.unparse(tree)), *script[index + 1 :])
 
 
-class Moves:
-    """A move that does not fit its script raises LookupError, as a choice from nothing does."""
+class ScriptEditor:
+    """Makes random edits. One that does not suit the script raises LookupError."""
 
     def __init__(
         self,
-        chance: random.Random,
-        vocabulary: Vocabulary,
+        rng: random.Random,
+        scope: Scope,
         clues: Clues,
-        supplier: Supplier,
-        entries: list[Entry],
+        arguments: Arguments,
+        entries: list[EntryPoint],
     ) -> None:
-        self._chance = chance
-        self._pick = chance.choice
-        self._vocabulary = vocabulary
-        self._nudger = Nudger(chance, clues)
-        self._supplier = supplier
+        self._rng = rng
+        self._pick = rng.choice
+        self._scope = scope
+        self._literals = LiteralEditor(rng, clues)
+        self._arguments = arguments
         self._entries = entries
-        self.calls = Calls(chance, vocabulary, clues, supplier, entries)
+        self.calls = NewCalls(rng, scope, clues, arguments, entries)
         self._weights: dict[Callable[[Run], Script], int] = {
-            self._nudge: 8,
+            self._change_literal: 8,
             self._give_argument: 6,
             self._omit_argument: 1,
             self._pass_by_name: 4 if clues.spreads_keywords else 0,
-            self._follow_up: 5,
-            self._interpose: 2,
-            self._call_sibling: 1,
-            self._compare_with_twin: 1,
+            self._append_call: 5,
+            self._insert_call: 2,
+            self._call_other_method: 1,
+            self._compare_with_copy: 1,
             self._repeat: 2,
-            self._reopen: 1,
-            self._leave_out: 1,
-            self._name_argument: 1,
-            self._let_time_pass: 2,
+            self._use_second_object: 1,
+            self._drop_step: 1,
+            self._extract_variable: 1,
+            self._advance_clock: 2,
         }
 
     def changed(self, run: Run) -> Script:
-        (move,) = self._chance.choices(list(self._weights), list(self._weights.values()))
-        return move(run)
+        (edit,) = self._rng.choices(list(self._weights), list(self._weights.values()))
+        return edit(run)
 
     def with_result_used(self, run: Run) -> Script:
         name = run.script[-1].name
-        return (*run.script, self.calls.use({name: run.result}, new_variable(run.script)))
+        return (
+            *run.script,
+            self.calls.call_on_object({name: run.result}, new_variable(run.script)),
+        )
 
     def _index(self, run: Run) -> int:
         last = len(run.script) - 1
         entering = self._pick(sorted(run.entering) or [last])
-        return self._pick((last, entering, entering, self._chance.randint(0, last)))
+        return self._pick((last, entering, entering, self._rng.randint(0, last)))
 
-    def _nudged(self, run: Run, index: int) -> ast.AST:
+    def _with_literal_changed(self, run: Run, index: int) -> ast.AST:
         tree = parse(run.script[index].source)
         node = self._pick(
             [] if "monkeypatch.setattr(time" in run.script[index].source else _literals(tree)
         )
         changed: ast.AST = _Replacement(
-            node, self._nudger.nudged(node, _numbers(run.script))
+            node, self._literals.edited(node, _numbers(run.script))
         ).visit(tree)
         return changed
 
-    def _nudge(self, run: Run) -> Script:
+    def _change_literal(self, run: Run) -> Script:
         index = self._index(run)
-        return _with_source(run.script, index, self._nudged(run, index))
+        return _with_source(run.script, index, self._with_literal_changed(run, index))
 
     def _call_at(self, run: Run, index: int) -> tuple[ast.AST, ast.Call]:
         tree = parse(run.script[index].source)
@@ -128,7 +132,7 @@ class Moves:
     def _give_argument(self, run: Run) -> Script:
         tree, call = self._call_at(run, index := self._index(run))
         callee = eval(ast.unparse(call.func), run.names)
-        self._supplier.add_keyword(call, callee, variables_before(run, index))
+        self._arguments.add_keyword(call, callee, variables_before(run, index))
         return _with_source(run.script, index, tree)
 
     def _omit_argument(self, run: Run) -> Script:
@@ -140,28 +144,28 @@ class Moves:
         return _with_source(run.script, index, tree)
 
     def _pass_by_name(self, run: Run) -> Script:
-        """A wrapper has to hand on both kinds of argument."""
+        """Shows whether a wrapper passes on keyword arguments too."""
         tree, call = self._call_at(run, index := self._index(run))
-        slots = self._supplier.slots(eval(ast.unparse(call.func), run.names))
-        parameter = slots[len(call.args) - 1].parameter
+        parameters = self._arguments.parameters(eval(ast.unparse(call.func), run.names))
+        parameter = parameters[len(call.args) - 1]
         if parameter.kind is not parameter.POSITIONAL_OR_KEYWORD:
             raise LookupError
         call.keywords.insert(0, ast.keyword(parameter.name, call.args.pop()))
         return _with_source(run.script, index, tree)
 
-    def _follow_up(self, run: Run) -> Script:
+    def _append_call(self, run: Run) -> Script:
         script = run.script[:-1] if run.error else run.script
         return (
             *script,
-            self.calls.use(variables_before(run, len(script)), new_variable(run.script)),
+            self.calls.call_on_object(variables_before(run, len(script)), new_variable(run.script)),
         )
 
-    def _interpose(self, run: Run) -> Script:
+    def _insert_call(self, run: Run) -> Script:
         index = self._index(run)
-        step = self.calls.use(variables_before(run, index), new_variable(run.script))
+        step = self.calls.call_on_object(variables_before(run, index), new_variable(run.script))
         return (*run.script[:index], step, *run.script[index:])
 
-    def _call_sibling(self, run: Run) -> Script:
+    def _call_other_method(self, run: Run) -> Script:
         """The same arguments, given to another method: one that leads to the mutant."""
         tree, call = self._call_at(run, index := len(run.script) - 1)
         if not isinstance(call.func, ast.Attribute):
@@ -171,28 +175,36 @@ class Moves:
         call.func.attr = self._pick([each.name for each in named if has_method(receiver, each)])
         return _with_source(run.script, index, tree)
 
-    def _compare_with_twin(self, run: Run) -> Script:
+    def _compare_with_copy(self, run: Run) -> Script:
         """Equality and hashes only show between two objects."""
         index = self._index(run)
         step, script = run.script[index], run.script[: index + 1]
         kind = type(run.names[step.name])
-        if not inspect.isfunction(kind.__eq__) or not self._vocabulary.is_project_class(kind):
+        if not inspect.isfunction(kind.__eq__) or not self._scope.is_project_class(kind):
             raise LookupError
-        source = ast.unparse(self._nudged(run, index)) if self._pick((0, 1, 1)) else step.source
-        script += (twin := Step(new_variable(script), source),)
-        return (*script, Step(new_variable(script), f"{step.name} == {twin.name}"))
+        source = (
+            ast.unparse(self._with_literal_changed(run, index))
+            if self._pick((0, 1, 1))
+            else step.source
+        )
+        script += (other := Step(new_variable(script), source),)
+        return (*script, Step(new_variable(script), f"{step.name} == {other.name}"))
 
     def _repeat(self, run: Run) -> Script:
-        """The same call again, or nearly the same: what a cache has to tell apart."""
+        """Makes the same call again, or nearly the same, which exercises a cache."""
         step = run.script[index := self._index(run)]
-        source = ast.unparse(self._nudged(run, index)) if self._pick((0, 0, 1)) else step.source
+        source = (
+            ast.unparse(self._with_literal_changed(run, index))
+            if self._pick((0, 0, 1))
+            else step.source
+        )
         script = run.script[:-1] if run.error else run.script
         for _ in range(self._pick((1, 1, 2))):
             script += (Step(step.name and new_variable((*run.script, *script)), source),)
         return script
 
-    def _reopen(self, run: Run) -> Script:
-        """The last step goes to a second object, made in the same way: on the same file, say."""
+    def _use_second_object(self, run: Run) -> Script:
+        """Repeats the last step on a second object that opens the same file."""
         *before, last = run.script
         first = self._pick([step for step in before if step.name and "tmp_path" in step.source])
         second = Step(new_variable(run.script), first.source)
@@ -202,11 +214,11 @@ class Moves:
         )
         return (*(before if run.error else run.script), second, again)
 
-    def _leave_out(self, run: Run) -> Script:
-        return without(run.script, self._chance.randrange(len(run.script)))
+    def _drop_step(self, run: Run) -> Script:
+        return without(run.script, self._rng.randrange(len(run.script)))
 
-    def _name_argument(self, run: Run) -> Script:
-        """A list or a dict in a variable can be looked at after the call."""
+    def _extract_variable(self, run: Run) -> Script:
+        """Puts a list or a dict in a variable, so that changes to it can be seen afterwards."""
         tree, call = self._call_at(run, index := self._index(run))
         given = [*call.args, *(each.value for each in call.keywords)]
         node = self._pick(
@@ -218,7 +230,7 @@ class Moves:
         )
         return (*script[:index], named, *script[index:])
 
-    def _let_time_pass(self, run: Run) -> Script:
+    def _advance_clock(self, run: Run) -> Script:
         seconds = self._pick(_numbers(run.script[-1:]) + _numbers(run.script) or [60])
         step = set_clock(
             self._pick(sorted(run.clocks)),

@@ -1,4 +1,4 @@
-"""What a script finds around it: pytest's fixtures, a still clock, and limits on its time."""
+"""What a script runs with: pytest's fixtures, a frozen clock, and limits on its time."""
 
 import contextlib
 import io
@@ -6,7 +6,6 @@ import logging
 import os
 import pathlib
 import shutil
-import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -15,20 +14,13 @@ from typing import Any
 
 import pytest
 
+from _mutsieve.calls.running import CallTimer, Interrupted
+from _mutsieve.calls.scope import Scope
 from _mutsieve.isolation.sandbox import Sandbox
-from _mutsieve.witness.vocabulary import Vocabulary
 
 CLOCK_START = 1_700_000_000.0
-_PROCESSOR_SECONDS, _WALL_SECONDS, _LONGEST_SLEEP = 0.25, 3.0, 0.02
+_CPU_SECONDS, _IDLE_SECONDS, _LONGEST_SLEEP = 0.25, 1.5, 0.02
 _CLOCKS = {"time": time.time, "monotonic": time.monotonic}
-
-
-class Abandoned(BaseException):
-    """The script took too long, or went where the search must not. It shows nothing."""
-
-
-def _abandon(*_: object) -> None:
-    raise Abandoned
 
 
 class _Log(logging.Handler):
@@ -40,26 +32,25 @@ class _Log(logging.Handler):
         self.lines.append(f"{record.msg} {record.args or ''}".strip())
 
 
-class Surroundings:
+class Environment:
     """One for each confined process."""
 
-    def __init__(self, vocabulary: Vocabulary, sandbox: Sandbox, folder: str) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, scope: Scope, sandbox: Sandbox, folder: str) -> None:
+        self._scope = scope
         self.sandbox = sandbox
         self.tmp_path = pathlib.Path(folder, "tmp_path")
         self.log = _Log()
         self.output, self.errors = io.StringIO(), io.StringIO()
-        #: The functions of `time` that the project asked for.
+        #: The clocks of `time` that the project read.
         self.clocks: set[str] = set()
         logging.root.handlers, logging.root.level = [self.log], logging.DEBUG
-        for alarm in (signal.SIGALRM, signal.SIGVTALRM):
-            signal.signal(alarm, _abandon)
+        self._timer = CallTimer(repeat_seconds=0.05)
         # Relative paths then mean what they do in a test, and a write to one is refused.
-        os.chdir(vocabulary.copy)
+        os.chdir(scope.copy)
 
-    def _still(self, name: str) -> Callable[[], float]:
+    def _frozen(self, name: str) -> Callable[[], float]:
         def clock() -> float:
-            if not self._vocabulary.is_project_file(sys._getframe(1).f_code.co_filename):
+            if not self._scope.is_project_file(sys._getframe(1).f_code.co_filename):
                 return _CLOCKS[name]()
             self.clocks.add(name)
             return CLOCK_START
@@ -69,11 +60,11 @@ class Surroundings:
     def _sleep(self, seconds: float) -> None:
         if seconds > _LONGEST_SLEEP:
             self.sandbox.refusals.append("a wait")
-            raise Abandoned
+            raise Interrupted
 
     @contextlib.contextmanager
-    def fresh(self, uses_files: bool, stills_clock: bool) -> Iterator[dict[str, Any]]:
-        """The fixtures for one script."""
+    def fresh(self, uses_files: bool, freezes_clock: bool) -> Iterator[dict[str, Any]]:
+        """The fixtures for one script. Raises Interrupted if the sandbox refused it anything."""
         if uses_files:
             shutil.rmtree(self.tmp_path, ignore_errors=True)
             self.tmp_path.mkdir(exist_ok=True)
@@ -84,18 +75,15 @@ class Surroundings:
             readouterr=lambda: SimpleNamespace(out=output.getvalue(), err=errors.getvalue())
         )
         with pytest.MonkeyPatch.context() as patch:
-            for name in _CLOCKS if stills_clock else ():
-                patch.setattr(time, name, self._still(name))
+            for name in _CLOCKS if freezes_clock else ():
+                patch.setattr(time, name, self._frozen(name))
             patch.setattr(time, "sleep", self._sleep)
             patch.setattr(sys, "stdout", output)
             patch.setattr(sys, "stderr", errors)
-            # They go on firing, for code that swallows the first.
-            signal.setitimer(signal.ITIMER_VIRTUAL, _PROCESSOR_SECONDS, 0.05)
-            signal.setitimer(signal.ITIMER_REAL, _WALL_SECONDS, 0.5)
+            self._timer.start(_CPU_SECONDS, _IDLE_SECONDS)
             try:
                 yield {"tmp_path": self.tmp_path, "monkeypatch": patch, "capsys": capsys}
             finally:
-                signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-                signal.setitimer(signal.ITIMER_REAL, 0)
+                self._timer.stop()
         if self.sandbox.refusals:
-            raise Abandoned
+            raise Interrupted

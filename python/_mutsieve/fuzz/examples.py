@@ -1,13 +1,14 @@
 """Reads arguments that a model or a docstring wrote. They are parsed, never evaluated."""
 
 import ast
+import keyword
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from _mutsieve.calls.source import to_source
 from _mutsieve.channel import Message
-from _mutsieve.fuzz.rendering import to_source
 
 _LONGEST_LITERAL = 20_000
 _UNREADABLE = (SyntaxError, ValueError, TypeError, RecursionError, MemoryError)
@@ -24,7 +25,7 @@ class Example:
 
 
 class _SpecialValues(ast.NodeTransformer):
-    """Infinity and NaN have no literal, and models slip into JSON's names."""
+    """Infinity and NaN have no literal, and models often write JSON's `true` and `null`."""
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         match node:
@@ -38,7 +39,7 @@ class _SpecialValues(ast.NodeTransformer):
 
 def _value(node: ast.expr) -> Any:
     value = ast.literal_eval(_SpecialValues().visit(node))
-    to_source(value, set())  # Refuses `...`, the one literal that is no argument.
+    to_source(value)  # Refuses `...`, the one literal that is no argument.
     return value
 
 
@@ -58,7 +59,7 @@ def proposed_example(proposal: Message) -> Example | None:
         kwargs = {each["name"]: parse_literal(each["value"]) for each in proposal["kwargs"]}
     except ValueError:
         return None
-    is_named_well = all(name.isidentifier() for name in kwargs)
+    is_named_well = all(name.isidentifier() and not keyword.iskeyword(name) for name in kwargs)
     return Example(args, kwargs, proposal["expected"]) if is_named_well else None
 
 

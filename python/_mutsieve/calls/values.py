@@ -1,36 +1,26 @@
-"""Values for a parameter: boundary values, and examples that Hypothesis draws from a seed.
+"""Values of a shape: boundary values, the code's own constants, and what Hypothesis draws.
 
-An instance of a class comes as a `Recipe` and a function as a `Snippet`, so nothing here runs the
-project's code. `build` turns any value into a fresh, real one, and `to_source` into an expression.
+An instance comes as a `Construction` and a function as a `Snippet`, so no code of the project runs.
 """
 
 import datetime
 import decimal
 import os
+import re
 import tempfile
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
-from _mutsieve.fuzz.hints import Slot, hint_of_value, slots_of
-from _mutsieve.fuzz.rendering import Recipe, UnrenderableError, build, to_source
-from _mutsieve.fuzz.samples import ALPHABET, BOUNDARIES
-from _mutsieve.fuzz.shapes import Shape, shape_of
+from _mutsieve.calls.constants import Constants
+from _mutsieve.calls.samples import ALPHABET, BOUNDARIES, BY_NAME
+from _mutsieve.calls.shapes import Shape
+from _mutsieve.calls.source import Construction
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-__all__ = [
-    "Slot",
-    "UnrenderableError",
-    "boundary_values",
-    "build",
-    "drawn_examples",
-    "hint_of_value",
-    "slots_of",
-    "to_source",
-]
-
+_COMMONEST = 4
 _MOST_ITEMS = 6
 _MOST_VARIED = 12
 
@@ -43,7 +33,7 @@ def _assemble(shape: Shape, values: Sequence[Any]) -> Any:
     maker, keywords = shape.detail
     pairs = list(zip(keywords, values, strict=True))
     positional = tuple(value for keyword, value in pairs if keyword is None)
-    return Recipe(maker, positional, {keyword: value for keyword, value in pairs if keyword})
+    return Construction(maker, positional, {keyword: value for keyword, value in pairs if keyword})
 
 
 def _filled(container: Any, items: Any) -> Any:
@@ -53,8 +43,9 @@ def _filled(container: Any, items: Any) -> Any:
         return container()
 
 
-def _boundaries(shape: Shape) -> list[Any]:
-    parts = [_boundaries(part) for part in shape.parts]
+def boundary_values(shape: Shape) -> list[Any]:
+    """An ordinary value of the shape, then its edges. Empty if no value of it can be made."""
+    parts = [boundary_values(part) for part in shape.parts]
     match shape.kind:
         case "unknown":
             return []
@@ -84,16 +75,45 @@ def _boundaries(shape: Shape) -> list[Any]:
     return [_assemble(shape, values) for values in (usual, *varied)]
 
 
-def boundary_values(hint: Any) -> list[Any]:
-    """An ordinary value of the type, then its edges. Empty if no value of it can be made."""
-    return _boundaries(hint if isinstance(hint, Shape) else shape_of(hint))
+def _from_constants(shape: Shape, constants: Constants) -> list[Any]:
+    match shape.kind:
+        case "union":
+            parts = (part for part in shape.parts if part.kind != "mapping")
+            return [value for part in parts for value in _from_constants(part, constants)]
+        case "many" if shape.parts[0].kind != "mapping":
+            items = _from_constants(shape.parts[0], constants)
+            return [_filled(shape.detail, [item]) for item in items]
+        case "mapping" if constants.keys and shape.parts[0].detail is str:
+            usual, *edges = boundary_values(shape.parts[1])[:_COMMONEST]
+            whole = dict.fromkeys(constants.keys, usual)
+            return [whole, *({**whole, key: edge} for key in constants.keys for edge in edges)]
+        case "scalar" if shape.detail is str:
+            # As the whole string, and as a separator inside one.
+            forms = ("{0}", "a{0}1", "a{0}1{0}2")
+            return [form.format(text) for form in forms for text in constants.texts]
+        case "scalar" if shape.detail is float:
+            return [float(each) for each in constants.numbers if abs(each) < 1e300]
+        case "scalar":
+            return [each for each in constants.numbers if type(each) is shape.detail]
+    return []
+
+
+def edge_values(shape: Shape, constants: Constants, first: int = _COMMONEST) -> list[Any]:
+    """The boundary values, with those made from the code's constants after the `first` few."""
+    boundaries = boundary_values(shape)
+    return [*boundaries[:first], *_from_constants(shape, constants), *boundaries[first:]]
+
+
+def values_for_name(name: str) -> list[Any]:
+    """The values that a parameter's name calls for, such as real encodings. Usually none."""
+    return next((values for names, values in BY_NAME.items() if re.fullmatch(names, name)), [])
 
 
 def _scalar_strategy(kind: type) -> "SearchStrategy[Any]":
     from hypothesis import strategies as st
 
     first, last = datetime.datetime(1900, 1, 1), datetime.datetime(2200, 1, 1)
-    # Sizes stay modest: `range(n)` with a vast `n` is slow, and that is no finding.
+    # Sizes stay modest: `range(n)` with a vast `n` is slow, which is no bug.
     drawn: dict[type, SearchStrategy[Any]] = {
         int: st.integers(-20, 20) | st.integers(-1000, 1000),
         float: st.integers(-400, 400).map(lambda n: n / 4) | st.floats(-1e6, 1e6, width=32),
@@ -126,14 +146,13 @@ def _strategy(shape: Shape) -> "SearchStrategy[Any]":
     return st.tuples(*parts).map(lambda values: _assemble(shape, values))
 
 
-def drawn_examples(hint: Any, count: int, seed: int) -> list[Any]:
-    """Up to `count` values of the type, the same for the same seed. Needs Hypothesis."""
+def drawn_values(shape: Shape, count: int, seed: int) -> list[Any]:
+    """Up to `count` values of the shape, the same for the same seed. Needs Hypothesis."""
     # Hypothesis keeps caches, by default in the current folder.
     storage = os.path.join(tempfile.gettempdir(), "hypothesis")
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", storage)
     import hypothesis
 
-    shape = hint if isinstance(hint, Shape) else shape_of(hint)
     examples: list[Any] = []
     if shape.kind == "unknown" or count < 1:
         return examples
@@ -154,3 +173,26 @@ def drawn_examples(hint: Any, count: int, seed: int) -> list[Any]:
 
     collect()
     return examples
+
+
+class ValuePools:
+    """Groups of values to choose from at random. Drawing is slow, so it is done once a shape."""
+
+    def __init__(self, draws: int, seed: int) -> None:
+        self._draws, self._seed = draws, seed
+        # A list, as a shape that holds a list cannot be hashed.
+        self._drawn: list[tuple[Shape, list[Any]]] = []
+
+    def _drawn_values(self, shape: Shape) -> list[Any]:
+        for known, values in self._drawn:
+            if known == shape:
+                return values
+        values = drawn_values(shape, self._draws, self._seed) if self._draws else []
+        self._drawn.append((shape, values))
+        return values
+
+    def pools(self, shape: Shape, constants: Constants, may_draw: bool = True) -> list[list[Any]]:
+        """The commonest edges, all the edges, and drawn values. No group is empty."""
+        edges = edge_values(shape, constants)
+        drawn = self._drawn_values(shape) if may_draw else []
+        return [pool for pool in (edges[:_COMMONEST], edges, drawn) if pool]

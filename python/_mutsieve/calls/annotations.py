@@ -12,20 +12,25 @@ from typing import Any
 from _mutsieve.outline import parse_quietly
 
 
+def parse_definition(source: str) -> ast.Module:
+    """Parses a function or a method, and keeps its line numbers."""
+    if not source[:1].isspace():
+        return parse_quietly(source)
+    # A string in a method may run to the margin, so the text cannot be dedented.
+    return ast.increment_lineno(parse_quietly(f"if True:\n{source}"), -1)
+
+
 def syntax_of(function: Any) -> ast.AST:
     """The function's syntax tree, or an empty one if its source cannot be had."""
     try:
-        source = inspect.getsource(function)
-        # A string in a method may run to the margin, so the text cannot be dedented.
-        is_indented = source[:1].isspace()
-        return parse_quietly(f"if True:\n{source}" if is_indented else source)
+        return parse_definition(inspect.getsource(function))
     except (OSError, TypeError, SyntaxError, ValueError):
         return ast.Module([], [])
 
 
 @functools.cache
 def _names_for_type_checkers(module: Any) -> dict[str, Any]:
-    """Its imports under `if TYPE_CHECKING`, as far as they load no more of the project."""
+    """Its imports under `if TYPE_CHECKING`, except those that would load more of the project."""
     names: dict[str, Any] = {"__package__": getattr(module, "__package__", None)}
     for node in ast.walk(syntax_of(module)):
         if isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
@@ -33,12 +38,12 @@ def _names_for_type_checkers(module: Any) -> dict[str, Any]:
                 each for each in node.body if isinstance(each, ast.Import | ast.ImportFrom)
             ):
                 with contextlib.suppress(ImportError):
-                    if _is_at_hand(each, names["__package__"]):
+                    if _is_loaded_or_standard(each, names["__package__"]):
                         exec(ast.unparse(each), names)
     return names
 
 
-def _is_at_hand(node: ast.Import | ast.ImportFrom, package: str | None) -> bool:
+def _is_loaded_or_standard(node: ast.Import | ast.ImportFrom, package: str | None) -> bool:
     if isinstance(node, ast.Import):
         name = node.names[0].name
     else:

@@ -1,20 +1,22 @@
 """A script is a few lines of Python that use the project as a test would.
 
-Scripts are kept as source, so whatever the search finds is something that a test can say.
+Scripts are kept as source, so whatever one shows can be written as a test.
 """
 
 import ast
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TypeVar
 
 _VARIABLE = re.compile(r"_\d+")
-#: Steps that share one of these can affect each other.
+#: The pytest fixtures that a script may use. Steps that share one can affect each other.
 FIXTURES = ("tmp_path", "monkeypatch", "capsys")
 
 
-class Step(NamedTuple):
+@dataclass(frozen=True)
+class Step:
     #: The variable that takes the result, such as `_3`. Empty for a statement.
     name: str
     source: str
@@ -25,6 +27,7 @@ class Step(NamedTuple):
 
 
 Script = tuple[Step, ...]
+AnyStep = TypeVar("AnyStep", bound=Step)
 
 
 def is_variable(name: str) -> bool:
@@ -68,37 +71,48 @@ def substituted(source: str, sources: Mapping[str, str]) -> str:
     return ast.unparse(_Substitution(sources).visit(ast.parse(source)))
 
 
-def renumbered(steps: Iterable[Step], first: int = 1) -> Script:
+def renumbered(steps: Iterable[Step]) -> Script:
+    """The same steps, with their variables numbered from 1."""
     names: dict[str, str] = {}
     result = []
-    for name, source in steps:
-        step_source = substituted(source, names)
-        if name:
-            names[name] = f"_{first + len(names)}"
-        result.append(Step(names.get(name, ""), step_source))
+    for step in steps:
+        source = substituted(step.source, names)
+        if step.name:
+            names[step.name] = f"_{len(names) + 1}"
+        result.append(Step(names.get(step.name, ""), source))
     return tuple(result)
 
 
-def is_whole(script: Script) -> bool:
-    """Whether every variable is set before it is used."""
+def is_runnable(script: Script) -> bool:
+    """Whether it has a step, and sets every variable before using it."""
     known: set[str] = set()
-    for name, source in script:
-        if not known.issuperset(variables(source)):
+    for step in script:
+        if not known.issuperset(variables(step.source)):
             return False
-        known.add(name)
+        known.add(step.name)
     return bool(script)
 
 
-def without(script: Script, index: int) -> Script:
+def without(script: tuple[AnyStep, ...], index: int) -> tuple[AnyStep, ...]:
     """The script less one step, and less the steps that need its result."""
     gone = {script[index].name}
     kept = list(script[:index])
     for step in script[index + 1 :]:
-        if gone.intersection(variables(step.source)):
+        if gone.intersection(mentions(step.source)):
             gone.add(step.name)
         else:
             kept.append(step)
     return tuple(kept)
+
+
+def needed_by_last(script: tuple[AnyStep, ...]) -> tuple[AnyStep, ...]:
+    """The last step, after those that make the values that it uses."""
+    needed, kept = set(mentions(script[-1].source)), [script[-1]]
+    for step in reversed(script[:-1]):
+        if step.name in needed:
+            needed.update(mentions(step.source))
+            kept.append(step)
+    return tuple(reversed(kept))
 
 
 def related_to_last(script: Script) -> list[int]:

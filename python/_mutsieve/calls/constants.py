@@ -1,13 +1,13 @@
-"""Finds the values that a function's own code singles out."""
+"""Finds the numbers and strings in a function's code that may matter as its inputs."""
 
 import ast
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from _mutsieve.fuzz.shapes import Shape
-from _mutsieve.strategies import boundary_values
+from _mutsieve.calls.literals import scalar
 
 _MOST = 16
 _LONGEST_TEXT = 40
@@ -16,29 +16,10 @@ _LONGEST_TEXT = 40
 @dataclass(frozen=True)
 class Constants:
     #: What it compares with, and the numbers on either side.
-    numbers: tuple[int | float, ...]
-    texts: tuple[str, ...]
-    #: What it looks up by name.
-    keys: tuple[str, ...]
-
-    def values_for(self, shape: Shape, usual: Any) -> list[Any]:
-        """Those that fit the shape. `usual` is an ordinary value of it."""
-        if shape.kind == "union":
-            return [value for part in shape.parts for value in self.values_for(part, None)]
-        if shape.kind == "many":
-            return [shape.detail([each]) for each in self.values_for(shape.parts[0], None)]
-        if shape.kind == "mapping" and usual and self.keys and shape.parts[0].detail is str:
-            whole = dict.fromkeys(self.keys, next(iter(usual.values())))
-            edges = boundary_values(shape.parts[1])[1:4]
-            return [whole, *({**whole, key: edge} for key in self.keys for edge in edges)]
-        if shape.kind != "scalar":
-            return []
-        if shape.detail is str:
-            forms = ("{0}", "a{0}1", "a{0}1{0}2")
-            return [form.format(text) for form in forms for text in self.texts]
-        if shape.detail is float:
-            return [float(each) for each in self.numbers if abs(each) < 1e300]
-        return [each for each in self.numbers if type(each) is shape.detail]
+    numbers: tuple[int | float, ...] = ()
+    texts: tuple[str, ...] = ()
+    #: The strings that it uses as subscripts.
+    keys: tuple[str, ...] = ()
 
 
 def _working_nodes(tree: ast.AST) -> Iterator[ast.AST]:
@@ -53,18 +34,12 @@ def _working_nodes(tree: ast.AST) -> Iterator[ast.AST]:
 
 
 def _compared(node: ast.expr, scope: Mapping[str, Any]) -> Any:
-    match node:
-        case ast.Constant(value=value):
-            return value
-        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(n) | float(n))):
-            return -n
-        case ast.Name(id=name):
-            return scope.get(name)
-    return None
+    value = scope.get(node.id) if isinstance(node, ast.Name) else scalar(node)
+    return None if type(value) is float and not math.isfinite(value) else value
 
 
 def constants_of(tree: ast.AST, scope: Mapping[str, Any]) -> Constants:
-    """`scope` holds the module's names, whose limits and tables count too."""
+    """`scope` holds the module's globals, as a function may compare with one of those."""
     compared: list[Any] = []
     texts: list[Any] = []
     keys: list[str] = []

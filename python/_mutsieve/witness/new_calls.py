@@ -6,56 +6,63 @@ import inspect
 import random
 from typing import Any
 
-from _mutsieve.witness.api import STATEMENTS, SYNTAX, Entry, awaited
-from _mutsieve.witness.arguments import Supplier, public_functions, public_methods
-from _mutsieve.witness.command_lines import command_line
-from _mutsieve.witness.literals import Clues
-from _mutsieve.witness.replay import Run
-from _mutsieve.witness.script import (
+from _mutsieve.calls.api import (
+    STATEMENTS,
+    SYNTAX,
+    EntryPoint,
+    awaited,
+    public_functions,
+    public_methods,
+)
+from _mutsieve.calls.arguments import Arguments
+from _mutsieve.calls.clues import Clues
+from _mutsieve.calls.scope import Scope
+from _mutsieve.calls.script import (
     Script,
     Step,
     new_variable,
     parse,
 )
-from _mutsieve.witness.vocabulary import Vocabulary
+from _mutsieve.witness.command_lines import command_line
+from _mutsieve.witness.replay import Run
 
 
 def _is_method(value: Any, name: str) -> bool:
     return inspect.ismethod(getattr(value, name, None))
 
 
-def has_method(value: Any, entry: Entry) -> bool:
-    """Its own, or one that it hands on from another object."""
+def has_method(value: Any, entry: EntryPoint) -> bool:
+    """Whether an object has the method itself, or forwards it to another object."""
     if entry.kind != "method" or entry.name == "__init__" or not _is_method(value, entry.name):
         return False
     return isinstance(getattr(value, entry.name).__self__, entry.owner)
 
 
 def variables_before(run: Run, index: int) -> dict[str, Any]:
-    return {name: run.names[name] for name, _ in run.script[:index] if name in run.names}
+    return {s.name: run.names[s.name] for s in run.script[:index] if s.name in run.names}
 
 
-class Calls:
+class NewCalls:
     """`entries` are the public functions that lead to the mutant, the nearest first."""
 
     def __init__(
         self,
-        chance: random.Random,
-        vocabulary: Vocabulary,
+        rng: random.Random,
+        scope: Scope,
         clues: Clues,
-        supplier: Supplier,
-        entries: list[Entry],
+        arguments: Arguments,
+        entries: list[EntryPoint],
     ) -> None:
-        self._chance = chance
-        self._pick = chance.choice
-        self._vocabulary = vocabulary
+        self._rng = rng
+        self._pick = rng.choice
+        self._scope = scope
         self._clues = clues
-        self._supplier = supplier
+        self._arguments = arguments
         self._entries = entries
 
-    def use(self, names: dict[str, Any], variable: str) -> Step:
+    def call_on_object(self, names: dict[str, Any], variable: str) -> Step:
         """A call on, or of, one of the script's objects."""
-        is_own = self._vocabulary.is_project_class
+        is_own = self._scope.is_project_class
         usable = [
             name
             for name, value in names.items()
@@ -66,7 +73,7 @@ class Calls:
         receiver = self._pick(usable + usable[-1:])
         value = names[receiver]
         if isinstance(value, argparse.ArgumentParser):
-            words = command_line(value, self._clues.statement_texts, self._chance)
+            words = command_line(value, self._clues.statement_texts, self._rng)
             return Step(variable, f"{receiver}.parse_args({words!r})")
         special = [
             name
@@ -78,10 +85,10 @@ class Calls:
             methods = ["__call__", "__call__", *public_functions(vars(value))]
         else:
             methods = [*public_methods(value), *special]
-        aimed = [entry.name for entry in self._entries[:4] if has_method(value, entry)]
+        leading = [entry.name for entry in self._entries[:4] if has_method(value, entry)]
         if hasattr(type(value), "__getattr__"):
-            methods += [name for name in self._supplier.known_names if _is_method(value, name)]
-        method = self._pick(aimed if aimed and self._chance.random() < 0.5 else methods)
+            methods += [name for name in self._arguments.known_names if _is_method(value, name)]
+        method = self._pick(leading if leading and self._rng.random() < 0.5 else methods)
         return self._method_call(receiver, value, method, names, variable)
 
     def _method_call(
@@ -90,26 +97,29 @@ class Calls:
         is_plain_call = inspect.isfunction(value) and method == "__call__"
         callee = value if is_plain_call else getattr(value, method)
         if method in SYNTAX:
-            operands = [self._supplier.value(slot, names) for slot in self._supplier.slots(callee)]
+            operands = [
+                self._arguments.value(parameter, names)
+                for parameter in self._arguments.parameters(callee)
+            ]
             source = ast.unparse(parse(SYNTAX[method].format(receiver, *operands)))
             return Step("" if method in STATEMENTS else variable, source)
-        spoken = receiver if method == "__call__" else f"{receiver}.{method}"
+        target = receiver if method == "__call__" else f"{receiver}.{method}"
         return Step(
             variable,
-            awaited(f"{spoken}({self._supplier.arguments(callee, method, names)})", callee),
+            awaited(f"{target}({self._arguments.for_call(callee, method, names)})", callee),
         )
 
-    def invented(self, runs: list[Run]) -> Script:
+    def entry_call(self, runs: list[Run]) -> Script:
         """A call of a public function that leads to the mutant, on an object from `runs` if any."""
         entry = self._pick(self._entries[:1] * 2 + self._entries[:6])
-        name_of, supplier = self._vocabulary.name_of, self._supplier
+        name_of, arguments = self._scope.name_of, self._arguments
         if entry.kind in ("function", "classmethod", "staticmethod"):
             callee = getattr(entry.owner, entry.name)
             if entry.kind == "function":
-                spoken = self._vocabulary.imported(entry.owner.__name__, entry.name, callee)
+                target = self._scope.imported(entry.owner.__name__, entry.name, callee)
             else:
-                spoken = f"{name_of(entry.owner)}.{entry.name}"
-            call = f"{spoken}({supplier.arguments(callee, entry.name, {})})"
+                target = f"{name_of(entry.owner)}.{entry.name}"
+            call = f"{target}({arguments.for_call(callee, entry.name, {})})"
             return (Step("_1", awaited(call, entry.function)),)
         holders = [
             (run, name)
@@ -119,13 +129,13 @@ class Calls:
         ]
         if entry.name == "__init__" or not holders:
             kind = self._pick([entry.owner, entry.owner, *entry.owner.__subclasses__()])
-            return (Step("_1", f"{name_of(kind)}({supplier.arguments(kind, kind.__name__, {})})"),)
+            return (Step("_1", f"{name_of(kind)}({arguments.for_call(kind, kind.__name__, {})})"),)
         run, receiver = self._pick(holders)
         script = run.script[:-1] if run.error else run.script
         names, variable = variables_before(run, len(script)), new_variable(script)
         if entry.kind == "getter":
             return (*script, Step(variable, f"{receiver}.{entry.name}"))
         if entry.kind == "setter":
-            value = supplier.value(supplier.slots(entry.function)[1], names)
+            value = arguments.value(arguments.parameters(entry.function)[1], names)
             return (*script, Step("", f"{receiver}.{entry.name} = {value}"))
         return (*script, self._method_call(receiver, names[receiver], entry.name, names, variable))

@@ -1,14 +1,13 @@
-"""Works out what type each parameter of a function takes."""
+"""A function's parameters: the type that each takes, and how a call passes it."""
 
 import ast
 import inspect
 import re
 import sys
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from _mutsieve.fuzz.annotations import resolve, syntax_of
+from _mutsieve.calls.annotations import resolve, syntax_of
 
 Function = Callable[..., Any]
 VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
@@ -42,18 +41,16 @@ _DOCUMENTED_TYPES = {
 }
 
 
-@dataclass(frozen=True)
-class Slot:
+class Parameter(inspect.Parameter):
     """A parameter and its type. `origin` is annotation, default, docstring, use, name or none."""
 
-    parameter: inspect.Parameter
-    hint: Any
-    origin: str
+    def __init__(self, plain: inspect.Parameter, hint: Any, origin: str) -> None:
+        super().__init__(plain.name, plain.kind, default=plain.default, annotation=plain.annotation)
+        self.hint, self.origin = hint, origin
 
     @property
     def is_required(self) -> bool:
-        parameter = self.parameter
-        return parameter.default is parameter.empty and parameter.kind not in VARIADIC
+        return self.default is self.empty and self.kind not in VARIADIC
 
 
 def hint_of_value(value: Any) -> Any:
@@ -96,7 +93,7 @@ def _named(name: str) -> Any:
     return next(matches, Any)
 
 
-def _clues(
+def _hints(
     parameter: inspect.Parameter, docstring: str, tree: ast.AST
 ) -> Iterator[tuple[Any, str]]:
     if parameter.default is not parameter.empty:
@@ -107,17 +104,19 @@ def _clues(
         yield _named(parameter.name), "name"
 
 
-def slot_for(parameter: inspect.Parameter, owner: Any, docstring: str, tree: ast.AST) -> Slot:
+def typed_parameter(
+    parameter: inspect.Parameter, owner: Any, docstring: str, tree: ast.AST
+) -> Parameter:
     """Names in the annotation are looked up in the module of `owner`."""
     if parameter.annotation is not parameter.empty:
         hint = resolve(parameter.annotation, owner)
         if hint is not Any:
-            return Slot(parameter, hint, "annotation")
-    clues = (clue for clue in _clues(parameter, docstring, tree) if clue[0] is not Any)
-    return Slot(parameter, *next(clues, (Any, "none")))
+            return Parameter(parameter, hint, "annotation")
+    hints = (each for each in _hints(parameter, docstring, tree) if each[0] is not Any)
+    return Parameter(parameter, *next(hints, (Any, "none")))
 
 
-def slots_of(function: Function) -> list[Slot]:
+def parameters_of(function: Function) -> list[Parameter]:
     """The parameters of a function, a bound method or a class. Raises ValueError if unknown."""
     if sys.version_info >= (3, 14):
         from annotationlib import Format
@@ -131,4 +130,32 @@ def slots_of(function: Function) -> list[Slot]:
         source = source if inspect.isfunction(source) else function
     source = inspect.unwrap(source)
     docstring, tree = inspect.getdoc(source) or "", syntax_of(source)
-    return [slot_for(each, source, docstring, tree) for each in signature.parameters.values()]
+    return [
+        typed_parameter(each, source, docstring, tree) for each in signature.parameters.values()
+    ]
+
+
+def spread(
+    parameters: Sequence[inspect.Parameter], given: dict[str, Any]
+) -> tuple[list[Any], dict[str, Any]]:
+    """Values by parameter name, as args and kwargs. What is optional goes by name where it can."""
+    args: list[Any] = []
+    kwargs: dict[str, Any] = {}
+    has_extra = any(p.kind is p.VAR_POSITIONAL and given.get(p.name) for p in parameters)
+    has_gap = False
+    for each in parameters:
+        if each.name not in given:
+            has_gap = True
+        elif each.kind is each.VAR_KEYWORD:
+            kwargs |= given[each.name]
+        elif each.kind is each.VAR_POSITIONAL:
+            args += () if has_gap else given[each.name]
+        elif each.kind is each.POSITIONAL_ONLY:
+            args += () if has_gap else [given[each.name]]
+        elif each.kind is each.KEYWORD_ONLY or has_gap:
+            kwargs[each.name] = given[each.name]
+        elif each.default is each.empty or has_extra:
+            args.append(given[each.name])
+        else:
+            kwargs[each.name] = given[each.name]
+    return args, kwargs

@@ -1,4 +1,4 @@
-"""The names that scripts may use, each with the import or the definition that provides it."""
+"""The names that scripts use for modules, classes and functions, and the imports that bind them."""
 
 import ast
 import builtins
@@ -11,31 +11,66 @@ from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any
 
+from _mutsieve.calls.script import FIXTURES, mentions
 from _mutsieve.control import is_within
-from _mutsieve.witness.script import FIXTURES, mentions
 
 _LONGEST_DEFINITION_LINES = 25
 _MODULES = (
     *("asyncio", "collections", "datetime", "decimal", "fractions", "functools", "io"),
     *("itertools", "pathlib", "pytest", "re", "sys", "time", "uuid", "warnings"),
 )
-_COLLECT = "async def collect(items):\n    return [item async for item in items]"
+#: Generators may be endless, so a script that must finish takes only this many items.
+ITEMS_TAKEN = 100
+_HELPERS = {
+    "collect": "async def collect(items):\n    return [item async for item in items]",
+    "drain": (
+        f"async def drain(items):\n    for _ in range({ITEMS_TAKEN}):\n"
+        "        await anext(items, None)"
+    ),
+}
 
 
-class InexpressibleError(Exception):
-    """A test could not write this value down."""
+class InexpressibleError(ValueError):
+    """The value cannot be written as source."""
 
 
 real_path = cache(os.path.realpath)
 
 
-class Vocabulary:
+def qualified_name(value: Any) -> str:
+    """The name of a class or a function through its module, such as `shop.cart.Cart`."""
+    module, name = getattr(value, "__module__", None), getattr(value, "__qualname__", "<>")
+    if "<" in name or module not in sys.modules:
+        raise InexpressibleError(f"{name} cannot be imported")
+    return name if module == "builtins" else f"{module}.{name}"
+
+
+def modules_in(source: str) -> set[str]:
+    """The modules to import for source that uses qualified names."""
+    modules = set()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Attribute) and isinstance(node.value, (ast.Name, ast.Attribute)):
+            name = ast.unparse(node.value)
+            if name in sys.modules or name in _MODULES:
+                modules.add(name)
+    return {name for name in modules if not any(m.startswith(f"{name}.") for m in modules)}
+
+
+def helpers_in(source: str) -> list[str]:
+    """The definitions of our own helper functions that some source calls."""
+    return [definition for name, definition in _HELPERS.items() if f"asyncio.run({name}(" in source]
+
+
+class Scope:
+    """Names things as a test file would: imported by name, or copied from the tests."""
+
     def __init__(self, copy: str, sources: dict[str, str], known: dict[str, str]) -> None:
         self.copy = copy
         #: The project's modules, by their real paths.
         self.sources = {os.path.join(copy, path): name for path, name in sources.items()}
+        #: For each name, the import or the definition that binds it.
         self.statements = {name: f"import {name}" for name in _MODULES}
-        self.statements.update(known, collect=_COLLECT)
+        self.statements.update(known, collect=_HELPERS["collect"])
         self._named: dict[int, tuple[object, str]] = {}
 
     def is_project_file(self, filename: str) -> bool:
@@ -69,7 +104,7 @@ class Vocabulary:
     def name_of(self, value: Any) -> str:
         """Source for a module, a class or a function."""
         if id(value) not in self._named:
-            self._named[id(value)] = value, ""  # Also ends a definition that mentions itself.
+            self._named[id(value)] = value, ""  # Stops the recursion if it mentions itself.
             self._named[id(value)] = value, self._find_name(value)
         if name := self._named[id(value)][1]:
             return name
@@ -81,15 +116,15 @@ class Vocabulary:
         for size in range(1, len(parts) + 1):
             home = ".".join(parts[:size])
             if getattr(sys.modules.get(home), "__dict__", {}).get(name, self) is value:
-                return self._claim(name, f"from {home} import {name}", f"{parts[-1]}_{name}")
+                return self._bind(name, f"from {home} import {name}", f"{parts[-1]}_{name}")
         raise InexpressibleError
 
-    def _claim(self, name: str, statement: str, alias: str = "") -> str:
+    def _bind(self, name: str, statement: str, alias: str = "") -> str:
         is_free = name not in FIXTURES and not hasattr(builtins, name)
         if is_free and self.statements.setdefault(name, statement) == statement:
             return name
         if alias:
-            return self._claim(alias, f"{statement} as {alias}")
+            return self._bind(alias, f"{statement} as {alias}")
         raise InexpressibleError
 
     def _find_name(self, value: Any) -> str:
@@ -98,8 +133,8 @@ class Vocabulary:
                 raise InexpressibleError
             package, _, name = value.__name__.rpartition(".")
             if package:
-                return self._claim(name, f"from {package} import {name}")
-            return self._claim(name, f"import {name}")
+                return self._bind(name, f"from {package} import {name}")
+            return self._bind(name, f"import {name}")
         name = getattr(value, "__qualname__", "")
         if getattr(builtins, name, None) is value:
             return name
@@ -119,7 +154,7 @@ class Vocabulary:
         return ".".join([self.imported(module, outer, holder), *inner])
 
     def _copied(self, value: Any) -> str:
-        """A small helper of the tests' own, such as a callback or a subclass."""
+        """Copies the definition of a small helper in the tests, such as a callback."""
         node = _definition_of(value)
         source = ast.unparse(node)
         scope = dict(vars(sys.modules[value.__module__]))
@@ -137,7 +172,7 @@ class Vocabulary:
         is_collected = value.__name__.lower().startswith("test")
         if is_collected or source.count("\n") >= _LONGEST_DEFINITION_LINES or "nonlocal" in source:
             raise InexpressibleError
-        return source if isinstance(node, ast.Lambda) else self._claim(value.__name__, source)
+        return source if isinstance(node, ast.Lambda) else self._bind(value.__name__, source)
 
 
 def _file_of(value: object) -> str:

@@ -1,5 +1,6 @@
 """Reduces a type hint to one of the few shapes that values can be made for."""
 
+import ast
 import collections
 import enum
 import inspect
@@ -11,10 +12,12 @@ from collections import abc
 from dataclasses import dataclass
 from typing import Any
 
-from _mutsieve.fuzz.annotations import resolve
-from _mutsieve.fuzz.hints import slots_of
-from _mutsieve.fuzz.rendering import Snippet
-from _mutsieve.fuzz.samples import BOUNDARIES, CALLABLES, STAND_INS
+from _mutsieve.calls.annotations import resolve
+from _mutsieve.calls.literals import is_standard_value, scalar
+from _mutsieve.calls.parameters import parameters_of
+from _mutsieve.calls.samples import BOUNDARIES, STAND_INS
+from _mutsieve.calls.script import expression
+from _mutsieve.calls.source import to_source
 
 _DEEPEST = 4
 _CONTAINERS: dict[Any, type] = {
@@ -26,12 +29,15 @@ _CONTAINERS: dict[Any, type] = {
 }
 _NUMBERS: dict[Any, type] = {numbers.Number: float, numbers.Real: float, numbers.Integral: int}
 _MAPPINGS = (dict, abc.Mapping, abc.MutableMapping)
+_ALSO_TAKEN: dict[type, tuple[type, ...]] = {float: (int,), complex: (int, float)}
+_DISPLAYS: dict[type, type] = {list: ast.List, tuple: ast.Tuple, set: ast.Set, frozenset: ast.Set}
 _WRAPPED: dict[Any, Any] = {abc.Iterator: iter, collections.deque: collections.deque}
 
 
 @dataclass(frozen=True)
 class Shape:
-    """
+    """A type, as far as it matters for making values.
+
     kind      detail                 parts
     scalar    its type
     choice    the values
@@ -71,21 +77,21 @@ def _union(parts: abc.Iterable[Shape]) -> Shape:
 
 def _instance(cls: type, depth: int) -> Shape:
     if inspect.isabstract(cls) or getattr(cls, "_is_protocol", False):
-        heirs: list[type] = type.__subclasses__(cls)
-        return _union(shape_of(heir, depth) for heir in heirs[:3])
+        subclasses: list[type] = type.__subclasses__(cls)
+        return _union(shape_of(each, depth) for each in subclasses[:3])
     if cls.__module__.partition(".")[0] in sys.stdlib_module_names or "<" in cls.__qualname__:
         return UNKNOWN
     try:
-        slots = slots_of(cls)
+        parameters = parameters_of(cls)
     except (ValueError, TypeError):
         return Shape("instance", (cls, ()), is_guess=True)
-    required = [slot for slot in slots if slot.is_required]
+    required = [parameter for parameter in parameters if parameter.is_required]
     keywords = tuple(
-        slot.parameter.name if slot.parameter.kind is slot.parameter.KEYWORD_ONLY else None
-        for slot in required
+        parameter.name if parameter.kind is parameter.KEYWORD_ONLY else None
+        for parameter in required
     )
     shape = _composite("instance", (cls, keywords), (shape_of(s.hint, depth) for s in required))
-    is_guess = any(slot.origin != "annotation" for slot in required)
+    is_guess = any(parameter.origin != "annotation" for parameter in required)
     return shape if shape is UNKNOWN else Shape(shape.kind, shape.detail, shape.parts, is_guess)
 
 
@@ -111,8 +117,6 @@ def _generic(origin: Any, arguments: tuple[Any, ...], depth: int) -> Shape | Non
     if origin in _WRAPPED:
         items = _composite("many", list, [part(0)])
         return _composite("instance", (_WRAPPED[origin], (None,)), [items])
-    if origin is abc.Callable:
-        return Shape("choice", CALLABLES, is_guess=True)
     if origin is type:
         named = arguments[0] if arguments else None
         is_plain = isinstance(named, type) and named is not Any and not inspect.isabstract(named)
@@ -144,7 +148,7 @@ def shape_of(hint: Any, depth: int = 0) -> Shape:
     if origin in BOUNDARIES:
         return Shape("scalar", origin)
     if origin in STAND_INS:
-        return Shape("choice", tuple(Snippet(*each) for each in STAND_INS[origin]), is_guess=True)
+        return Shape("choice", STAND_INS[origin], is_guess=True)
     if not isinstance(origin, type):
         return UNKNOWN
     if issubclass(origin, enum.Enum):
@@ -156,9 +160,44 @@ def shape_of(hint: Any, depth: int = 0) -> Shape:
     return _instance(origin, depth)
 
 
-def narrowed(shape: Shape, scalar: type) -> Shape:
+def narrowed(shape: Shape, kind: type) -> Shape:
     """The shape with one type wherever any would do, as callers seldom mix them."""
     if shape is ANYTHING:
-        return Shape("scalar", scalar, is_guess=True)
-    parts = tuple(narrowed(part, scalar) for part in shape.parts)
+        return Shape("scalar", kind, is_guess=True)
+    parts = tuple(narrowed(part, kind) for part in shape.parts)
     return Shape(shape.kind, shape.detail, parts, shape.is_guess) if parts else shape
+
+
+def _all_fit(nodes: abc.Sequence[Any], shapes: abc.Sequence[Shape]) -> bool:
+    return len(nodes) == len(shapes) and all(map(fits, nodes, shapes))
+
+
+def fits(node: ast.expr, shape: Shape) -> bool:
+    """Whether an expression, as `to_source` writes it, gives a value of the shape."""
+    parts, value = shape.parts, scalar(node)
+    match shape.kind, node:
+        case "scalar", _ if value is node:
+            return is_standard_value(node) and shape.detail not in (bool, int, float, str, bytes)
+        case "scalar", _:
+            return isinstance(value, (shape.detail, *_ALSO_TAKEN.get(shape.detail, ())))
+        case "choice", _:
+            options = (expression(to_source(each)) for each in shape.detail)
+            return ast.unparse(node) in map(ast.unparse, options)
+        case "union", _:
+            return shape is ANYTHING or any(fits(node, part) for part in parts)
+        case "many", ast.Call(ast.Name(name), args) if name == shape.detail.__name__:
+            return all(fits(each, Shape("many", set, parts)) for each in args)
+        case "many", ast.List(items) | ast.Tuple(items) | ast.Set(items):
+            return type(node) is _DISPLAYS[shape.detail] and _all_fit(items, parts * len(items))
+        case "tuple", ast.Tuple(items):
+            return _all_fit(items, parts)
+        case "mapping", ast.Dict(keys, values):
+            return _all_fit([*keys, *values], parts[:1] * len(keys) + parts[1:] * len(keys))
+        case "record", ast.Dict(keys, values):
+            fields = {scalar(key): each for key, each in zip(keys, values, strict=True) if key}
+            is_whole = fields.keys() == set(shape.detail)
+            return is_whole and _all_fit([fields[key] for key in shape.detail], parts)
+        case "instance", ast.Call(maker, args, keywords):
+            is_made = ast.unparse(maker).rpartition(".")[2] == shape.detail[0].__name__
+            return is_made and _all_fit([*args, *(each.value for each in keywords)], parts)
+    return False

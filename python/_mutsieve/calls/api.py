@@ -8,7 +8,7 @@ from functools import cached_property
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, Literal
 
-from _mutsieve.witness.vocabulary import Vocabulary
+from _mutsieve.calls.scope import ITEMS_TAKEN, Scope
 
 Kind = Literal["function", "method", "classmethod", "staticmethod", "getter", "setter"]
 
@@ -50,7 +50,9 @@ STATEMENTS = ("__setitem__", "__delitem__")
 
 
 @dataclass(frozen=True)
-class Entry:
+class EntryPoint:
+    """One name under which a function can be called."""
+
     function: FunctionType
     #: The module or the class that holds it.
     owner: Any
@@ -64,7 +66,7 @@ class Entry:
         return not is_hidden and (is_special or not self.name.startswith("_"))
 
 
-def _layers(value: Any) -> Iterator[FunctionType]:
+def _with_wrapped(value: Any) -> Iterator[FunctionType]:
     """A function, and those that it wraps."""
     for _ in range(8):
         if isinstance(value, FunctionType):
@@ -89,9 +91,9 @@ def _members(member: Any) -> list[tuple[Any, Kind]]:
 class Api:
     """The functions and methods of the project's modules that have been imported so far."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        self.entries: dict[CodeType, list[Entry]] = {}
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self.entries: dict[CodeType, list[EntryPoint]] = {}
         self._seen: dict[int, object] = {}
         self._module_count = 0
 
@@ -99,7 +101,7 @@ class Api:
         if self._module_count == len(sys.modules):
             return
         self._module_count = len(sys.modules)
-        for name in self._vocabulary.sources.values():
+        for name in self._scope.sources.values():
             module = sys.modules.get(name)
             if module and not getattr(module.__spec__, "_initializing", False):
                 self._add_module(module)
@@ -116,7 +118,7 @@ class Api:
             if issubclass(type(value), type):
                 if value.__module__ == module.__name__:
                     self.add_class(value)
-            elif any(each.__module__ == module.__name__ for each in _layers(value)):
+            elif any(each.__module__ == module.__name__ for each in _with_wrapped(value)):
                 self._add(value, module, name, "function")
 
     def add_class(self, kind: type) -> None:
@@ -126,16 +128,16 @@ class Api:
                     self._add(value, owner, name, role)
 
     def _add(self, value: Any, owner: Any, name: str, kind: Kind) -> None:
-        for function in _layers(value):
-            entry = Entry(function, owner, name, kind)
+        for function in _with_wrapped(value):
+            entry = EntryPoint(function, owner, name, kind)
             self.entries.setdefault(function.__code__, []).append(entry)
 
-    def leading_to(self, name: str, owner: str | None) -> list[Entry]:
-        """The public entries that are, or seem to call, a function. The nearest come first."""
+    def leading_to(self, name: str, owner: str | None) -> list[EntryPoint]:
+        """The public entry points that are a function or seem to call it, the nearest first."""
         own = [
             entry
             for code, entries in self.entries.items()
-            if self._vocabulary.is_project_file(code.co_filename)
+            if self._scope.is_project_file(code.co_filename)
             for entry in entries
         ]
         found = [e for e in own if e.name == name and (e.kind == "function") == (owner is None)]
@@ -151,8 +153,28 @@ def _names(code: CodeType) -> set[str]:
     return set(code.co_names).union(*inner)
 
 
+def public_functions(members: dict[str, Any]) -> list[str]:
+    return [name for name, each in members.items() if name[0] != "_" and inspect.isfunction(each)]
+
+
+def public_methods(value: object) -> list[str]:
+    return public_functions(
+        {name: each for kind in type(value).__mro__[::-1] for name, each in vars(kind).items()}
+    )
+
+
 def awaited(source: str, function: Any) -> str:
     """The source of a call, made to run to its end if the function is asynchronous."""
     if inspect.isasyncgenfunction(function):
         return f"asyncio.run(collect({source}))"
     return f"asyncio.run({source})" if inspect.iscoroutinefunction(function) else source
+
+
+def consumed(source: str, function: Any) -> str:
+    """Like `awaited`, for a result that nothing reads: a generator is run for its first items."""
+    if inspect.isgeneratorfunction(function):
+        return f"list(itertools.islice({source}, {ITEMS_TAKEN}))"
+    if inspect.isasyncgenfunction(function):
+        return f"asyncio.run(drain({source}))"
+    inner = inspect.unwrap(function)
+    return awaited(source, inner if inspect.iscoroutinefunction(inner) else function)
