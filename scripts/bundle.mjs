@@ -8,6 +8,7 @@ const BUNDLED = [
   "@exodus/bytes",
   "which",
   "commander",
+  "diff",
   "env-paths",
   "execa",
   "fastest-levenshtein",

@@ -1,47 +1,56 @@
+import { createRequire } from "node:module";
+import type { SingleBar } from "cli-progress";
 import type { Progress } from "../model/context.js";
 import { printable } from "./terminal.js";
 
-const INTERVAL_MS = { terminal: 100, log: 10_000 };
+const LOG_INTERVAL_MS = 10_000;
 const BAR_WIDTH = 24;
 const ESTIMATE_AFTER_MS = 1000;
-const CLEAR_LINE = "\r\x1b[2K";
 
 function duration(seconds: number): string {
   return seconds < 90 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
 }
 
-/** A bar with the time left on a terminal; a plain line for each stage, and now and then, in a log. */
+function startBar(stream: NodeJS.WriteStream, total: number, words: object): SingleBar {
+  // Loaded on first use: most commands show no progress.
+  const library: typeof import("cli-progress") = createRequire(import.meta.url)("cli-progress");
+  const format = total > 0 ? "{stage} {bar} {count}" : "{stage}";
+  const bar = new library.SingleBar(
+    // With `linewrap`, it cuts long lines itself and leaves the terminal's settings alone.
+    { stream, format, barsize: BAR_WIDTH, clearOnComplete: true, linewrap: true },
+    library.Presets.shades_classic,
+  );
+  bar.start(total, 0, words);
+  return bar;
+}
+
+/** Shows a bar on a terminal. In a log, it writes a line for each stage and every 10 seconds. */
 export class ProgressDisplay {
   private readonly isTerminal: boolean;
   private stage = { name: "", startedAt: 0, startedFrom: 0, hasTotal: false };
-  private shownAt = 0;
+  private loggedAt = 0;
+  private bar: SingleBar | undefined;
 
   constructor(private readonly stream: NodeJS.WriteStream) {
     this.isTerminal = stream.isTTY && process.env.TERM !== "dumb" && !process.env.CI;
   }
 
-  update({ stage, done = 0, total }: Progress): void {
+  update({ stage: name, done = 0, total = 0 }: Progress): void {
     const now = performance.now();
-    const isNewStage = stage !== this.stage.name;
-    // A stage may spend long before it has anything to count, as when pytest collects.
+    const isNewStage = name !== this.stage.name;
+    // A stage may take long before it has anything to count, as when pytest collects.
     if (isNewStage || !this.stage.hasTotal)
-      this.stage = { name: stage, startedAt: now, startedFrom: done, hasTotal: Boolean(total) };
-    if (!isNewStage && now - this.shownAt < INTERVAL_MS[this.isTerminal ? "terminal" : "log"])
-      return;
-    this.shownAt = now;
-    const line = printable(
-      total
-        ? `${stage} ${this.bar(done / total)}${done}/${total}${this.timeLeft(now, done, total)}`
-        : stage,
-    );
-    this.stream.write(
-      this.isTerminal ? CLEAR_LINE + line.slice(0, (this.stream.columns || 80) - 1) : `${line}\n`,
-    );
-  }
-
-  private bar(fraction: number): string {
-    const filled = Math.round(Math.min(1, fraction) * BAR_WIDTH);
-    return this.isTerminal ? `${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)} ` : "";
+      this.stage = { name, startedAt: now, startedFrom: done, hasTotal: total > 0 };
+    const stage = printable(name);
+    const count = total > 0 ? `${done}/${total}${this.timeLeft(now, done, total)}` : "";
+    if (this.isTerminal) {
+      if (isNewStage || total !== this.bar?.getTotal()) this.clear();
+      this.bar ??= startBar(this.stream, total, { stage, count });
+      this.bar.update(done, { count });
+    } else if (isNewStage || now - this.loggedAt >= LOG_INTERVAL_MS) {
+      this.loggedAt = now;
+      this.stream.write(`${stage}${count && ` ${count}`}\n`);
+    }
   }
 
   private timeLeft(now: number, done: number, total: number): string {
@@ -55,7 +64,9 @@ export class ProgressDisplay {
     this.stream.write(`${printable(message)}\n`);
   }
 
+  /** Call it before exiting: a bar's timer keeps the process alive. */
   clear(): void {
-    if (this.isTerminal && this.stage.name) this.stream.write(CLEAR_LINE);
+    this.bar?.stop();
+    this.bar = undefined;
   }
 }

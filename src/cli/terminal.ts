@@ -1,13 +1,9 @@
-import type { Colour, Style } from "../text/style.js";
-
-const CODES: Record<Colour, number> = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
+import { styleText } from "node:util";
+import type { Style } from "../text/style.js";
 
 export function styleFor(stream: NodeJS.WriteStream): Style {
-  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
-  const hasColour =
-    !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : stream.isTTY && TERM !== "dumb");
   return {
-    paint: (colour, text) => (hasColour && text ? `\x1b[${CODES[colour]}m${text}\x1b[0m` : text),
+    paint: (colour, text) => text && styleText(colour, text, { stream }),
     step: (command) => `\`mutsieve ${command}\``,
   };
 }

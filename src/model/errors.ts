@@ -1,7 +1,7 @@
 /** The command's exit codes. */
 export const ExitCode = {
   Done: 0,
-  /** A check found something: a missed gate, a crash, failed cases. */
+  /** A check found something: a failed gate, a crash, failed cases. */
   Found: 1,
   Usage: 2,
   /** The tests fail with no mutant. */
@@ -51,11 +51,13 @@ export function isDiskFull(error: unknown): boolean {
   return /^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL)/.test(errorCode(error) ?? "");
 }
 
+/** The file that a system error is about. For a copy or a rename, that is the destination. */
+export function errorPath(error: unknown): string | undefined {
+  const { dest, path } = Object(error);
+  return [dest, path].find((each) => typeof each === "string");
+}
+
 const FIX_BY_CODE: [RegExp, string][] = [
-  [
-    /^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL)/,
-    "The disk is full. Free some space and run again; finished verdicts are kept.",
-  ],
   [/^SQLITE_IOERR/, "Check that the disk has room and can be written, then run again."],
   [
     /^(EACCES|EPERM|EROFS|SQLITE_READONLY|SQLITE_CANTOPEN)/,
@@ -69,6 +71,13 @@ const FIX_BY_CODE: [RegExp, string][] = [
 
 /** Turns a failure of the machine into one that names its fix. Anything else is left as it is. */
 export function explained(error: unknown): unknown {
+  if (isDiskFull(error)) {
+    const path = errorPath(error);
+    return new MutsieveError(
+      path ? `The disk that holds ${path} is full.` : `A disk is full: ${errorMessage(error)}`,
+      "Free some space and run again. Finished verdicts are kept.",
+    );
+  }
   const fix = FIX_BY_CODE.find(([pattern]) => pattern.test(errorCode(error) ?? ""))?.[1];
   return fix ? new MutsieveError(errorMessage(error), fix) : error;
 }

@@ -11,12 +11,10 @@ import { countStatuses } from "../model/score.js";
 import { shortened } from "../model/wording.js";
 import { folderInRepository } from "../project/git.js";
 import { describeScope, isWholeProject } from "../project/scope.js";
-import { badgeReport } from "../report/badge.js";
 import { REPORT_FORMATS } from "../report/formats.js";
 import { githubReport } from "../report/github.js";
 import { htmlReport } from "../report/html.js";
 import { jsonReport } from "../report/json.js";
-import { junitReport } from "../report/junit.js";
 import { markdownReport } from "../report/markdown.js";
 import { readBaseline } from "../report/read.js";
 import { sarifReport } from "../report/sarif.js";
@@ -50,8 +48,9 @@ const RENDERERS = {
   markdown: markdownReport,
   github: githubReport,
   sarif: sarifReport,
-  junit: junitReport,
-  badge: badgeReport,
+  // These two load a library each, which the other formats need not wait for.
+  junit: async (view: View) => (await import("../report/junit.js")).junitReport(view),
+  badge: async (view: View) => (await import("../report/badge.js")).badgeReport(view),
 };
 
 /** A report is still written when the gate cannot decide, and says why. */

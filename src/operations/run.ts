@@ -6,8 +6,8 @@ import { type GateRules, hasRules } from "../model/gate.js";
 import { runnerSchema } from "../model/mutant.js";
 import { operation, projectInput } from "../model/operation.js";
 import type { Scope } from "../model/run.js";
-import { listed } from "../model/wording.js";
 import { isMutmut2 } from "../mutants/mutmut/command.js";
+import { settingsNotices } from "../project/mutmut-settings.js";
 import { parseShard } from "../project/scope.js";
 import { readBaseline } from "../report/read.js";
 import { readResults } from "../results/results.js";
@@ -73,11 +73,9 @@ async function requestFor(session: Session, input: Input): Promise<Request> {
       "Use --runner fast or --runner fresh with --shard.",
     );
   }
-  if (runner !== "mutmut" && mutmutSettings.unapplied.length > 0) {
-    context.onNotice?.(
-      `Only \`--runner mutmut\` applies mutmut's ${listed(mutmutSettings.unapplied)}.`,
-    );
-  }
+  const hasMutmut2 = isMutmut2(interpreter.packages.get("mutmut"));
+  for (const notice of settingsNotices(mutmutSettings, runner, hasMutmut2))
+    context.onNotice?.(notice);
   return {
     startedAt: new Date().toISOString(),
     scope: await scopeFor(session, input),

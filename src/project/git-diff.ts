@@ -1,46 +1,29 @@
+import { parsePatch } from "diff";
 import type { LineRange } from "../model/run.js";
 
-const ESCAPES: Record<string, string> = {
-  a: "\x07",
-  b: "\b",
-  t: "\t",
-  n: "\n",
-  v: "\v",
-  f: "\f",
-  r: "\r",
-};
-
-/** Git quotes an unusual name as C does, byte by byte, and puts a tab after one with a space. */
-function unquoted(name: string): string {
-  const bare = name.replace(/\t$/, "");
-  if (!bare.startsWith('"')) return bare;
-  const bytes = bare
-    .slice(1, -1)
-    .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
-      code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (ESCAPES[code] ?? code),
-    );
-  return Buffer.from(bytes, "latin1").toString("utf8");
+/**
+ * Lines of the old file, and the lines that replace them. A side with no lines ends just before
+ * it starts: `[5, 4]` is the gap above line 5.
+ */
+export interface Hunk {
+  before: LineRange;
+  after: LineRange;
 }
 
-/** The added and edited lines of each file, from `git diff --unified=0` with `core.quotePath` on. */
-export function addedLines(patch: string): Map<string, LineRange[]> {
-  const files = new Map<string, LineRange[]>();
-  let ranges: LineRange[] = [];
-  let isHeader = false;
-  for (const line of patch.split("\n")) {
-    const hunk = /^@@ -\S+ \+(\d+)(?:,(\d+))? @@/.exec(line);
-    if (hunk) {
-      const [first, count] = [Number(hunk[1]), Number(hunk[2] ?? 1)];
-      if (count > 0) ranges.push([first, first + count - 1]);
-    } else if (line.startsWith("diff --git ")) {
-      isHeader = true;
-    } else if (isHeader && line.startsWith("+++ ")) {
-      isHeader = false;
-      ranges = [];
-      files.set(unquoted(line.slice("+++ ".length)).slice("b/".length), ranges);
-    }
+/** The hunks of each file that still exists, from `git diff --unified=0`. */
+export function hunksByFile(patch: string): Map<string, Hunk[]> {
+  const files = new Map<string, Hunk[]>();
+  for (const { newFileName, hunks } of parsePatch(patch)) {
+    if (!newFileName?.startsWith("b/") || hunks.length === 0) continue;
+    files.set(
+      newFileName.slice("b/".length),
+      hunks.map(({ oldStart, oldLines, newStart, newLines }) => ({
+        before: [oldStart, oldStart + oldLines - 1],
+        after: [newStart, newStart + newLines - 1],
+      })),
+    );
   }
-  return new Map([...files].filter(([, added]) => added.length > 0));
+  return files;
 }
 
 export interface ChangedPath {

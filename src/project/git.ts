@@ -6,17 +6,22 @@ import { errorCode, MutsieveError } from "../model/errors.js";
 import type { LineRange } from "../model/run.js";
 import { quotedTail } from "../model/wording.js";
 import { isWithin, remove } from "../system/files.js";
-import { addedLines, type ChangedPath, namedChanges } from "./git-diff.js";
+import { type ChangedPath, type Hunk, hunksByFile, namedChanges } from "./git-diff.js";
 import type { ProjectFiles } from "./project.js";
 
 const MAX_OUTPUT_BYTES = 256 << 20;
-const EVERY_LINE: LineRange[] = [[1, Number.MAX_SAFE_INTEGER]];
+const EVERY_LINE: LineRange = [1, Number.MAX_SAFE_INTEGER];
 /** These and the flags of `diff` keep a user's configuration from changing what git prints. */
-const SETTINGS = ["core.quotePath=true", "core.splitIndex=false", "core.safecrlf=false"];
+const SETTINGS = [
+  "core.bigFileThreshold=2m",
+  "core.quotePath=true",
+  "core.splitIndex=false",
+  "core.safecrlf=false",
+];
 const DIFF = ["diff", "--relative", "--find-renames", "--no-ext-diff", "--no-color"];
 const PATCH = [
   ...["--unified=0", "--inter-hunk-context=0", "--diff-algorithm=myers", "--ignore-cr-at-eol"],
-  ...["--text", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"],
+  ...["--no-textconv", "--submodule=short", "--src-prefix=a/", "--dst-prefix=b/"],
 ];
 
 interface GitOptions {
@@ -101,6 +106,8 @@ export interface Changes {
   paths: ChangedPath[];
   /** The added and edited lines of the project's sources. */
   lines: Map<string, LineRange[]>;
+  /** Of every changed text file that still exists. */
+  hunks: Map<string, Hunk[]>;
 }
 
 /** From `commit` to the files as they are now, committed or not. Paths are the project's. */
@@ -113,9 +120,18 @@ export function changesSince({ root, layout, tree }: ProjectFiles, commit: strin
   }
   const untracked = git(root, ["ls-files", "-z", "--others", "--exclude-standard"]).split("\0");
   const newModules = untracked.filter((path) => path.endsWith(".py") && tree.entries.has(path));
-  const { paths, added } = withUntracked(root, newModules, (options) => ({
+  const { paths, hunks } = withUntracked(root, newModules, (options) => ({
     paths: namedChanges(git(root, [...DIFF, "--name-status", "-z", commit, "--"], options)),
-    added: addedLines(git(root, [...DIFF, ...PATCH, commit, "--", "*.py"], options)),
+    hunks: hunksByFile(
+      [
+        git(root, [...DIFF, ...PATCH, "--text", commit, "--", "*.py"], options),
+        git(
+          root,
+          [...DIFF, ...PATCH, "--irreversible-delete", commit, "--", ".", ":!*.py"],
+          options,
+        ),
+      ].join("\n"),
+    ),
   }));
   // Git shows no lines for a submodule or a nested repository.
   const repositories = [...paths.map(({ after }) => after ?? ""), ...untracked]
@@ -123,14 +139,18 @@ export function changesSince({ root, layout, tree }: ProjectFiles, commit: strin
     .filter((path) => tree.entries.get(path)?.kind === "folder");
   const lines = new Map<string, LineRange[]>();
   for (const path of layout.sources) {
-    const ranges = added.get(path);
     // Python ends a line at a lone carriage return, and git does not.
-    const countsOtherwise = ranges && /\r(?!\n)/.test(readFileSync(join(root, path), "latin1"));
+    const countsOtherwise =
+      hunks.has(path) && /\r(?!\n)/.test(readFileSync(join(root, path), "latin1"));
     if (countsOtherwise || repositories.some((folder) => isWithin(path, folder)))
-      lines.set(path, EVERY_LINE);
-    else if (ranges) lines.set(path, ranges);
+      hunks.set(path, [{ before: EVERY_LINE, after: EVERY_LINE }]);
+    const added = hunks
+      .get(path)
+      ?.map(({ after }) => after)
+      .filter(([first, last]) => first <= last);
+    if (added?.length) lines.set(path, added);
   }
-  return { paths, lines };
+  return { paths, lines, hunks };
 }
 
 /** A file's bytes at a commit. */

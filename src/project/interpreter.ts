@@ -1,5 +1,6 @@
-import { accessSync, constants, realpathSync } from "node:fs";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { realpathSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import which from "which";
 import { z } from "zod";
 import type { Context } from "../model/context.js";
 import { digest } from "../model/digest.js";
@@ -16,6 +17,8 @@ import {
 } from "../system/files.js";
 import { withHelper } from "../system/helper.js";
 import { runProcess } from "../system/process.js";
+
+const OLDEST_PYTEST = 7;
 
 const probeSchema = z.object({
   executable: z.string(),
@@ -43,25 +46,17 @@ export interface InterpreterChoice {
 
 type Found = { path: string; origin: string };
 
+/** The absolute path of a program, given its name on the PATH or a path to it. */
 export function findOnPath(name: string): string | undefined {
-  const candidates = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  return candidates.map((folder) => resolve(folder, name)).find(isExecutable);
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return isFile(path);
-  } catch {
-    return false;
-  }
+  const path = which.sync(name, { nothrow: true });
+  return path === null ? undefined : resolve(path);
 }
 
 function pythonIn(environment: string | undefined, origin: string): Found | undefined {
   if (!environment) return undefined;
   const path = ["python", "python3"]
     .map((name) => resolve(environment, "bin", name))
-    .find(isExecutable);
+    .find(findOnPath);
   return path ? { path, origin } : undefined;
 }
 
@@ -74,7 +69,7 @@ function chosen(root: string, { python, venv }: InterpreterChoice): Found | unde
   }
   if (python !== undefined) {
     const path = python.includes("/")
-      ? [resolve(python), resolve(root, python)].find(isExecutable)
+      ? [resolve(python), resolve(root, python)].find(findOnPath)
       : findOnPath(python);
     if (path) return { path, origin: "chosen" };
     throw new MutsieveError(
@@ -132,7 +127,7 @@ async function locate(root: string, choice: InterpreterChoice, context: Context)
   );
 }
 
-/** Starting Python would double the time of a run with nothing to do, so environments are asked once. */
+/** Starting Python would double the time of a run with nothing to do, so its answer is cached. */
 function probeCachePath(path: string): string | undefined {
   const configuration = readText(join(dirname(dirname(path)), "pyvenv.cfg"));
   if (configuration === undefined) return undefined; // It may be a shim that picks a version.
@@ -172,6 +167,17 @@ export function installedPackages(siteFolders: string[]): Map<string, string> {
     if (normalised && !packages.has(normalised)) packages.set(normalised, version ?? "");
   }
   return packages;
+}
+
+/** Throws if the environment's own pytest is one that mutsieve cannot drive. */
+export function checkPytest({ packages, executable }: Interpreter): void {
+  const version = packages.get("pytest") ?? "";
+  // A pytest built from a checkout with no tags calls itself 0.1.dev.
+  if (!/^[1-9]/.test(version) || Number.parseInt(version, 10) >= OLDEST_PYTEST) return;
+  throw new MutsieveError(
+    `The project's environment has pytest ${version}, and mutsieve needs pytest ${OLDEST_PYTEST}.0 or later.`,
+    `Upgrade it: ${executable} -m pip install "pytest>=${OLDEST_PYTEST}"`,
+  );
 }
 
 export async function findInterpreter(

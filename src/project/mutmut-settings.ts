@@ -1,4 +1,8 @@
+import { join } from "node:path";
+import type { Runner } from "../model/mutant.js";
+import { isFile } from "../system/files.js";
 import { listSetting, readIniSection, readToml, type Table, tableAt } from "./config-files.js";
+import { disabledTypes } from "./mutation-types.js";
 
 /** mutmut's own settings, under their old or new names. */
 export interface MutmutSettings {
@@ -17,12 +21,21 @@ export interface MutmutSettings {
   generation: { do_not_mutate_patterns: string[]; disable_mutation_types: string[] };
   /** Settings that only `--runner mutmut` applies. */
   unapplied: string[];
+  /** Settings that only mutmut 2 applies, and types of mutation that mutmut 3 does not have. */
+  ignored: string[];
   raw: Table;
 }
 
 const LINES = /\n/;
 const PATHS = /[\n,:]/;
+const NAMES = /[\n,]/;
 const ONLY_FOR_MUTMUT = ["type_check_command", "max_stack_depth"];
+/** Those that decide verdicts or mutants. mutmut 2's other settings only shape its output. */
+const ONLY_FOR_MUTMUT_2 = [
+  ...["runner", "use_coverage", "use_patch_file", "rerun_all", "dict_synonyms"],
+  ...["pre_mutation", "post_mutation", "test_time_multiplier", "test_time_base"],
+];
+const HOOKS_OF_MUTMUT_2 = "mutmut_config.py";
 
 function numberSetting(value: unknown): number | undefined {
   return Number.isFinite(Number(value)) ? Number(value) : undefined;
@@ -34,11 +47,13 @@ export function readMutmutSettings(root: string): MutmutSettings {
     readIniSection(root, "setup.cfg", "mutmut") ??
     {};
   const lines = (key: string) => listSetting(raw[key], LINES);
+  const names = (key: string) => listSetting(raw[key], NAMES);
+  const disabled = disabledTypes(names("disable_mutation_types"), names("enable_mutation_types"));
   return {
     sourcePaths: listSetting(raw.source_paths ?? raw.paths_to_mutate, PATHS),
     onlyMutate: lines("only_mutate"),
     doNotMutate: lines("do_not_mutate"),
-    excludedNames: listSetting(raw.paths_to_exclude, /[\n,]/),
+    excludedNames: names("paths_to_exclude"),
     pytestArguments: [
       ...lines("pytest_add_cli_args"),
       ...lines("pytest_add_cli_args_test_selection"),
@@ -50,9 +65,31 @@ export function readMutmutSettings(root: string): MutmutSettings {
     mutantsFolder: lines("mutants_dir")[0] ?? "mutants",
     generation: {
       do_not_mutate_patterns: lines("do_not_mutate_patterns"),
-      disable_mutation_types: listSetting(raw.disable_mutation_types, /[\n,]/),
+      disable_mutation_types: disabled.types,
     },
     unapplied: ONLY_FOR_MUTMUT.filter((key) => key in raw),
+    ignored: [
+      ...ONLY_FOR_MUTMUT_2.filter((key) => key in raw),
+      ...(isFile(join(root, HOOKS_OF_MUTMUT_2)) ? [HOOKS_OF_MUTMUT_2] : []),
+      ...disabled.ignored,
+    ],
     raw,
   };
+}
+
+/** Names the settings that a run leaves out. `hasMutmut2` is about the project's environment. */
+export function settingsNotices(
+  { unapplied, ignored }: MutmutSettings,
+  runner: Runner,
+  hasMutmut2: boolean,
+): string[] {
+  const isMutmut = runner === "mutmut";
+  return [
+    !isMutmut &&
+      unapplied.length > 0 &&
+      `Only \`--runner mutmut\` applies mutmut's ${unapplied.join(", ")}.`,
+    !(isMutmut && hasMutmut2) &&
+      ignored.length > 0 &&
+      `Ignored, as mutmut 3 has no such setting: ${ignored.join(", ")}. mutmut 2's settings apply with mutmut 2 installed and \`--runner mutmut\`.`,
+  ].filter((notice) => notice !== false);
 }

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { XMLBuilder } from "fast-xml-parser";
 import { groupBy } from "../model/collections.js";
 import { isDetected, type JudgedMutant } from "../model/mutant.js";
 import { attribute, markup } from "./escape.js";
@@ -9,12 +10,6 @@ interface Case {
   outcome?: { tag: "failure" | "skipped"; message: string; text?: string };
 }
 
-function attributes(values: Record<string, string | number>): string {
-  return Object.entries(values)
-    .map(([name, value]) => ` ${name}="${attribute(String(value))}"`)
-    .join("");
-}
-
 function outcome(mutant: JudgedMutant, survivor: ReportedSurvivor | undefined): Case["outcome"] {
   if (isDetected(mutant.status)) return undefined;
   if (survivor?.isKnown) return { tag: "skipped", message: "survived in the baseline too" };
@@ -23,19 +18,31 @@ function outcome(mutant: JudgedMutant, survivor: ReportedSurvivor | undefined): 
   return { tag: "skipped", message: acceptedBecause ? `accepted: ${acceptedBecause}` : status };
 }
 
-function totals(name: string, cases: Case[]): string {
+function totals(name: string, cases: Case[]) {
   const count = (tag: string) => cases.filter((each) => each.outcome?.tag === tag).length;
   const [failures, skipped] = [count("failure"), count("skipped")];
-  return attributes({ name, tests: cases.length, failures, errors: 0, skipped });
+  return { name, tests: cases.length, failures, errors: 0, skipped };
 }
 
-function testCase(folder: string, { mutant, outcome: ending }: Case): string {
-  const { id, file, line } = mutant;
-  const head = `    <testcase${attributes({ name: id, classname: file, file: posix.join(folder, file), line })}`;
-  if (!ending) return `${head}/>`;
-  const { tag, message, text = "" } = ending;
-  return `${head}><${tag}${attributes({ message })}>${markup(text)}</${tag}></testcase>`;
+function testCase(folder: string, { mutant: { id, file, line }, outcome: ending }: Case) {
+  return {
+    $: { name: id, classname: file, file: posix.join(folder, file), line },
+    ...(ending && { [ending.tag]: { $: { message: ending.message }, "#text": ending.text ?? "" } }),
+  };
 }
+
+const builder = new XMLBuilder({
+  attributesGroupName: "$",
+  attributeNamePrefix: "",
+  ignoreAttributes: false,
+  suppressBooleanAttributes: false,
+  suppressEmptyNode: true,
+  format: true,
+  // The library's own escaping lets through the control characters that XML forbids.
+  processEntities: false,
+  tagValueProcessor: (_, value) => markup(String(value)),
+  attributeValueProcessor: (_, value) => attribute(String(value)),
+});
 
 /** One test case for each mutant. A survivor is a failure. */
 export function junitReport({ mutants, survivors, folder }: View): string {
@@ -44,15 +51,10 @@ export function junitReport({ mutants, survivors, folder }: View): string {
     mutant,
     outcome: outcome(mutant, reported.get(mutant.fingerprint)),
   }));
-  const suites = [...groupBy(cases, ({ mutant }) => mutant.file)].flatMap(([file, inFile]) => [
-    `  <testsuite${totals(file, inFile)}>`,
-    ...inFile.map((each) => testCase(folder, each)),
-    "  </testsuite>",
-  ]);
-  return [
-    '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites${totals("mutsieve", cases)}>`,
-    ...suites,
-    "</testsuites>",
-  ].join("\n");
+  const testsuite = [...groupBy(cases, ({ mutant }) => mutant.file)].map(([file, inFile]) => ({
+    $: totals(file, inFile),
+    testcase: inFile.map((each) => testCase(folder, each)),
+  }));
+  const xml = builder.build({ testsuites: { $: totals("mutsieve", cases), testsuite } });
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${xml.trimEnd()}`;
 }

@@ -1,14 +1,15 @@
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Context } from "../model/context.js";
 import { errorCode, throwIfAborted } from "../model/errors.js";
-import { type Database, ensureStoreFolder, openSqlite } from "./database.js";
+import { diagnose } from "../system/faults.js";
+import { remove } from "../system/files.js";
+import { type Database, ensureStoreFolder, openSqlite, STORE_FOLDER } from "./database.js";
 
 const RETRY_MS = 100;
 
-function tryLock(root: string): Database | undefined {
-  const path = join(ensureStoreFolder(root), "lock");
+function lockFile(path: string): Database | undefined {
   const lock = openSqlite(path, { timeout: 0 });
   try {
     lock.pragma("journal_mode = MEMORY");
@@ -22,6 +23,26 @@ function tryLock(root: string): Database | undefined {
   }
   lock.close();
   return undefined;
+}
+
+/** The file holds no data, so a damaged one is emptied. That keeps any lock on it in force. */
+function lockMended(path: string): Database | undefined {
+  if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false) remove(path);
+  try {
+    return lockFile(path);
+  } catch (error) {
+    if (!/^SQLITE_(NOTADB|CORRUPT)/.test(errorCode(error) ?? "")) throw error;
+    truncateSync(path);
+    return lockFile(path);
+  }
+}
+
+function tryLock(root: string): Database | undefined {
+  try {
+    return lockMended(join(ensureStoreFolder(root), "lock"));
+  } catch (error) {
+    throw diagnose(error, { root, store: join(root, STORE_FOLDER) });
+  }
 }
 
 /**

@@ -1,10 +1,14 @@
 import { availableParallelism } from "node:os";
+import { join } from "node:path";
 import type { Context } from "../model/context.js";
 import type { ProjectInput } from "../model/operation.js";
+import { checkPytest } from "../project/interpreter.js";
 import { discoverProject, type Project } from "../project/project.js";
 import { findRoot } from "../project/root.js";
+import { STORE_FOLDER } from "../store/database.js";
 import { withLock } from "../store/lock.js";
 import { type Store, withStore } from "../store/store.js";
+import { claimCache, diagnose, type Places } from "../system/faults.js";
 import { isFile, readText } from "../system/files.js";
 import { ensureTool, type Tool } from "./tools.js";
 import { Workspace } from "./workspace.js";
@@ -38,6 +42,7 @@ export class Session {
   async workspace(tools: Tool[] = []): Promise<Workspace> {
     if (this.opened) return this.opened;
     const { interpreter, layout } = this.project;
+    checkPytest(interpreter);
     const needed = [await ensureTool(interpreter, "pytest", this.context), ...tools];
     if (layout.needsPytestDjango)
       needed.push(await ensureTool(interpreter, "pytest-django", this.context));
@@ -61,8 +66,10 @@ export function withSession<T>(
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
   const root = findRoot(input.project);
+  const places: Places = { root, store: join(root, STORE_FOLDER) };
   return withLock(root, context, () =>
     withStore(root, async (store) => {
+      places.cache = claimCache(root);
       const isChosen = input.python !== undefined || input.venv !== undefined;
       const last = store.run.read()?.python;
       const remembered = !isChosen && last !== undefined && isFile(last) ? last : undefined;
@@ -83,5 +90,7 @@ export function withSession<T>(
         session.close();
       }
     }),
-  );
+  ).catch((error) => {
+    throw diagnose(error, places);
+  });
 }

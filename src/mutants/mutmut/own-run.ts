@@ -97,6 +97,7 @@ function settingsFor3({ workspace: { project }, files, pytestArguments }: OwnRun
     project.tree.entries.has(argument.replace(/^\.\/|\/$|::.*/g, ""));
   return {
     ...Object.fromEntries(Object.entries(kept).map(([key, value]) => [key, tomlValue(key, value)])),
+    ...project.mutmutSettings.generation,
     paths_to_mutate: files.map(({ path }) => path),
     pytest_add_cli_args: pytestArguments.filter((argument) => !isPath(argument)),
     tests_dir: pytestArguments.filter(isPath),

@@ -1,27 +1,35 @@
+import { parsePatch, type StructuredPatchHunk } from "diff";
 import { type Patch, patchForLines } from "../../model/patch.js";
-import type { SourceText } from "../../model/source-text.js";
+import { codeStart, type SourceText } from "../../model/source-text.js";
+
+function hunksOf(diff: string): StructuredPatchHunk[] {
+  try {
+    return parsePatch(diff)[0]?.hunks ?? [];
+  } catch {
+    return [];
+  }
+}
+
+/** One side of a hunk: its context, and the lines with that sign. */
+function side({ lines }: StructuredPatchHunk, sign: "-" | "+"): string[] {
+  return lines
+    .filter((line) => [sign, " ", undefined].includes(line[0]))
+    .map((line) => line.slice(1))
+    .map((line) => line.slice(codeStart(line)));
+}
 
 /** The patch that a unified diff of one change describes, or none if it does not fit the source. */
 export function patchFromDiff(source: SourceText, diff: string): Patch | undefined {
-  const lines = diff.split("\n");
-  const start = lines.findIndex((line) => line.startsWith("@@ "));
-  let [first, next] = [0, 0];
+  const hunks = hunksOf(diff);
+  const first = hunks[0]?.oldStart ?? 0;
   const mutated: string[] = [];
-  for (const line of start < 0 ? [] : lines.slice(start)) {
-    const hunk = /^@@ -(\d+)/.exec(line);
-    if (hunk) {
-      const at = Number(hunk[1]);
-      if (first === 0) first = at;
-      else if (at > next) mutated.push(source.lines(next, at - 1));
-      next = at;
-    } else if (line.startsWith("+")) mutated.push(line.slice(1));
-    else if (line !== "") {
-      const content = line.slice(1).replace(/^\ufeff/, "");
-      if (next > source.lineCount || source.lines(next++) !== content) return undefined;
-      if (line.startsWith(" ")) mutated.push(content);
-    }
+  let next = first;
+  for (const hunk of hunks) {
+    if (hunk.oldStart > next) mutated.push(source.lines(next, hunk.oldStart - 1));
+    next = hunk.oldStart + hunk.oldLines;
+    const fits = source.lines(hunk.oldStart, next - 1) === side(hunk, "-").join("\n");
+    if (!fits || next - 1 > source.lineCount) return undefined;
+    mutated.push(...side(hunk, "+"));
   }
-  return first > 0 && next > first
-    ? patchForLines(source, first, next - 1, mutated.join("\n"))
-    : undefined;
+  return next > first ? patchForLines(source, first, next - 1, mutated.join("\n")) : undefined;
 }
