@@ -19,7 +19,18 @@ def adopt_orphans() -> None:
 
 
 def has_children() -> bool:
-    """Whether a child is still running. Children that have ended are reaped."""
+    """Whether there is a child. Its exit status is left for whoever started it."""
+    if not hasattr(os, "waitid"):  # macOS, before Python 3.13.
+        return _reap_children()
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
+
+
+def _reap_children() -> bool:
+    """Reaps the children that have ended, and tells whether any is still running."""
     try:
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
@@ -38,7 +49,7 @@ def kill_group(leader: int) -> None:
 def end_descendants(leader: int) -> None:
     """Kills the group of `leader`, then the orphans that we adopted from it."""
     kill_group(leader)
-    while has_children() and (orphans := _children()):
+    while _reap_children() and (orphans := _children()):
         for orphan in orphans:
             try:
                 os.kill(orphan, SIGKILL)

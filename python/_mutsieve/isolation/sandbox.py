@@ -7,16 +7,15 @@ limits, which then hold for C code too. It stops accidents, not code that sets o
 import contextlib
 import errno
 import os
-import resource
 import signal
 import sys
 import tempfile
 from collections.abc import Sequence
-from typing import Any
 
 from _mutsieve import bootstrap
 from _mutsieve.control import is_within
-from _mutsieve.isolation.guard import CHANGES, SPAWN_EVENTS, WRITE_FLAGS, changed_path
+from _mutsieve.isolation import audit
+from _mutsieve.isolation.limits import limit_resources, memory_held
 
 try:
     from _mutsieve.isolation import kernel
@@ -24,7 +23,7 @@ except ImportError:  # This Python was built without ctypes.
     kernel = None  # type: ignore[assignment]
 
 _FILE_BYTES = 1 << 26
-_PROCESS_EVENTS = frozenset({*SPAWN_EVENTS, "os.fork", "os.forkpty", "os.kill", "os.killpg"})
+_PROCESS_EVENTS = frozenset({*audit.SPAWN_EVENTS, "os.fork", "os.forkpty", "os.kill", "os.killpg"})
 _NETWORK_EVENTS = frozenset(
     f"socket.{name}"
     for name in (
@@ -32,7 +31,6 @@ _NETWORK_EVENTS = frozenset(
         *("getaddrinfo", "gethostbyname", "gethostbyaddr", "getnameinfo"),
     )
 )
-_PATH_EVENTS = {**CHANGES, "os.mkdir": ((0, 2, False),)}
 
 
 class RefusedError(PermissionError):
@@ -53,40 +51,14 @@ class Sandbox:
         self.refusals.append(what)
         raise RefusedError(errno.EACCES, f"mutsieve's sandbox refused {what}")
 
-    def _check(self, path: str | None) -> None:
-        if path is None or any(is_within(path, place) for place in self._writable):
-            return
-        self._refuse(f"a write to {path}")
+    def _check(self, path: str) -> None:
+        if not any(is_within(path, place) for place in self._writable):
+            self._refuse(f"a write to {path}")
 
-    def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open":
-            if arguments[2] & WRITE_FLAGS:
-                self._check(changed_path(arguments[0], None, follow=True))
-        elif event in _PATH_EVENTS:
-            for index, folder, follow in _PATH_EVENTS[event]:
-                descriptor = None if folder is None else arguments[folder]
-                path = changed_path(arguments[index], descriptor, follow)
-                if not (event == "os.mkdir" and path and os.path.lexists(path)):
-                    self._check(path)
-        elif event in _NETWORK_EVENTS:
-            self._refuse("the network")
-        elif event in _PROCESS_EVENTS:
-            self._refuse("to start or signal a process")
-
-
-def _lower(limit: int, most: int) -> None:
-    soft, hard = resource.getrlimit(limit)
-    if soft == resource.RLIM_INFINITY or soft > most:
-        with contextlib.suppress(ValueError, OSError):  # macOS has no limit on data.
-            resource.setrlimit(limit, (most, hard))
-
-
-def _data_bytes() -> int:
-    try:
-        with open("/proc/self/statm", "rb") as sizes:
-            return int(sizes.read().split()[5]) * resource.getpagesize()
-    except OSError:
-        return 0
+    def start(self) -> None:
+        audit.listen_for_changes(self._check)
+        audit.listen(_NETWORK_EVENTS, lambda _: self._refuse("the network"))
+        audit.listen(_PROCESS_EVENTS, lambda _: self._refuse("to start or signal a process"))
 
 
 def confine(folder: str, seconds: float | None = None, memory_bytes: int = 1 << 30) -> Sandbox:
@@ -101,9 +73,7 @@ def confine(folder: str, seconds: float | None = None, memory_bytes: int = 1 << 
     os.chdir(folder)
     tempfile.tempdir = os.environ["TMPDIR"] = folder
     sys.dont_write_bytecode = True
-    _lower(resource.RLIMIT_CORE, 0)
-    _lower(resource.RLIMIT_FSIZE, _FILE_BYTES)
-    _lower(resource.RLIMIT_DATA, _data_bytes() + memory_bytes)
+    limit_resources(memory_held() + memory_bytes, _FILE_BYTES)
     if seconds is not None:
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, seconds)
@@ -114,5 +84,5 @@ def confine(folder: str, seconds: float | None = None, memory_bytes: int = 1 << 
     if kernel is not None:
         walls = kernel.restrict_writes(writable), kernel.refuse_sockets_and_processes()
         sandbox.holds_for_c_code = all(walls)
-    sys.addaudithook(sandbox.audit)
+    sandbox.start()
     return sandbox

@@ -19,7 +19,7 @@ from _mutsieve.calls.scope import Scope, real_path
 from _mutsieve.calls.script import related_to_last, renumbered, variables
 from _mutsieve.channel import Channel, Message
 from _mutsieve.control import is_within
-from _mutsieve.isolation.guard import SPAWN_EVENTS
+from _mutsieve.isolation.audit import SPAWN_EVENTS, listen
 from _mutsieve.runner.options import neutralised
 from _mutsieve.witness.transcript import Recorded, Transcript
 
@@ -56,10 +56,10 @@ class Recording:
         self._most_steps = _MOST_STEPS_AT_IMPORT
         self._roles: dict[str, str] = {}
         for event in SPAWN_EVENTS:
-            guard().listen(event, lambda _: self._reached("another process"))
+            listen([event], lambda _: self._reached("another process"))
         for event in ("socket.connect", "socket.bind", "socket.sendto"):
-            guard().listen(event, lambda _: self._reached("a socket"))
-        guard().listen("sqlite3.connect", self._opened_database)
+            listen([event], lambda _: self._reached("a socket"))
+        listen(["sqlite3.connect"], self._opened_database)
 
     def _opened_database(self, arguments: tuple[Any, ...]) -> None:
         name = os.fsdecode(arguments[0]).removeprefix("file:")
