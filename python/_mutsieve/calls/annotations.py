@@ -14,7 +14,7 @@ from _mutsieve.outline import parse_quietly
 
 def parse_definition(source: str) -> ast.Module:
     """Parses a function or a method, and keeps its line numbers."""
-    if not source[:1].isspace():
+    if not source.startswith((" ", "\t")):
         return parse_quietly(source)
     # A string in a method may run to the margin, so the text cannot be dedented.
     return ast.increment_lineno(parse_quietly(f"if True:\n{source}"), -1)

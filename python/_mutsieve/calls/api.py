@@ -1,5 +1,6 @@
 """How the project's functions are reached from outside: by what name, and with what syntax."""
 
+import ast
 import inspect
 import sys
 from collections.abc import Iterator
@@ -46,7 +47,6 @@ SYNTAX = {
     "__setitem__": "{0}[{1}] = {2}",
     "__delitem__": "del {0}[{1}]",
 }
-STATEMENTS = ("__setitem__", "__delitem__")
 
 
 @dataclass(frozen=True)
@@ -161,6 +161,21 @@ def public_methods(value: object) -> list[str]:
     return public_functions(
         {name: each for kind in type(value).__mro__[::-1] for name, each in vars(kind).items()}
     )
+
+
+def member_source(receiver: str, name: str, kind: Kind, arguments: list[str]) -> str:
+    """The source that runs a method or a property, in the syntax that a person would use."""
+    listed = ", ".join(arguments)
+    if kind in ("getter", "setter"):
+        return f"{receiver}.{name}" + (f" = {listed}" if kind == "setter" else "")
+    if name in SYNTAX:
+        return ast.unparse(ast.parse(SYNTAX[name].format(receiver, *arguments)))
+    return f"{receiver}({listed})" if name == "__call__" else f"{receiver}.{name}({listed})"
+
+
+def is_statement(name: str, kind: Kind) -> bool:
+    """Whether `member_source` gives a statement, which has no value."""
+    return kind == "setter" or name in ("__setitem__", "__delitem__")
 
 
 def awaited(source: str, function: Any) -> str:

@@ -6,12 +6,13 @@ import inspect
 import random
 import re
 from collections import abc
+from itertools import takewhile
 from typing import Any, get_origin
 
 from _mutsieve.calls.api import public_methods
 from _mutsieve.calls.clues import Clues
 from _mutsieve.calls.constants import Constants
-from _mutsieve.calls.parameters import VARIADIC, Parameter, parameters_of
+from _mutsieve.calls.parameters import VARIADIC, Parameter, parameters_of, spread
 from _mutsieve.calls.samples import ECHO_CALLBACK
 from _mutsieve.calls.scope import InexpressibleError, Scope
 from _mutsieve.calls.script import (
@@ -24,7 +25,7 @@ from _mutsieve.calls.script import (
     variables,
 )
 from _mutsieve.calls.shapes import shape_of
-from _mutsieve.calls.source import Writer
+from _mutsieve.calls.source import Snippet, Writer
 from _mutsieve.calls.values import ValuePools, values_for_name
 
 _DRAWN, _LONGEST_SOURCE, _MOST_REMEMBERED = 20, 80, 30
@@ -57,6 +58,8 @@ class RecordedArguments:
 
 
 class Arguments:
+    """Chooses arguments as source. A script's earlier results are among the choices."""
+
     def __init__(
         self, rng: random.Random, scope: Scope, recorded: RecordedArguments, clues: Clues
     ) -> None:
@@ -137,52 +140,44 @@ class Arguments:
         known = self._recorded.calls.get(name)
         if known and self._rng.random() < 0.6:
             return self._rng.choice(known)
-        parts: list[str] = []
-        for each in self.parameters(callee):
-            is_needed = each.is_required
-            is_positional = each.kind is each.VAR_POSITIONAL or (
-                is_needed and each.kind is not each.KEYWORD_ONLY
-            )
+        parameters, given = self.parameters(callee), dict[str, Any]()
+        for each in parameters:
             is_wanted = self._rng.random() < (0.5 if each.name in self._clues.names else 0.15)
-            if is_positional and (is_needed or (is_wanted and "=" not in "".join(parts))):
-                parts.append(self.value(each, names))
-            elif is_needed or (is_wanted and each.kind not in (*VARIADIC, each.POSITIONAL_ONLY)):
-                parts.append(f"{each.name}={self.value(each, names)}")
-            elif is_wanted and each.kind is each.VAR_KEYWORD and self._clues.spreads_keywords:
-                parts.append(f"{_ANY_KEYWORD}={self._rng.choice((1, 2))}")
-        return ", ".join(parts)
+            if each.kind is each.VAR_KEYWORD:
+                if is_wanted and self._clues.spreads_keywords:
+                    given[each.name] = {_ANY_KEYWORD: self._rng.choice((1, 2))}
+            elif is_wanted or each.is_required:
+                value = Snippet(self.value(each, names))
+                given[each.name] = (value,) if each.kind is each.VAR_POSITIONAL else value
+        return self._writer.arguments(*spread(parameters, given))
 
     def add_keyword(self, call: ast.Call, callee: Any, names: dict[str, Any]) -> None:
         """Gives one more of the callee's optional arguments, or another value for any."""
-        parameters = self.parameters(callee)
-        if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
-            parameters = [*parameters, *self._passed_on(callee)]
-            parameters += [_keyword(_ANY_KEYWORD, int)] * self._clues.spreads_keywords
-        named = [parameter for parameter in parameters if parameter.kind not in VARIADIC]
-        likely = [parameter for parameter in named if parameter.name in self._clues.names]
-        parameter = self._rng.choice(named + likely * 2)
-        value = expression(self.value(parameter, names))
-        index = next(at for at, each in enumerate(parameters) if each is parameter)
-        kinds = [each.kind for each in parameters[: index + 1]]
-        if index < len(call.args) and not any(kind in VARIADIC for kind in kinds):
-            call.args[index] = value
+        options = self.parameters(callee)
+        if any(each.kind is each.VAR_KEYWORD for each in options):
+            options = [*options, *self._passed_on(callee)]
+            options += [_keyword(_ANY_KEYWORD, int)] * self._clues.spreads_keywords
+        named = [each for each in options if each.kind not in VARIADIC]
+        likely = [each for each in named if each.name in self._clues.names]
+        chosen = self._rng.choice(named + likely * 2)
+        value = expression(self.value(chosen, names))
+        leading = takewhile(lambda each: each.kind not in VARIADIC, options[: len(call.args)])
+        index = next((at for at, each in enumerate(leading) if each is chosen), None)
+        if index is None:
+            call.keywords = [each for each in call.keywords if each.arg != chosen.name]
+            call.keywords.append(ast.keyword(chosen.name, value))
         else:
-            call.keywords = [each for each in call.keywords if each.arg != parameter.name]
-            call.keywords.append(ast.keyword(parameter.name, value))
+            call.args[index] = value
 
     def _passed_on(self, callee: Any) -> list[Parameter]:
-        """What `**kwargs` may be for: options of the receiver's methods, or of the tests."""
+        """What `**kwargs` may take: options of the object's methods, or those in tests."""
         receiver = getattr(callee, "__self__", None)
         methods = [getattr(receiver, name) for name in public_methods(receiver)]
-        parameters = [parameter for method in methods for parameter in self.parameters(method)]
-        parameters = [
-            parameter for parameter in parameters if parameter.default is not parameter.empty
+        optional = [
+            p for each in methods for p in self.parameters(each) if p.default is not p.empty
         ]
-        return parameters or [
-            _keyword(name, Any)
-            for name in self._recorded.keywords
-            if f"{name}=" in " ".join(self._recorded.calls.get(getattr(callee, "__name__", ""), []))
-        ]
+        calls = " ".join(self._recorded.calls.get(getattr(callee, "__name__", ""), []))
+        return optional or [_keyword(k, Any) for k in self._recorded.keywords if f"{k}=" in calls]
 
 
 def _keyword(name: str, hint: Any) -> Parameter:
@@ -191,7 +186,7 @@ def _keyword(name: str, hint: Any) -> Parameter:
 
 def _can_reuse(value: Any, parameter: Parameter) -> bool:
     if isinstance(value, (str, bytes)) and parameter.default is not parameter.empty:
-        return False  # An earlier result may be a call's subject, but hardly one of its options.
+        return False  # An earlier string may be a call's main input, but is seldom an option.
     if value is None or parameter.hint is Any:
         return isinstance(value, (str, bytes)) or (value is not None and parameter.name == "other")
     wanted = f"{parameter.hint!r} {parameter.annotation}"

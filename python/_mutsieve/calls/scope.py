@@ -40,7 +40,7 @@ real_path = cache(os.path.realpath)
 def qualified_name(value: Any) -> str:
     """The name of a class or a function through its module, such as `shop.cart.Cart`."""
     module, name = getattr(value, "__module__", None), getattr(value, "__qualname__", "<>")
-    if "<" in name or module not in sys.modules:
+    if not hasattr(sys.modules.get(module or ""), name.partition(".")[0]) or "<" in name:
         raise InexpressibleError(f"{name} cannot be imported")
     return name if module == "builtins" else f"{module}.{name}"
 

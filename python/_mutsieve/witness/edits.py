@@ -2,14 +2,10 @@
 
 import ast
 import inspect
-import random
 from collections.abc import Callable
 from typing import Any
 
-from _mutsieve.calls.api import EntryPoint
-from _mutsieve.calls.arguments import Arguments
-from _mutsieve.calls.clues import Clues
-from _mutsieve.calls.scope import Scope
+from _mutsieve.calls.literals import scalar
 from _mutsieve.calls.script import (
     Script,
     Step,
@@ -20,7 +16,7 @@ from _mutsieve.calls.script import (
     without,
 )
 from _mutsieve.witness.environment import CLOCK_START
-from _mutsieve.witness.literal_edits import LiteralEditor, is_negative_number
+from _mutsieve.witness.literal_edits import LiteralEditor
 from _mutsieve.witness.new_calls import NewCalls, has_method, variables_before
 from _mutsieve.witness.replay import Run
 
@@ -44,7 +40,7 @@ def _literals(tree: ast.AST) -> list[ast.expr]:
     stand_ins = [node for node in nodes if isinstance(node, ast.Lambda) and node.args.vararg]
     inside = {node for each in stand_ins for node in ast.walk(each)}
     nodes = [node for node in nodes if node not in inside]
-    signed = [node for node in nodes if is_negative_number(node)]
+    signed = [node for node in nodes if isinstance(node, ast.UnaryOp) and scalar(node) is not node]
     digits = [child for node in signed for child in ast.iter_child_nodes(node)]
     return [*signed, *(n for n in nodes if isinstance(n, _LITERALS) and n not in digits)]
 
@@ -62,26 +58,14 @@ def _with_source(script: Script, index: int, tree: ast.AST) -> Script:
 class ScriptEditor:
     """Makes random edits. One that does not suit the script raises LookupError."""
 
-    def __init__(
-        self,
-        rng: random.Random,
-        scope: Scope,
-        clues: Clues,
-        arguments: Arguments,
-        entries: list[EntryPoint],
-    ) -> None:
-        self._rng = rng
-        self._pick = rng.choice
-        self._scope = scope
-        self._literals = LiteralEditor(rng, clues)
-        self._arguments = arguments
-        self._entries = entries
-        self.calls = NewCalls(rng, scope, clues, arguments, entries)
+    def __init__(self, calls: NewCalls) -> None:
+        self._calls, self._rng, self._pick = calls, calls.rng, calls.rng.choice
+        self._literals = LiteralEditor(calls.rng, calls.clues)
         self._weights: dict[Callable[[Run], Script], int] = {
             self._change_literal: 8,
             self._give_argument: 6,
             self._omit_argument: 1,
-            self._pass_by_name: 4 if clues.spreads_keywords else 0,
+            self._pass_by_name: 4 if calls.clues.spreads_keywords else 0,
             self._append_call: 5,
             self._insert_call: 2,
             self._call_other_method: 1,
@@ -101,7 +85,7 @@ class ScriptEditor:
         name = run.script[-1].name
         return (
             *run.script,
-            self.calls.call_on_object({name: run.result}, new_variable(run.script)),
+            self._calls.call_on_object({name: run.result}, new_variable(run.script)),
         )
 
     def _index(self, run: Run) -> int:
@@ -132,7 +116,7 @@ class ScriptEditor:
     def _give_argument(self, run: Run) -> Script:
         tree, call = self._call_at(run, index := self._index(run))
         callee = eval(ast.unparse(call.func), run.names)
-        self._arguments.add_keyword(call, callee, variables_before(run, index))
+        self._calls.arguments.add_keyword(call, callee, variables_before(run, index))
         return _with_source(run.script, index, tree)
 
     def _omit_argument(self, run: Run) -> Script:
@@ -146,7 +130,7 @@ class ScriptEditor:
     def _pass_by_name(self, run: Run) -> Script:
         """Shows whether a wrapper passes on keyword arguments too."""
         tree, call = self._call_at(run, index := self._index(run))
-        parameters = self._arguments.parameters(eval(ast.unparse(call.func), run.names))
+        parameters = self._calls.arguments.parameters(eval(ast.unparse(call.func), run.names))
         parameter = parameters[len(call.args) - 1]
         if parameter.kind is not parameter.POSITIONAL_OR_KEYWORD:
             raise LookupError
@@ -154,15 +138,17 @@ class ScriptEditor:
         return _with_source(run.script, index, tree)
 
     def _append_call(self, run: Run) -> Script:
-        script = run.script[:-1] if run.error else run.script
+        script = run.completed
         return (
             *script,
-            self.calls.call_on_object(variables_before(run, len(script)), new_variable(run.script)),
+            self._calls.call_on_object(
+                variables_before(run, len(script)), new_variable(run.script)
+            ),
         )
 
     def _insert_call(self, run: Run) -> Script:
         index = self._index(run)
-        step = self.calls.call_on_object(variables_before(run, index), new_variable(run.script))
+        step = self._calls.call_on_object(variables_before(run, index), new_variable(run.script))
         return (*run.script[:index], step, *run.script[index:])
 
     def _call_other_method(self, run: Run) -> Script:
@@ -171,7 +157,7 @@ class ScriptEditor:
         if not isinstance(call.func, ast.Attribute):
             raise LookupError
         receiver = eval(ast.unparse(call.func.value), run.names)
-        named = [each for each in self._entries if not each.name.startswith("_")]
+        named = [each for each in self._calls.entries if not each.name.startswith("_")]
         call.func.attr = self._pick([each.name for each in named if has_method(receiver, each)])
         return _with_source(run.script, index, tree)
 
@@ -180,7 +166,7 @@ class ScriptEditor:
         index = self._index(run)
         step, script = run.script[index], run.script[: index + 1]
         kind = type(run.names[step.name])
-        if not inspect.isfunction(kind.__eq__) or not self._scope.is_project_class(kind):
+        if not inspect.isfunction(kind.__eq__) or not self._calls.scope.is_project_class(kind):
             raise LookupError
         source = (
             ast.unparse(self._with_literal_changed(run, index))
@@ -198,7 +184,7 @@ class ScriptEditor:
             if self._pick((0, 0, 1))
             else step.source
         )
-        script = run.script[:-1] if run.error else run.script
+        script = run.completed
         for _ in range(self._pick((1, 1, 2))):
             script += (Step(step.name and new_variable((*run.script, *script)), source),)
         return script
@@ -212,7 +198,7 @@ class ScriptEditor:
             last.name and new_variable((second,)),
             substituted(last.source, {first.name: second.name}),
         )
-        return (*(before if run.error else run.script), second, again)
+        return (*run.completed, second, again)
 
     def _drop_step(self, run: Run) -> Script:
         return without(run.script, self._rng.randrange(len(run.script)))

@@ -16,7 +16,6 @@ import pytest
 
 from _mutsieve.calls.running import CallTimer, Interrupted
 from _mutsieve.calls.scope import Scope
-from _mutsieve.isolation.sandbox import Sandbox
 
 CLOCK_START = 1_700_000_000.0
 _CPU_SECONDS, _IDLE_SECONDS, _LONGEST_SLEEP = 0.25, 1.5, 0.02
@@ -33,11 +32,11 @@ class _Log(logging.Handler):
 
 
 class Environment:
-    """One for each confined process."""
+    """One for each confined process. The sandbox adds to `refusals` whatever it stops."""
 
-    def __init__(self, scope: Scope, sandbox: Sandbox, folder: str) -> None:
+    def __init__(self, scope: Scope, refusals: list[str], folder: str) -> None:
         self._scope = scope
-        self.sandbox = sandbox
+        self._refusals = refusals
         self.tmp_path = pathlib.Path(folder, "tmp_path")
         self.log = _Log()
         self.output, self.errors = io.StringIO(), io.StringIO()
@@ -59,7 +58,7 @@ class Environment:
 
     def _sleep(self, seconds: float) -> None:
         if seconds > _LONGEST_SLEEP:
-            self.sandbox.refusals.append("a wait")
+            self._refusals.append("a wait")
             raise Interrupted
 
     @contextlib.contextmanager
@@ -70,7 +69,7 @@ class Environment:
             self.tmp_path.mkdir(exist_ok=True)
         self.output, self.errors = output, errors = io.StringIO(), io.StringIO()
         self.clocks, self.log.lines = set(), []
-        self.sandbox.refusals.clear()
+        self._refusals.clear()
         capsys = SimpleNamespace(
             readouterr=lambda: SimpleNamespace(out=output.getvalue(), err=errors.getvalue())
         )
@@ -85,5 +84,5 @@ class Environment:
                 yield {"tmp_path": self.tmp_path, "monkeypatch": patch, "capsys": capsys}
             finally:
                 self._timer.stop()
-        if self.sandbox.refusals:
+        if self._refusals:
             raise Interrupted

@@ -6,17 +6,11 @@ import re
 import string
 
 from _mutsieve.calls.clues import Clues
+from _mutsieve.calls.literals import scalar
+from _mutsieve.calls.script import expression
 
 _WORD = re.compile(r"[^\W_]+")
 _PIECES = ("a", "A", " ", "_", "-", ".", "1", "é", "/", ",", "\n")
-
-
-def is_negative_number(node: ast.AST) -> bool:
-    return (
-        isinstance(node, ast.UnaryOp)
-        and isinstance(node.op, ast.USub)
-        and isinstance(node.operand, ast.Constant)
-    )
 
 
 class LiteralEditor:
@@ -80,14 +74,11 @@ class LiteralEditor:
 
     def edited(self, node: ast.expr, others: list[float]) -> ast.expr:
         """A literal near this one, of its type. Only a string may become bytes."""
-        if is_negative_number(node):
-            return self.edited(ast.Constant(ast.literal_eval(node)), others)
-        if isinstance(node, ast.Constant):
-            value = node.value
+        if (value := scalar(node)) is not node:
             if isinstance(value, bool):
                 return ast.Constant(not value)
             if isinstance(value, (int, float)):
-                return ast.parse(repr(self.number(value, others)), mode="eval").body
+                return expression(repr(self.number(value, others)))
             if isinstance(value, bytes):
                 return ast.Constant(self.text(value.decode("latin-1")).encode("latin-1", "replace"))
             if isinstance(value, str):

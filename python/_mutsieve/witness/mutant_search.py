@@ -18,6 +18,7 @@ from _mutsieve.channel import Message
 from _mutsieve.witness.difference import Comparison, Difference, differences, holds_pickle
 from _mutsieve.witness.edits import ScriptEditor
 from _mutsieve.witness.example import Example, examples
+from _mutsieve.witness.new_calls import NewCalls
 from _mutsieve.witness.replay import Replayer, Run
 from _mutsieve.witness.sentences import wording_sentence
 
@@ -60,7 +61,8 @@ class MutantSearch:
         lines = enumerate(function["original"].split("\n"), function["lines"][0])
         self._lines_reading_date = {number for number, line in lines if _READS_DATE.search(line)}
         self._arguments = Arguments(rng, scope, recorded, clues)
-        self._editor = ScriptEditor(rng, scope, clues, self._arguments, entries)
+        self._new_calls = NewCalls(rng, scope, clues, self._arguments, entries)
+        self._editor = ScriptEditor(self._new_calls)
         self._tried: set[Script] = set()
         #: Runs to go on from: those that reach the statement, the function, and neither.
         self._kept: tuple[list[Run], list[Run], list[Run]] = ([], [], [])
@@ -193,7 +195,7 @@ class MutantSearch:
             return self._editor.with_result_used(unfinished)
         reaching, entering, others = self._kept
         if self._rng.random() < (0.12 if reaching else 0.2 if entering else 0.7):
-            return self._editor.calls.entry_call([*reaching, *entering, *others])
+            return self._new_calls.entry_call([*reaching, *entering, *others])
         near = reaching if reaching and self._rng.random() < 0.85 else entering or reaching
         near = self._infected if self._infected and self._rng.random() < 0.6 else near
         candidates = self._rng.choices(near or others, k=3)

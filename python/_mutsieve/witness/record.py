@@ -33,11 +33,6 @@ _TEST_CLASS = re.compile(r"^Test|Test(s|Case|Base|Mixin)?$")
 _clock = time.process_time
 
 
-def _key(frame: FrameType) -> str:
-    path = real_path(frame.f_code.co_filename).removeprefix(guard().control.copy + os.sep)
-    return f"{path}:{frame.f_code.co_firstlineno}"
-
-
 class Recording:
     """A pytest plugin. Only the outermost call into the project is a step."""
 
@@ -55,11 +50,17 @@ class Recording:
         self._suspended: dict[FrameType, tuple[Recorded, Any] | None] = {}
         self._most_steps = _MOST_STEPS_AT_IMPORT
         self._roles: dict[str, str] = {}
+
+    def listen_for_outside_calls(self) -> None:
         for event in SPAWN_EVENTS:
             listen([event], lambda _: self._reached("another process"))
         for event in ("socket.connect", "socket.bind", "socket.sendto"):
             listen([event], lambda _: self._reached("a socket"))
         listen(["sqlite3.connect"], self._opened_database)
+
+    def _key(self, frame: FrameType) -> str:
+        path = real_path(frame.f_code.co_filename).removeprefix(self._scope.copy + os.sep)
+        return f"{path}:{frame.f_code.co_firstlineno}"
 
     def _opened_database(self, arguments: tuple[Any, ...]) -> None:
         name = os.fsdecode(arguments[0]).removeprefix("file:")
@@ -72,7 +73,7 @@ class Recording:
         keys = []
         while frame:
             if self._scope.is_project_file(frame.f_code.co_filename):
-                keys.append(_key(frame))
+                keys.append(self._key(frame))
             frame = frame.f_back
         self.outside.update(dict.fromkeys(keys, what))
         self.exits.update(keys[:1])
@@ -97,7 +98,7 @@ class Recording:
             self._outermost, self._current = frame, self._begin(frame)
             frame.f_trace_lines = False
         if self._current:
-            self._current[0].entered.add(_key(frame))
+            self._current[0].entered.add(self._key(frame))
         return self._end if frame is self._outermost else None
 
     def _begin(self, frame: FrameType) -> tuple[Recorded, Any] | None:
@@ -152,6 +153,19 @@ class Recording:
         if _clock() > self._ends_at:
             item.session.shouldstop = "enough has been recorded"
 
+    def result(self) -> Message:
+        seeds: dict[object, Message] = {}
+        for seed in _seeds(self.transcript.steps):
+            seeds.setdefault(seed["script"], seed)
+        own_folders = (each for each in sys.path if is_within(each, self._scope.copy))
+        return {
+            "seeds": list(seeds.values()),
+            "statements": self._scope.statements,
+            "outside": self.outside,
+            "exits": sorted(self.exits),
+            "path": list(map(os.path.relpath, own_folders)),
+        }
+
 
 def _is_helper_method(frame: FrameType) -> bool:
     """A method of a helper class in the tests, such as a fake clock."""
@@ -199,19 +213,9 @@ def main() -> None:
     sys.path.insert(0, os.getcwd())
     scope = Scope(guard().control.copy, request["sources"], {})
     recording = Recording(request, scope)
+    recording.listen_for_outside_calls()
     blocked = [f"-pno:{plugin}" for plugin in _BLOCKED_PLUGINS]
     if request.get("tests") != []:
         options = ["--tb=no", "--continue-on-collection-errors", "--assert=plain"]
         pytest.main([*blocked, *options, *request["arguments"]], plugins=[recording])
-    seeds: dict[object, Message] = {}
-    for seed in _seeds(recording.transcript.steps):
-        seeds.setdefault(seed["script"], seed)
-    channel.send(
-        {
-            "seeds": list(seeds.values()),
-            "statements": scope.statements,
-            "outside": recording.outside,
-            "exits": sorted(recording.exits),
-            "path": [os.path.relpath(each) for each in sys.path if is_within(each, scope.copy)],
-        }
-    )
+    channel.send(recording.result())

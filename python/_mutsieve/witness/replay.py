@@ -41,6 +41,11 @@ class Run:
     entering: set[int] = field(default_factory=set)
 
     @property
+    def completed(self) -> Script:
+        """The steps that did not raise."""
+        return self.script[:-1] if self.error else self.script
+
+    @property
     def result(self) -> Any:
         """What the last step returned. None if it raised, or is a statement."""
         return self.names.get(self.script[-1].name)
@@ -101,12 +106,13 @@ class Replayer:
                 run.names["__name__"] = "script"
                 for statement in self._scope.prelude(step.source for step in script):
                     exec(_compiled(statement), run.names)
+                previous = sys.gettrace()
                 sys.settrace(None if is_mutated else self._tracer(run))
                 try:
                     self._run_steps(run, script, caught)
                     self._observe(run, uses_files)
                 finally:
-                    sys.settrace(None)
+                    sys.settrace(previous)
         except (Interrupted, Exception):  # An import failed. The script's own errors are kept.
             return None
         return None if isinstance(run.error, (MemoryError, RecursionError)) else run

@@ -50,9 +50,9 @@ def _warm_hypothesis(copy: str) -> None:
 
 
 class Search:
-    def __init__(self, request: Message) -> None:
+    def __init__(self, request: Message, copy: str) -> None:
         recording = request["recording"]
-        self._scope = Scope(guard().control.copy, request["sources"], recording["statements"])
+        self._scope = Scope(copy, request["sources"], recording["statements"])
         self._seeds = [
             (Seed(tuple(Step(*step) for step in seed["script"]), seed["test"]), seed)
             for seed in recording["seeds"]
@@ -70,7 +70,6 @@ class Search:
         )
         self._api = Api(self._scope)
         self._api.refresh()
-        _warm_hypothesis(self._scope.copy)
 
     def _seeds_for(self, mutant: Message) -> list[Seed]:
         """Those that end in the function, those that pass through it, then others in its file."""
@@ -115,11 +114,14 @@ class Search:
                 f"Not searched: the project uses {clients[0]}, which this system cannot confine."
             )
             return {"outcome": "skipped", "description": reason}
-        environment = Environment(self._scope, sandbox, folder)
-        versions = Versions(self._scope, self._original, mutant)
-        return work(Replayer(self._scope, environment, versions, mutant))
+        return work(self.replayer(mutant, sandbox.refusals, folder))
 
-    def _search(self, replayer: Replayer, mutant: Message, attempt: int) -> Message:
+    def replayer(self, mutant: Message, refusals: list[str], folder: str) -> Replayer:
+        environment = Environment(self._scope, refusals, folder)
+        versions = Versions(self._scope, self._original, mutant)
+        return Replayer(self._scope, environment, versions, mutant)
+
+    def search(self, replayer: Replayer, mutant: Message, attempt: int) -> Message:
         module = sys.modules.get(self._scope.sources[mutant["path"]])
         if module is None:
             return {
@@ -148,7 +150,7 @@ class Search:
         reply = None
         for attempt in range(_ATTEMPTS):
             reply = self._confined(
-                mutant, functools.partial(self._search, mutant=mutant, attempt=attempt)
+                mutant, functools.partial(self.search, mutant=mutant, attempt=attempt)
             )
             if reply and (reply["outcome"] != "found" or self._repeats(mutant, reply["example"])):
                 return reply
@@ -166,6 +168,8 @@ def main() -> None:
     sys.path.insert(0, os.getcwd())
     sys.path.extend(map(os.path.abspath, request["path"]))
     sys.argv = ["program"]
-    search = Search(request)
+    copy = guard().control.copy
+    search = Search(request, copy)
+    _warm_hypothesis(copy)
     while mutant := channel.receive():
         channel.send(search.witness(mutant))

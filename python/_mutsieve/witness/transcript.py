@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 from types import FrameType, FunctionType, GeneratorType, MethodType
 from typing import Any
 
-from _mutsieve.calls.api import STATEMENTS, SYNTAX, Api, EntryPoint, awaited
+from _mutsieve.calls.api import SYNTAX, Api, EntryPoint, awaited, is_statement, member_source
+from _mutsieve.calls.parameters import spread
 from _mutsieve.calls.samples import ECHO_CALLBACK
 from _mutsieve.calls.scope import InexpressibleError, Scope
 from _mutsieve.calls.script import Step
@@ -63,8 +64,8 @@ class Transcript:
         self.test, self._recent, self._prepared = test, [], set()
         self._arguments, self._environment = list(sys.argv), dict(os.environ)
 
-    def _add(self, source: str, is_statement: bool = False) -> Recorded:
-        name = "" if is_statement else f"_{len(self.steps) + 1}"
+    def _add(self, source: str, has_no_value: bool = False) -> Recorded:
+        name = "" if has_no_value else f"_{len(self.steps) + 1}"
         self.steps.append(Recorded(Step(name, ast.unparse(ast.parse(source))), self.test))
         return self.steps[-1]
 
@@ -154,25 +155,20 @@ class Transcript:
 
     def _given(self, frame: FrameType, function: FunctionType) -> tuple[list[Any], dict[str, Any]]:
         """The call's arguments, less those that equal their defaults."""
-        given: list[Any] = []
-        named: dict[str, Any] = {}
-        parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
+        given: dict[str, Any] = {}
+        parameters = list(inspect.signature(function, follow_wrapped=False).parameters.values())
         has_more = any(p.kind is p.VAR_POSITIONAL and frame.f_locals[p.name] for p in parameters)
         for each in parameters:
             value = frame.f_locals[each.name]
-            if type(value) is GeneratorType:
+            if type(value) is GeneratorType:  # Read its first items, and put them back.
                 items = list(itertools.islice(value, _MOST_YIELDS))
                 frame.f_locals[each.name], value = itertools.chain(items, value), items
-            is_needed = each.default is each.empty or has_more or each.kind is each.POSITIONAL_ONLY
-            if each.kind is each.VAR_POSITIONAL:
-                given += value
-            elif each.kind is each.VAR_KEYWORD:
-                named.update(value)
-            elif is_needed and each.kind is not each.KEYWORD_ONLY:
-                given.append(value)
-            elif value is not each.default:
-                named[each.name] = value
-        return given, named
+            holds_place = each.kind is each.POSITIONAL_ONLY or (
+                has_more and each.kind != each.KEYWORD_ONLY
+            )
+            if holds_place or value is not each.default:
+                given[each.name] = value
+        return spread(parameters, given)
 
     def _argument(self, value: Any) -> str:
         """A callback that cannot be written down gets a stand-in, so that the call is not lost."""
@@ -204,9 +200,8 @@ class Transcript:
         if entry is None:
             return self._add(awaited(f"{write(function)}({', '.join(arguments)})", function)), None
         source = self._source_of_call(entry, first, arguments)
-        is_statement = entry.kind == "setter" or entry.name in STATEMENTS
         built = first if entry.name == "__init__" else None
-        return self._add(awaited(source, function), is_statement), built
+        return self._add(awaited(source, function), is_statement(entry.name, entry.kind)), built
 
     def _source_of_call(self, entry: EntryPoint, first: Any, arguments: list[str]) -> str:
         name, listed, write = entry.name, ", ".join(arguments), self._writer.write
@@ -218,23 +213,15 @@ class Transcript:
         if forwarded := self._forwarded.pop((id(first), name), None):
             return f"{forwarded[1]}({listed})"
         receiver = write(entry.owner if entry.kind == "staticmethod" else first)
-        if name in SYNTAX:
-            return SYNTAX[name].format(receiver, *arguments)
-        if name == "__call__":
-            return f"{receiver}({listed})"
+        kind = entry.kind
         if name == "__exit__" and hasattr(type(first), "close"):
-            return f"{receiver}.close()"
-        if name == "__getattr__":
-            name = ast.literal_eval(listed)
-        if name.startswith("__") or keyword.iskeyword(name):
+            name, arguments = "close", []
+        elif name == "__getattr__":
+            name, kind = ast.literal_eval(listed), "getter"
+        has_syntax = kind != "getter" and (name in SYNTAX or name == "__call__")
+        if (name.startswith("__") and not has_syntax) or keyword.iskeyword(name):
             raise InexpressibleError
-        if entry.kind == "getter" or entry.name == "__getattr__":
-            return f"{receiver}.{name}"
-        return (
-            f"{receiver}.{name} = {listed}"
-            if entry.kind == "setter"
-            else f"{receiver}.{name}({listed})"
-        )
+        return member_source(receiver, name, kind, arguments)
 
 
 def _attributes(holder: object) -> dict[str, Any]:
