@@ -8,6 +8,7 @@ import type { WorkingCopy } from "../workspace/working-copy.js";
 import { type Fuzzed, fuzzedSchema } from "./findings.js";
 import type { Proposal } from "./proposals.js";
 
+/** The import may take this many times the limit for one call. */
 const IMPORT_TIME_IN_LIMITS = 60;
 
 export interface FuzzPlan {
@@ -25,12 +26,12 @@ export interface FuzzPlan {
 }
 
 async function awaitImport(helper: Helper, { path, seconds }: FuzzPlan): Promise<void> {
-  const patience = Math.ceil(Math.max(seconds, 1) * IMPORT_TIME_IN_LIMITS);
+  const limit = Math.ceil(Math.max(seconds, 1) * IMPORT_TIME_IN_LIMITS);
   let isLate = false;
   const timer = setTimeout(() => {
     isLate = true;
     void helper.stop();
-  }, patience * 1000);
+  }, limit * 1000);
   const reply = await helper
     .receive(z.object({ problem: z.string().nullable() }))
     .finally(() => clearTimeout(timer));
@@ -38,7 +39,7 @@ async function awaitImport(helper: Helper, { path, seconds }: FuzzPlan): Promise
   const guardFix = 'Put what a script does under `if __name__ == "__main__":`';
   if (isLate) {
     throw new MutsieveError(
-      `Importing ${path} did not end within ${patience} s.`,
+      `Importing ${path} did not end within ${limit} s.`,
       `${guardFix}, or raise --timeout.`,
     );
   }

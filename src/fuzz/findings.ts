@@ -34,16 +34,16 @@ export const fuzzedSchema = z.union([
 ]);
 export type Fuzzed = { target: AnalyzedFunction; reply: z.infer<typeof fuzzedSchema> };
 
-const findingSchema = failureSchema.extend({
+const groupedFailureSchema = failureSchema.extend({
   function: z.string(),
   alsoIn: z.array(z.string()).describe("Other functions that fail for the same cause."),
 });
-export const crashSchema = findingSchema.extend({
+export const crashSchema = groupedFailureSchema.extend({
   likelyCause: z.string().optional().describe("Gemini's opinion. It has not been checked."),
   suggestedFix: z.string().optional(),
 });
 export type Crash = z.infer<typeof crashSchema>;
-export const doubtSchema = findingSchema.extend({
+export const doubtSchema = groupedFailureSchema.extend({
   reason: z.string().describe("Why it may be no bug."),
 });
 export type Doubt = z.infer<typeof doubtSchema>;

@@ -20,23 +20,23 @@ export const searchProblemSchema = z
   .describe("Why the search for witnesses could not be made.");
 
 async function becomesFree(root: string, seconds: number, { signal }: Context): Promise<boolean> {
-  const patience = AbortSignal.any([
+  const timeout = AbortSignal.any([
     AbortSignal.timeout(seconds * 1000),
     ...(signal ? [signal] : []),
   ]);
   try {
-    return await withLock(root, { signal: patience }, async () => true);
+    return await withLock(root, { signal: timeout }, async () => true);
   } catch (error) {
     throwIfAborted(signal);
-    if (patience.aborted) return false;
+    if (timeout.aborted) return false;
     throw error;
   }
 }
 
 /**
  * Searches until all that `wanted` names has a result in `results.witnesses()`, or time is up.
- * `wanted` is asked again after each round, as results reorder a page. The answer that the search
- * would have improved must not fail with it, so its problem is returned.
+ * `wanted` is asked again after each round, as a witness can change which survivors rank first.
+ * A problem is returned and not thrown, since the caller can still answer without witnesses.
  */
 export async function searchWithinBudget(
   input: ProjectInput & { searchSeconds: number },

@@ -10,6 +10,7 @@ import { plural } from "../model/wording.js";
 import type { Source } from "../store/sources.js";
 import type { Helper } from "../system/helper.js";
 
+/** A mutant to search for, with what the search needs to know about it. */
 export interface Target {
   mutant: Mutant;
   source: Source;
@@ -24,7 +25,7 @@ const replySchema = z.union([
   z.object({ outcome: z.literal("none"), calls: z.number(), wasUnrepeatable: z.boolean() }),
 ]);
 
-/** The lines whose running means that the mutant's code ran. */
+/** The first and last line of the changed statement. If one of them runs, the mutant was reached. */
 function statementOf({ mutant, owner }: Target): [number, number] {
   const touched = owner.statements.filter(
     ([first, last]) => first <= mutant.endLine && mutant.line <= last,

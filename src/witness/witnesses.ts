@@ -21,7 +21,7 @@ import type { WorkingCopy } from "../workspace/working-copy.js";
 import { moduleNames, record, testsToRecord } from "./recording.js";
 import { searchOne, type Target } from "./search.js";
 
-/** Starting a helper costs as much as this many searches. */
+/** Starting a search process takes as long as this many searches, so fewer do not get their own. */
 const MUTANTS_FOR_A_JOB = 4;
 
 export interface SearchOptions {
@@ -57,7 +57,7 @@ function excludedFunctions({ project, store, sources }: Results): Set<string> {
   );
 }
 
-/** The source files that no longer are what the stored mutants were made from. */
+/** The source files that have changed since their mutants were made. */
 export function editedSources({ changedFiles, store }: Results): string[] {
   const stored = store.sources.versions();
   return changedFiles.filter((path) => stored.has(path));

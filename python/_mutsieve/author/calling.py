@@ -2,21 +2,15 @@
 
 import asyncio
 import inspect
-import json
-import os
-import select
-import signal
 import sys
-import time
 import traceback
 import types
-from typing import NoReturn
 
 from _mutsieve.author.cases import Case, matches, shown
 from _mutsieve.channel import Message
-from _mutsieve.isolation.sandbox import confine
+from _mutsieve.isolation.confined import Ending, call_confined
 
-_PROCESSOR_SECONDS = 2
+_CPU_SECONDS = 2
 _WALL_SECONDS = 20
 _FILE_NAME = "<function>"
 _LONGEST_ERROR = 500
@@ -41,37 +35,12 @@ def _outcome(code: str, name: str, case: Case, tolerance: float) -> Message:
         return {"passed": False, "error": _described(error)}
 
 
-def _answer(pipe: int, code: str, name: str, case: Case, tolerance: float) -> NoReturn:
-    try:
-        confine(os.path.join(os.getcwd(), str(os.getpid())), _PROCESSOR_SECONDS)
-        os.write(pipe, json.dumps(_outcome(code, name, case, tolerance)).encode())
-    finally:
-        os._exit(0)
-
-
-def _read_until_closed(pipe: int) -> bytes | None:
-    """None if the time ran out first."""
-    deadline, data = time.monotonic() + _WALL_SECONDS, b""
-    while select.select([pipe], [], [], max(0, deadline - time.monotonic()))[0]:
-        if not (chunk := os.read(pipe, 1 << 16)):
-            return data
-        data += chunk
-    return None
-
-
 def call(code: str, name: str, case: Case, tolerance: float) -> Message:
-    reading, writing = os.pipe()
-    if (child := os.fork()) == 0:
-        _answer(writing, code, name, case, tolerance)
-    os.close(writing)
-    data = _read_until_closed(reading)
-    os.close(reading)
-    os.kill(child, signal.SIGKILL)
-    ending = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    if data is None or ending == -signal.SIGPROF:
+    reply = call_confined(
+        lambda _: _outcome(code, name, case, tolerance), _CPU_SECONDS, _WALL_SECONDS
+    )
+    if not isinstance(reply, Ending):
+        return reply
+    if reply.is_timeout:
         return {"passed": False, "error": "ran past its time limit", "hung": True}
-    try:
-        outcome: Message = json.loads(data)
-    except ValueError:
-        return {"passed": False, "error": f"ended the interpreter with code {ending}"}
-    return outcome
+    return {"passed": False, "error": f"ended the interpreter with code {reply.code}"}

@@ -141,12 +141,16 @@ def _inputs(request: Message, function: Function) -> Iterator[Message]:
         yield _message(request["name"], example, description, "boundary")
 
 
+def suggested_inputs(request: Message, function: Function) -> list[Message]:
+    distinct: dict[str, Message] = {}
+    for each in _inputs(request, function):
+        distinct.setdefault(each["call"], each)
+    return list(islice(distinct.values(), request["count"]))
+
+
 def main() -> None:
     channel = Channel()
     request = channel.request()
     nodes = ast.walk(parse_quietly(request["source"]))
     function = next(n for n in nodes if isinstance(n, Function) and n.lineno == request["line"])
-    distinct: dict[str, Message] = {}
-    for each in _inputs(request, function):
-        distinct.setdefault(each["call"], each)
-    channel.send({"inputs": list(islice(distinct.values(), request["count"]))})
+    channel.send({"inputs": suggested_inputs(request, function)})

@@ -1,10 +1,6 @@
-"""The confined process that makes the calls. It may die at any of them."""
+"""Makes the calls, inside a confined fork."""
 
-import contextlib
-import faulthandler
-import json
 import logging
-import os
 import random
 import signal
 import sys
@@ -14,12 +10,12 @@ from collections.abc import Callable
 from dataclasses import asdict
 from time import monotonic as _wall_time
 from time import process_time as _cpu_time
-from typing import IO, Any
+from typing import Any
 
 from _mutsieve.calls.running import CallTimer, Interrupted
 from _mutsieve.channel import Message
 from _mutsieve.fuzz.outcomes import CASE_FILE, Outcome, describe
-from _mutsieve.isolation.sandbox import Sandbox, confine
+from _mutsieve.isolation.sandbox import Sandbox
 
 MEMORY_BYTES = 512 << 20
 _LONGEST_SLEEP = 0.001
@@ -53,56 +49,45 @@ def _kind_of(error: BaseException) -> str:
     return next((kind for cls, kind in kinds.items() if isinstance(error, cls)), "exception")
 
 
-def _perform(
-    request: Message, root: str, timer: CallTimer, sandbox: Sandbox, sleeps: ShortSleeps
-) -> Outcome:
-    namespace = {name.partition(".")[0]: __import__(name) for name in request["modules"]}
-    seconds = request["seconds"]
-    pending = [compile(each, CASE_FILE, "exec") for each in request["statements"]]
-    sandbox.refusals.clear()
-    sleeps.were_taken = False
-    random.seed(request["seed"])
-    started, used = _wall_time(), _cpu_time()
-    try:
+class Worker:
+    """`root` is the project's folder."""
+
+    def __init__(self, root: str, sandbox: Sandbox, sleeps: ShortSleeps) -> None:
+        self._root, self._sandbox, self._sleeps = root, sandbox, sleeps
+        self._timer = CallTimer()
+        warnings.simplefilter("ignore")
+        logging.disable()
+        sleeps.shorten()
+
+    def answer(self, request: Message) -> Message:
+        namespace = {name.partition(".")[0]: __import__(name) for name in request["modules"]}
+        seconds = request["seconds"]
+        pending = [compile(each, CASE_FILE, "exec") for each in request["statements"]]
+        self._sandbox.refusals.clear()
+        self._sleeps.were_taken = False
+        random.seed(request["seed"])
+        started, used = _wall_time(), _cpu_time()
         try:
-            timer.start(seconds, idle_seconds=seconds / 2)
-            # This ends the process, for C code and for code that swallows every exception.
-            signal.setitimer(signal.ITIMER_PROF, 2 * seconds + 1)
-            while pending:
-                exec(pending.pop(0), namespace)
-        finally:
-            timer.stop()
-            signal.setitimer(signal.ITIMER_PROF, 0)
-        outcome = Outcome("returned")
-    except BaseException as error:
-        if isinstance(error, MemoryError):
-            namespace.clear()
-        outcome = describe(error, _kind_of(error), request["docstring"], root)
-        outcome.is_idle = timer.was_idle
-        if sandbox.refusals:
-            outcome.obstacle = f"the sandbox refused {sandbox.refusals[0]}"
-        elif outcome.kind == "hang" and sleeps.were_taken:
-            outcome.obstacle = "it sleeps until something happens"
-        outcome.steps_left = len(pending)
-    # Mostly CPU time, so that a busy machine does not change what a seed gives.
-    outcome.seconds = max(_cpu_time() - used, (_wall_time() - started) / 20)
-    return outcome
-
-
-def serve(requests: int, replies: int, dump: IO[bytes], folder: str, sleeps: ShortSleeps) -> None:
-    """Answers one line with one line. `dump` gets the stack if a signal ends the process."""
-    root = os.getcwd()
-    warnings.simplefilter("ignore")
-    logging.disable()
-    faulthandler.enable(dump.fileno(), all_threads=False)
-    timer = CallTimer()
-    signal.signal(signal.SIGPROF, signal.SIG_DFL)
-    faulthandler.register(signal.SIGPROF, dump.fileno(), all_threads=False, chain=True)
-    sleeps.shorten()
-    sandbox = confine(folder, memory_bytes=MEMORY_BYTES)
-    with open(requests, "rb") as lines, open(replies, "wb") as answers:
-        for line in lines:
-            outcome = _perform(json.loads(line), root, timer, sandbox, sleeps)
-            with contextlib.suppress(BrokenPipeError):
-                answers.write(json.dumps(asdict(outcome)).encode() + b"\n")
-                answers.flush()
+            try:
+                self._timer.start(seconds, idle_seconds=seconds / 2)
+                # This ends the process, for C code and for code that swallows every exception.
+                signal.setitimer(signal.ITIMER_PROF, 2 * seconds + 1)
+                while pending:
+                    exec(pending.pop(0), namespace)
+            finally:
+                self._timer.stop()
+                signal.setitimer(signal.ITIMER_PROF, 0)
+            outcome = Outcome("returned")
+        except BaseException as error:
+            if isinstance(error, MemoryError):
+                namespace.clear()
+            outcome = describe(error, _kind_of(error), request["docstring"], self._root)
+            outcome.is_idle = self._timer.was_idle
+            if self._sandbox.refusals:
+                outcome.obstacle = f"the sandbox refused {self._sandbox.refusals[0]}"
+            elif outcome.kind == "hang" and self._sleeps.were_taken:
+                outcome.obstacle = "it sleeps until something happens"
+            outcome.steps_left = len(pending)
+        # Mostly CPU time, so that a busy machine does not change what a seed gives.
+        outcome.seconds = max(_cpu_time() - used, (_wall_time() - started) / 20)
+        return asdict(outcome)

@@ -2,12 +2,13 @@
 
 import ctypes
 import os
+import signal
 import struct
 import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_PR_SET_NO_NEW_PRIVS, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 38, 22, 2
+_PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 1, 38, 22, 2
 _LANDLOCK_CREATE, _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT = 444, 445, 446
 _WRITE_FILE, _REFER, _TRUNCATE = 1 << 1, 1 << 13, 1 << 14
 _MAKE_AND_REMOVE = 0x1FF0
@@ -18,15 +19,15 @@ _ALLOW, _EPERM, _ENOSYS = 0x7FFF0000, 0x50001, 0x50026
 _CLONE_THREAD, _CLONE3, _IO_URING_SETUP = 0x10000, 435, 425
 
 
-class _Calls(NamedTuple):
+class _SystemCalls(NamedTuple):
     architecture: int
     clone: int
     refused: tuple[int, ...]  # socket, connect, execve, execveat, then fork and vfork
 
 
-_CALLS = {
-    "x86_64": _Calls(0xC000003E, 56, (41, 42, 59, 322, 57, 58)),
-    "aarch64": _Calls(0xC00000B7, 220, (198, 203, 221, 281)),
+_SYSTEM_CALLS = {
+    "x86_64": _SystemCalls(0xC000003E, 56, (41, 42, 59, 322, 57, 58)),
+    "aarch64": _SystemCalls(0xC00000B7, 220, (198, 203, 221, 281)),
 }
 
 _libc = ctypes.CDLL(None) if sys.platform == "linux" else None
@@ -41,8 +42,14 @@ def _give_up_privileges() -> bool:
     return _libc is not None and _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0
 
 
+def end_with_parent() -> None:
+    """A fork has its own process group, so ending its parent's group would leave it running."""
+    if _libc is not None:
+        _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+
+
 def restrict_writes(places: Sequence[str]) -> bool:
-    """With Landlock, allows changes in these files and folders alone. False if there is none."""
+    """Allows changes only in these files and folders. Uses Landlock; False without it."""
     version = _call("syscall", _LANDLOCK_CREATE, None, 0, 1) if _give_up_privileges() else 0
     if version < 2:  # The first version refuses every move between two folders.
         return False
@@ -63,8 +70,8 @@ def restrict_writes(places: Sequence[str]) -> bool:
 
 
 def refuse_sockets_and_processes() -> bool:
-    """With seccomp, leaves threads and `socketpair` working. False if there is none."""
-    calls = _CALLS.get(os.uname().machine)
+    """Uses seccomp, and returns False without it. Threads and `socketpair` still work."""
+    calls = _SYSTEM_CALLS.get(os.uname().machine)
     if calls is None or sys.maxsize < 1 << 32 or not _give_up_privileges():
         return False
     program = [(_LOAD, 0, 0, 4), (_IF_EQUAL, 1, 0, calls.architecture), (_RETURN, 0, 0, _EPERM)]

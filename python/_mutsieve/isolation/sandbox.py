@@ -1,4 +1,4 @@
-"""Confines a throwaway process before it calls the project's code with inputs that nobody chose.
+"""Confines a throwaway process before it calls the project's code with generated inputs.
 
 Audit hooks name what was refused, and work everywhere. On Linux the kernel enforces the same
 limits, which then hold for C code too. It stops accidents, not code that sets out to escape.
@@ -22,6 +22,7 @@ try:
 except ImportError:  # This Python was built without ctypes.
     kernel = None  # type: ignore[assignment]
 
+DEFAULT_MEMORY_BYTES = 1 << 30
 _FILE_BYTES = 1 << 26
 _PROCESS_EVENTS = frozenset({*audit.SPAWN_EVENTS, "os.fork", "os.forkpty", "os.kill", "os.killpg"})
 _NETWORK_EVENTS = frozenset(
@@ -40,7 +41,9 @@ class RefusedError(PermissionError):
 class Sandbox:
     """The confinement of this process."""
 
-    def __init__(self, writable: Sequence[str]) -> None:
+    def __init__(self, folder: str, writable: Sequence[str]) -> None:
+        #: The current and the temporary folder.
+        self.folder = folder
         self._writable = writable
         #: What was refused, even if the code caught the error. The caller may clear it.
         self.refusals: list[str] = []
@@ -61,11 +64,13 @@ class Sandbox:
         audit.listen(_PROCESS_EVENTS, lambda _: self._refuse("to start or signal a process"))
 
 
-def confine(folder: str, seconds: float | None = None, memory_bytes: int = 1 << 30) -> Sandbox:
+def confine(
+    folder: str, seconds: float | None = None, memory_bytes: int = DEFAULT_MEMORY_BYTES
+) -> Sandbox:
     """From now on: writes in `folder` alone, no network, no new process. It cannot be undone.
 
     `folder` becomes the current and the temporary folder. `memory_bytes` is on top of what the
-    process holds. After `seconds` of processor time SIGPROF ends it, even inside C code; a process
+    process holds. After `seconds` of CPU time SIGPROF ends it, even inside C code; a process
     that hangs while idle is for its parent to end.
     """
     folder = os.path.realpath(folder)
@@ -80,9 +85,10 @@ def confine(folder: str, seconds: float | None = None, memory_bytes: int = 1 << 
     writable = [folder, os.devnull]
     with contextlib.suppress(RuntimeError):  # Outside a working copy there is no write guard.
         writable.append(bootstrap.guard().control.events_path)
-    sandbox = Sandbox(writable)
+    sandbox = Sandbox(folder, writable)
     if kernel is not None:
-        walls = kernel.restrict_writes(writable), kernel.refuse_sockets_and_processes()
-        sandbox.holds_for_c_code = all(walls)
+        kernel.end_with_parent()
+        enforced = kernel.restrict_writes(writable), kernel.refuse_sockets_and_processes()
+        sandbox.holds_for_c_code = all(enforced)
     sandbox.start()
     return sandbox

@@ -25,10 +25,14 @@ from _mutsieve.witness.transcript import Recorded, Transcript
 
 _MOST_STEPS_IN_TEST, _MOST_STEPS_AT_IMPORT, _LONGEST_SCRIPT = 60, 3000, 30
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_SOCKET_EVENTS = ("socket.connect", "socket.bind", "socket.sendto")
 _BLOCKED_PLUGINS = ("randomly", "random_order", "pytest-testmon", "sugar")
 _RETURNS = {
     dis.opmap.get(name) for name in ("RETURN_VALUE", "RETURN_CONST", "YIELD_VALUE", "RESUME")
 }
+#: Stops pytest-cov from taking over the trace function. It reads the option early, and we then
+#: remove it, as pytest would refuse it where that plugin is missing.
+_NO_COVERAGE = "--no-cov"
 _TEST_CLASS = re.compile(r"^Test|Test(s|Case|Base|Mixin)?$")
 _clock = time.process_time
 
@@ -40,7 +44,7 @@ class Recording:
         self.transcript = Transcript(scope)
         #: For functions that reached outside the process, what they reached.
         self.outside: dict[str, str] = {}
-        #: Those that did so directly. Only these are barred, as a caller may have other uses.
+        #: Those that did so directly. Only these are forbidden, as a caller may have other uses.
         self.exits: set[str] = set()
         self._scope = scope
         self._order = {test: index for index, test in enumerate(request.get("tests", ()))}
@@ -52,10 +56,8 @@ class Recording:
         self._roles: dict[str, str] = {}
 
     def listen_for_outside_calls(self) -> None:
-        for event in SPAWN_EVENTS:
-            listen([event], lambda _: self._reached("another process"))
-        for event in ("socket.connect", "socket.bind", "socket.sendto"):
-            listen([event], lambda _: self._reached("a socket"))
+        listen(SPAWN_EVENTS, lambda _: self._reached("another process"))
+        listen(_SOCKET_EVENTS, lambda _: self._reached("a socket"))
         listen(["sqlite3.connect"], self._opened_database)
 
     def _key(self, frame: FrameType) -> str:
@@ -123,10 +125,8 @@ class Recording:
         return self._end
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_load_initial_conftests(self, early_config: Any, args: list[str]) -> Iterator[None]:
-        args[:] = neutralised(args)
-        if hasattr(early_config.known_args_namespace, "cov_source"):
-            early_config.known_args_namespace.cov_source = []
+    def pytest_load_initial_conftests(self, args: list[str]) -> Iterator[None]:
+        args[:] = neutralised([each for each in args if each != _NO_COVERAGE])
         yield
 
     @pytest.hookimpl(hookwrapper=True)
@@ -137,21 +137,21 @@ class Recording:
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        if not self._order:  # Nothing is known of what each test runs.
+        if not self._order:  # With no coverage to choose by, every test is recorded.
             return
         wanted = (item for item in items if item.nodeid in self._order)
         items[:] = sorted(wanted, key=lambda item: self._order[item.nodeid])
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
+        if _clock() > self._ends_at and self.transcript.test:
+            pytest.exit("enough has been recorded")
         self.transcript.begin_test(item.nodeid)
         self._most_steps = len(self.transcript.steps) + _MOST_STEPS_IN_TEST
         self._outermost, self._suspended = None, {}
         sys.settrace(self.trace)
         yield
         sys.settrace(None)
-        if _clock() > self._ends_at:
-            item.session.shouldstop = "enough has been recorded"
 
     def result(self) -> Message:
         seeds: dict[object, Message] = {}
@@ -216,6 +216,6 @@ def main() -> None:
     recording.listen_for_outside_calls()
     blocked = [f"-pno:{plugin}" for plugin in _BLOCKED_PLUGINS]
     if request.get("tests") != []:
-        options = ["--tb=no", "--continue-on-collection-errors", "--assert=plain"]
+        options = ["--tb=no", "--continue-on-collection-errors", "--assert=plain", _NO_COVERAGE]
         pytest.main([*blocked, *options, *request["arguments"]], plugins=[recording])
     channel.send(recording.result())

@@ -2,15 +2,9 @@
 
 import contextlib
 import functools
-import json
 import os
-import select
-import shutil
-import signal
 import sys
-import tempfile
 import textwrap
-import traceback
 from collections.abc import Callable
 from itertools import zip_longest
 
@@ -23,27 +17,34 @@ from _mutsieve.calls.script import Step
 from _mutsieve.calls.shapes import shape_of
 from _mutsieve.calls.values import drawn_values
 from _mutsieve.channel import Channel, Message
-from _mutsieve.isolation.sandbox import confine
+from _mutsieve.isolation.confined import Ending, call_confined
+from _mutsieve.isolation.sandbox import Sandbox
 from _mutsieve.witness.environment import Environment
 from _mutsieve.witness.mutant_search import MutantSearch, Seed
 from _mutsieve.witness.replay import Replayer
 from _mutsieve.witness.versions import ProjectImport, Versions
 
-_ATTEMPTS, _CPU_SECONDS, _WALL_SECONDS, _NEIGHBOURS = 2, 15, 90, 25
+_ATTEMPTS, _CPU_SECONDS, _NEIGHBOURS = 2, 15, 25
+#: Only for a fork that blocks where no timer can stop it. A busy machine stays far below this.
+_WALL_SECONDS = 300
 #: These reach a server from C, where only the kernel can stop them.
 _NATIVE_CLIENTS = ("psycopg", "psycopg2", "MySQLdb", "pyodbc", "cx_Oracle", "grpc", "pycurl", "zmq")
 
 
+def _interleaved(*groups: list[Seed]) -> list[Seed]:
+    return [seed for row in zip_longest(*groups) for seed in row if seed]
+
+
 def _varied(seeds: list[Seed]) -> list[Seed]:
-    """Short ones first, taking turns between test functions."""
+    """Short ones first, and one from each test function before any has a second."""
     families: dict[str, list[Seed]] = {}
     for seed in sorted(seeds, key=lambda seed: len(seed.script)):
         families.setdefault(seed.test.partition("[")[0], []).append(seed)
-    return [seed for row in zip_longest(*families.values()) for seed in row if seed]
+    return _interleaved(*families.values())
 
 
 def _warm_hypothesis(copy: str) -> None:
-    """Its tables of characters take a second to build: once here, rather than in every fork."""
+    """Hypothesis takes a second to build its tables of characters. Do it before any fork."""
     os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = os.path.join(os.path.dirname(copy), ".hypothesis")
     with contextlib.suppress(Exception):  # It may be missing.
         drawn_values(shape_of(str), 2, 0)
@@ -80,41 +81,25 @@ class Search:
         ending = [seed for seed, ran in self._seeds if keys.intersection(ran["last"])]
         passing = [seed for seed, ran in self._seeds if keys.intersection(ran["earlier"])]
         near = [seed for seed, ran in self._seeds if any(k.startswith(prefix) for k in ran["last"])]
-        through = [
-            seed for row in zip_longest(_varied(ending), _varied(passing)) for seed in row if seed
-        ]
+        through = _interleaved(_varied(ending), _varied(passing))
         return [*through, *_varied(near)[: None if mutant["runsAtImport"] else _NEIGHBOURS]]
 
     def _confined(self, mutant: Message, work: Callable[[Replayer], Message]) -> Message | None:
         """What `work` returns in a throwaway process, or None if that process died."""
-        folder = tempfile.mkdtemp()
-        reading, writing = os.pipe()
-        child = os.fork()
-        if child == 0:
-            try:
-                with os.fdopen(writing, "w") as pipe:
-                    json.dump(self._work(mutant, folder, work), pipe)
-            except BaseException:
-                traceback.print_exc()
-            finally:
-                os._exit(0)
-        os.close(writing)
-        with os.fdopen(reading, "rb") as replies:
-            answer = replies.read() if select.select([replies], [], [], _WALL_SECONDS)[0] else b""
-        os.kill(child, signal.SIGKILL)
-        os.waitpid(child, 0)
-        shutil.rmtree(folder, ignore_errors=True)
-        return json.loads(answer) if answer.endswith(b"}") else None
+        in_fork = functools.partial(self._work, mutant, work)
+        reply = call_confined(in_fork, _CPU_SECONDS, _WALL_SECONDS)
+        return None if isinstance(reply, Ending) else reply
 
-    def _work(self, mutant: Message, folder: str, work: Callable[[Replayer], Message]) -> Message:
-        sandbox = confine(folder, _CPU_SECONDS)
+    def _work(
+        self, mutant: Message, work: Callable[[Replayer], Message], sandbox: Sandbox
+    ) -> Message:
         clients = [name for name in _NATIVE_CLIENTS if name in sys.modules]
         if clients and not sandbox.holds_for_c_code:
             reason = (
                 f"Not searched: the project uses {clients[0]}, which this system cannot confine."
             )
             return {"outcome": "skipped", "description": reason}
-        return work(self.replayer(mutant, sandbox.refusals, folder))
+        return work(self.replayer(mutant, sandbox.refusals, sandbox.folder))
 
     def replayer(self, mutant: Message, refusals: list[str], folder: str) -> Replayer:
         environment = Environment(self._scope, refusals, folder)
@@ -139,7 +124,7 @@ class Search:
         return search.search(self._seeds_for(mutant)[:: -1 if attempt else 1])
 
     def _repeats(self, mutant: Message, example: Message) -> bool:
-        """In new forks, where nothing that the search did is left over."""
+        """Whether the test tells the two apart in new forks, which hold no state of the search."""
         header = f"def test({', '.join(example['fixtures'])}):"
         module = "\n".join([*example["imports"], header, textwrap.indent(example["body"], "    ")])
         on_original = self._confined(mutant, lambda each: {"passes": each.passes(module, False)})

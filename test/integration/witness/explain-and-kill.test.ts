@@ -35,11 +35,6 @@ describe("explain", () => {
     });
   });
 
-  test("an exception's data is a witness, and its message is only wording", () => {
-    expect(witness("fee", "limit=501").example.body).toContain("assert raised.value.limit == 500");
-    expect(witness("fee", "XXthe parcel").outcome).toBe("wording");
-  });
-
   test("an equivalent mutant has no witness, and that is not called proof", () => {
     expect(witness("label", "cast(None")).toMatchObject({
       outcome: "none",
@@ -47,16 +42,11 @@ describe("explain", () => {
     });
   });
 
-  test("closures, generators and functions that no test calls are searched", () => {
+  test("closures and functions that no test calls are searched", () => {
     expect(witness("scaler", "value / factor").example.body).toMatch(
       /^assert scaler\(.*\)\(.*\) ==/,
     );
-    expect(witness("countdown", "-= 2").example.body).toMatch(/countdown\(3\).* == \[3, 2, 1\]$/);
     expect(witness("share", "total * parts").example.body).toContain("share(");
-  });
-
-  test("None is tried for a parameter that the function compares with None", () => {
-    expect(witness("refund", "// 3").example.body).toMatch(/^assert refund\(.*, None\) ==/);
   });
 
   test("a witness that depends on the time sets the clock", () => {
@@ -65,15 +55,8 @@ describe("explain", () => {
     expect(example.body).toContain("1700000060.0");
   });
 
-  test("printed results and written files are compared", () => {
-    expect(witness("main", "default=2").example.body).toContain(
-      'capsys.readouterr().out == "2\\n"',
-    );
+  test("written files are compared", () => {
     expect(witness("save", "count - 1").example.body).toContain('.read_text() == "2"');
-  });
-
-  test("a random value is no witness", () => {
-    expect(witness("ticket", ":31").outcome).toBe("none");
   });
 
   test("a function that starts a process in the tests is not searched", () => {

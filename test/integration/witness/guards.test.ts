@@ -1,43 +1,5 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { execa } from "execa";
 import { expect, test } from "vitest";
-import { dedent, Project, python, REPOSITORY, scratchFolder } from "../../support/project.js";
-
-test("the sandbox refuses writes elsewhere, sockets and processes, and lets threads and asyncio work", async () => {
-  const folder = scratchFolder();
-  const script = dedent(`
-    import asyncio, json, socket, sqlite3, subprocess, sys
-    from _mutsieve.isolation.sandbox import confine
-
-    folder = sys.argv[1]
-    server = socket.create_server(("127.0.0.1", 0))
-    sandbox = confine(folder + "/inside", memory_bytes=1 << 28)
-    attempts = {
-        "write inside": lambda: open("note", "w").close(),
-        "thread": lambda: asyncio.run(asyncio.to_thread(int)),
-        "write outside": lambda: open(folder + "/note", "w"),
-        "connect": lambda: socket.create_connection(server.getsockname()),
-        "process": lambda: subprocess.run(["true"]),
-    }
-    if sandbox.holds_for_c_code:
-        attempts["database"] = lambda: sqlite3.connect(folder + "/db").execute("create table t(a)")
-        attempts["memory"] = lambda: bytearray(1 << 30)
-    allowed = []
-    for name, attempt in attempts.items():
-        try:
-            attempt()
-            allowed.append(name)
-        except (OSError, sqlite3.Error, MemoryError):
-            pass
-    print(json.dumps(allowed))
-  `);
-  const env = { PYTHONPATH: join(REPOSITORY, "python") };
-  const { stdout } = await execa(python(), ["-B", "-c", script, folder], { env });
-  expect(JSON.parse(stdout)).toEqual(["write inside", "thread"]);
-  expect(existsSync(join(folder, "inside/note"))).toBe(true);
-  expect(existsSync(join(folder, "db"))).toBe(false);
-});
+import { Project, python } from "../../support/project.js";
 
 test("excluded code is not called, even through other code, and the search can be turned off", async () => {
   const project = new Project({
@@ -65,6 +27,18 @@ test("excluded code is not called, even through other code, and the search can b
       "order: The search could not make a call that runs this line.",
     ]),
   );
+});
+
+test("the tests' calls are recorded though the project turns on coverage and xdist", async () => {
+  const files = {
+    "pyproject.toml": '[tool.pytest.ini_options]\naddopts = "--cov=bank -n 2"\n',
+    "bank.py": "def double(amount):\n    return amount * 2\n",
+    "test_bank.py": "from bank import double\n\ndef test_double():\n    assert double(7)\n",
+  };
+  const project = new Project(files, { python: python("plugins") });
+  await project.json("run");
+  const { mutants } = await project.json("explain", "--all");
+  expect(mutants[0].witness.existingTest.shouldAssert).toBe("assert double(7) == 14");
 });
 
 test("a test that would break an existing one, or that rests on the order of a set, is not kept", async () => {

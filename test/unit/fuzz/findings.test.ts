@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { type Fuzzed, functionLine, groupFindings } from "../../../src/fuzz/findings.js";
+
+const COUNTS = { returned: 0, rejected: 0, ignored: 0, failed: 0, modelInputs: 0 };
+
+function fuzzed(qualifiedName: string, reply: object, target: object = {}): Fuzzed {
+  return {
+    target: { qualifiedName, kind: "function", line: 1, isPublic: true, ...target },
+    reply: { ...COUNTS, obstacle: null, isCutShort: false, findings: [], ...reply },
+  } as Fuzzed;
+}
+const failing = (call: string, doubt: string | null = null) => ({
+  findings: [{ cause: "one line", call, count: 2, doubt }],
+});
+
+test("failures with one cause are one crash, shown by the shortest call that is not in doubt", () => {
+  const all = [
+    fuzzed("long", failing("long(0)")),
+    fuzzed("f", failing("f()", "it ends the program")),
+    fuzzed("size", failing("size=0"), { kind: "setter" }),
+  ];
+  expect(groupFindings(all, false)).toEqual({
+    crashes: [{ function: "size (setter)", call: "size=0", count: 6, alsoIn: ["long"] }],
+    doubts: [],
+  });
+});
+
+test("a private function's crash is a doubt unless it is trusted", () => {
+  const all = [fuzzed("_f", failing("_f(0)"), { isPublic: false })];
+  expect(groupFindings(all, false).doubts).toMatchObject([
+    { reason: "it is private, so its callers may never pass this" },
+  ]);
+  expect(groupFindings(all, true).crashes).toMatchObject([{ function: "_f" }]);
+});
+
+test.each([
+  [{ returned: 2, rejected: 1 }, "ok", 3, undefined],
+  [{ returned: 1, isCutShort: true }, "ok", 1, "stopped early: slow calls"],
+  [{ rejected: 2, ignored: 1, obstacle: "a file" }, "inconclusive", 3, "no input was accepted"],
+  [{ ignored: 2, obstacle: "a file" }, "inconclusive", 2, "a file"],
+  [{ skipped: "it is abstract" }, "skipped", 0, "it is abstract"],
+])("a function with %j is %s", (reply, ...expected) => {
+  const { status, calls, note } = functionLine(fuzzed("f", reply), []);
+  expect([status, calls, note]).toEqual(expected);
+});
+
+test("a function that shares another's crash has crashed", () => {
+  const all = [fuzzed("f", failing("f(0)")), fuzzed("other", failing("other(0)"))];
+  const { crashes } = groupFindings(all, false);
+  expect(functionLine(all[1], crashes)).toMatchObject({ status: "crashed", crashes: 1 });
+});
