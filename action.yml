@@ -25,6 +25,9 @@ inputs:
   baseline:
     description: An earlier JSON report. Survivors that it lacks fail the gate.
     default: ""
+  fail-on-unchecked:
+    description: Set to true to fail on changed lines that no mutant checks. It needs `since`.
+    default: "false"
   gate:
     description: Set to false to report without gating.
     default: "true"
@@ -73,6 +76,7 @@ runs:
         INPUT_MIN_SCORE: ${{ inputs.min-score }}
         INPUT_MAX_MATERIAL_SURVIVORS: ${{ inputs.max-material-survivors }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_FAIL_ON_UNCHECKED: ${{ inputs.fail-on-unchecked }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}
 
@@ -94,3 +98,4 @@ runs:
         INPUT_MIN_SCORE: ${{ inputs.min-score }}
         INPUT_MAX_MATERIAL_SURVIVORS: ${{ inputs.max-material-survivors }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_FAIL_ON_UNCHECKED: ${{ inputs.fail-on-unchecked }}

@@ -9,6 +9,7 @@ rules=(
   ${INPUT_MIN_SCORE:+"--min-score=$INPUT_MIN_SCORE"}
   ${INPUT_MAX_MATERIAL_SURVIVORS:+"--max-material-survivors=$INPUT_MAX_MATERIAL_SURVIVORS"}
 )
+[[ $INPUT_FAIL_ON_UNCHECKED != true ]] || rules+=(--fail-on-unchecked)
 
 mutsieve() {
   node "$home/dist/bin/mutsieve.js" "$1" "--project=$INPUT_PROJECT" \

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from posixpath import basename, dirname
 
 from _mutsieve.channel import Channel, Message
+from _mutsieve.outline import parse_quietly
 
 _IMPLICIT_PREFIXES = ("setup", "teardown", "asyncsetup", "pytest", "collect_ignore", "__")
 
@@ -64,10 +65,30 @@ def _definitions(body: list[ast.stmt], owner: str = "") -> Iterator[_Definition]
 
 
 def _read(latin1: str) -> set[_Definition]:
+    """The definitions in a file, whose bytes arrive as Latin-1 text."""
     try:
-        return set(_definitions(ast.parse(latin1.encode("latin-1")).body))
+        return set(_definitions(parse_quietly(latin1.encode("latin-1")).body))
     except (SyntaxError, ValueError, RecursionError):
         return {_Definition("", "", latin1, frozenset())}
+
+
+def _edited(file: Message) -> set[_Definition]:
+    if "before" not in file:
+        return set()
+    before, after = _read(file["before"]), _read(file["after"])
+    known = {(each.owner, each.name) for each in before}
+    # A new name changes no existing test, unless it applies implicitly or hides an old one.
+    added = {e for e in after - before if e.is_implicit or (e.owner, e.name) in known}
+    return (before - after) | added
+
+
+def edited_files(files: list[Message]) -> list[str]:
+    """The files whose changes can alter a test that existed before."""
+    return [
+        file["path"]
+        for file in files
+        if (file.get("before") or basename(file["path"]) == "conftest.py") and _edited(file)
+    ]
 
 
 def _affected(files: list[Message]) -> set[tuple[str, _Definition]]:
@@ -75,13 +96,9 @@ def _affected(files: list[Message]) -> set[tuple[str, _Definition]]:
     queue: list[tuple[str, _Definition]] = []
     users = defaultdict(list)
     for file in files:
-        path, after = file["path"], _read(file["after"])
-        before = _read(file["before"]) if "before" in file else after
-        known = {(each.owner, each.name) for each in before}
-        # A new name changes no existing test, unless it acts unasked or hides an old one.
-        added = {e for e in after - before if e.is_implicit or (e.owner, e.name) in known}
-        queue += [(path, each) for each in (before - after) | added]
-        for each in after:
+        path = file["path"]
+        queue += [(path, each) for each in _edited(file)]
+        for each in _read(file["after"]):
             for name in each.mentions:
                 users[name].append((path, each))
     affected = set()
@@ -95,7 +112,7 @@ def _affected(files: list[Message]) -> set[tuple[str, _Definition]]:
     return affected
 
 
-def _changed_tests(files: list[Message], tests: list[str]) -> Iterator[str]:
+def changed_tests(files: list[Message], tests: list[str]) -> Iterator[str]:
     affected = _affected(files)
     names = {(path, each.owner, each.name) for path, each in affected}
     methods = {each.name for _, each in affected if each.owner}
@@ -116,4 +133,6 @@ def _changed_tests(files: list[Message], tests: list[str]) -> Iterator[str]:
 def main() -> None:
     channel = Channel()
     request = channel.request()
-    channel.send({"changed": list(_changed_tests(request["files"], request["tests"]))})
+    files = request["files"]
+    changed = list(changed_tests(files, request["tests"]))
+    channel.send({"changed": changed, "files": edited_files(files)})

@@ -6,6 +6,7 @@ export interface GateFlags {
   maxMaterialSurvivors?: number;
   baseline?: string;
   refuseNewAcceptances?: boolean;
+  failOnUnchecked?: boolean;
 }
 
 function percent(text: string): number {
@@ -19,5 +20,9 @@ export function withGateFlags(command: Command): Command {
     .option("--min-score <percent>", "the gate's floor for the score", percent)
     .option("--max-material-survivors <n>", "the gate's limit on material survivors", wholeNumber)
     .option("--baseline <file>", "an earlier JSON report; survivors that it lacks fail the gate")
-    .option("--refuse-new-acceptances", "acceptances that the baseline lacks fail the gate");
+    .option("--refuse-new-acceptances", "acceptances that the baseline lacks fail the gate")
+    .option(
+      "--fail-on-unchecked",
+      "with --since, changed lines that no mutant checks fail the gate",
+    );
 }

@@ -1,24 +1,30 @@
-import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { z } from "zod";
 import { unique } from "../model/collections.js";
 import type { Context } from "../model/context.js";
-import { fileAt } from "../project/git.js";
+import { bothVersions } from "../project/git.js";
 import type { ChangedPath } from "../project/git-diff.js";
 import type { Project } from "../project/project.js";
 import { isFile } from "../system/files.js";
 import { askHelper } from "../system/helper.js";
 
-const fileOf = (test: string) => test.split("::")[0] ?? test;
+export const fileOf = (test: string) => test.split("::")[0] ?? test;
 
-/** Those of `tests` that went since `commit`, or were edited, or use a fixture or helper that was. */
+export interface ChangedTests {
+  /** Those that were removed or edited, or use a fixture or helper that was. */
+  tests: Set<string>;
+  /** The Python files other than sources in which existing definitions were removed or edited. */
+  files: string[];
+}
+
+/** What has happened since `commit` to `tests`, and to the test code as a whole. */
 export async function changedTests(
   { root, layout, snapshot, interpreter }: Project,
   commit: string,
   changes: readonly ChangedPath[],
   tests: readonly string[],
   context: Context,
-): Promise<Set<string>> {
+): Promise<ChangedTests> {
   const sources = new Set(layout.sources);
   const isTestCode = (path: string) => path.endsWith(".py") && !sources.has(path);
   const before = new Set(changes.flatMap((change) => change.before ?? []));
@@ -32,21 +38,23 @@ export async function changedTests(
     changes.filter(({ after }) => sources.has(after ?? "")).map((change) => change.before),
   );
   const edited = [...changed].filter((path) => isTestCode(path) && !renamedSources.has(path));
-  if (edited.length === 0 || tests.length === 0) return new Set(gone);
+  if (edited.length === 0) return { tests: new Set(gone), files: [] };
 
   const conftests = Object.keys(snapshot).filter((path) => basename(path) === "conftest.py");
   const files = unique([...edited, ...conftests, ...tests.map(fileOf)])
     .filter(isTestCode)
     .map((path) => {
-      const old = before.has(path) ? fileAt(root, commit, path).toString("latin1") : "";
-      const after = isFile(join(root, path)) ? readFileSync(join(root, path), "latin1") : "";
-      return { path, before: changed.has(path) ? old : undefined, after };
+      const versions = bothVersions(root, commit, {
+        before: before.has(path) ? path : undefined,
+        after: path,
+      });
+      return { path, ...versions, ...(!changed.has(path) && { before: undefined }) };
     });
   const reply = await askHelper(
     "changed_tests",
     { files, tests },
-    z.object({ changed: z.array(z.string()) }),
+    z.object({ changed: z.array(z.string()), files: z.array(z.string()) }),
     { python: interpreter.executable, signal: context.signal },
   );
-  return new Set([...gone, ...reply.changed]);
+  return { tests: new Set([...gone, ...reply.changed]), files: reply.files };
 }

@@ -1,22 +1,25 @@
 import { resolve } from "node:path";
 import { z } from "zod";
 import { acceptanceSchema } from "../model/acceptance.js";
-import { unique } from "../model/collections.js";
 import { MutsieveError } from "../model/errors.js";
 import { checkSchema, type GateRules } from "../model/gate.js";
 import { pathMatcher } from "../model/glob.js";
 import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
 import { countsSchema, scoreSchema } from "../model/score.js";
+import { uncheckedListSchema } from "../model/unchecked.js";
+import { plural } from "../model/wording.js";
 import type { ProjectFiles } from "../project/project.js";
 import { describeScope, isOnChangedLine } from "../project/scope.js";
 import { type BaselineReport, readBaseline } from "../report/read.js";
 import { incompleteness } from "../results/completeness.js";
 import type { Results } from "../results/results.js";
+import { scoreWarnings } from "../results/source-readers.js";
 import { tally } from "../results/summary.js";
 import { describeMutant, rankMutants, ruleRank, survivorSchema } from "../results/survivor-list.js";
+import { uncheckedLines } from "../results/unchecked.js";
 import { isFile } from "../system/files.js";
 import { matchBaseline } from "./baseline.js";
-import { applyGate, type Comparison } from "./rules.js";
+import { applyGate, type Comparison, floorWarnings } from "./rules.js";
 
 /** Each overrides the setting of the same name in `[tool.mutsieve]`. */
 export const rulesInput = z.object({
@@ -24,6 +27,7 @@ export const rulesInput = z.object({
   maxMaterialSurvivors: z.int().min(0).optional(),
   baseline: z.string().min(1).optional().describe("An earlier JSON report."),
   refuseNewAcceptances: z.boolean().optional(),
+  failOnUnchecked: z.boolean().optional().describe("Fail on changed lines that no mutant checks."),
 });
 
 export const gateResult = z.object({
@@ -38,11 +42,23 @@ export const gateResult = z.object({
     .describe("Those survivors, most material first."),
   newAcceptances: z.array(acceptanceSchema),
   warnings: z.array(z.string()),
+  unchecked: uncheckedListSchema,
 });
 export type GateResult = z.infer<typeof gateResult>;
 
-export function rulesFor(project: ProjectFiles, given: z.infer<typeof rulesInput>): GateRules {
+/** `hasSince` says whether the run to be gated is of a diff. */
+export function rulesFor(
+  project: ProjectFiles,
+  given: z.infer<typeof rulesInput>,
+  hasSince: boolean,
+): GateRules {
   const { root, settings } = project;
+  if (given.failOnUnchecked && !hasSince) {
+    throw new MutsieveError(
+      "--fail-on-unchecked is about changed lines, and this run has no --since.",
+      "Give `mutsieve run` --since REF, or leave the flag out.",
+    );
+  }
   const places = given.baseline
     ? [resolve(given.baseline), resolve(root, given.baseline)]
     : [settings.baseline && resolve(root, settings.baseline)];
@@ -52,6 +68,7 @@ export function rulesFor(project: ProjectFiles, given: z.infer<typeof rulesInput
     maxMaterialSurvivors: given.maxMaterialSurvivors ?? settings.max_material_survivors,
     baseline: places.find((path) => path && isFile(path)) ?? (places[0] || undefined),
     refuseNewAcceptances: given.refuseNewAcceptances ?? settings.refuse_new_acceptances ?? false,
+    failOnUnchecked: hasSince && (given.failOnUnchecked ?? settings.fail_on_unchecked ?? false),
   };
 }
 
@@ -72,6 +89,14 @@ export function checkRules({ layout }: ProjectFiles, rules: GateRules): void {
   }
 }
 
+/** mutate_only_covered_lines skips the mutants that no test runs. In new code, they must count. */
+function withUncovered({ project }: Results, mutants: readonly JudgedMutant[]): JudgedMutant[] {
+  const { onlyCoveredLines } = project.mutmutSettings;
+  return mutants.map((mutant) =>
+    onlyCoveredLines && mutant.status === "skipped" ? { ...mutant, status: "noCoverage" } : mutant,
+  );
+}
+
 export function compareWithBaseline(
   results: Results,
   mutants: readonly JudgedMutant[],
@@ -82,9 +107,14 @@ export function compareWithBaseline(
     stored.has(path) ? results.sources.get(path) : undefined,
   );
   const outcome = ({ fingerprint }: { fingerprint: string }) => earlier.get(fingerprint)?.outcome;
-  const newSurvivors = mutants.filter(
-    (mutant) =>
-      isSurvivor(mutant.status) && outcome(mutant) !== "survived" && outcome(mutant) !== "accepted",
+  const isNew = (mutant: JudgedMutant) => {
+    const then = outcome(mutant);
+    // A mutant that was skipped then as well is old code that still has no test.
+    if (then === "unjudged" && mutant.verdict?.status === "skipped") return false;
+    return then !== "survived" && then !== "accepted";
+  };
+  const newSurvivors = withUncovered(results, mutants).filter(
+    (mutant) => isSurvivor(mutant.status) && isNew(mutant),
   );
   const known = new Set(baseline.acceptances);
   const regressions = newSurvivors.filter((mutant) => outcome(mutant) === "detected");
@@ -115,6 +145,39 @@ function completeScope(results: Results): JudgedMutant[] {
   );
 }
 
+/** Throws if the run lacks what a rule about new code needs. */
+function checkNewCodeIsVisible({ run, project }: Results, rules: GateRules): void {
+  const { since } = run.scope;
+  const { onlyCoveredLines, raw } = project.mutmutSettings;
+  const leavesOutUncovered = run.runner === "mutmut" && (onlyCoveredLines || raw.use_coverage);
+  if (leavesOutUncovered && (since || rules.baseline !== undefined)) {
+    throw new MutsieveError(
+      "mutmut's own runner is set to make no mutants of code that no test runs, so untested new code would pass.",
+      "Run with --runner fast, or turn off mutate_only_covered_lines (use_coverage in mutmut 2).",
+    );
+  }
+  if (rules.failOnUnchecked && !since?.changes) {
+    throw new MutsieveError(
+      "The last run did not record which lines changed.",
+      "Repeat the `mutsieve run --since`.",
+    );
+  }
+}
+
+function scopeWarnings({ run, project }: Results, mutants: readonly JudgedMutant[]): string[] {
+  const { since } = run.scope;
+  const skipped = mutants.filter(({ status }) => status === "skipped").length;
+  const setting = `mutate_only_covered_lines skips ${plural(skipped, "mutant")} that no test runs`;
+  return [
+    since?.isEmpty === true && `No file differs from ${since.ref}, so the gate measured nothing.`,
+    project.mutmutSettings.onlyCoveredLines &&
+      skipped > 0 &&
+      (since
+        ? `${setting}. In a change, the gate counts them as uncovered.`
+        : `${setting}, and the score leaves them out. Only --since or --baseline holds new code to a test.`),
+  ].filter((warning) => warning !== false);
+}
+
 function baselineWarnings({ run }: Results, baseline: BaselineReport): string[] {
   return [
     baseline.mutmutVersion !== run.mutmutVersion &&
@@ -131,24 +194,32 @@ export function decideGate(
   page: { offset: number; limit: number },
 ): GateResult {
   checkRules(results.project, rules);
-  const mutants = completeScope(results);
+  const judged = completeScope(results);
+  checkNewCodeIsVisible(results, rules);
   const { scope } = results.run;
   const { since } = scope;
+  const mutants = since ? withUncovered(results, judged) : judged;
+  const unchecked = uncheckedLines(scope, judged);
   const baseline = rules.baseline === undefined ? undefined : readBaseline(rules.baseline);
   const comparison = baseline && compareWithBaseline(results, mutants, baseline);
-  const findings = applyGate(rules, {
+  const outcomes = applyGate(rules, {
     mutants,
     onChangedLines: since && mutants.filter((mutant) => isOnChangedLine(since, mutant)),
     isMaterial: (mutant) => ruleRank(results, mutant).tier === "material",
     comparison,
+    unchecked,
   });
-  const failed = findings.filter(({ passed }) => !passed);
-  const causes = rankMutants(results, unique(failed.flatMap(({ survivors }) => survivors)));
+  const failed = outcomes.filter(({ passed }) => !passed);
+  const causes = rankMutants(results, [
+    ...new Map(
+      failed.flatMap(({ survivors }) => survivors).map((each) => [each.fingerprint, each]),
+    ).values(),
+  ]);
   return {
     passed: failed.length === 0,
     scope: describeScope(scope),
     ...tally(mutants),
-    checks: findings.map(({ rule, passed, message }) => ({ rule, passed, message })),
+    checks: outcomes.map(({ rule, passed, message }) => ({ rule, passed, message })),
     totalSurvivors: causes.length,
     survivors: causes.slice(page.offset, page.offset + page.limit).map(({ mutant, rank }) => ({
       ...describeMutant(results, mutant),
@@ -156,6 +227,12 @@ export function decideGate(
       wasDetected: comparison?.regressions.has(mutant.fingerprint) || undefined,
     })),
     newAcceptances: comparison?.newAcceptances ?? [],
-    warnings: baseline ? baselineWarnings(results, baseline) : [],
+    warnings: [
+      ...floorWarnings(rules),
+      ...scopeWarnings(results, judged),
+      ...scoreWarnings(results, judged),
+      ...(baseline ? baselineWarnings(results, baseline) : []),
+    ],
+    unchecked,
   };
 }

@@ -1,8 +1,10 @@
 import type { Acceptance } from "../model/acceptance.js";
+import { unique } from "../model/collections.js";
 import type { Check, GateRules } from "../model/gate.js";
 import { pathMatcher } from "../model/glob.js";
 import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
 import { countStatuses, formatScore, scoreOf } from "../model/score.js";
+import type { Unchecked } from "../model/unchecked.js";
 import { plural } from "../model/wording.js";
 
 /** How a run differs from its baseline. */
@@ -13,16 +15,18 @@ export interface Comparison {
   newAcceptances: Acceptance[];
 }
 
-export interface Evidence {
+export interface GatedRun {
   /** The declared scope, all of it judged. */
   mutants: readonly JudgedMutant[];
   /** With `--since`, those of them on changed lines. */
   onChangedLines?: readonly JudgedMutant[];
   isMaterial(mutant: JudgedMutant): boolean;
   comparison?: Comparison;
+  /** With `--since`, the changed lines that nothing checked. */
+  unchecked?: readonly Unchecked[];
 }
 
-export interface Finding extends Check {
+export interface RuleResult extends Check {
   /** The survivors that count against the rule. */
   survivors: JudgedMutant[];
 }
@@ -35,21 +39,22 @@ function floor(
   subject: string,
   mutants: readonly JudgedMutant[],
   least: number,
-): Finding {
+): RuleResult {
   const counts = countStatuses(mutants);
   const score = scoreOf(counts);
-  const passed = score === null || score >= least;
+  // Mutants that were all skipped measured nothing, and so meet no floor.
+  const passed = score === null ? counts.skipped === 0 : score >= least;
   const detected = counts.killed + counts.timeout;
   const share = `${detected} of ${detected + counts.survived + counts.noCoverage}`;
   const message =
     score === null
-      ? `${subject} has no mutants to hold to the floor of ${least}%.`
+      ? `${subject} has ${passed ? "no mutants" : "only skipped mutants"} to hold to the floor of ${least}%.`
       : `${subject} is ${formatScore(score)} (${share}), ${passed ? "which meets" : "below"} the floor of ${least}%.`;
   return { rule, passed, message, survivors: survivorsOf(mutants) };
 }
 
-function floors({ minScore, minScoreByPath }: GateRules, evidence: Evidence): Finding[] {
-  const { mutants, onChangedLines = mutants } = evidence;
+function floors({ minScore, minScoreByPath }: GateRules, run: GatedRun): RuleResult[] {
+  const { mutants, onChangedLines = mutants } = run;
   const held = (rule: Check["rule"], subject: string, least: number, paths = ["*"]) => {
     const isInPaths = pathMatcher(paths);
     const [all = [], changed = []] = [mutants, onChangedLines].map((each) =>
@@ -70,23 +75,23 @@ function floors({ minScore, minScoreByPath }: GateRules, evidence: Evidence): Fi
   ];
 }
 
-function materialLimit(most: number, { mutants, isMaterial }: Evidence): Finding {
+function materialLimit(most: number, { mutants, isMaterial }: GatedRun): RuleResult {
   const survivors = survivorsOf(mutants).filter(isMaterial);
   const passed = survivors.length <= most;
   const message = `${plural(survivors.length, "material survivor")}, ${passed ? "within" : "over"} the limit of ${most}.`;
   return { rule: "max_material_survivors", passed, message, survivors };
 }
 
-function againstBaseline(rules: GateRules, comparison: Comparison): Finding[] {
+function againstBaseline(rules: GateRules, comparison: Comparison): RuleResult[] {
   const { newSurvivors, regressions, newAcceptances } = comparison;
   const lost = regressions.size > 0 ? `; the tests used to detect ${regressions.size} of them` : "";
-  const survivors: Finding = {
+  const survivors: RuleResult = {
     rule: "baseline",
     passed: newSurvivors.length === 0,
     message: `${plural(newSurvivors.length, "new survivor")} since the baseline${lost}.`,
     survivors: newSurvivors,
   };
-  const acceptances: Finding = {
+  const acceptances: RuleResult = {
     rule: "refuse_new_acceptances",
     passed: newAcceptances.length === 0,
     message: `${plural(newAcceptances.length, "new acceptance")} since the baseline; none is allowed.`,
@@ -95,12 +100,27 @@ function againstBaseline(rules: GateRules, comparison: Comparison): Finding[] {
   return rules.refuseNewAcceptances ? [survivors, acceptances] : [survivors];
 }
 
+function noUnchecked({ unchecked = [] }: GatedRun): RuleResult {
+  const message = `${plural(unchecked.length, "change")} that no mutant checks; none is allowed.`;
+  return { rule: "fail_on_unchecked", passed: unchecked.length === 0, message, survivors: [] };
+}
+
+/** A floor such as 0.8 is probably meant as a fraction, and almost any score meets it. */
+export function floorWarnings({ minScore, minScoreByPath }: GateRules): string[] {
+  const all = [minScore ?? 0, ...Object.values(minScoreByPath)];
+  return unique(all.filter((least) => least > 0 && least <= 1)).map((least) => {
+    const meant = Number((least * 100).toPrecision(12));
+    return `The floor ${least} is read as ${least}%, not ${meant}%. For ${meant}%, give ${meant}.`;
+  });
+}
+
 /** Every rule is applied by itself, and the gate passes only if all of them do. */
-export function applyGate(rules: GateRules, evidence: Evidence): Finding[] {
+export function applyGate(rules: GateRules, run: GatedRun): RuleResult[] {
   const { maxMaterialSurvivors: most } = rules;
   return [
-    ...floors(rules, evidence),
-    ...(most === undefined ? [] : [materialLimit(most, evidence)]),
-    ...(evidence.comparison ? againstBaseline(rules, evidence.comparison) : []),
+    ...floors(rules, run),
+    ...(most === undefined ? [] : [materialLimit(most, run)]),
+    ...(run.comparison ? againstBaseline(rules, run.comparison) : []),
+    ...(rules.failOnUnchecked ? [noUnchecked(run)] : []),
   ];
 }

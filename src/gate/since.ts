@@ -1,13 +1,17 @@
+import { relative } from "node:path";
 import { groupBy, unique } from "../model/collections.js";
 import { identify, isDetected, type Mutant } from "../model/mutant.js";
 import type { Since } from "../model/run.js";
 import { SourceText } from "../model/source-text.js";
-import { changesSince, mergeBase } from "../project/git.js";
+import type { Change } from "../model/unchecked.js";
+import { type Changes, changesSince, mergeBase } from "../project/git.js";
+import { Survey } from "../project/survey.js";
 import { readBaseline } from "../report/read.js";
 import type { Session } from "../workspace/session.js";
-import { changedTests } from "./changed-tests.js";
+import { changedCode, firstChange } from "./changed-code.js";
+import { changedTests, fileOf } from "./changed-tests.js";
 
-type Kill = Since["rechecked"][number];
+type Kill = Since["rechecked"][number] & { line?: number };
 
 /** The kills among one file's mutants, under the name that the file has now. */
 function killsIn(
@@ -15,9 +19,9 @@ function killsIn(
   text: string,
   mutants: (Mutant & { killedBy: string | undefined })[],
 ): Kill[] {
-  return identify(file, new SourceText(text), mutants).flatMap(({ fingerprint }, index) => {
+  return identify(file, new SourceText(text), mutants).flatMap(({ fingerprint, line }, index) => {
     const test = mutants[index]?.killedBy;
-    return test === undefined ? [] : [{ file, fingerprint, test }];
+    return test === undefined ? [] : [{ file, fingerprint, test, line }];
   });
 }
 
@@ -41,6 +45,34 @@ function knownKills(
   ];
 }
 
+/** The edited test files whose earlier kills are unknown, so that none can be judged again. */
+function unexplainedTests(
+  { project }: Session,
+  edited: string[],
+  diff: Changes,
+  kills: Kill[],
+): Change[] {
+  const survey = new Survey(project.root, project.tree);
+  // Kills on the changed lines come from a run of this same change, and say nothing of older code.
+  const older = kills.filter(
+    ({ file, line = 0 }) =>
+      !diff.lines.get(file)?.some(([first, last]) => first <= line && line <= last),
+  );
+  const withKills = new Set(older.map(({ test }) => fileOf(test)));
+  const isKnown = (file: string) =>
+    survey.isTestFile(file) ? withKills.has(file) : older.length > 0;
+  return edited
+    .filter((file) => survey.isTestCode(file) && !isKnown(file))
+    .map((file) => ({ ...firstChange(diff, file), kind: "test" }));
+}
+
+/** A change that rewrites its own baseline can make its survivors look old. */
+function editedBaseline(root: string, baseline: string | undefined, { paths }: Changes): Change[] {
+  const file = baseline && relative(root, baseline);
+  if (!file || !paths.some(({ before }) => before === file)) return [];
+  return [{ file, line: 1, endLine: 1, kind: "setting", reason: "the baseline itself changed" }];
+}
+
 /** What has changed since the merge base with `ref`, and the kills that rest on changed tests. */
 export async function resolveSince(
   session: Session,
@@ -49,7 +81,8 @@ export async function resolveSince(
 ): Promise<Since> {
   const { project, context } = session;
   const commit = mergeBase(project.root, ref);
-  const { paths, lines } = changesSince(project, commit);
+  const diff = changesSince(project, commit);
+  const { paths } = diff;
   const renamed = new Map(paths.map(({ before, after }) => [before, after]));
   const sources = new Set(project.layout.sources);
   const kills = knownKills(session, baseline, (path) => renamed.get(path) ?? path).filter(
@@ -58,13 +91,25 @@ export async function resolveSince(
   const killers = unique(kills.map(({ test }) => test));
   const changed = await changedTests(project, commit, paths, killers, context);
   const rechecked = new Map(
-    kills.filter(({ test }) => changed.has(test)).map((kill) => [kill.fingerprint, kill]),
+    kills
+      .filter(({ test }) => changed.tests.has(test))
+      .map(({ line: _, ...kill }) => [kill.fingerprint, kill]),
   );
+  const { changes, aroundDeletions } = await changedCode(project, commit, diff, context);
+  const lines = new Map(diff.lines);
+  for (const [file, around] of aroundDeletions)
+    lines.set(file, [...(lines.get(file) ?? []), ...around]);
   return {
     ref,
     commit,
     lines: Object.fromEntries(lines),
     rechecked: [...rechecked.values()],
+    changes: [
+      ...changes,
+      ...unexplainedTests(session, changed.files, diff, kills),
+      ...editedBaseline(project.root, baseline, diff),
+    ],
+    isEmpty: paths.length === 0 && lines.size === 0,
     snapshot: project.snapshot,
   };
 }

@@ -14,6 +14,7 @@ const FLAGS = {
   since: { type: "string" },
   shard: { type: "string" },
   "min-score": { type: "string" },
+  "fail-on-unchecked": { type: "boolean" },
 } as const;
 
 /** Splits at spaces outside quotes. Text that is the path of a file stays whole. No shell sees it. */
@@ -32,7 +33,10 @@ export function splitWords(text: string | undefined, project = "."): string[] {
 /** Only these flags are understood. Nothing is passed on to pytest, whose options can load code. */
 export function parseRunOptions(
   options: string | undefined,
-): Pick<RunInput, "jobs" | "runner" | "skipFailing" | "since" | "shard" | "minScore"> {
+): Pick<
+  RunInput,
+  "jobs" | "runner" | "skipFailing" | "since" | "shard" | "minScore" | "failOnUnchecked"
+> {
   const parse = () => {
     try {
       return parseArgs({ args: splitWords(options), options: FLAGS }).values;
@@ -53,6 +57,7 @@ export function parseRunOptions(
     skipFailing: values["skip-failing"],
     since: values.since,
     shard: values.shard,
+    failOnUnchecked: values["fail-on-unchecked"],
     minScore:
       values["min-score"] === undefined ? undefined : Number.parseFloat(values["min-score"]),
   };

@@ -7,6 +7,7 @@ export const checkSchema = z.object({
     "max_material_survivors",
     "baseline",
     "refuse_new_acceptances",
+    "fail_on_unchecked",
   ]),
   passed: z.boolean(),
   message: z.string(),
@@ -20,11 +21,14 @@ export interface GateRules {
   /** The absolute path of an earlier JSON report. */
   baseline?: string;
   refuseNewAcceptances: boolean;
+  /** Never set for a run without `--since`. */
+  failOnUnchecked: boolean;
 }
 
 export function hasRules(rules: GateRules): boolean {
   return (
     (rules.minScore ?? rules.maxMaterialSurvivors ?? rules.baseline) !== undefined ||
-    Object.keys(rules.minScoreByPath).length > 0
+    Object.keys(rules.minScoreByPath).length > 0 ||
+    rules.failOnUnchecked
   );
 }

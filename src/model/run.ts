@@ -2,6 +2,7 @@ import { z } from "zod";
 import { runnerSchema } from "./mutant.js";
 import { countsSchema } from "./score.js";
 import { suiteSchema } from "./suite.js";
+import { changeSchema } from "./unchecked.js";
 
 export const MAX_SHARDS = 1024;
 
@@ -14,10 +15,14 @@ export const sinceSchema = z.object({
   ref: z.string(),
   /** The merge base. */
   commit: z.string(),
-  /** The changed lines of each source file. */
+  /** The changed lines of each source file, and those next to a deletion. */
   lines: z.record(z.string(), z.array(lineRangeSchema)),
   /** Mutants whose killing test has changed or gone. */
   rechecked: z.array(z.object({ file: z.string(), fingerprint: z.string(), test: z.string() })),
+  /** All that changed, with or without mutants. Absent in runs that 0.1.0 stored. */
+  changes: z.array(changeSchema).optional(),
+  /** No file differs from the merge base. */
+  isEmpty: z.boolean().optional(),
   /** The files that the rest was worked out from. */
   snapshot: z.record(z.string(), z.string()),
 });

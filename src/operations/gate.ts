@@ -11,10 +11,10 @@ export { type GateResult, gateResult } from "../gate/gate.js";
 export const gateInput = projectInput.extend({ ...rulesInput.shape, ...pageInput });
 export type GateInput = z.input<typeof gateInput>;
 
-/** Holds the last run to the gate's rules. Throws if that run is stale or incomplete. */
+/** Checks the last run against the gate's rules. Throws if that run is stale or incomplete. */
 export const gate = operation(gateInput, (input, context) =>
   withResults(input, context, async (results): Promise<GateResult> => {
-    const rules = rulesFor(results.project, input);
+    const rules = rulesFor(results.project, input, results.run.scope.since !== undefined);
     checkRules(results.project, rules);
     if (!hasRules(rules)) {
       throw new MutsieveError(

@@ -22,8 +22,10 @@ import { shardData } from "../report/shards.js";
 import type { View } from "../report/view.js";
 import { incompleteness } from "../results/completeness.js";
 import { type Results, withResults } from "../results/results.js";
+import { scoreWarnings } from "../results/source-readers.js";
 import { isAllJudged, storedScope } from "../results/summary.js";
 import { ensureRanks, rankMutants } from "../results/survivor-list.js";
+import { uncheckedLines } from "../results/unchecked.js";
 import { WitnessTable } from "../store/witness-table.js";
 import { writeAtomically } from "../system/files.js";
 
@@ -55,7 +57,11 @@ const RENDERERS = {
 
 /** A report is still written when the gate cannot decide, and says why. */
 function gatePart(results: Results, rules: GateRules): Pick<View, "gate" | "warnings"> {
-  if (!hasRules(rules)) return { warnings: [incompleteness(results)?.problem ?? []].flat() };
+  if (!hasRules(rules)) {
+    const problem = incompleteness(results)?.problem;
+    const inScope = results.mutants.filter((mutant) => mutant.inScope);
+    return { warnings: [...(problem ? [problem] : []), ...scoreWarnings(results, inScope)] };
+  }
   try {
     const gate = decideGate(results, rules, { offset: 0, limit: 0 });
     return { gate, warnings: gate.warnings };
@@ -90,6 +96,7 @@ async function viewOf(
       witness: witnesses.get(mutant.fingerprint),
       isKnown: fresh !== undefined && !fresh.has(mutant),
     })),
+    unchecked: uncheckedLines(run.scope, results.mutants),
     hasBaseline: baseline !== undefined,
     folder: folderInRepository(project.root),
     ...gatePart(results, rules),
@@ -104,6 +111,7 @@ function fullJson(results: Results, context: Context): string {
     : results.changedFiles.length === 0 && !results.mutants.some(({ verdict }) => verdict?.stale);
   return jsonReport(results, {
     complete: isCurrent && isAllJudged(results),
+    unchecked: uncheckedLines(results.run.scope, results.mutants),
     shard: shardData(results.project, results.store),
   });
 }
@@ -115,7 +123,7 @@ async function render(
 ): Promise<string> {
   const { format, all } = input;
   if (format === "json") return fullJson(results, context);
-  const rules = rulesFor(results.project, input);
+  const rules = rulesFor(results.project, input, results.run.scope.since !== undefined);
   const view = await viewOf(results, rules, all || !results.run.scope.since, context);
   for (const warning of view.warnings) context.onNotice?.(warning);
   return format === "html"

@@ -52,7 +52,7 @@ export type RunResult = z.infer<typeof runResult>;
 
 async function scopeFor(session: Session, input: Input): Promise<Scope> {
   const { targets, since, shard } = input;
-  const { baseline } = rulesFor(session.project, input);
+  const { baseline } = rulesFor(session.project, input, since !== undefined);
   return {
     targets,
     shard: shard === undefined ? undefined : parseShard(shard),
@@ -93,8 +93,11 @@ async function requestFor(session: Session, input: Input): Promise<Request> {
 
 /** The gate's rules, if this run is to be gated. They are checked before any time is spent. */
 function gateRules({ project }: Session, input: Input): GateRules | undefined {
-  const rules = rulesFor(project, input);
-  if (input.shard !== undefined && (input.minScore ?? input.maxMaterialSurvivors) !== undefined) {
+  const rules = rulesFor(project, input, input.since !== undefined);
+  if (
+    input.shard !== undefined &&
+    (input.minScore ?? input.maxMaterialSurvivors ?? input.failOnUnchecked) !== undefined
+  ) {
     throw new MutsieveError(
       "One shard cannot be gated.",
       "Run the shards without a limit, `mutsieve merge` their reports, then run `mutsieve gate`.",

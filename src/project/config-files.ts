@@ -8,6 +8,19 @@ import { parseIni } from "./ini.js";
 const tableSchema = z.record(z.string(), z.unknown());
 export type Table = z.infer<typeof tableSchema>;
 
+/** The sections that decide what is mutated, which tests run, and what passes the gate. */
+export const SETTINGS_SECTIONS = new Map([
+  ["pyproject.toml", ["tool.mutsieve", "tool.mutmut", "tool.pytest", "tool.pytest.ini_options"]],
+  ["setup.cfg", ["mutmut", "tool:pytest"]],
+  ...["pytest.ini", ".pytest.ini", "tox.ini", "pytest.toml", ".pytest.toml"].map(
+    (file): [string, string[]] => [file, ["pytest"]],
+  ),
+]);
+
+export function isSettingsFile(path: string): boolean {
+  return SETTINGS_SECTIONS.has(path);
+}
+
 export function readToml(root: string, name: string): Table | undefined {
   const text = readText(join(root, name));
   try {

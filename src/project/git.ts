@@ -5,7 +5,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { errorCode, MutsieveError } from "../model/errors.js";
 import type { LineRange } from "../model/run.js";
 import { quotedTail } from "../model/wording.js";
-import { isWithin, remove } from "../system/files.js";
+import { isFile, isWithin, remove } from "../system/files.js";
 import { type ChangedPath, type Hunk, hunksByFile, namedChanges } from "./git-diff.js";
 import type { ProjectFiles } from "./project.js";
 
@@ -156,6 +156,15 @@ export function changesSince({ root, layout, tree }: ProjectFiles, commit: strin
 /** A file's bytes at a commit. */
 export function fileAt(root: string, commit: string, path: string): Buffer {
   return attempt(root, ["cat-file", "blob", `${commit}:./${path}`]).stdout;
+}
+
+/** A file at `commit` and now, for a Python helper. Latin-1 carries any bytes through JSON. */
+export function bothVersions(root: string, commit: string, { before, after }: ChangedPath) {
+  const isThere = after !== undefined && isFile(join(root, after));
+  return {
+    before: before === undefined ? "" : fileAt(root, commit, before).toString("latin1"),
+    after: isThere ? readFileSync(join(root, after), "latin1") : "",
+  };
 }
 
 /** The project's folder within its repository, which is where CI systems count paths from. */

@@ -28,13 +28,13 @@ export const settingsSchema = z.object({
     .positive()
     .optional()
     .describe(
-      "A test may use this many times its usual processor time. Default: mutmut's setting, then 10.",
+      "A test may use this many times its usual CPU time. Default: mutmut's setting, then 10.",
     ),
   timeout_constant: z
     .number()
     .positive()
     .optional()
-    .describe("Seconds of processor time added to each limit. Default: mutmut's setting, then 3."),
+    .describe("Seconds of CPU time added to each limit. Default: mutmut's setting, then 3."),
   memory_limit_mb: z
     .int()
     .min(64)
@@ -65,6 +65,10 @@ export const settingsSchema = z.object({
     .boolean()
     .optional()
     .describe("Fail the gate on acceptances that the baseline does not have."),
+  fail_on_unchecked: z
+    .boolean()
+    .optional()
+    .describe("With `--since`, fail the gate on changed lines that no mutant checks."),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 

@@ -20,10 +20,10 @@ const REPORT_START =
   /^(<!doctype html>\s*)?<!-- mutsieve report|^<\?xml[^>]*>\s*<testsuites name="mutsieve"|^::\w+ title=mutsieve::|^\{[^}]*"(framework|driver)":\s*\{\s*"name":\s*"mutsieve"/;
 const REPORT_START_BYTES = 256;
 const REPORT_MARK = ":report";
-/** Stands beside the files for what pyproject.toml says, apart from the gate's settings. */
+/** The key under which a snapshot holds a digest of pyproject.toml without the gate's settings. */
 const SETTINGS_KEY = "/settings";
 const GATE_SETTING =
-  /^(min.score(.by.path)?|max.material.survivors|baseline|refuse.new.acceptances)$/;
+  /^(min.score(.by.path)?|max.material.survivors|baseline|refuse.new.acceptances|fail.on.unchecked)$/;
 const stampsSchema = z.record(z.string(), z.string());
 const chunk = Buffer.allocUnsafe(1 << 20);
 

@@ -32,7 +32,7 @@ export class Survey {
   readonly pythonFiles: string[];
   readonly testFiles: string[];
   readonly pytest: Table;
-  private readonly testFileSet: Set<string>;
+  readonly isTestFile: (path: string) => boolean;
   private readonly foldersWithTests: Set<string>;
 
   constructor(
@@ -50,10 +50,9 @@ export class Survey {
     this.pythonFiles = [...tree.entries]
       .filter(([path, { kind }]) => kind === "file" && path.endsWith(".py"))
       .map(([path]) => path);
-    this.testFiles = this.pythonFiles.filter(
-      (path) => isTestName(basename(path)) || isTestPath(path),
-    );
-    this.testFileSet = new Set(this.testFiles);
+    this.isTestFile = (path) =>
+      path.endsWith(".py") && (isTestName(basename(path)) || isTestPath(path));
+    this.testFiles = this.pythonFiles.filter(this.isTestFile);
     this.foldersWithTests = new Set(this.testFiles.flatMap(ancestors));
   }
 
@@ -69,7 +68,7 @@ export class Survey {
 
   isTestCode(path: string): boolean {
     const name = basename(path);
-    if (this.testFileSet.has(path) || name === "conftest.py" || LONE_TEST_FILES.includes(name))
+    if (this.isTestFile(path) || name === "conftest.py" || LONE_TEST_FILES.includes(name))
       return true;
     return ancestors(path).some(
       (folder) =>

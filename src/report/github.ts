@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import { groupBy } from "../model/collections.js";
+import { placeText } from "../model/unchecked.js";
 import { plural } from "../model/wording.js";
 import { visible } from "./escape.js";
 import { headline, plainAccount, type View } from "./view.js";
 
 /** GitHub keeps 50 annotations for a job. */
-const MOST = { annotations: 49, onOneLine: 3 };
+const MOST = { annotations: 49, onOneLine: 3, unchecked: 20 };
 
 const message = (text: string) => visible(text).replace(/[%\n]/g, encodeURIComponent);
 const property = (text: string) => message(text).replace(/[:,]/g, encodeURIComponent);
@@ -25,9 +26,15 @@ export function githubReport(view: View): string {
     return [`::${level} ${place},title=${title}::${message(accounts.join("\n\n"))}`];
   });
   const unshown = lines.length - annotations.length;
+  const { unchecked = [] } = view;
+  const unlisted = unchecked.length - MOST.unchecked;
   const summary = [
     `${headline(view)} (${view.scope}).`,
     ...view.warnings,
+    ...unchecked
+      .slice(0, MOST.unchecked)
+      .map((each) => `Not checked: ${placeText(each)}: ${each.reason}.`),
+    ...(unlisted > 0 ? [`Not checked: ${plural(unlisted, "more change")}.`] : []),
     ...(unshown > 0 ? [`Not annotated: ${plural(unshown, "more line")} with survivors.`] : []),
   ];
   const level = view.gate?.passed === false ? "error" : "notice";

@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { typableId } from "../model/mutant-names.js";
 import { tallyText } from "../model/score.js";
 import { withPlainNewlines } from "../model/source-text.js";
+import { placeText } from "../model/unchecked.js";
 import { packageFile } from "../system/package-files.js";
 import { markup, withCode } from "./escape.js";
 import {
@@ -71,9 +72,13 @@ function acceptedPart(view: View): string {
   return `<details><summary>${items.length} accepted</summary><ul>${items.join("\n")}</ul></details>`;
 }
 
-function notesPart({ gate, warnings }: View): string {
+function notesPart({ gate, warnings, unchecked = [] }: View): string {
   const notes = [
     ...warnings.map((warning) => `<li class="warning">${prose(warning)}</li>`),
+    ...unchecked.map(
+      (each) =>
+        `<li class="warning">Not checked: ${code(placeText(each))}: ${prose(each.reason)}.</li>`,
+    ),
     ...(gate?.checks ?? []).map(
       ({ passed, message }) =>
         `<li class="${passed ? "passed" : "failed"}">${markup(message)}</li>`,

@@ -1,6 +1,7 @@
 import { groupBy } from "../model/collections.js";
 import { typableId } from "../model/mutant-names.js";
 import { type Counts, countStatuses, formatScore, scoreOf, tallyText } from "../model/score.js";
+import { placeText } from "../model/unchecked.js";
 import { plural, shortened } from "../model/wording.js";
 import { entity, visible, withCode } from "./escape.js";
 import {
@@ -13,7 +14,7 @@ import {
 } from "./view.js";
 
 /** Bytes for each part. A comment on GitHub may have 65,536 characters, a job summary more. */
-const ROOM = { notes: 8000, acceptances: 6000, survivors: 34_000, files: 12_000 };
+const ROOM = { notes: 8000, acceptances: 6000, unchecked: 6000, survivors: 30_000, files: 10_000 };
 const LONGEST_SCOPE = 200;
 const SURVIVORS_UNFOLDED = 10;
 
@@ -102,6 +103,12 @@ function filesPart({ mutants }: View): string[] {
   return [folded("By file", table.join("\n"))];
 }
 
+function uncheckedPart({ unchecked = [] }: View): string[] {
+  if (unchecked.length === 0) return [];
+  const lines = unchecked.map((each) => `- ${code(placeText(each))}: ${prose(each.reason)}.`);
+  return ["### Changed, but not checked", within(ROOM.unchecked, lines, "change").join("\n")];
+}
+
 /** With a baseline, only the new ones, which a reviewer has to weigh. */
 function acceptancesPart(view: View): string[] {
   const added = view.hasBaseline ? view.gate?.newAcceptances : undefined;
@@ -129,6 +136,7 @@ export function markdownReport(view: View): string {
     `## ${headline(view)}`,
     `In ${plain(shortened(view.scope, LONGEST_SCOPE))}: ${tallyText(view.counts)}.`,
     within(ROOM.notes, notes, "note").join("\n"),
+    ...uncheckedPart(view),
     ...survivorsPart(view),
     ...acceptancesPart(view),
     ...filesPart(view),

@@ -3,6 +3,7 @@ import type { Check } from "../model/gate.js";
 import type { JudgedMutant } from "../model/mutant.js";
 import type { Rank } from "../model/rank.js";
 import { type Counts, formatScore, scoreOf } from "../model/score.js";
+import type { Unchecked } from "../model/unchecked.js";
 import type { Witness } from "../model/witness.js";
 import { plural } from "../model/wording.js";
 import type { Sources } from "../store/sources.js";
@@ -31,6 +32,8 @@ export interface View {
   /** Present when the gate has rules, and can decide. */
   gate?: { passed: boolean; checks: Check[]; newAcceptances: Acceptance[] };
   warnings: string[];
+  /** With `--since`, the changed lines that nothing checked. */
+  unchecked?: Unchecked[];
 }
 
 export const THRESHOLDS = { high: 80, low: 60 };

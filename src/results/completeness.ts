@@ -12,7 +12,7 @@ export function changedSinceRun({ run, project, suite, changedFiles }: Results):
   return since ? relevantChanges(since.snapshot, project, suite?.touched ?? []) : changedFiles;
 }
 
-/** Why the last run's verdicts do not speak for all of its scope as the project is now, if so. */
+/** Why the last run's verdicts are stale or do not cover its scope, if that is so. */
 export function incompleteness(results: Results): MutsieveError | undefined {
   const { project, store, run, sources } = results;
   const changed = changedSinceRun(results);
@@ -47,6 +47,12 @@ export function incompleteness(results: Results): MutsieveError | undefined {
   }
   const stale = mutants.filter(({ verdict }) => verdict?.stale).length;
   if (stale === 0) return undefined;
+  if (run.importedFrom !== undefined) {
+    return new MutsieveError(
+      "The results are stale: they come from a `mutmut run` that began before the code or tests last changed.",
+      "Run `mutsieve run`. Running mutmut again is not enough, as it keeps old kills: run `mutsieve clean` first.",
+    );
+  }
   return new MutsieveError(
     `The results are stale: a later change may have altered ${plural(stale, "verdict")}.`,
     RUN_AGAIN,

@@ -3,10 +3,13 @@ import { groupBy } from "../model/collections.js";
 import { type JudgedMutant, runnerSchema } from "../model/mutant.js";
 import { notMutatedSchema } from "../model/run.js";
 import { countStatuses, countsSchema, scoreOf, scoreSchema } from "../model/score.js";
+import { uncheckedListSchema } from "../model/unchecked.js";
 import { plural } from "../model/wording.js";
 import { describeScope } from "../project/scope.js";
 import { changedSinceRun } from "./completeness.js";
 import type { Results } from "./results.js";
+import { scoreWarnings } from "./source-readers.js";
+import { uncheckedLines } from "./unchecked.js";
 
 const talliedSchema = z.object({ score: scoreSchema, counts: countsSchema });
 
@@ -24,6 +27,8 @@ export const summarySchema = talliedSchema.extend({
   flakyTests: z.array(z.string()),
   failingTests: z.array(z.string()).describe("Tests left out because they fail with no mutant."),
   notMutated: z.array(notMutatedSchema),
+  unchecked: uncheckedListSchema,
+  warnings: z.array(z.string()).optional().describe("Reasons not to trust the score."),
 });
 export type Summary = z.infer<typeof summarySchema>;
 
@@ -33,10 +38,12 @@ export function tally(mutants: readonly JudgedMutant[]): z.infer<typeof talliedS
 }
 
 export function summarise(
-  { run, suite, changedFiles }: Results,
+  results: Results,
   mutants: readonly JudgedMutant[],
   scope: string,
 ): Summary {
+  const { run, suite, changedFiles } = results;
+  const warnings = scoreWarnings(results, mutants);
   const count = (has: (mutant: JudgedMutant) => unknown) => mutants.filter(has).length;
   return {
     ...tally(mutants),
@@ -54,6 +61,8 @@ export function summarise(
     flakyTests: suite?.flaky ?? [],
     failingTests: suite?.failing ?? [],
     notMutated: run.notMutated,
+    unchecked: uncheckedLines(run.scope, results.mutants),
+    warnings: warnings.length > 0 ? warnings : undefined,
   };
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Context } from "../model/context.js";
-import { isSurvivor, type JudgedMutant, statusSchema } from "../model/mutant.js";
+import { isDetected, isSurvivor, type JudgedMutant, statusSchema } from "../model/mutant.js";
 import { type Rank, rankSchema } from "../model/rank.js";
 import { shortened } from "../model/wording.js";
 import { type Gap, groupIntoGaps, type Ranked } from "../rank/gaps.js";
@@ -56,10 +56,10 @@ export function describeMutant({ sources }: Results, mutant: JudgedMutant): Muta
   };
 }
 
-/** Ranks the survivors, accepted ones too, that have no stored rank. Call it before any lookup. */
+/** Ranks the mutants that were not detected and have no stored rank. Call it before any lookup. */
 export function ensureRanks({ ranks, mutants }: Results, context: Context): Promise<void> {
   return ranks.ensure(
-    mutants.filter(({ status }) => isSurvivor(status) || status === "accepted"),
+    mutants.filter(({ status }) => status !== "pending" && !isDetected(status)),
     context,
   );
 }

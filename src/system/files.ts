@@ -32,8 +32,12 @@ function unlessMissing<T>(read: () => T): T | undefined {
 }
 
 /** A text file as editors save it: UTF-8, unless a byte-order mark says otherwise. */
+export function decodeText(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes);
+}
+
 export function readText(path: string): string | undefined {
-  return unlessMissing(() => legacyHookDecode(readFileSync(path)));
+  return unlessMissing(() => decodeText(readFileSync(path)));
 }
 
 /** A JSON file that may be missing or unusable, such as a cache. */

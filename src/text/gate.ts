@@ -3,15 +3,25 @@ import { typableId } from "../model/mutant-names.js";
 import { plural } from "../model/wording.js";
 import { survivorText } from "./mutants.js";
 import { paragraphs, type Style } from "./style.js";
+import { uncheckedText } from "./unchecked.js";
 
-function verdictLines({ passed, scope, counts, checks }: GateResult, style: Style): string[] {
+function verdictLines(
+  { passed, scope, counts, checks, unchecked }: GateResult,
+  style: Style,
+): string[] {
   const verdict = style.paint(passed ? "green" : "red", `Gate ${passed ? "passed" : "failed"}`);
-  if (passed && counts.total === 0) return [`${verdict}: nothing to mutate in ${scope}.`];
+  const caveat =
+    passed && unchecked?.length
+      ? ["It did not check the changes listed above. --fail-on-unchecked makes those fail it."]
+      : [];
+  if (passed && counts.total === 0)
+    return [`${verdict}: nothing to mutate in ${scope}.`, ...caveat];
   return [
     `${verdict} for ${scope}.`,
     ...checks.map(
       (check) => `  ${check.passed ? "ok    " : style.paint("red", "FAILED")}  ${check.message}`,
     ),
+    ...caveat,
   ];
 }
 
@@ -34,6 +44,7 @@ export function gateText(result: GateResult, style: Style, offset = 0): string {
         ({ id, fingerprint, reason }) => `  ${typableId(id ?? fingerprint)}: ${reason}`,
       ),
     ],
+    uncheckedText(result, style),
     warnings.map((warning) => style.paint("yellow", warning)),
     verdictLines(result, style),
     first &&

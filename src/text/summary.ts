@@ -6,6 +6,7 @@ import type { Summary } from "../results/summary.js";
 import { gateText } from "./gate.js";
 import { changedFilesText, nextStepText, survivorText } from "./mutants.js";
 import { paragraphs, type Style, table } from "./style.js";
+import { uncheckedText } from "./unchecked.js";
 
 const NOT_MUTATED_SHOWN = 5;
 
@@ -50,8 +51,19 @@ function caveats(summary: Summary, style: Style): string[] {
   ].flatMap((line) => (line ? [style.paint("yellow", line)] : []));
 }
 
+/** A gate's text has these itself. */
+function limitsOfScore(summary: Summary, style: Style): string {
+  const warnings = (summary.warnings ?? []).map((warning) => style.paint("yellow", warning));
+  return paragraphs(uncheckedText(summary, style), warnings);
+}
+
 export function summaryText(summary: Summary, style: Style): string {
-  return paragraphs(filesTable(summary, style), scoreLine(summary, style), caveats(summary, style));
+  return paragraphs(
+    filesTable(summary, style),
+    scoreLine(summary, style),
+    caveats(summary, style),
+    limitsOfScore(summary, style),
+  );
 }
 
 export function historyText(history: NonNullable<ResultsResult["history"]>, style: Style): string {
@@ -80,7 +92,7 @@ export function runText(result: RunResult, style: Style): string {
   const { counts, judged, seconds, gate } = result;
   if (counts.total === 0) {
     const verdict = gate ? gateText(gate, style) : `Nothing to mutate in ${result.scope}.`;
-    return paragraphs(caveats(result, style), verdict);
+    return paragraphs(caveats(result, style), !gate && limitsOfScore(result, style), verdict);
   }
   const survivors = gate ? [] : result.survivors;
   const reused =
@@ -93,7 +105,7 @@ export function runText(result: RunResult, style: Style): string {
       style.paint("dim", `Judged ${plural(judged, "mutant")} in ${seconds.toFixed(1)} s${reused}.`),
       ...caveats(result, style),
     ],
-    gate && gateText(gate, style),
+    gate ? gateText(gate, style) : limitsOfScore(result, style),
     survivors[0] && nextStepText(survivors[0].id, style),
   );
 }

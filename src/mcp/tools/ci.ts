@@ -4,6 +4,7 @@ import { findRoot, projectPath } from "../../project/root.js";
 import { gateText } from "../../text/gate.js";
 import { AGENT_STYLE, paragraphs } from "../../text/style.js";
 import { defineTool, pageParameters, READS } from "../tool.js";
+import { withFewUnchecked } from "../unchecked-page.js";
 
 const MOST_ACCEPTANCES = 10;
 
@@ -16,7 +17,7 @@ const gateTool = defineTool({
   name: "check_gate",
   title: "Check the CI gate",
   description:
-    "Holds the last run to the gate's rules, as CI would, and lists the survivors behind a failure. Rules not given here come from [tool.mutsieve]. A stale or incomplete run is an error: call run_mutmut first.",
+    "Checks the last run against the gate's rules, as CI would, and lists the survivors behind a failure. Rules not given here come from [tool.mutsieve]. A stale or incomplete run is an error: call run_mutmut first.",
   parameters: {
     min_score: z.number().min(0).max(100).optional().describe("The floor, in percent."),
     max_material_survivors: z.int().min(0).optional().describe("The limit on material survivors."),
@@ -24,20 +25,28 @@ const gateTool = defineTool({
       .string()
       .optional()
       .describe("An earlier JSON report in the project. Survivors that it lacks fail the gate."),
+    fail_on_unchecked: z
+      .boolean()
+      .optional()
+      .describe("After a run with --since, fail on changed lines that no mutant checks."),
     ...pageParameters(10, 50),
   },
   annotations: READS,
-  async handle({ min_score, max_material_survivors, baseline, limit, offset }, { where, context }) {
+  async handle(
+    { min_score, max_material_survivors, baseline, fail_on_unchecked, limit, offset },
+    { where, context },
+  ) {
     const { gate } = await import("../../operations/gate.js");
     const rules = {
       minScore: min_score,
       maxMaterialSurvivors: max_material_survivors,
+      failOnUnchecked: fail_on_unchecked,
       baseline: baseline && inProject(where.project, baseline),
     };
     const result = await gate({ ...where, ...rules, limit, offset }, context);
     const totalNewAcceptances = result.newAcceptances.length;
     const page = {
-      ...result,
+      ...withFewUnchecked(result),
       newAcceptances: result.newAcceptances.slice(0, MOST_ACCEPTANCES),
       totalNewAcceptances,
     };

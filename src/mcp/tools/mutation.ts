@@ -5,6 +5,7 @@ import { AGENT_STYLE, paragraphs } from "../../text/style.js";
 import { runText, summaryText } from "../../text/summary.js";
 import { parseRunOptions, splitWords } from "../run-options.js";
 import { defineTool, pageParameters, READS, RUNS_CODE } from "../tool.js";
+import { withFewUnchecked } from "../unchecked-page.js";
 
 const MOST = { files: 25, listed: 10, rerun: 25 };
 
@@ -18,7 +19,7 @@ function paged<T extends Summary>(
   const { files, changedFiles, flakyTests, failingTests, notMutated } = summary;
   const first = <Item>(items: Item[]) => items.slice(0, MOST.listed);
   const page = {
-    ...summary,
+    ...withFewUnchecked(summary),
     files: files.toSorted((a, b) => missed(b) - missed(a)).slice(offset, offset + limit),
     totalFiles: files.length,
     changedFiles: first(changedFiles),
@@ -52,7 +53,7 @@ const runTool = defineTool({
       .string()
       .optional()
       .describe(
-        "Any of: --max-children N, --runner fast|fresh|mutmut, --skip-failing, --since GIT_REF (only changed lines), --shard I/N, --min-score N.",
+        "Any of: --max-children N, --runner fast|fresh|mutmut, --skip-failing, --since GIT_REF (only changed lines), --shard I/N, --min-score N, --fail-on-unchecked.",
       ),
   },
   annotations: RUNS_CODE,
@@ -62,7 +63,11 @@ const runTool = defineTool({
       { ...where, ...parseRunOptions(options), targets: splitWords(target, where.project) },
       context,
     );
-    const { page, more } = paged(result, 0, MOST.files);
+    const { page, more } = paged(
+      { ...result, gate: result.gate && withFewUnchecked(result.gate) },
+      0,
+      MOST.files,
+    );
     return { data: page, text: paragraphs(runText(page, AGENT_STYLE), more) };
   },
 });

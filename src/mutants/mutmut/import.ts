@@ -1,10 +1,12 @@
 import { MutsieveError } from "../../model/errors.js";
 import type { RunRecord } from "../../model/run.js";
+import { listed } from "../../model/wording.js";
 import type { ProjectFiles } from "../../project/project.js";
 import type { Store } from "../../store/store.js";
 import type { Session } from "../../workspace/session.js";
 import { Catalog } from "../catalog.js";
 import { findLeftovers, readLeftovers } from "./leftovers.js";
+import { changedSinceLeftovers } from "./leftovers-age.js";
 import type { MutmutResults } from "./state3.js";
 
 const MUTMUT_ITSELF = "mutmut";
@@ -51,9 +53,12 @@ export async function importLeftovers({
   const catalog = await Catalog.read(project, project.root, store, context);
   const results = await readLeftovers(project, leftovers, catalog.files, context);
   takeMutants(catalog, results);
+  const changed = changedSinceLeftovers(project, leftovers);
+  if (changed.length > 0) context.onNotice?.(`mutmut's results are older than ${listed(changed)}.`);
   store.transaction(() => {
     catalog.save();
     recordVerdicts(store, results);
+    if (changed.length > 0) store.mutants.markStale(store.mutants.all());
     store.mutants.setScope(store.mutants.all());
     store.baseline.remove();
     store.sources.replaceUses(new Map());

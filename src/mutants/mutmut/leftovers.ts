@@ -10,10 +10,15 @@ import { MUTMUT_2 } from "./command.js";
 import { CACHE_FILE_2, readState2 } from "./state2.js";
 import { type MutmutResults, readState3 } from "./state3.js";
 
+/** Raise it to have results that an earlier mutsieve imported read again. */
+const STAMP_FORMAT = 2;
+
 /** What a user's own `mutmut run` left in the project. */
 export interface Leftovers {
   major: 2 | 3;
   path: string;
+  /** When mutmut last wrote a verdict. */
+  writtenAt: number;
   /** Changes when mutmut runs again. */
   stamp: string;
 }
@@ -30,9 +35,9 @@ export function findLeftovers({
     0,
   );
   const time2 = modifiedAt(join(root, CACHE_FILE_2)) ?? 0;
-  const stamp = digest(time2, time3);
-  if (time2 > time3) return { major: 2, path: join(root, CACHE_FILE_2), stamp };
-  return time3 > 0 ? { major: 3, path: folder, stamp } : undefined;
+  const stamp = digest(STAMP_FORMAT, time2, time3);
+  if (time2 > time3) return { major: 2, path: join(root, CACHE_FILE_2), writtenAt: time2, stamp };
+  return time3 > 0 ? { major: 3, path: folder, writtenAt: time3, stamp } : undefined;
 }
 
 export async function readLeftovers(

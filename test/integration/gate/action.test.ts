@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { Project, python, REPOSITORY, scratchFolder } from "../../support/project.js";
-import { append, copyOf, git, readWithPython, SHOP, startRepository } from "./support.js";
+import { append, copyOf, git, readWithPython, SHOP, startRepository } from "../../support/shop.js";
 
 const read = (path) => readFileSync(join(REPOSITORY, path), "utf8");
 const readYaml = (path) =>

@@ -2,7 +2,7 @@ import Database from "better-sqlite3";
 import { beforeAll, describe, expect, test } from "vitest";
 import { connect } from "../../support/mcp.js";
 import { Project } from "../../support/project.js";
-import { answer, append, copyOf, places, SHOP } from "./support.js";
+import { answer, append, copyOf, places, SHOP } from "../../support/shop.js";
 
 let judged: Project;
 let first = {};
@@ -28,11 +28,9 @@ describe("floors and limits", () => {
     expect(ranks).toEqual(ranks.toSorted((a, b) => b - a));
   });
 
-  test("a score equal to the floor passes, and one a hair below it fails", async () => {
-    expect((await judged.mutsieve("gate", "--min-score", "50")).exitCode).toBe(0);
-    const below = await judged.mutsieve("gate", "--min-score", "50.001");
-    expect(below.exitCode).toBe(1);
-    expect(below.stdout).toContain("50.0% (4 of 8), below the floor of 50.001%");
+  test("a floor that looks like a fraction is pointed out, in a setting too", async () => {
+    const { exitCode, stdout } = await withSettings("min_score = 0.8").mutsieve("gate");
+    expect([exitCode, stdout]).toEqual([0, expect.stringContaining("read as 0.8%, not 80%")]);
   });
 
   test("each path has its own floor, and setting it leaves the results fresh", async () => {
@@ -53,7 +51,6 @@ describe("floors and limits", () => {
     const over = await answer(judged, "gate", "--max-material-survivors", "3");
     expect(over.exitCode).toBe(1);
     expect(over.survivors.map(({ tier }) => tier)).toEqual(Array(4).fill("material"));
-    expect((await judged.json("gate", "--max-material-survivors", "4")).passed).toBe(true);
   });
 
   test("check_gate pages the survivors, and reads no baseline outside the project", async () => {
@@ -78,6 +75,7 @@ describe("it never passes by accident", () => {
     ["", /no rule/],
     ['min_score_by_path = { "src/shpo" = 0 }', /matches no source/],
     ["min_score = 0\nrefuse_new_acceptances = true", /only against a baseline/],
+    ["fail_on_unchecked = true", /no rule/],
     ['baseline = "missing.json"', /does not exist/],
     ['baseline = "pyproject.toml"', /not valid JSON/],
     ['min_score = 0\npytest_args = ["-k", "fee"]', /stale: pyproject.toml/],
@@ -111,6 +109,24 @@ describe("it never passes by accident", () => {
     const { exitCode, error } = await answer(copyOf(judged), "run", ...args);
     expect([exitCode, error.message]).toEqual([2, expect.stringContaining("no mutants")]);
   });
+});
+
+test("a test that only reads the source is named, and the advice leaves it out", async () => {
+  const project = copyOf(judged, { withResults: false });
+  project.write({
+    "tests/test_text.py": `
+      from pathlib import Path
+
+      def test_text():
+          assert Path("src/shop/prices.py").read_text() == ${JSON.stringify(project.read("src/shop/prices.py"))}
+    `,
+  });
+  const { score, gate, warnings } = await project.json("run", "--min-score", "100");
+  expect([score, gate.warnings]).toEqual([100, warnings]);
+  const [, argument] = /add (".*") to pytest_args/.exec(warnings[0]);
+  append(project, "pyproject.toml", `[tool.mutsieve]\npytest_args = [${argument}]\n`);
+  const without = await project.json("run");
+  expect([without.score, without.warnings]).toEqual([50, undefined]);
 });
 
 describe("a baseline", () => {

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { parseShard } from "../../../src/project/scope.js";
 import { Project, scratchFolder } from "../../support/project.js";
-import { answer, append, copyOf, SHOP, startRepository } from "./support.js";
+import { answer, append, copyOf, SHOP, startRepository } from "../../support/shop.js";
 
 let checkout: Project;
 let shards = [];

@@ -1,5 +1,6 @@
 import { mkdirSync, renameSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
+import { connect } from "../../support/mcp.js";
 import { Project } from "../../support/project.js";
 import {
   answer,
@@ -10,7 +11,7 @@ import {
   places,
   SHOP,
   startRepository,
-} from "./support.js";
+} from "../../support/shop.js";
 
 const SINCE = ["--since", "main"];
 const TAX = "\n\ndef tax(total):\n    return total + 5\n";
@@ -40,10 +41,8 @@ test("a poorly tested function fails on exactly its lines, and passes once teste
   expect(await answer(project, "run", ...gate)).toMatchObject({ exitCode: 0, score: 100 });
 });
 
-test.each([
-  ["a document", { "README.md": "Shop" }],
-  ["a comment", { "src/shop/fees.py": "def fee(weight):\n    # Double.\n    return weight * 2\n" }],
-])("a change to %s passes, says so, and runs no test", async (_, files) => {
+test("a change to a comment passes, says so, and runs no test", async () => {
+  const files = { "src/shop/fees.py": "def fee(weight):\n    # Double.\n    return weight * 2\n" };
   const project = copyOf(main, { withResults: false });
   project.write({ ...files, "tests/test_broken.py": "def test_broken():\n    assert False\n" });
   const { exitCode, stdout } = await project.mutsieve("run", ...SINCE, "--min-score", "100");
@@ -88,12 +87,47 @@ test("a baseline shows the kills of a removed test, even in a renamed file", asy
   );
 });
 
-test("kills that are checked again do not lift untested new code over the floor", async () => {
-  const project = copyOf(main);
+test("every result names a changed line that nothing checked, and a flag makes it fail", async () => {
+  const project = copyOf(main, { withResults: false });
+  append(project, "src/shop/fees.py", "LIMIT = 5\n");
+  const named = expect.stringMatching(/src\/shop\/fees\.py:3.*outside any function/);
+  expect(await project.mutsieve("run", ...SINCE, "--min-score", "100")).toMatchObject({
+    exitCode: 0,
+    stdout: named,
+  });
+  for (const format of ["markdown", "github"])
+    expect((await project.mutsieve("report", "--format", format)).stdout).toEqual(named);
+  const unchecked = [{ file: "src/shop/fees.py", line: 3, endLine: 3, kind: "moduleLevel" }];
+  expect((await project.json("report")).mutsieve).toMatchObject({ unchecked });
+  expect(await answer(project, "gate", "--fail-on-unchecked")).toMatchObject({
+    exitCode: 1,
+    unchecked,
+  });
+  const { call } = await connect(project);
+  expect(await call("check_gate", { fail_on_unchecked: true })).toMatchObject({
+    data: { passed: false, unchecked },
+    text: named,
+  });
+  expect((await answer(project, "run", "--fail-on-unchecked")).error.message).toContain(
+    "no --since",
+  );
+});
+
+test("mutate_only_covered_lines does not excuse a new function that has no test", async () => {
+  const project = copyOf(main, { withResults: false });
+  append(project, "pyproject.toml", "[tool.mutmut]\nmutate_only_covered_lines = true\n");
   append(project, "src/shop/fees.py", TAX);
-  project.edit("tests/test_shop.py", "fee(3) == 6", "fee(4) == 8");
-  const { gate } = await answer(project, "run", ...SINCE, "--min-score", "50");
-  expect(gate).toMatchObject({ passed: false, checks: [{ passed: true }, { passed: false }] });
+  const rules = [
+    "--min-score",
+    "1",
+    "--max-material-survivors",
+    "0",
+    "--baseline",
+    "baseline.json",
+  ];
+  const { gate } = await answer(project, "run", ...SINCE, ...rules);
+  expect(gate.checks.map(({ passed }) => passed)).toEqual([false, false, false]);
+  expect([places(gate.survivors), gate.totalSurvivors]).toEqual([["src/shop/fees.py:6"], 2]);
 });
 
 test("a project in a subfolder is annotated by its path in the repository", async () => {

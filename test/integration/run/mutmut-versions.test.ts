@@ -53,7 +53,12 @@ describe.each(["mutmut-newest", "mutmut-3.3.1", "mutmut-2.5.1"])("with %s", (env
     expect(survivors.map(({ unconfirmed }) => unconfirmed)).toEqual([true, true]);
     expect(await statusByLine(project)).toEqual(EXPECTED);
 
-    project.write({ "tests/test_boundary.py": BOUNDARY_TEST });
+    expect((await project.json("gate", "--min-score", "30")).passed).toBe(true);
+
+    project.write({ "tests/test_boundary.py": BOUNDARY_TEST, ".mutsieve": null });
+    expect((await project.mutsieve("gate", "--min-score", "30")).stderr).toContain(
+      "come from a `mutmut run` that began before",
+    );
     expect((await project.json("rerun")).score).toBe(100);
     expect((await project.json("results")).unconfirmed).toBe(1);
 

@@ -1,6 +1,6 @@
 import { cpSync } from "node:fs";
 import { execaSync } from "execa";
-import { Project, python } from "../../support/project.js";
+import { Project, python } from "./project.js";
 
 /** `fee` is fully tested. `discount` has survivors, and no test calls `is_bulk`. */
 export const SHOP = {
@@ -80,3 +80,8 @@ export const places = (survivors) =>
 export function readWithPython(script, input) {
   return JSON.parse(execaSync(python(), ["-X", "utf8", "-c", script], { input }).stdout);
 }
+
+export const READ_MARKDOWN = `
+import json, sys
+from markdown_it import MarkdownIt
+print(json.dumps(MarkdownIt().enable("table").render(sys.stdin.read())))`;

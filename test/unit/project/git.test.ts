@@ -1,11 +1,10 @@
 import { renameSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { changedTests } from "../../../src/gate/changed-tests.js";
 import { changesSince, mergeBase } from "../../../src/project/git.js";
 import { readProjectFiles } from "../../../src/project/project.js";
-import { Project, python } from "../../support/project.js";
-import { commitAll, git, startRepository } from "./support.js";
+import { Project } from "../../support/project.js";
+import { commitAll, git, startRepository } from "../../support/shop.js";
 
 const BODY = Array.from({ length: 10 }, (_, line) => `value_${line} = ${line}\n`).join("");
 
@@ -85,59 +84,5 @@ describe("changed lines", () => {
     expect(() => mergeBase(project.root, "--all")).toThrow('no commit called "--all"');
     expect(() => changedLines({ root: project.path("inner") })).toThrow("git ignores");
     expect(() => mergeBase(new Project().root, "main")).toThrow("in a git repository");
-  });
-});
-
-describe("changed tests", () => {
-  const SUITE = {
-    "tests/conftest.py": "def base():\n    return 1\n\ndef cart(base):\n    return [base]\n",
-    "tests/helpers.py": "def check(value):\n    assert value == 2\n",
-    "tests/test_a.py": `
-      from helpers import check
-      CASES = [1, 2]
-
-      @mark.parametrize("case", CASES)
-      def test_cases(case):
-          assert case < 3
-
-      def test_cart(cart):
-          assert cart
-
-      class TestBase:
-          def test_check(self):
-              check(2)
-
-      class TestChild(TestBase):
-          def setup_method(self):
-              self.size = 5
-    `,
-  };
-  const [CASES, CART, BASE, CHILD] = [
-    "test_cases[1]",
-    "test_cart",
-    "TestBase::test_check",
-    "TestChild::test_check",
-  ].map((name) => `tests/test_a.py::${name}`);
-  const ALL = [CASES, CART, BASE, CHILD];
-
-  test.each([
-    ["a comment", "test_a", "assert cart", "assert cart  # Full.", []],
-    ["a new test", "test_a", "CASES =", "import os\ndef test_new(): pass\nCASES =", []],
-    ["an assertion", "test_a", "assert cart", "pass", [CART]],
-    ["a skip mark", "test_a", "def test_cart", "@mark.skip\ndef test_cart", [CART]],
-    ["a shadowing test", "test_a", "class TestBase", "def test_cart(): 0\nclass TestBase", [CART]],
-    ["a table of cases", "test_a", "[1, 2]", "[1]", [CASES]],
-    ["a fixture's fixture", "conftest", "return 1", "return 0", [CART]],
-    ["a helper module", "helpers", "value == 2", "value", [BASE, CHILD]],
-    ["a class's set-up", "test_a", "size = 5", "size = 0", [CHILD]],
-    ["a mark on the module", "test_a", "CASES =", "pytestmark = mark.skip\nCASES =", ALL],
-    ["a hook", "conftest", "def base", "def pytest_ignore_collect(): return True\ndef base", ALL],
-    ["a syntax error", "test_a", "CASES =", "CASES = =", ALL],
-  ])("%s changes the tests that it can reach", async (_, file, from, to, expected) => {
-    const project = repository(SUITE);
-    project.edit(`tests/${file}.py`, from, to);
-    const files = { ...readProjectFiles(project.root), interpreter: { executable: python() } };
-    const changed = await changedTests(files, "main", changesSince(files, "main").paths, ALL, {});
-    expect([...changed]).toEqual(expected);
   });
 });

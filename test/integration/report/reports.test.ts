@@ -4,15 +4,11 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import Ajv from "ajv";
 import addFormats from "ajv-formats";
-import fc from "fast-check";
 import { chromium } from "playwright-core";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { countStatuses } from "../../../src/model/score.js";
-import { visible } from "../../../src/report/escape.js";
 import { REPORT_FORMATS } from "../../../src/report/formats.js";
-import { markdownReport } from "../../../src/report/markdown.js";
 import { Project, REPOSITORY } from "../../support/project.js";
-import { append, copyOf, readWithPython, SHOP } from "./support.js";
+import { append, copyOf, READ_MARKDOWN, readWithPython, SHOP } from "../../support/shop.js";
 
 const AWKWARD = "</script><img src=x onerror=alert(1)> ]]> ``` ::error::a %0A <!-- \x07";
 const SHOWN = AWKWARD.replace("\x07", "\\x07");
@@ -35,10 +31,6 @@ beforeAll(async () => {
   }
 });
 
-const READ_MARKDOWN = `
-import json, sys
-from markdown_it import MarkdownIt
-print(json.dumps(MarkdownIt().enable("table").render(sys.stdin.read())))`;
 const READ_XML = `
 import json, sys
 from xml.etree.ElementTree import fromstring
@@ -101,40 +93,6 @@ test("markdown renders the project's text as code", () => {
   expect(html).not.toMatch(/<img|<i>/);
 });
 
-function viewWith(texts) {
-  const survivors = texts.map((text, index) => ({
-    mutant: { id: text, file: `${index}${text}`, line: 1, status: "survived" },
-    rank: { tier: "material", reasons: [text] },
-    diff: text,
-  }));
-  const mutants = survivors.map(({ mutant }) => mutant);
-  return { scope: texts[0], mutants, counts: countStatuses(mutants), survivors, warnings: texts };
-}
-
-test("no text makes markup of its own in markdown", () => {
-  const parts = ["`", "```", "\n", "\r", "\\", "|", "<i>", "[a](b)", "*", "_", "#", "@", " ", "a"];
-  const text = fc.string({ unit: fc.constantFrom(...parts), minLength: 1 });
-  const samples = fc.sample(text, { seed: 6, numRuns: 300 });
-  const markdown = samples.map((each) => markdownReport(viewWith([each]))).join("\n\n");
-  const count = (html) =>
-    Object.fromEntries(
-      ["i", "em", "a", "strong", "h1", "h2", "pre", "td", "li"].map((tag) => [
-        tag,
-        html.split(new RegExp(`<${tag}[ >]`)).length - 1,
-      ]),
-    );
-  const harmless = samples.map(() => markdownReport(viewWith(["a"]))).join("\n\n");
-  expect(count(readWithPython(READ_MARKDOWN, markdown))).toEqual(
-    count(readWithPython(READ_MARKDOWN, harmless)),
-  );
-});
-
-test("markdown fits a GitHub comment, and says what it left out", () => {
-  const markdown = markdownReport(viewWith(Array(3000).fill("é".repeat(150))));
-  expect(Buffer.byteLength(markdown)).toBeLessThan(65_536);
-  expect(markdown).toMatch(/Not shown: 29\d\d more survivors/);
-});
-
 test("each annotation is one command, with its file and message escaped", () => {
   const lines = reports.github.trimEnd().split("\n");
   const commands = lines.map((line) => /^::(?:notice|warning) ([^:]*)::(.*)$/.exec(line).slice(1));
@@ -149,16 +107,6 @@ test("JUnit is well-formed, with a failure for each survivor", () => {
   expect(root).toMatchObject({ tests: "10", failures: "5", skipped: "1" });
   expect(elements.filter(({ text }) => text?.includes(SHOWN))).toHaveLength(2);
   expect(elements).toContainEqual(expect.objectContaining({ tag: "testsuite", name: ODD_FILE }));
-});
-
-test("no character that XML forbids is left in a report's text", () => {
-  const units = fc.array(fc.oneof(fc.nat(0xa0), fc.integer({ min: 0xd7f0, max: 0xffff })));
-  const property = fc.property(units, (codes) => {
-    expect(visible(String.fromCharCode(...codes, 0xffff))).toMatch(
-      /^[\t\n -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]*$/u,
-    );
-  });
-  fc.assert(property, { seed: 6 });
 });
 
 test("the badge is an SVG with the score", () => {

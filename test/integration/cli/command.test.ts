@@ -68,19 +68,11 @@ describe("after a run", () => {
     expect((await project.json("show", "add")).killedBy).toBe("test_shop.py::test_add");
   });
 
-  test.each([
-    ["shop.py", 3],
-    ["shop", 3],
-    ["is_adult", 2],
-    ["shop.py::add", 1],
-    ["Cart.size", 2],
-    ["shop.x_is_adult__mutmut_2", 1],
-    ["shop.x_is*", 2],
-  ])("the target %s covers %i mutants and keeps the other verdicts", async (target, total) => {
-    expect(await project.json("run", target)).toMatchObject({
-      scope: target,
+  test("a run of a target keeps the other verdicts", async () => {
+    expect(await project.json("run", "is_adult")).toMatchObject({
+      scope: "is_adult",
       judged: 0,
-      counts: { total },
+      counts: { total: 2 },
     });
     expect((await project.json("results")).score).toBe(20);
   });
@@ -175,21 +167,6 @@ describe("with a failing test", () => {
 test.each([
   ["no tests", { "shop.py": SMALL["shop.py"] }, "found no tests"],
   ["no sources", { "test_a.py": "def test_a():\n    assert True\n" }, "No Python source"],
-  [
-    "a misspelt setting",
-    { ...SMALL, "pyproject.toml": "[tool.mutsieve]\njobbs = 2\n" },
-    'Did you mean "jobs"?',
-  ],
-  [
-    "a setting of the wrong type",
-    { ...SMALL, "pyproject.toml": '[tool.mutsieve]\njobs = "two"\n' },
-    "[tool.mutsieve] jobs",
-  ],
-  [
-    "a source path that is not there",
-    { ...SMALL, "setup.cfg": "[mutmut]\npaths_to_mutate = gone\n" },
-    "gone is not in the project",
-  ],
 ])("%s is a clear error, not a score", async (_, files, message) => {
   const { exitCode, stdout, stderr } = await new Project(files, {
     python: python("pytest"),

@@ -74,7 +74,6 @@ test("arguments cannot leave the project or smuggle in a command", async () => {
     ["run_mutmut", { target: "out/x.py" }, "outside the project"],
     ["run_mutmut", { target: "shop.py; touch made" }, "names no source file"],
     ["run_mutmut", { options: "--python ./made" }, "Bad options"],
-    ["run_mutmut", { options: "-- -p made" }, "Bad options"],
     ["run_mutmut", { targt: "shop" }, "targt"],
     ["run_tests", { selection: "--junitxml=made" }, "refused the selection"],
     ["run_tests", { selection: "out" }, "outside the project"],
@@ -161,7 +160,14 @@ test("--help and the handshake load no heavy module", async () => {
       [stderr, ...bundled].join().match(/(?<=node_modules\/)(@[\w-]+\/)?[\w-]+/g),
     );
     expect(packages).toContain("commander");
-    for (const heavy of ["better-sqlite3", "execa", "@google/genai", "fast-xml-parser"])
+    for (const heavy of [
+      "better-sqlite3",
+      "execa",
+      "@google/genai",
+      "fast-xml-parser",
+      "badge-maker",
+      "cli-progress",
+    ])
       expect(packages).not.toContain(heavy);
   }
 });

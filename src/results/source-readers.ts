@@ -1,0 +1,51 @@
+import { groupBy } from "../model/collections.js";
+import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
+import { plural } from "../model/wording.js";
+import type { Results } from "./results.js";
+
+const LEAST_KILLS = 3;
+/** Of the mutants that no other test killed. */
+const LEAST_SHARE = 0.8;
+const KILLS_EXAMINED = 20;
+
+function evenSample<T>(items: readonly T[], most: number): T[] {
+  const step = Math.ceil(items.length / most);
+  return items.filter((_, index) => index % step === 0);
+}
+
+/**
+ * Names each test that kills nearly every mutant that is left to it without running the mutated
+ * code, as a linter or a checksum does. `readsSource` is asked about a few kills of each test.
+ */
+export function sourceReaderWarnings(
+  mutants: readonly JudgedMutant[],
+  readsSource: (killed: JudgedMutant) => boolean,
+): string[] {
+  const survivors = mutants.filter(({ status }) => isSurvivor(status)).length;
+  const killed = mutants.filter(({ status, verdict }) => status === "killed" && verdict?.killedBy);
+  // A linter may be one test with a parameter for each file.
+  const testOf = ({ verdict }: JudgedMutant) => verdict?.killedBy?.replace(/(::[^[]*)\[.*/s, "$1");
+  return [...groupBy(killed, testOf)]
+    .filter(
+      ([, { length }]) => length >= LEAST_KILLS && length >= LEAST_SHARE * (length + survivors),
+    )
+    .filter(([, kills]) => evenSample(kills, KILLS_EXAMINED).every(readsSource))
+    .map(
+      ([test, { length }]) =>
+        `${test} killed ${length} of ${plural(mutants.length, "mutant")} without running them: it reads the source, as a linter does, so the score overstates the other tests. To leave it out, add ${JSON.stringify(`--deselect=${test}`)} to pytest_args under [tool.mutsieve].`,
+    );
+}
+
+/** What a reader must know before trusting the score of `mutants`. */
+export function scoreWarnings(
+  { coverage, sources }: Results,
+  mutants: readonly JudgedMutant[],
+): string[] {
+  return sourceReaderWarnings(mutants, (mutant) => {
+    const killer = mutant.verdict?.killedBy ?? "";
+    const reach = coverage?.reach(mutant, sources.get(mutant.file));
+    // Code that runs at import has no covering test, and any test may fail through it.
+    if (!reach || reach.moment === "import" || reach.isShared) return false;
+    return !reach.covering.some(({ id }) => id === killer);
+  });
+}

@@ -1,0 +1,33 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { ProgressDisplay } from "../../../src/cli/progress.js";
+
+test("the time left does not count the wait before a stage had anything to count", () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const lines: string[] = [];
+  const display = new ProgressDisplay({ write: (line) => lines.push(line) } as never);
+  display.update({ stage: "Testing" });
+  vi.advanceTimersByTime(60_000);
+  display.update({ stage: "Testing", done: 1, total: 201 });
+  vi.advanceTimersByTime(10_000);
+  display.update({ stage: "Testing", done: 101, total: 201 });
+  expect(lines).toEqual(["Testing\n", "Testing 1/201\n", "Testing 101/201, about 10 s left\n"]);
+});
+
+test("on a terminal, a notice takes the bar's place and no timer is left", () => {
+  vi.useFakeTimers();
+  vi.stubEnv("CI", "");
+  vi.stubEnv("TERM", "xterm");
+  onTestFinished(() => void vi.useRealTimers().unstubAllEnvs());
+  let written = "";
+  const write = (text) => {
+    written += text;
+  };
+  const display = new ProgressDisplay({ isTTY: true, write } as never);
+  display.update({ stage: "Testing", done: 1, total: 4 });
+  vi.advanceTimersByTime(100);
+  expect(written).toContain(`Testing ${"█".repeat(6)}${"░".repeat(18)} 1/4`);
+  display.say("Note");
+  expect(written.endsWith("\x1b[2KNote\n")).toBe(true);
+  expect(vi.getTimerCount()).toBe(0);
+});
