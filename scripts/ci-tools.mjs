@@ -42,8 +42,13 @@ function actionlint() {
   } else if (onPath("go")) {
     const wanted = `github.com/rhysd/actionlint/cmd/actionlint@v${ACTIONLINT_VERSION}`;
     run(["go", "install", wanted], { GOBIN: join(folder, "bin") });
+  } else if (onPath("brew")) {
+    run(["brew", "install", "actionlint"]);
+    return onPath("actionlint");
   } else {
-    throw new Error("The tests need actionlint. Install it, or Go or micromamba to fetch it.");
+    throw new Error(
+      "The tests need actionlint. Install it, or Go, micromamba or Homebrew to fetch it.",
+    );
   }
   return join(folder, "bin/actionlint");
 }

@@ -1,4 +1,5 @@
 // Makes the Python environments that the linters and the tests need, once, under .tools/.
+// Given names, it makes only those.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
@@ -28,7 +29,9 @@ function run(command, ...args) {
   if (status !== 0) throw error ?? new Error(`${command} ${args.join(" ")} exited with ${status}`);
 }
 
+const wanted = process.argv.slice(2);
 for (const [name, packages] of Object.entries(ENVIRONMENTS)) {
+  if (wanted.length > 0 && !wanted.includes(name)) continue;
   const folder = fileURLToPath(new URL(`../.tools/${name}`, import.meta.url));
   const marker = `${folder}/packages.txt`;
   if (existsSync(marker) && readFileSync(marker, "utf8") === packages.join("\n")) continue;

@@ -26,3 +26,43 @@ jobs:
         with:
           python-version: "3.11"
       - run: .ci/run
+
+  # This job has never been run, so its failure does not fail the workflow.
+  macos:
+    runs-on: macos-latest
+    timeout-minutes: 45
+    continue-on-error: true
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+          cache: npm
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: .ci/run
+
+  mutation:
+    name: Gate the changes to python/
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+          cache: npm
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: node scripts/python-tools.mjs lint
+      - uses: ./
+        with:
+          project: python
+          python: .tools/lint/bin/python
+          since: origin/${{ github.base_ref }}
+          min-score: 70

@@ -1,6 +1,6 @@
 import { Option } from "commander";
 
-/** Other processes, the project's tests among them, can read our arguments until the title is set. */
+/** Setting the process title hides our arguments, and so the key, from other processes. */
 function hidden(key: string): string {
   process.title = "mutsieve";
   return key;

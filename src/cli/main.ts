@@ -8,7 +8,7 @@ import { printable, styleFor } from "./terminal.js";
 
 const display = new ProgressDisplay(process.stderr);
 
-/** The first signal stops the work in good order. A second ends it at once. */
+/** The first signal stops the work cleanly. A second ends it at once. */
 function abortOnSignals(): AbortSignal {
   const controller = new AbortController();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {

@@ -8,7 +8,7 @@ export function styleFor(stream: NodeJS.WriteStream): Style {
   };
 }
 
-/** Source code and test names must not drive the terminal. Colours are harmless, and stay. */
+/** Replaces control characters, which source code and test names may hold. Colour codes stay. */
 export function printable(text: string): string {
   return text.replace(/\p{Cc}(\[\d+m)?/gu, (found) =>
     /^[\n\t]/.test(found) || found.startsWith("\x1b[") ? found : `\ufffd${found.slice(1)}`,

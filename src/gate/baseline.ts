@@ -6,7 +6,7 @@ import { SourceText } from "../model/source-text.js";
 import type { BaselineReport, EarlierMutant } from "../report/read.js";
 
 /** A mutant with the lines that it changes, before and after, without their indentation. */
-interface Described<T extends Mutant> {
+interface MutantLines<T extends Mutant> {
   mutant: T;
   before: string[];
   after: string[];
@@ -14,7 +14,7 @@ interface Described<T extends Mutant> {
 
 const unindented = (text: string) => text.split("\n").map((line) => line.trim());
 
-function describe<T extends Mutant>(mutant: T, source: SourceText): Described<T> {
+function withLines<T extends Mutant>(mutant: T, source: SourceText): MutantLines<T> {
   const changed = changedLines(source, mutant);
   const [before, after] = [unindented(changed.before), unindented(changed.after)];
   // Removing a whole line touches the start of the next, which is no part of the change.
@@ -25,7 +25,7 @@ function describe<T extends Mutant>(mutant: T, source: SourceText): Described<T>
   return { mutant, before, after };
 }
 
-type Key = (described: Described<Mutant>) => unknown[];
+type Key = (each: MutantLines<Mutant>) => unknown[];
 
 const SAME_PLACE: Key = ({ mutant, before, after }) => [
   mutant.file,
@@ -33,7 +33,7 @@ const SAME_PLACE: Key = ({ mutant, before, after }) => [
   before,
   after,
 ];
-/** For code that is no longer where it was, the surest first. */
+/** Keys that match code which has moved, the most specific first. */
 const ELSEWHERE: Key[] = [
   // A statement of several lines, of which another was edited.
   ({ mutant, before, after }) => [mutant.file, mutant.function, before[0], after[0]],
@@ -42,22 +42,22 @@ const ELSEWHERE: Key[] = [
   ({ before, after }) => [before, after],
 ];
 
-/** Each earlier mutant stands for at most one of today's, so a copy of old code is new. */
+/** Each baseline mutant pairs with at most one current mutant, so a copy of old code is new. */
 class Pairing {
   readonly pairs = new Map<string, EarlierMutant>();
 
   constructor(
-    private current: Described<JudgedMutant>[],
-    public earlier: Described<EarlierMutant>[],
+    private current: MutantLines<JudgedMutant>[],
+    public earlier: MutantLines<EarlierMutant>[],
   ) {}
 
   pairBy(key: Key): void {
-    const text = (described: Described<Mutant>) => JSON.stringify(key(described));
+    const text = (each: MutantLines<Mutant>) => JSON.stringify(key(each));
     const candidates = groupBy(this.earlier, text);
     for (const [shared, group] of groupBy(this.current, text)) {
       const now = group.map(({ mutant }) => mutant);
       const then = (candidates.get(shared) ?? []).map(({ mutant }) => mutant);
-      // Equal lines pair in their order. Once one has come or gone, the order tells nothing.
+      // Equal lines pair in order. If one was added or removed, survivors pair first instead.
       if (now.length !== then.length) {
         const lives = ({ status }: JudgedMutant) => isSurvivor(status) || status === "accepted";
         const lived = ({ outcome }: EarlierMutant) => ["survived", "accepted"].includes(outcome);
@@ -77,14 +77,14 @@ class Pairing {
 
 type Source = SourceFile & { lines: SourceText };
 
-function isStillIn(source: Source, { mutant, before }: Described<EarlierMutant>): boolean {
+function isStillIn(source: Source, { mutant, before }: MutantLines<EarlierMutant>): boolean {
   return source.outline.functions
     .filter((each) => qualifiedName(each) === mutant.function)
     .map(({ firstLine, endLine }) => unindented(source.lines.lines(firstLine, endLine)))
     .some((lines) => before.every((line) => lines.includes(line)));
 }
 
-/** For the fingerprint of each of today's mutants that the baseline has too, the baseline's. */
+/** Maps the fingerprint of each current mutant to the same mutant in the baseline, if it has one. */
 export function matchBaseline(
   baseline: BaselineReport,
   mutants: readonly JudgedMutant[],
@@ -93,19 +93,19 @@ export function matchBaseline(
   const pairing = new Pairing(
     mutants.flatMap((mutant) => {
       const source = sourceOf(mutant.file);
-      return source ? [describe(mutant, source.lines)] : [];
+      return source ? [withLines(mutant, source.lines)] : [];
     }),
     baseline.files.flatMap(({ text, mutants: earlier }) => {
       const source = new SourceText(text);
-      return earlier.map((mutant) => describe(mutant, source));
+      return earlier.map((mutant) => withLines(mutant, source));
     }),
   );
   pairing.pairBy(SAME_PLACE);
-  // A file outside the run's scope has no mutants to pair with, so its text says what has left it.
+  // A file outside the run's scope has no current mutants, so search its text to see what moved out.
   const mutated = new Set(mutants.map(({ file }) => file));
-  pairing.earlier = pairing.earlier.filter((described) => {
-    const source = mutated.has(described.mutant.file) ? undefined : sourceOf(described.mutant.file);
-    return !source || !isStillIn(source, described);
+  pairing.earlier = pairing.earlier.filter((each) => {
+    const source = mutated.has(each.mutant.file) ? undefined : sourceOf(each.mutant.file);
+    return !source || !isStillIn(source, each);
   });
   for (const key of ELSEWHERE) pairing.pairBy(key);
   return pairing.pairs;

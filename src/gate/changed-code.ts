@@ -5,11 +5,11 @@ import type { LineRange } from "../model/run.js";
 import { type Change, changeSchema } from "../model/unchecked.js";
 import { ACCEPTED_FILE } from "../project/accepted-file.js";
 import { isSettingsFile } from "../project/config-files.js";
+import { FileRoles } from "../project/file-roles.js";
 import { bothVersions, type Changes, fileAt } from "../project/git.js";
 import type { ChangedPath } from "../project/git-diff.js";
 import type { Project } from "../project/project.js";
 import { isReport } from "../project/snapshot.js";
-import { Survey } from "../project/survey.js";
 import { decodeText, readText } from "../system/files.js";
 import { withHelper } from "../system/helper.js";
 import { changedSettings } from "./changed-settings.js";
@@ -71,12 +71,12 @@ export async function changedCode(
   context: Context,
 ): Promise<ChangedCode> {
   const { root, tree, layout, snapshot } = project;
-  const survey = new Survey(root, tree);
+  const roles = new FileRoles(root, tree);
   const sources = new Set(layout.sources);
   const matters = (file: string) =>
     sources.has(file) ||
     !(
-      survey.isTestCode(file) ||
+      roles.isTestCode(file) ||
       NOT_BEHAVIOUR.test(file) ||
       file === ACCEPTED_FILE ||
       (file in snapshot && isReport(file, snapshot)) ||

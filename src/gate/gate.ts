@@ -187,7 +187,7 @@ function baselineWarnings({ run }: Results, baseline: BaselineReport): string[] 
   ].filter((warning) => warning !== false);
 }
 
-/** Decides on the last run's scope, or throws the reason that it cannot. Needs `ensureRanks`. */
+/** Applies the rules to the last run, or throws if it cannot be gated. Call `ensureRanks` first. */
 export function decideGate(
   results: Results,
   rules: GateRules,

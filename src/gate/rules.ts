@@ -10,15 +10,15 @@ import { plural } from "../model/wording.js";
 /** How a run differs from its baseline. */
 export interface Comparison {
   newSurvivors: JudgedMutant[];
-  /** The fingerprints of those of them that the baseline's tests detected. */
+  /** The fingerprints of the new survivors that the baseline's tests detected. */
   regressions: Set<string>;
   newAcceptances: Acceptance[];
 }
 
 export interface GatedRun {
-  /** The declared scope, all of it judged. */
+  /** The mutants in the run's scope. All have a verdict. */
   mutants: readonly JudgedMutant[];
-  /** With `--since`, those of them on changed lines. */
+  /** With `--since`, the mutants on changed lines. */
   onChangedLines?: readonly JudgedMutant[];
   isMaterial(mutant: JudgedMutant): boolean;
   comparison?: Comparison;

@@ -4,8 +4,8 @@ import { identify, isDetected, type Mutant } from "../model/mutant.js";
 import type { Since } from "../model/run.js";
 import { SourceText } from "../model/source-text.js";
 import type { Change } from "../model/unchecked.js";
+import { FileRoles } from "../project/file-roles.js";
 import { type Changes, changesSince, mergeBase } from "../project/git.js";
-import { Survey } from "../project/survey.js";
 import { readBaseline } from "../report/read.js";
 import type { Session } from "../workspace/session.js";
 import { changedCode, firstChange } from "./changed-code.js";
@@ -40,7 +40,7 @@ function knownKills(
       killsIn(currentName(path), store.sources.read(path)?.text ?? "", mutants),
     ),
     ...reported.flatMap(({ path, text, mutants }) => killsIn(currentName(path), text, mutants)),
-    // A mutant that the last run saw survive a weakened test has lost its killer in the store.
+    // Once a mutant survives a weakened test, only the last run's record names its old killer.
     ...(store.run.read()?.scope.since?.rechecked ?? []),
   ];
 }
@@ -52,7 +52,7 @@ function unexplainedTests(
   diff: Changes,
   kills: Kill[],
 ): Change[] {
-  const survey = new Survey(project.root, project.tree);
+  const roles = new FileRoles(project.root, project.tree);
   // Kills on the changed lines come from a run of this same change, and say nothing of older code.
   const older = kills.filter(
     ({ file, line = 0 }) =>
@@ -60,9 +60,9 @@ function unexplainedTests(
   );
   const withKills = new Set(older.map(({ test }) => fileOf(test)));
   const isKnown = (file: string) =>
-    survey.isTestFile(file) ? withKills.has(file) : older.length > 0;
+    roles.isTestFile(file) ? withKills.has(file) : older.length > 0;
   return edited
-    .filter((file) => survey.isTestCode(file) && !isKnown(file))
+    .filter((file) => roles.isTestCode(file) && !isKnown(file))
     .map((file) => ({ ...firstChange(diff, file), kind: "test" }));
 }
 
@@ -73,7 +73,7 @@ function editedBaseline(root: string, baseline: string | undefined, { paths }: C
   return [{ file, line: 1, endLine: 1, kind: "setting", reason: "the baseline itself changed" }];
 }
 
-/** What has changed since the merge base with `ref`, and the kills that rest on changed tests. */
+/** What has changed since the merge base with `ref`, and the kills made by tests that changed. */
 export async function resolveSince(
   session: Session,
   ref: string,

@@ -4,7 +4,7 @@ import { MutsieveError } from "../model/errors.js";
 import { shortened } from "../model/wording.js";
 import type { Reply } from "./tool.js";
 
-/** Clients give up after a minute. */
+/** Some clients time out after a minute, so a call returns a job id before that. */
 const DEFAULT_WAIT_SECONDS = 45;
 const KEPT_JOBS = 50;
 const MOST_NOTICES = 10;

@@ -8,7 +8,7 @@ import { operation, projectInput } from "../model/operation.js";
 import { scoreSchema } from "../model/score.js";
 import { shortened } from "../model/wording.js";
 import { ACCEPTED_FILE, changeAcceptances } from "../project/accepted-file.js";
-import { lapsedAcceptances } from "../results/acceptances.js";
+import { expiredAcceptances } from "../results/acceptances.js";
 import { type Results, readResults, withResults } from "../results/results.js";
 import { tally } from "../results/summary.js";
 import { withLock } from "../store/lock.js";
@@ -19,7 +19,7 @@ export const acceptInput = projectInput.extend({
   ids: z.array(z.string()).default([]).describe("Survivors, by id or any unambiguous part of it."),
   reason: z.string().trim().max(LONGEST.reason).optional().describe("Why no test is worth it."),
   remove: z.boolean().default(false).describe("Withdraw the acceptance of `ids`."),
-  prune: z.boolean().default(false).describe("Remove the entries that have lapsed."),
+  prune: z.boolean().default(false).describe("Remove the entries that have expired."),
 });
 export type AcceptInput = z.input<typeof acceptInput>;
 
@@ -81,7 +81,7 @@ export const accept = operation(acceptInput, (input, context) => {
       const accepted = remove ? [] : chosen.map((mutant) => newEntry(before, mutant, reason));
       const removed = [
         ...(remove ? chosen.map((mutant) => existingEntry(before, mutant)) : []),
-        ...(prune ? lapsedAcceptances(before) : []),
+        ...(prune ? expiredAcceptances(before) : []),
       ];
       if (accepted.length + removed.length > 0) {
         const fingerprints = removed.map(({ fingerprint }) => fingerprint);
@@ -92,7 +92,7 @@ export const accept = operation(acceptInput, (input, context) => {
         file: ACCEPTED_FILE,
         accepted,
         removed,
-        lapsedCount: lapsedAcceptances(after).length,
+        lapsedCount: expiredAcceptances(after).length,
         scoreBefore: tally(before.mutants).score,
         score: tally(after.mutants).score,
       };

@@ -41,7 +41,7 @@ export const fuzzInput = projectInput.extend({
     .optional()
     .describe("Inputs from Gemini for each function. Default: 20 for one, 10 for a file."),
   calls: z.int().min(1).max(100_000).default(200).describe("Generated calls for each function."),
-  timeout: z.number().min(0.05).max(600).default(1).describe("Processor seconds for one call."),
+  timeout: z.number().min(0.05).max(600).default(1).describe("CPU seconds for one call."),
   seed: z.int().min(0).optional().describe("Repeats a run. Default: a new one."),
   output: z.string().min(1).optional().describe("A file to write the result to, as JSON."),
   ...modelInput,

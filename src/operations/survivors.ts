@@ -2,13 +2,13 @@ import { z } from "zod";
 import { acceptanceSchema } from "../model/acceptance.js";
 import { isSurvivor } from "../model/mutant.js";
 import { operation, pageInput, projectInput } from "../model/operation.js";
-import { lapsedAcceptances } from "../results/acceptances.js";
+import { expiredAcceptances } from "../results/acceptances.js";
 import { withResults } from "../results/results.js";
 import { describeGap, ensureRanks, rankEntries, survivorSchema } from "../results/survivor-list.js";
 import { searchProblemSchema, searchSecondsInput, searchWithinBudget } from "../witness/budget.js";
 
 const PAGE_SIZE = 10;
-const LAPSED_SHOWN = 5;
+const EXPIRED_SHOWN = 5;
 
 export const survivorsInput = projectInput.extend({
   ...pageInput,
@@ -52,7 +52,7 @@ export const survivors = operation(survivorsInput, (input, context) =>
       entries = rankAll();
       return page().map(({ mutant }) => mutant);
     });
-    const lapsed = lapsedAcceptances(results);
+    const expired = expiredAcceptances(results);
     return {
       survivors: page().map((gap) => describeGap(results, gap)),
       total: entries.length,
@@ -60,8 +60,8 @@ export const survivors = operation(survivorsInput, (input, context) =>
       listing,
       survivorCount: alive.length,
       acceptedCount: accepted.length,
-      lapsedCount: lapsed.length,
-      lapsed: lapsed.slice(0, LAPSED_SHOWN).map(({ change: _, ...entry }) => entry),
+      lapsedCount: expired.length,
+      lapsed: expired.slice(0, EXPIRED_SHOWN).map(({ change: _, ...entry }) => entry),
       searchProblem,
       changedFiles: results.changedFiles,
     };

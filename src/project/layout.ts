@@ -3,9 +3,9 @@ import { unique } from "../model/collections.js";
 import { MutsieveError } from "../model/errors.js";
 import { globMatcher, pathMatcher } from "../model/glob.js";
 import { isWithin } from "../system/files.js";
+import { FileRoles, LONE_TEST_FILES } from "./file-roles.js";
 import type { MutmutSettings } from "./mutmut-settings.js";
 import type { Settings } from "./settings.js";
-import { LONE_TEST_FILES, Survey } from "./survey.js";
 import { argumentsToFindTests, djangoSettings } from "./test-arguments.js";
 import type { Tree } from "./tree.js";
 
@@ -23,29 +23,32 @@ export interface Layout {
   needsPytestDjango: boolean;
 }
 
-const SIDE_FOLDERS =
+const NON_SOURCE_FOLDERS =
   /^(docs?|documentation|examples?|samples?|demos?|bench(marks?)?|build|dist|site|site-packages|typings|stubs|notebooks)$/;
 const SCRIPT_FOLDERS = new Set(["scripts", "tools", "bin", "ci"]);
-const GENERATED_OR_BORROWED =
+const GENERATED_OR_VENDORED =
   /(^|\/)(\.[^/]+|migrations|_?vendor(ed)?|third_party)\/|_pb2(_grpc)?\.py$/;
 
-function discoveredSources(survey: Survey, code: string[]): string[] {
-  const own = code.filter((path) => !GENERATED_OR_BORROWED.test(path));
-  const main = own.filter((path) => !survey.isBeside(path, (name) => SIDE_FOLDERS.test(name)));
+function discoveredSources(roles: FileRoles, code: string[]): string[] {
+  const own = code.filter((path) => !GENERATED_OR_VENDORED.test(path));
+  const main = own.filter(
+    (path) => !roles.isUnderTopFolder(path, (name) => NON_SOURCE_FOLDERS.test(name)),
+  );
   const isLooseScript = (path: string) =>
-    survey.isBeside(path, (name) => SCRIPT_FOLDERS.has(name)) && !survey.isPackage(dirname(path));
+    roles.isUnderTopFolder(path, (name) => SCRIPT_FOLDERS.has(name)) &&
+    !roles.isPackage(dirname(path));
   const library = main.filter((path) => !isLooseScript(path));
   // A project may itself be a package called `demo`, or nothing but scripts.
   const packages = own.filter(
-    (path) => !/^(docs?|build|dist)\//.test(path) && survey.isPackage(dirname(path)),
+    (path) => !/^(docs?|build|dist)\//.test(path) && roles.isPackage(dirname(path)),
   );
   return [library, main, packages].find((paths) => paths.length > 0) ?? [];
 }
 
-function configuredSources(survey: Survey, code: string[], configured: string[]): string[] {
+function configuredSources(roles: FileRoles, code: string[], configured: string[]): string[] {
   const paths = configured.map((given) => {
-    const path = relative(survey.root, resolve(survey.root, given.replaceAll("\\", "/"))) || ".";
-    if (path === "." || survey.tree.entries.has(path)) return path;
+    const path = relative(roles.root, resolve(roles.root, given.replaceAll("\\", "/"))) || ".";
+    if (path === "." || roles.tree.entries.has(path)) return path;
     throw new MutsieveError(
       `The source path ${given} is not in the project.`,
       "Correct source_paths (or paths_to_mutate) in pyproject.toml or setup.cfg.",
@@ -70,16 +73,16 @@ export function findLayout(
   settings: Settings,
   mutmut: MutmutSettings,
 ): Layout {
-  const survey = new Survey(root, tree);
-  const code = survey.pythonFiles.filter(
-    (path) => !survey.isTestCode(path) && !survey.isToolFile(path),
+  const roles = new FileRoles(root, tree);
+  const code = roles.pythonFiles.filter(
+    (path) => !roles.isTestCode(path) && !roles.isToolFile(path),
   );
   const configured = settings.source_paths ?? mutmut.sourcePaths;
   const found =
     configured.length > 0
-      ? configuredSources(survey, code, configured)
-      : discoveredSources(survey, code);
-  const lone = survey.pythonFiles.filter((path) => LONE_TEST_FILES.includes(basename(path)));
+      ? configuredSources(roles, code, configured)
+      : discoveredSources(roles, code);
+  const lone = roles.pythonFiles.filter((path) => LONE_TEST_FILES.includes(basename(path)));
   const testPaths = mutmut.testPaths
     .map((path) => normalize(path).replace(/\/$/, ""))
     .filter((path) => tree.entries.has(path));
@@ -88,13 +91,13 @@ export function findLayout(
   const sources = found.filter(isWantedBy(settings, mutmut)).filter((file) => !isInTestPath(file));
   return {
     sources,
-    needsPytestDjango: djangoSettings(survey) !== undefined,
-    testFiles: survey.testFiles.length > 0 ? survey.testFiles : lone,
+    needsPytestDjango: djangoSettings(roles) !== undefined,
+    testFiles: roles.testFiles.length > 0 ? roles.testFiles : lone,
     importRoots: unique(
-      [...found, ...discoveredSources(survey, code)].map((path) => survey.importRoot(path)),
+      [...found, ...discoveredSources(roles, code)].map((path) => roles.importRoot(path)),
     ),
     pytestArguments: [
-      ...argumentsToFindTests(survey, sources),
+      ...argumentsToFindTests(roles, sources),
       ...testPaths.map((path) => `./${path}`),
     ],
   };

@@ -57,6 +57,7 @@ export async function readOutlines(
           continue;
         }
         const { text, ...outline } = reply;
+        // Mutated files are encoded by iconv, which must agree with Python's codec on this file.
         if (encodeSource(text, outline.encoding)?.equals(readFileSync(join(folder, path)))) {
           outlined.files.push({ path, digest: project.snapshot[path] ?? "", text, outline });
         } else {

@@ -20,7 +20,7 @@ import { projectPath } from "./root.js";
 
 /** A scope, applied to the project as it is now. */
 export interface Selector {
-  /** Whether the scope takes in a file, judged by its path alone. */
+  /** Whether the scope includes a file, going by its path alone. */
   hasFile(path: string): boolean;
   /** The files whose mutants are needed. Throws if a target names nothing. */
   files(sources: readonly SourceFile[]): SourceFile[];
@@ -123,7 +123,7 @@ export function selectorFor(project: ProjectFiles, { targets, since, shard }: Sc
       named
         .mutants(all)
         .filter((each) => !since || isOnChangedLine(since, each) || rechecked.has(each.fingerprint))
-        // Neighbours cost about the same, so dealing them out in turn balances time as well.
+        // Neighbouring mutants take about as long, so round-robin gives the shards equal work.
         .filter((_, position) => !shard || isInShard(shard, position)),
   };
 }

@@ -13,7 +13,7 @@ import type { Tree } from "./tree.js";
 export type Snapshot = Record<string, string>;
 
 export const UNREADABLE = "unreadable";
-/** A file this new could change again within the same tick of the file system's clock. */
+/** A newer file's digest is not cached: it could change again and keep its timestamp. */
 const SETTLED_AFTER_MS = 2000;
 /** How each of our reports begins. */
 const REPORT_START =
@@ -64,7 +64,7 @@ export function takeSnapshot(root: string, tree: Tree): Snapshot {
   const known = readJson(cachePath, stampsSchema) ?? {};
   const kept: Record<string, string> = {};
   const snapshot: Snapshot = { [SETTINGS_KEY]: settingsDigest(root) };
-  let hasLearnt = false;
+  let hasNewDigests = false;
   for (const [path, entry] of tree.entries) {
     if (entry.kind === "link") snapshot[path] = digest(entry.target.replace(root, ""));
     if (entry.kind !== "file") continue;
@@ -73,9 +73,9 @@ export function takeSnapshot(root: string, tree: Tree): Snapshot {
     snapshot[path] = value;
     if (Date.now() - entry.modified < SETTLED_AFTER_MS) continue;
     kept[key] = value;
-    hasLearnt ||= !(key in known);
+    hasNewDigests ||= !(key in known);
   }
-  if (hasLearnt) writeAtomically(cachePath, JSON.stringify(kept));
+  if (hasNewDigests) writeAtomically(cachePath, JSON.stringify(kept));
   return snapshot;
 }
 

@@ -14,7 +14,7 @@ export interface Target {
   path: string;
 }
 
-/** Such a folder holds much that has nothing to do with the file. */
+/** The home and temporary folders hold many unrelated files, so they are never copied. */
 function isShared(folder: string): boolean {
   const shared = [homedir(), tmpdir()].filter(existsSync).map((each) => realpathSync(each));
   return folder === dirname(folder) || shared.includes(folder);
@@ -39,7 +39,7 @@ export function locateFile({ project, file }: { project?: string; file: string }
   }
   const real = realpathSync(resolve(file));
   const here = process.cwd();
-  // Our own folder does not make a folder of projects into one project.
+  // A .mutsieve folder alone does not mark a project: it may lie above several.
   const current = markedAround(
     here,
     MARKERS.filter((marker) => marker !== ".mutsieve"),

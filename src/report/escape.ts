@@ -1,4 +1,4 @@
-/** Controls, the marks that reorder text, lone surrogates, and the two that XML forbids. */
+/** Control characters, bidirectional marks, lone surrogates, and U+FFFE and U+FFFF. */
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069\ufffe\uffff]/gu;
 
 /** Writes out, as Python would, the characters that a format or its reader could not show. */

@@ -3,7 +3,7 @@ import { groupBy } from "../model/collections.js";
 import { placeText } from "../model/unchecked.js";
 import { plural } from "../model/wording.js";
 import { visible } from "./escape.js";
-import { headline, plainAccount, type View } from "./view.js";
+import { headline, survivorDescription, type View } from "./view.js";
 
 /** GitHub keeps 50 annotations for a job. */
 const MOST = { annotations: 49, onOneLine: 3, unchecked: 20 };
@@ -13,17 +13,19 @@ const property = (text: string) => message(text).replace(/[:,]/g, encodeURICompo
 
 /** Workflow commands that annotate each line with survivors, the most material first. */
 export function githubReport(view: View): string {
-  const fresh = view.survivors.filter(({ isKnown }) => !isKnown);
-  const lines = [...groupBy(fresh, ({ mutant }) => `${mutant.file}:${mutant.line}`).values()];
+  const newSurvivors = view.survivors.filter(({ isKnown }) => !isKnown);
+  const lines = [
+    ...groupBy(newSurvivors, ({ mutant }) => `${mutant.file}:${mutant.line}`).values(),
+  ];
   const annotations = lines.slice(0, MOST.annotations).flatMap((survivors) => {
     const [first] = survivors;
     if (!first) return [];
     const { file, line, endLine } = first.mutant;
     const level = ["material", "uncertain"].includes(first.rank.tier) ? "warning" : "notice";
     const title = plural(survivors.length, "surviving mutant");
-    const accounts = survivors.slice(0, MOST.onOneLine).map(plainAccount);
+    const descriptions = survivors.slice(0, MOST.onOneLine).map(survivorDescription);
     const place = `file=${property(posix.join(view.folder, file))},line=${line},endLine=${endLine}`;
-    return [`::${level} ${place},title=${title}::${message(accounts.join("\n\n"))}`];
+    return [`::${level} ${place},title=${title}::${message(descriptions.join("\n\n"))}`];
   });
   const unshown = lines.length - annotations.length;
   const { unchecked = [] } = view;

@@ -40,7 +40,7 @@ function statusReason({ verdict, acceptedBecause }: JudgedMutant): string | unde
   return reasons.filter(Boolean).join(" ") || undefined;
 }
 
-/** Tests go by number, since their names would make up most of the report. */
+/** Tests are referred to by number, since their names would make up most of the report. */
 function numberTests({ mutants, coverage }: JsonInput) {
   const files = new Map(coverage?.suite.tests.map(({ id, file }) => [id, file]));
   const killers = mutants.flatMap(({ verdict }) => verdict?.killedBy ?? []);

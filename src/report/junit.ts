@@ -3,7 +3,7 @@ import { XMLBuilder } from "fast-xml-parser";
 import { groupBy } from "../model/collections.js";
 import { isDetected, type JudgedMutant } from "../model/mutant.js";
 import { attribute, markup } from "./escape.js";
-import { outcomeOf, plainAccount, type ReportedSurvivor, type View } from "./view.js";
+import { outcomeOf, type ReportedSurvivor, survivorDescription, type View } from "./view.js";
 
 interface Case {
   mutant: JudgedMutant;
@@ -13,7 +13,8 @@ interface Case {
 function outcome(mutant: JudgedMutant, survivor: ReportedSurvivor | undefined): Case["outcome"] {
   if (isDetected(mutant.status)) return undefined;
   if (survivor?.isKnown) return { tag: "skipped", message: "survived in the baseline too" };
-  if (survivor) return { tag: "failure", message: outcomeOf(mutant), text: plainAccount(survivor) };
+  if (survivor)
+    return { tag: "failure", message: outcomeOf(mutant), text: survivorDescription(survivor) };
   const { status, acceptedBecause } = mutant;
   return { tag: "skipped", message: acceptedBecause ? `accepted: ${acceptedBecause}` : status };
 }

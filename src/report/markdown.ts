@@ -14,7 +14,13 @@ import {
 } from "./view.js";
 
 /** Bytes for each part. A comment on GitHub may have 65,536 characters, a job summary more. */
-const ROOM = { notes: 8000, acceptances: 6000, unchecked: 6000, survivors: 30_000, files: 10_000 };
+const BYTE_BUDGET = {
+  notes: 8000,
+  acceptances: 6000,
+  unchecked: 6000,
+  survivors: 30_000,
+  files: 10_000,
+};
 const LONGEST_SCOPE = 200;
 const SURVIVORS_UNFOLDED = 10;
 
@@ -67,8 +73,8 @@ function survivorBlock(survivor: ReportedSurvivor): string {
 
 function survivorsPart(view: View): string[] {
   if (view.survivors.length === 0) return [];
-  const fresh = view.survivors.filter(({ isKnown }) => !isKnown);
-  const blocks = within(ROOM.survivors, fresh.map(survivorBlock), "survivor");
+  const newSurvivors = view.survivors.filter(({ isKnown }) => !isKnown);
+  const blocks = within(BYTE_BUDGET.survivors, newSurvivors.map(survivorBlock), "survivor");
   const rest = blocks.slice(SURVIVORS_UNFOLDED);
   return [
     `### ${survivorsHeading(view)}`,
@@ -98,7 +104,7 @@ function filesPart({ mutants }: View): string[] {
   const table = [
     "| File | Killed | Timeout | Survived | Uncovered | Score |",
     "|---|--:|--:|--:|--:|--:|",
-    ...within(ROOM.files, rows, "file"),
+    ...within(BYTE_BUDGET.files, rows, "file"),
   ];
   return [folded("By file", table.join("\n"))];
 }
@@ -106,10 +112,13 @@ function filesPart({ mutants }: View): string[] {
 function uncheckedPart({ unchecked = [] }: View): string[] {
   if (unchecked.length === 0) return [];
   const lines = unchecked.map((each) => `- ${code(placeText(each))}: ${prose(each.reason)}.`);
-  return ["### Changed, but not checked", within(ROOM.unchecked, lines, "change").join("\n")];
+  return [
+    "### Changed, but not checked",
+    within(BYTE_BUDGET.unchecked, lines, "change").join("\n"),
+  ];
 }
 
-/** With a baseline, only the new ones, which a reviewer has to weigh. */
+/** With a baseline, lists only the new acceptances, which need review. */
 function acceptancesPart(view: View): string[] {
   const added = view.hasBaseline ? view.gate?.newAcceptances : undefined;
   const entries =
@@ -117,7 +126,7 @@ function acceptancesPart(view: View): string[] {
     acceptedIn(view).map(({ mutant, reason }) => ({ id: mutant.id, reason }));
   if (entries.length === 0) return [];
   const lines = entries.map(({ id, reason }) => `- ${code(typableId(id))}: ${prose(reason)}`);
-  const list = within(ROOM.acceptances, lines, "acceptance").join("\n");
+  const list = within(BYTE_BUDGET.acceptances, lines, "acceptance").join("\n");
   return added
     ? [`### ${plural(lines.length, "new acceptance")}`, list]
     : [folded(`${lines.length} accepted`, list)];
@@ -135,7 +144,7 @@ export function markdownReport(view: View): string {
     "<!-- mutsieve report -->",
     `## ${headline(view)}`,
     `In ${plain(shortened(view.scope, LONGEST_SCOPE))}: ${tallyText(view.counts)}.`,
-    within(ROOM.notes, notes, "note").join("\n"),
+    within(BYTE_BUDGET.notes, notes, "note").join("\n"),
     ...uncheckedPart(view),
     ...survivorsPart(view),
     ...acceptancesPart(view),

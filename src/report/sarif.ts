@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import type { Tier } from "../model/rank.js";
 import { VERSION } from "../model/version.js";
-import { plainAccount, type ReportedSurvivor, type View } from "./view.js";
+import { type ReportedSurvivor, survivorDescription, type View } from "./view.js";
 
-/** GitHub refuses a run with more. */
+/** GitHub refuses a SARIF run with more results. */
 const MOST_RESULTS = 25_000;
 
 const LEVELS: Record<Tier, string> = {
@@ -49,11 +49,11 @@ function result({ sources, folder, hasBaseline }: View, survivor: ReportedSurviv
     ruleId: mutant.status,
     level: LEVELS[rank.tier],
     rank: rank.score,
-    message: { text: literal(plainAccount(survivor)) },
+    message: { text: literal(survivorDescription(survivor)) },
     locations: [
       { physicalLocation: { artifactLocation: { uri, uriBaseId: "%SRCROOT%" }, region } },
     ],
-    // GitHub reads only the second.
+    // GitHub reads only primaryLocationLineHash.
     partialFingerprints: {
       "mutsieve/v1": mutant.fingerprint,
       primaryLocationLineHash: `${mutant.fingerprint}:1`,

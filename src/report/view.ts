@@ -49,7 +49,7 @@ export function outcomeOf({ status }: JudgedMutant): string {
 }
 
 /** A survivor as plain text. */
-export function plainAccount(survivor: ReportedSurvivor): string {
+export function survivorDescription(survivor: ReportedSurvivor): string {
   const { mutant, rank, diff } = survivor;
   return [`This change ${verbOf(mutant)} (${rank.tier}):`, diff, ...rank.reasons].join("\n");
 }

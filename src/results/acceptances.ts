@@ -1,8 +1,13 @@
 import type { Acceptance } from "../model/acceptance.js";
 import type { Results } from "./results.js";
 
-/** Entries whose mutant no longer exists. One in a file that no run has mutated yet may still hold. */
-export function lapsedAcceptances({ acceptances, mutants, project, store }: Results): Acceptance[] {
+/** Entries whose mutant no longer exists. Those of a file that is not mutated yet are kept. */
+export function expiredAcceptances({
+  acceptances,
+  mutants,
+  project,
+  store,
+}: Results): Acceptance[] {
   if (acceptances.length === 0) return [];
   const existing = new Set(mutants.map(({ fingerprint }) => fingerprint));
   const versions = store.sources.versions();

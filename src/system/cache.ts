@@ -37,7 +37,7 @@ export function workspaceFolder(root: string): string {
   return realpathSync(folder);
 }
 
-/** Removes the copies of projects that are long unused, or that newer ones have crowded out. */
+/** Removes the copies of projects unused for two weeks, or for a day beyond the newest twelve. */
 export function pruneWorkspaces(): void {
   const copies = cacheFolder("copies");
   const workspaces = listFolder(copies)

@@ -40,7 +40,7 @@ export class Helper {
     return line.done ? undefined : schema.parse(JSON.parse(line.value));
   }
 
-  /** The next reply of a helper that has no reason to end first. */
+  /** The next reply. Throws, with Python's output, if the helper has ended. */
   async expect<T>(schema: z.ZodType<T>): Promise<T> {
     const reply = await this.receive(schema);
     if (reply !== undefined) return reply;
@@ -56,7 +56,7 @@ export class Helper {
   }
 }
 
-/** Starts a helper for the length of `use`. */
+/** Starts a helper and stops it when `use` returns. */
 export async function withHelper<T>(
   name: string,
   options: HelperOptions,

@@ -1,4 +1,4 @@
-/** A file that ships in the package, by its path under `src/`. The bundled command is as deep. */
+/** A file that ships in the package, by its path under `src/`. It works from dist/bin too. */
 export function packageFile(path: string): URL {
   return new URL(`../${path}`, import.meta.url);
 }

@@ -59,10 +59,10 @@ export async function startProcess(command: string[], options: ProcessOptions): 
     stdio: ["pipe", "pipe", "pipe", "pipe", "pipe"],
     buffer: false,
     reject: false,
-    // In a group of its own, Ctrl-C reaches only us, and we end it in good order.
+    // In its own process group the child does not get Ctrl-C, so we can stop it cleanly.
     detached: true,
   });
-  const [, , , replies, lifeline] = child.stdio;
+  const [, , , replies, keepAlive] = child.stdio;
   let output = "";
   for (const name of ["stdout", "stderr"] as const) {
     child[name].setEncoding("utf8").on("data", (text: string) => {
@@ -70,14 +70,15 @@ export async function startProcess(command: string[], options: ProcessOptions): 
       options.onOutput?.(text, name);
     });
   }
-  const cutLifeline = () => {
-    if (lifeline instanceof Duplex) lifeline.end();
+  // The supervisor ends the command when this pipe closes, as it also does if mutsieve dies.
+  const stopSupervisor = () => {
+    if (keepAlive instanceof Duplex) keepAlive.end();
   };
   if (options.signal) setMaxListeners(0, options.signal); // One for each running process.
-  options.signal?.addEventListener("abort", cutLifeline);
+  options.signal?.addEventListener("abort", stopSupervisor);
   child.stdin.on("error", () => {}); // It may end before it has read; `ended` tells why.
   const ended = child.then((result) => {
-    options.signal?.removeEventListener("abort", cutLifeline);
+    options.signal?.removeEventListener("abort", stopSupervisor);
     const hasStarted = result.exitCode !== undefined || result.signal !== undefined;
     return {
       code: result.exitCode ?? 127,
@@ -91,7 +92,7 @@ export async function startProcess(command: string[], options: ProcessOptions): 
     output: () => output,
     ended,
     kill: () => {
-      cutLifeline();
+      stopSupervisor();
       return ended;
     },
   };

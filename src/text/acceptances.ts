@@ -10,23 +10,23 @@ function entryLine({ id, fingerprint, reason }: Acceptance): string {
   return `${id ?? fingerprint}: ${shortened(reason, LONGEST_REASON)}`;
 }
 
-export function lapsedText(count: number, first: Acceptance[] = []): string[] {
+export function expiredText(count: number, first: Acceptance[] = []): string[] {
   if (count === 0) return [];
   return [
-    `${plural(count, "acceptance has", "acceptances have")} lapsed, as the code has changed. \`mutsieve accept --prune\` removes lapsed entries.`,
+    `${plural(count, "acceptance has", "acceptances have")} expired, as the code has changed. \`mutsieve accept --prune\` removes expired entries.`,
     ...first.map((entry) => indented(entryLine(entry))),
   ];
 }
 
 export function acceptText(result: AcceptResult, style: Style): string {
   const { accepted, removed, file, score, scoreBefore } = result;
-  if (accepted.length + removed.length === 0) return `No entry of ${file} has lapsed.`;
+  if (accepted.length + removed.length === 0) return `No entry of ${file} has expired.`;
   return paragraphs(
     ...accepted.map(
       (entry) => `Accepted ${entryLine(entry)}\n${indented(diffText(entry.change ?? "", style))}`,
     ),
     removed.map((entry) => `Removed ${entryLine(entry)}`),
-    lapsedText(result.lapsedCount),
+    expiredText(result.lapsedCount),
     `${scoreMoveText(scoreBefore, score, style)} Commit ${file}.`,
   );
 }

@@ -5,7 +5,7 @@ import type { RerunResult } from "../operations/rerun.js";
 import type { ShowResult } from "../operations/show.js";
 import type { SurvivorsResult } from "../operations/survivors.js";
 import type { MutantEntry, Survivor } from "../results/survivor-list.js";
-import { lapsedText } from "./acceptances.js";
+import { expiredText } from "./acceptances.js";
 import { scoreMoveText } from "./score-move.js";
 import { diffText, indented, paragraphs, type Style } from "./style.js";
 
@@ -105,7 +105,7 @@ export function survivorsText(result: SurvivorsResult, style: Style): string {
     ...result.survivors.map((survivor) => survivorText(survivor, style)),
     pageText(result, style),
     searchProblemText(result.searchProblem),
-    lapsedText(result.lapsedCount, result.lapsed),
+    expiredText(result.lapsedCount, result.lapsed),
     changedFilesText(result.changedFiles, style),
   );
 }

@@ -1,6 +1,6 @@
 export type Colour = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
-/** How text is put for its reader: a person at a terminal, or an agent over MCP. */
+/** How text is formatted for its reader: a person at a terminal, or an agent over MCP. */
 export interface Style {
   paint(colour: Colour, text: string): string;
   /** Names a next step: as a command line, or as a tool call. */

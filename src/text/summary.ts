@@ -51,7 +51,7 @@ function caveats(summary: Summary, style: Style): string[] {
   ].flatMap((line) => (line ? [style.paint("yellow", line)] : []));
 }
 
-/** A gate's text has these itself. */
+/** The unchecked lines and the warnings. Leave it out beside `gateText`, which prints both. */
 function limitsOfScore(summary: Summary, style: Style): string {
   const warnings = (summary.warnings ?? []).map((warning) => style.paint("yellow", warning));
   return paragraphs(uncheckedText(summary, style), warnings);

@@ -3,7 +3,7 @@ import type { Style } from "./style.js";
 
 const SHOWN = 20;
 
-/** `total` counts the entries that a page leaves out too. */
+/** `totalUnchecked` counts the entries that a page leaves out too. */
 export function uncheckedText(
   {
     unchecked = [],

@@ -7,7 +7,7 @@ import { defineTool, RUNS_CODE } from "../tool.js";
 
 const MOST = { codeCharacters: 8000, files: 30, ids: 20, remaining: 10, reasonCharacters: 200 };
 
-/** Whole files while they fit, and counts in the place of long lists. */
+/** Keeps a reply small: it has as many whole files as fit, and counts instead of long lists. */
 function brief({ files, killed, remaining, ...rest }: KillResult) {
   let room = MOST.codeCharacters;
   const shown = files.map((file) => {

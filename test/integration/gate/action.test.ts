@@ -108,3 +108,14 @@ test("the pre-commit hook's command stops a commit with a material survivor", as
   append(project, "src/shop/fees.py", "\n\ndef tax(total):\n    return total + 5\n");
   expect(() => git(project.root, "commit", "-am", "Tax")).toThrow("2 material survivors");
 });
+
+test("actionlint accepts the project's own workflow", async () => {
+  const workflow = ".github/workflows/test.yml";
+  const project = new Project({ "action.yml": read("action.yml"), [workflow]: read(workflow) });
+  git(project.root, "init", "--quiet");
+  const actionlint = join(REPOSITORY, ".tools/bin/actionlint");
+  expect(await execa(actionlint, { cwd: project.root, reject: false })).toMatchObject({
+    exitCode: 0,
+    stdout: "",
+  });
+});

@@ -27,8 +27,8 @@ function ancestors(path: string): string[] {
   return parent === "." ? [] : [...ancestors(parent), parent];
 }
 
-/** What the names of a project's files and its pytest settings say about them. */
-export class Survey {
+/** Tells tests, tool scripts and packages apart, by their names and the pytest settings. */
+export class FileRoles {
   readonly pythonFiles: string[];
   readonly testFiles: string[];
   readonly pytest: Table;
@@ -42,10 +42,10 @@ export class Survey {
     this.pytest = readPytestSettings(root);
     const patterns = listSetting(this.pytest.python_files, /\s+/);
     // A pattern that takes every file says nothing about which are tests.
-    const telling = patterns.filter((pattern) => pattern !== "*.py");
-    const isTestName = globMatcher(telling.length > 0 ? telling : DEFAULT_TEST_PATTERNS);
+    const specific = patterns.filter((pattern) => pattern !== "*.py");
+    const isTestName = globMatcher(specific.length > 0 ? specific : DEFAULT_TEST_PATTERNS);
     const isTestPath = globMatcher(
-      telling.filter((each) => each.includes("/")).flatMap((each) => [each, `*/${each}`]),
+      specific.filter((each) => each.includes("/")).flatMap((each) => [each, `*/${each}`]),
     );
     this.pythonFiles = [...tree.entries]
       .filter(([path, { kind }]) => kind === "file" && path.endsWith(".py"))
@@ -82,7 +82,7 @@ export class Survey {
   }
 
   /** Whether it lies in a folder with such a name at the top of a project. */
-  isBeside(path: string, isName: (name: string) => boolean): boolean {
+  isUnderTopFolder(path: string, isName: (name: string) => boolean): boolean {
     return ancestors(path).some(
       (folder) => isName(basename(folder)) && this.isProject(dirname(folder)),
     );
