@@ -2,10 +2,12 @@ import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
+import { unique } from "../model/collections.js";
 import { errorCode, MutsieveError } from "../model/errors.js";
 import type { LineRange } from "../model/run.js";
 import { quotedTail } from "../model/wording.js";
 import { isFile, isWithin, remove } from "../system/files.js";
+import { isSettingsFile } from "./config-files.js";
 import { type ChangedPath, type Hunk, hunksByFile, namedChanges } from "./git-diff.js";
 import type { ProjectFiles } from "./project.js";
 
@@ -119,8 +121,16 @@ export function changesSince({ root, layout, tree }: ProjectFiles, commit: strin
     );
   }
   const untracked = git(root, ["ls-files", "-z", "--others", "--exclude-standard"]).split("\0");
-  const newModules = untracked.filter((path) => path.endsWith(".py") && tree.entries.has(path));
-  const { paths, hunks } = withUntracked(root, newModules, (options) => ({
+  // Other untracked files are mostly output, such as logs and reports.
+  const codeFolders = unique(layout.sources.map(dirname)).filter((folder) => folder !== ".");
+  const newFiles = untracked.filter(
+    (path) =>
+      tree.entries.has(path) &&
+      (path.endsWith(".py") ||
+        isSettingsFile(path) ||
+        codeFolders.some((folder) => isWithin(path, folder))),
+  );
+  const { paths, hunks } = withUntracked(root, newFiles, (options) => ({
     paths: namedChanges(git(root, [...DIFF, "--name-status", "-z", commit, "--"], options)),
     hunks: hunksByFile(
       [

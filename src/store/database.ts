@@ -1,8 +1,10 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type Sqlite from "better-sqlite3";
 import { errorMessage, MutsieveError } from "../model/errors.js";
+import { diagnose } from "../system/faults.js";
+import { writeAtomically } from "../system/files.js";
 import { MIGRATIONS } from "./migrations.js";
 
 export type Database = Sqlite.Database;
@@ -28,7 +30,7 @@ export function openSqlite(path: string, options: Sqlite.Options = {}): Database
 export function ensureStoreFolder(root: string): string {
   const folder = join(root, STORE_FOLDER);
   mkdirSync(folder, { recursive: true });
-  if (!existsSync(join(folder, ".gitignore"))) writeFileSync(join(folder, ".gitignore"), "*\n");
+  if (!existsSync(join(folder, ".gitignore"))) writeAtomically(join(folder, ".gitignore"), "*\n");
   return folder;
 }
 
@@ -56,7 +58,7 @@ function migrate(database: Database): void {
   upgrade.immediate();
 }
 
-export function openDatabase(root: string): Database {
+function open(root: string): Database {
   ensureStoreFolder(root);
   const database = openSqlite(databasePath(root), { timeout: BUSY_TIMEOUT_MS });
   try {
@@ -66,5 +68,13 @@ export function openDatabase(root: string): Database {
   } catch (error) {
     database.close();
     throw error;
+  }
+}
+
+export function openDatabase(root: string): Database {
+  try {
+    return open(root);
+  } catch (error) {
+    throw diagnose(error, { root, store: join(root, STORE_FOLDER) });
   }
 }

@@ -2,6 +2,7 @@ import { chmodSync, mkdirSync, realpathSync, utimesSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { digest } from "../model/digest.js";
+import { isDiskFull, MutsieveError } from "../model/errors.js";
 import { listFolder, modifiedAt, remove } from "./files.js";
 
 const KEPT_WORKSPACES = 12;
@@ -12,11 +13,22 @@ export function cacheRoot(): string {
   return resolve(process.env.MUTSIEVE_CACHE_DIR || envPaths("mutsieve", { suffix: "" }).cache);
 }
 
+export function cacheNotWritable(): MutsieveError {
+  return new MutsieveError(
+    `mutsieve's cache, ${cacheRoot()}, cannot be written.`,
+    "Correct its permissions, or set MUTSIEVE_CACHE_DIR to a folder that you can write to.",
+  );
+}
+
 /** A folder in the user's cache that only the user can enter: copies may hold secrets. */
 export function cacheFolder(name: string): string {
   const folder = join(cacheRoot(), name);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  chmodSync(folder, 0o700);
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    chmodSync(folder, 0o700);
+  } catch (error) {
+    throw isDiskFull(error) ? error : cacheNotWritable();
+  }
   return realpathSync(folder);
 }
 

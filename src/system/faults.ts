@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, statfsSync, writeFileSync } from "no
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { ExitCode, errorCode, errorPath, isDiskFull, MutsieveError } from "../model/errors.js";
-import { cacheRoot, workspaceFolder } from "./cache.js";
+import { cacheNotWritable, cacheRoot, workspaceFolder } from "./cache.js";
 import { isWithin } from "./files.js";
 
 /** With less room than this, Python and pytest fail in ways that do not mention the disk. */
@@ -91,11 +91,7 @@ function readOnly(error: unknown, root: string, store: string): MutsieveError | 
       "Make that folder writable, or run mutsieve on a copy of the project.",
     );
   }
-  if (!isWithin(path, cacheRoot()) && !isWithin(cacheRoot(), path)) return undefined;
-  return new MutsieveError(
-    `mutsieve's cache, ${cacheRoot()}, cannot be written.`,
-    "Correct its permissions, or set MUTSIEVE_CACHE_DIR to a folder that you can write to.",
-  );
+  return isWithin(path, cacheRoot()) ? cacheNotWritable() : undefined;
 }
 
 /** The folders that an operation writes to. */

@@ -8,6 +8,7 @@ import type { Mutant } from "../../model/mutant.js";
 import type { SourceFile } from "../../model/outline.js";
 import type { NotMutated } from "../../model/run.js";
 import { quotedTail } from "../../model/wording.js";
+import { checkCache } from "../../system/faults.js";
 import { readJson, remove } from "../../system/files.js";
 import { withHelper } from "../../system/helper.js";
 import type { Tool } from "../../workspace/tools.js";
@@ -89,6 +90,8 @@ class Generation {
   /** One file that mutmut cannot handle stops it, so the rest are tried again in halves. */
   async runAll(files: SourceFile[]): Promise<NotMutated[]> {
     const output = await this.run(files);
+    // Otherwise a full disk would be stored as a file that mutmut cannot mutate.
+    checkCache(this.workspace.folder);
     const missing = files.filter((file) => !this.isDone(file));
     if (missing.length === 0) return [];
     if (!this.hasStarted && !output.includes("Generating mutants"))

@@ -40,6 +40,15 @@ describe("changed lines", () => {
     expect(project.snapshot()).toEqual(before);
   });
 
+  test("untracked settings and data beside the code count, and other untracked files do not", () => {
+    const project = repository({});
+    project.write({ "setup.cfg": "[mutmut]", "src/shop/rates.csv": "1", "out.log": "" });
+    expect(changesSince(readProjectFiles(project.root), "main").paths).toEqual([
+      { after: "setup.cfg" },
+      { after: "src/shop/rates.csv" },
+    ]);
+  });
+
   test("a rename changes only its edited lines, whatever git's settings are", () => {
     const project = repository({ "src/shop/a.py": BODY, ".gitattributes": "*.py -diff" });
     const settings = { noprefix: "true", renames: "false", external: "false", context: "9" };
