@@ -1,13 +1,13 @@
 """Writes a pytest test that fails until a crash is fixed."""
 
 import re
-import sys
 from textwrap import indent
 
 from _mutsieve.fuzz.cases import Case, modules_of, statements_of
 from _mutsieve.fuzz.members import LoadedModule
 from _mutsieve.fuzz.outcomes import Outcome
 from _mutsieve.fuzz.worker import MEMORY_BYTES
+from _mutsieve.testfile import Import, Module, render
 
 _IN_A_PROCESS = """\
 def call():
@@ -26,17 +26,6 @@ def _test_name(name: str, outcome: Outcome) -> str:
     else:
         words = f"{name} {'finishes' if outcome.kind == 'hang' else 'does not crash'}"
     return "test_" + re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "_", words).strip("_").lower()
-
-
-def _imports(modules: set[str], subject: LoadedModule) -> str:
-    if subject.loading:
-        modules = modules - {subject.module.__name__}
-    standard = {name for name in modules if name.partition(".")[0] in sys.stdlib_module_names}
-    groups = [
-        [f"import {name}" for name in sorted(each)] for each in (standard, modules - standard)
-    ]
-    groups[0] += subject.loading
-    return "\n\n".join("\n".join(group) for group in groups if group)
 
 
 def regression_test(
@@ -59,4 +48,8 @@ def regression_test(
         modules.add("multiprocessing")
         body = _IN_A_PROCESS.format(body=indent(body, "    "), seconds=2 * seconds)
     header = f"def {_test_name(name, outcome)}():"
-    return f"{_imports(modules, subject)}\n\n\n{header}\n{indent(body, '    ')}\n"
+    loading = Module("\n".join(subject.loading))
+    modules -= {subject.module.__name__} if subject.loading else set()
+    imports = [*(Import(None, module) for module in modules), *loading.imports]
+    set_up = "\n".join(each.text for each in loading.definitions)
+    return render(imports, [f"{header}\n{indent(body, '    ')}"], set_up)

@@ -4,11 +4,14 @@ from collections import Counter
 
 from _mutsieve.calls.script import Step, main_call, mentions, parse, substituted, variables
 from _mutsieve.witness.edits import set_clock
-from _mutsieve.witness.layout import laid_out
 from _mutsieve.witness.naming import variable_names
 from _mutsieve.witness.replay import Run
 
 _LONGEST_INLINED = 64
+
+
+def _indented(statement: str, depth: int) -> list[str]:
+    return ["    " * depth + statement]
 
 
 class Draft:
@@ -64,17 +67,17 @@ class Draft:
         for step in steps:
             if step is steps[-1] and guard:
                 lines += [""] * bool(lines and not lines[-1].endswith(":"))
-                lines += laid_out(guard[0], depth)
+                lines += _indented(guard[0], depth)
                 is_closed = step.name in self.resources and not assertion
                 for statement in (*guard[1:], f"with {step.source}:" if is_closed else step.code):
-                    lines += laid_out(statement, depth + 1)
-                lines += laid_out("pass", depth + 2) if is_closed else []
+                    lines += _indented(statement, depth + 1)
+                lines += _indented("pass", depth + 2) if is_closed else []
             elif step.name in self.resources:
-                lines += laid_out(f"with {step.source} as {step.name}:", depth)
+                lines += _indented(f"with {step.source} as {step.name}:", depth)
                 depth += 1
             else:
-                lines += laid_out(step.code, depth)
+                lines += _indented(step.code, depth)
         if assertion:
             lines += [""] * (len(lines) > 1 and not lines[-1].endswith(":"))
-            lines += laid_out(assertion, depth)
+            lines += _indented(assertion, depth)
         return "\n".join(lines)

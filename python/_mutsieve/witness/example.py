@@ -13,10 +13,9 @@ from _mutsieve.calls.script import FIXTURES, expression, mentions, substituted
 from _mutsieve.channel import Message
 from _mutsieve.witness.difference import Comparison, Difference, holds_pickle
 from _mutsieve.witness.draft import Draft
-from _mutsieve.witness.layout import double_quoted
 from _mutsieve.witness.naming import test_name
 from _mutsieve.witness.replay import ERROR, OUTPUT, Run
-from _mutsieve.witness.sentences import sentence
+from _mutsieve.witness.sentences import double_quoted, sentence
 
 _SHORT, _MOST_WAYS = 90, 3
 

@@ -1,15 +1,28 @@
 """Says a difference in one sentence."""
 
+import io
 import re
+import tokenize
 from itertools import takewhile
 
 from _mutsieve.calls.script import Step
 from _mutsieve.witness.difference import Comparison, Difference
 from _mutsieve.witness.draft import Draft
-from _mutsieve.witness.layout import double_quoted
 from _mutsieve.witness.replay import ERROR, OUTPUT, Run
 
 _LONGEST_SET_UP, _LONGEST_QUOTE, _CONTEXT = 260, 90, 20
+
+
+def double_quoted(source: str) -> str:
+    """`source` with double quotes around its plain strings, where `repr` gives single ones."""
+    lines = source.split("\n")
+    for token in reversed(list(tokenize.generate_tokens(io.StringIO(source).readline))):
+        text, (row, start), (end_row, end) = token.string, token.start, token.end
+        is_plain = text.lstrip("b")[:1] == "'" and '"' not in text and row == end_row
+        if token.type == tokenize.STRING and is_plain and "\\'" not in text:
+            line = lines[row - 1]
+            lines[row - 1] = line[:start] + text.replace("'", '"') + line[end:]
+    return "\n".join(lines)
 
 
 def _quoted(source: str) -> str:
