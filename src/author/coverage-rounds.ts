@@ -8,18 +8,18 @@ import type { Subject } from "./subject.js";
 import type { TestLoop } from "./test-loop.js";
 import { rulesFor } from "./test-prompts.js";
 
-export interface Gap extends Executed {
+export interface CoverageGap extends Executed {
   owner: AnalyzedFunction;
 }
 
 /** What is missed, function by function. */
-export function gapsIn({ functions }: Subject, missed: Executed): Gap[] {
+export function gapsIn({ functions }: Subject, missed: Executed): CoverageGap[] {
   return functions
     .map((owner) => ({ owner, ...between(missed, owner.firstLine, owner.endLine) }))
     .filter((gap) => sizeOf(gap) > 0);
 }
 
-function described({ owner, lines, branches }: Gap, source: SourceText): string {
+function described({ owner, lines, branches }: CoverageGap, source: SourceText): string {
   const code = (line: number) => shortened(source.lines(line).trim(), 120);
   const missed = [
     ...lines.map((line) => `line ${line} never runs: ${code(line)}`),
@@ -38,9 +38,9 @@ export async function raiseCoverage(
   loop: TestLoop,
   mostRounds: number,
 ): Promise<{ kept: Draft[]; rounds: number }> {
-  const { subject, start } = loop;
+  const { subject, initial } = loop;
   const source = new SourceText(subject.source.text);
-  const request = (gaps: Gap[]) =>
+  const request = (gaps: CoverageGap[]) =>
     prompt("coverage-tests", {
       gaps: gaps.map((gap) => described(gap, source)).join("\n\n"),
       rules: rulesFor(
@@ -48,14 +48,14 @@ export async function raiseCoverage(
         gaps.map(({ owner }) => owner.line),
       ),
     });
-  let missed = without(missedBy(start.measurement), start.atImport);
+  let missed = without(missedBy(initial.measurement), initial.atImport);
   const kept: Draft[] = [];
   let rounds = 0;
-  for (let hasRisen = true; hasRisen && rounds < mostRounds && !loop.asker.isStopped; rounds++) {
+  for (let hasRisen = true; hasRisen && rounds < mostRounds && !loop.client.isStopped; rounds++) {
     const gaps = gapsIn(subject, missed);
     if (gaps.length === 0) break;
     hasRisen = false;
-    for (const { candidate: draft, executed } of await loop.obtain(gaps, request)) {
+    for (const { candidate: draft, executed } of await loop.requestTests(gaps, request)) {
       const left = without(missed, executed);
       if (sizeOf(left) === sizeOf(missed)) {
         loop.rejected.push({ candidate: draft, reason: "It passes, but adds no coverage." });

@@ -31,11 +31,14 @@ const outcomeSchema = z.object({
 export const caseResultSchema = caseSchema.extend(outcomeSchema.shape);
 export type CaseResult = z.infer<typeof caseResultSchema>;
 
-const verdictSchema = z.object({ problem: z.string().nullable() });
-const casesSchema = verdictSchema.extend({ cases: z.array(caseSchema) });
-const trialSchema = verdictSchema.extend({ code: z.string(), results: z.array(outcomeSchema) });
+const problemSchema = z.object({ problem: z.string().nullable() });
+const casesSchema = problemSchema.extend({ cases: z.array(caseSchema) });
+const checkedCodeSchema = problemSchema.extend({
+  code: z.string(),
+  results: z.array(outcomeSchema),
+});
 
-export interface Written {
+export interface WrittenFunction {
   specification: Specification;
   code: string;
   cases: CaseResult[];
@@ -56,7 +59,7 @@ function feedbackOn(answer: string, problem: string): string {
   return prompt("feedback", { answer: fenced(answer, ""), problem: fenced(problem, "") });
 }
 
-function gaveUp(what: string, problem: string): ModelError {
+function unusableReply(what: string, problem: string): ModelError {
   const fix = "Word the requirement more plainly, or name another model in GEMINI_MODEL.";
   return new ModelError("unreadable", `Gemini gave no usable ${what}. ${problem}`, fix);
 }
@@ -105,9 +108,9 @@ export class FunctionWriter {
       const request = this.request("specification", feedback);
       const specification = await this.gemini.ask(request, specificationSchema);
       this.check(specification);
-      const { problem } = await this.helper.expect(verdictSchema);
+      const { problem } = await this.helper.expect(problemSchema);
       if (problem === null) return specification;
-      if (attempt === MOST_SPECIFICATIONS) throw gaveUp("specification", problem);
+      if (attempt === MOST_SPECIFICATIONS) throw unusableReply("specification", problem);
       feedback = feedbackOn(JSON.stringify(specification), problem);
     }
   }
@@ -117,15 +120,15 @@ export class FunctionWriter {
     const request = this.request("function", feedback, specification);
     const reply = await this.gemini.ask(request, z.object({ code: z.string() }));
     this.check(specification, withoutFence(reply.code));
-    const { code, problem, results } = await this.helper.expect(trialSchema);
+    const { code, problem, results } = await this.helper.expect(checkedCodeSchema);
     const cases = this.cases.map((each, index) => ({ ...each, passed: false, ...results[index] }));
     return { code, problem, cases };
   }
 
   /** The first code that passes every case, or else the code that failed the fewest. */
-  async write(): Promise<Written> {
+  async write(): Promise<WrittenFunction> {
     const specification = await this.specify();
-    let best: Omit<Written, "repairs"> | undefined;
+    let best: Omit<WrittenFunction, "repairs"> | undefined;
     for (let repairs = 0, feedback = ""; ; repairs++) {
       const tried = await this.attempt(specification, feedback).catch((error) => {
         if (error instanceof ModelError) return error;
@@ -141,7 +144,7 @@ export class FunctionWriter {
         best = { specification, code, cases };
       const isLast = repairs === MOST_REPAIRS;
       if (best && (isLast || failedIn(best.cases).length === 0)) return { ...best, repairs };
-      if (isLast) throw gaveUp("code", problem ?? "");
+      if (isLast) throw unusableReply("code", problem ?? "");
       const failures = failed
         .slice(0, CASES_SHOWN)
         .map(

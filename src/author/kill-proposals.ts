@@ -4,7 +4,7 @@ import type { Mutant } from "../model/mutant.js";
 import { shortened } from "../model/wording.js";
 import type { KillProposal } from "../new-tests/killing-tests.js";
 import { importName, type Layout } from "../project/layout.js";
-import type { Asker } from "../provider/asker.js";
+import type { BatchClient } from "../provider/batches.js";
 import { fenced, prompt } from "../provider/prompt.js";
 import { withoutFence } from "../provider/reply.js";
 import type { Sources } from "../store/sources.js";
@@ -24,10 +24,10 @@ const killsSchema = z.object({
 
 /**
  * Gemini's tests for these survivors, none of them proven yet. To have refused ones repaired, call
- * it again with their mutants and `refusals`. Failures of the service are left in `asker`.
+ * it again with their mutants and `refusals`. Failures of the service are left in `client`.
  */
 export async function proposeKills(
-  asker: Asker,
+  client: BatchClient,
   { project, sources }: { project: { layout: Layout }; sources: Sources },
   mutants: readonly Mutant[],
   refusals: ReadonlyMap<KillProposal, string>,
@@ -53,7 +53,7 @@ export async function proposeKills(
         ),
         mutants: batch.map(described).join("\n\n"),
       });
-    const replies = await asker.askAbout(inFile, MUTANTS_PER_REQUEST, request, killsSchema);
+    const replies = await client.askInBatches(inFile, MUTANTS_PER_REQUEST, request, killsSchema);
     const proposed = replies.flatMap(({ tests }) => tests);
     for (const mutant of inFile) {
       const test = proposed.find((each) => each.mutant.trim() === labelOf(mutant));

@@ -1,10 +1,10 @@
 import { shortened } from "../model/wording.js";
 import type { Passed, Prover, Refusal } from "../new-tests/prover.js";
-import type { Asker } from "../provider/asker.js";
+import type { BatchClient } from "../provider/batches.js";
 import { fenced, prompt } from "../provider/prompt.js";
 import type { Session } from "../workspace/session.js";
 import { type Draft, splitProposals } from "./drafts.js";
-import type { StartingPoint } from "./starting-point.js";
+import type { InitialCoverage } from "./initial-coverage.js";
 import type { Subject } from "./subject.js";
 import {
   FUNCTIONS_PER_REQUEST,
@@ -37,15 +37,18 @@ export class TestLoop {
   constructor(
     readonly session: Session,
     readonly subject: Subject,
-    readonly start: StartingPoint,
+    readonly initial: InitialCoverage,
     readonly prover: Prover,
-    readonly asker: Asker,
+    readonly client: BatchClient,
   ) {}
 
   /** Asks for tests about `items`, and returns those that pass. */
-  async obtain<Item>(items: Item[], request: (batch: Item[]) => string): Promise<Passed<Draft>[]> {
+  async requestTests<Item>(
+    items: Item[],
+    request: (batch: Item[]) => string,
+  ): Promise<Passed<Draft>[]> {
     this.report("Asking Gemini for tests");
-    const replies = await this.asker.askAbout(
+    const replies = await this.client.askInBatches(
       items,
       FUNCTIONS_PER_REQUEST,
       request,
@@ -100,7 +103,12 @@ export class TestLoop {
     };
     const asked = round <= MOST_REPAIRS ? refused : [];
     if (asked.length > 0) this.report("Asking Gemini for repairs");
-    const replies = await this.asker.askAbout(asked, REPAIRS_PER_REQUEST, request, repairsSchema);
+    const replies = await this.client.askInBatches(
+      asked,
+      REPAIRS_PER_REQUEST,
+      request,
+      repairsSchema,
+    );
     const repairs = replies.flatMap((reply) => reply.repairs);
     const answers = refused.map((refusal) => {
       const { code, bug } = repairs.find(({ test }) => test.trim() === labelOf(refusal)) ?? {};

@@ -7,14 +7,14 @@ import { Prover } from "../new-tests/prover.js";
 import { withRunner } from "../new-tests/runner.js";
 import { TestFileLayout } from "../new-tests/test-files.js";
 import { locateFile, withOwnFolder } from "../project/target-file.js";
-import { Asker } from "../provider/asker.js";
+import { BatchClient } from "../provider/batches.js";
 import { Gemini, modelInput } from "../provider/gemini.js";
 import { usageSchema } from "../provider/usage.js";
 import { type Session, withSession } from "../workspace/session.js";
 import { ensureTool } from "../workspace/tools.js";
 import { gapsIn } from "./coverage-rounds.js";
 import type { Draft } from "./drafts.js";
-import { findStartingPoint } from "./starting-point.js";
+import { measureInitialCoverage } from "./initial-coverage.js";
 import { findSubject, frameworkSchema } from "./subject.js";
 import { refusalText, TestLoop } from "./test-loop.js";
 
@@ -64,9 +64,9 @@ export const writtenTestsSchema = z.object({
 export type WrittenTests = z.infer<typeof writtenTestsSchema>;
 
 async function finish(loop: TestLoop, drafts: Draft[], root: string): Promise<WrittenTests> {
-  const { session, subject, start, prover, asker, possibleBugs, rejected } = loop;
+  const { session, subject, initial, prover, client, possibleBugs, rejected } = loop;
   const { context } = session;
-  if (asker.failure && drafts.length + possibleBugs.length === 0) throw asker.failure;
+  if (client.failure && drafts.length + possibleBugs.length === 0) throw client.failure;
   context.onProgress?.({ stage: "Running the new tests with the existing ones" });
   const { files, suite, refused } = await prover.proveFiles<Draft>((dropped) =>
     drafts.filter((draft) => !dropped.has(draft)),
@@ -75,7 +75,7 @@ async function finish(loop: TestLoop, drafts: Draft[], root: string): Promise<Wr
   if (file) writeNewFile(root, file.path, file.text);
   if (file && !suite?.tests.some((test) => test.file === file.path))
     context.onNotice?.(`pytest's settings leave out ${file.path}. Name it to run it.`);
-  const after = suite?.measurement ?? start.measurement;
+  const after = suite?.measurement ?? initial.measurement;
   const named = ({ name, target }: Draft) => ({ name, target });
   return {
     project: root,
@@ -97,15 +97,15 @@ async function finish(loop: TestLoop, drafts: Draft[], root: string): Promise<Wr
       ...named(refusal.candidate),
       reason: refusalText(refusal),
     })),
-    coverage: { before: figuresOf(start.measurement), after: figuresOf(after) },
+    coverage: { before: figuresOf(initial.measurement), after: figuresOf(after) },
     missed: gapsIn(subject, missedBy(after)).map(({ owner, lines, branches }) => ({
       function: owner.qualifiedName,
       lines,
       branches,
     })),
     failingTests: [...prover.failing.keys()],
-    usage: asker.gemini.usage,
-    modelFailure: asker.failure?.message,
+    usage: client.gemini.usage,
+    modelFailure: client.failure?.message,
   };
 }
 
@@ -117,7 +117,7 @@ export async function writeTests(
   choose: (loop: TestLoop) => Promise<Draft[]>,
 ): Promise<WrittenTests> {
   const { root, path } = locateFile(input);
-  const asker = new Asker(Gemini.required(input, context, "Writing tests"));
+  const client = new BatchClient(Gemini.required(input, context, "Writing tests"));
   const work = async (session: Session) => {
     const { interpreter } = session.project;
     const subject = await findSubject(session.project, { ...input, path, suffix }, context);
@@ -126,8 +126,8 @@ export async function writeTests(
       const layout = new TestFileLayout(session.project, context);
       const prover = new Prover(runner, layout, { measure: path });
       context.onProgress?.({ stage: "Measuring the existing tests" });
-      const start = await findStartingPoint(prover, subject);
-      const loop = new TestLoop(session, subject, start, prover, asker);
+      const initial = await measureInitialCoverage(prover, subject);
+      const loop = new TestLoop(session, subject, initial, prover, client);
       return finish(loop, await choose(loop), root);
     });
   };

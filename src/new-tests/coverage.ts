@@ -19,11 +19,11 @@ export const measurementSchema = z.object({
 });
 export type Measurement = z.infer<typeof measurementSchema>;
 
-const tallySchema = z.object({ covered: z.number(), total: z.number() });
+const countSchema = z.object({ covered: z.number(), total: z.number() });
 export const coverageSchema = z.object({
   percent: z.number().describe("Of lines and branches together, as coverage.py counts."),
-  lines: tallySchema,
-  branches: tallySchema,
+  lines: countSchema,
+  branches: countSchema,
 });
 export type CoverageFigures = z.infer<typeof coverageSchema>;
 

@@ -14,7 +14,7 @@ function subjectOf(source: string): string {
   return word.replace(/\W/g, "_").replace(/^_+|_+$/g, "") || "package";
 }
 
-function busiestFolder(files: readonly string[]): string | undefined {
+function commonestFolder(files: readonly string[]): string | undefined {
   const folders = [...groupBy(files, dirname)];
   folders.sort(([a, inA], [b, inB]) => inB.length - inA.length || compareText(a, b));
   return folders[0]?.[0];
@@ -32,19 +32,20 @@ function folderFor(project: ProjectFiles, source: string, beside: readonly strin
     (file) => configured.length === 0 || configured.some((path) => isWithin(file, path)),
   );
   const near = collected.filter((file) => beside.includes(file));
-  const isNamesake = (file: string) => basename(file, ".py").split("_").includes(subjectOf(source));
+  const hasSameName = (file: string) =>
+    basename(file, ".py").split("_").includes(subjectOf(source));
   return (
-    busiestFolder(near.filter(isNamesake)) ??
-    busiestFolder(near) ??
-    busiestFolder(collected.filter(isNamesake)) ??
-    busiestFolder(collected) ??
+    commonestFolder(near.filter(hasSameName)) ??
+    commonestFolder(near) ??
+    commonestFolder(collected.filter(hasSameName)) ??
+    commonestFolder(collected) ??
     configured[0] ??
     "tests"
   );
 }
 
 /** Makes a file name from a stem, in the form that the project's `python_files` asks for. */
-function namer({ root, layout }: ProjectFiles): (stem: string) => string {
+function fileNamer({ root, layout }: ProjectFiles): (stem: string) => string {
   const configured = listSetting(readPytestSettings(root).python_files, /\s+/)
     .map((pattern) => basename(pattern))
     .filter((pattern) => pattern.includes("*") && pattern !== "*.py");
@@ -60,7 +61,7 @@ function namer({ root, layout }: ProjectFiles): (stem: string) => string {
       .replaceAll("*", "");
 }
 
-export interface TestFileWish {
+export interface NewTestPlace {
   /** The source file that the tests are about. */
   source: string;
   /** Ends the name: `mutants` gives `test_cart_mutants.py`. */
@@ -72,13 +73,13 @@ export interface TestFileWish {
 }
 
 /** A free path, relative to the project, from which the project's pytest collects tests. */
-export function newTestPath(project: ProjectFiles, wish: TestFileWish): string {
-  const folder = folderFor(project, wish.source, wish.beside ?? []);
-  const name = namer(project);
-  const stem = [subjectOf(wish.source), wish.suffix].filter(Boolean).join("_");
+export function newTestPath(project: ProjectFiles, place: NewTestPlace): string {
+  const folder = folderFor(project, place.source, place.beside ?? []);
+  const name = fileNamer(project);
+  const stem = [subjectOf(place.source), place.suffix].filter(Boolean).join("_");
   // pytest refuses two modules of one name outside packages, so the name is new in the whole project.
   const used = new Set(
-    [...project.tree.entries.keys(), ...(wish.taken ?? [])].map((path) =>
+    [...project.tree.entries.keys(), ...(place.taken ?? [])].map((path) =>
       basename(path).toLowerCase(),
     ),
   );

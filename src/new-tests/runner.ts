@@ -55,7 +55,7 @@ export function withRunner<T>(
         ...named.map((path) => `./${path}`),
       ];
       const variables = {
-        PYTHONHASHSEED: String(hashSeed ?? 0),
+        ...(hashSeed && { PYTHONHASHSEED: String(hashSeed) }),
         ...(measure && {
           MUTSIEVE_MEASURE: join(copy.root, measure),
           MUTSIEVE_MEASURE_REPORT: report,

@@ -15,7 +15,7 @@ export interface RunRequest {
   fork?: boolean;
   /** A source file whose coverage is to be measured. */
   measure?: string;
-  /** PYTHONHASHSEED. The default is 0. */
+  /** PYTHONHASHSEED. The default is that of every other run. */
   hashSeed?: number;
   reverse?: boolean;
 }

@@ -15,7 +15,7 @@ import { Prover } from "../new-tests/prover.js";
 import { withRunner } from "../new-tests/runner.js";
 import { type Destination, TestFileLayout } from "../new-tests/test-files.js";
 import { importName } from "../project/layout.js";
-import { Asker } from "../provider/asker.js";
+import { BatchClient } from "../provider/batches.js";
 import { Gemini, modelInput } from "../provider/gemini.js";
 import { usageSchema } from "../provider/usage.js";
 import { type Results, readResults } from "../results/results.js";
@@ -65,7 +65,7 @@ const NEEDS_READING =
 
 /** Gemini proposes tests for the survivors that no witness kills, and repairs those refused. */
 async function askModel(
-  asker: Asker,
+  client: BatchClient,
   results: Results,
   tests: KillingTests,
   chosen: JudgedMutant[],
@@ -74,8 +74,8 @@ async function askModel(
   const stillAlive = (items: { mutant: Mutant }[]) =>
     items.map(({ mutant }) => mutant).filter((mutant) => !tests.isKilled(mutant));
   let alive = stillAlive(worthy).slice(0, MODEL.mostMutants);
-  for (let round = 0; round < MODEL.rounds && alive.length > 0 && !asker.isStopped; round++) {
-    const proposals = await proposeKills(asker, results, alive, tests.refusals);
+  for (let round = 0; round < MODEL.rounds && alive.length > 0 && !client.isStopped; round++) {
+    const proposals = await proposeKills(client, results, alive, tests.refusals);
     await tests.add(proposals);
     alive = stillAlive(proposals);
   }
@@ -120,7 +120,7 @@ async function prove(session: Session, results: Results, chosen: JudgedMutant[],
   const { suite, run } = results;
   const witnesses = await searchWitnesses(session, results, chosen, { jobs: input.jobs });
   const gemini = Gemini.ifKeyed(input, context);
-  const asker = gemini && new Asker(gemini);
+  const client = gemini && new BatchClient(gemini);
   const options = {
     mayFork: run.runner !== "fresh",
     pytestArgs: run.pytestArgs,
@@ -140,13 +140,13 @@ async function prove(session: Session, results: Results, chosen: JudgedMutant[],
         return { mutant, origin: "witness" as const, source: moduleOf(witness.example) };
       }),
     );
-    if (asker) await askModel(asker, results, tests, chosen);
+    if (client) await askModel(client, results, tests, chosen);
     const files = await tests.finish();
     const reasons = chosen.map((mutant) => ({
       mutant,
       reason: whyNotKilled(mutant, tests, witnesses.get(mutant.fingerprint)),
     }));
-    return { files, reasons, usage: gemini?.usage, modelFailure: asker?.failure?.message };
+    return { files, reasons, usage: gemini?.usage, modelFailure: client?.failure?.message };
   });
 }
 
@@ -167,7 +167,7 @@ async function writeTests(session: Session, input: Input) {
   return { ...proven, others, before: results.mutants };
 }
 
-/** The verdicts as the usual judge gives them, now that the tests are in the project. */
+/** The verdicts of an ordinary run, now that the tests are in the project. */
 async function judgeAgain(session: Session, jobs: number | undefined): Promise<JudgedMutant[]> {
   const survivors = readResults(session).mutants.filter(({ status }) => isSurvivor(status));
   await rejudge(session, survivors, jobs);

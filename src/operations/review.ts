@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { analyseGaps, analysisSchema } from "../author/review-analysis.js";
-import { findingsSchema, judgedFindings, untestedFindings } from "../author/review-findings.js";
+import { fileGapsSchema, gapsOfTestedFile, gapsOfUntestedFile } from "../author/review-gaps.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import { operation, type ProjectInput, projectInput } from "../model/operation.js";
@@ -24,7 +24,7 @@ export const reviewInput = projectInput.extend({
 });
 export type ReviewInput = z.input<typeof reviewInput>;
 
-export const reviewResult = findingsSchema.extend({
+export const reviewResult = fileGapsSchema.extend({
   file: z.string(),
   notMutated: z.array(notMutatedSchema),
   analysis: analysisSchema.optional().describe("Gemini's opinion. Nothing in it has been run."),
@@ -58,11 +58,11 @@ export const review = operation(reviewInput, async (input, context): Promise<Rev
   const { root, path } = locateFile(input);
   const gemini = Gemini.ifKeyed(input, context);
   const wanted = Math.max(input.limit, gemini ? MUTANTS_FOR_ANALYSIS : 0);
-  const { judged, source, findings } = await withOwnFolder({ root, path }, async (project) => {
+  const { judged, source, fileGaps } = await withOwnFolder({ root, path }, async (project) => {
     requireSource(project, path);
     const where = { ...input, project };
     const judged = await runIfTested(where, path, context);
-    const find = judged ? judgedFindings : untestedFindings;
+    const find = judged ? gapsOfTestedFile : gapsOfUntestedFile;
     return {
       judged,
       ...(await withSession(where, context, (session) => find(session, path, wanted))),
@@ -70,17 +70,17 @@ export const review = operation(reviewInput, async (input, context): Promise<Rev
   });
   const result = {
     file: path,
-    ...findings,
-    gaps: findings.gaps.slice(0, input.limit),
-    mutants: findings.mutants.slice(0, input.limit),
+    ...fileGaps,
+    gaps: fileGaps.gaps.slice(0, input.limit),
+    mutants: fileGaps.mutants.slice(0, input.limit),
     notMutated: (judged?.notMutated ?? []).filter(({ file }) => file === path),
     usage: gemini?.usage,
   };
-  const gaps = [...findings.gaps, ...findings.mutants].slice(0, MUTANTS_FOR_ANALYSIS);
+  const gaps = [...fileGaps.gaps, ...fileGaps.mutants].slice(0, MUTANTS_FOR_ANALYSIS);
   if (!gemini || gaps.length === 0) return result;
   context.onProgress?.({ stage: "Asking Gemini for its analysis" });
   try {
-    return { ...result, analysis: await analyseGaps(gemini, source, findings.score, gaps) };
+    return { ...result, analysis: await analyseGaps(gemini, source, fileGaps.score, gaps) };
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;
     return { ...result, modelFailure: error.message };

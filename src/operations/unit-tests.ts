@@ -34,7 +34,7 @@ async function testEachFunction(loop: TestLoop): Promise<Draft[]> {
   const { subject } = loop;
   const described = ({ qualifiedName, isAsync, kind, line }: AnalyzedFunction) =>
     `- ${qualifiedName} (${isAsync ? "async " : ""}${kind}, line ${line})`;
-  const passed = await loop.obtain(subject.functions, (batch) =>
+  const passed = await loop.requestTests(subject.functions, (batch) =>
     prompt("unit-tests", {
       functions: batch.map(described).join("\n"),
       rules: rulesFor(
@@ -49,7 +49,7 @@ async function testEachFunction(loop: TestLoop): Promise<Draft[]> {
   return passed.map(({ candidate }) => candidate).sort((a, b) => place(a) - place(b));
 }
 
-/** The tests are already written, so a run that cannot be made is only remarked on. */
+/** The tests are already written, so a run that cannot be made only gives a notice. */
 async function mutationScore(
   { python, venv }: ProjectInput,
   { project: root, file, failingTests }: WrittenTests,

@@ -12,7 +12,7 @@ import type { Usage } from "./usage.js";
 export const DEFAULT_MODEL = "gemini-flash-latest";
 const DEFAULT_TIMEOUT_SECONDS = 300;
 const MOST_ATTEMPTS = 4;
-/** A service that names a longer wait is not worth waiting for. */
+/** If the service asks for a longer wait than this, the request fails. */
 const LONGEST_WAIT_SECONDS = 120;
 const FINISHED = ["STOP", "FINISH_REASON_UNSPECIFIED"];
 
@@ -84,15 +84,15 @@ export class Gemini {
 
   /** Throws a `ModelError` if no reply fits the schema. An unreadable one is asked for once more. */
   async ask<T>(request: string, schema: z.ZodType<T>): Promise<T> {
-    const first = readReply(await this.sendPatiently(request, schema), schema);
+    const first = readReply(await this.sendWithRetries(request, schema), schema);
     if ("value" in first) return first.value;
     const again = prompt("unreadable", { request, problem: first.problem });
-    const second = readReply(await this.sendPatiently(again, schema), schema);
+    const second = readReply(await this.sendWithRetries(again, schema), schema);
     if ("value" in second) return second.value;
     throw failures.unreadable(second.problem);
   }
 
-  private async sendPatiently(request: string, schema: z.ZodType): Promise<string> {
+  private async sendWithRetries(request: string, schema: z.ZodType): Promise<string> {
     for (let attempt = 1; ; attempt++) {
       try {
         return this.withoutKey(textOf(await this.send(this.withoutKey(request), schema)));

@@ -2,11 +2,11 @@ import { jsonrepair } from "jsonrepair";
 import type { z } from "zod";
 import { shortened } from "../model/wording.js";
 
-export type Reading<T> = { value: T } | { problem: string };
+export type ParsedReply<T> = { value: T } | { problem: string };
 
 const MOST_ISSUES = 3;
 
-/** The stretches of a reply that may be its JSON, likeliest first. */
+/** The parts of a reply that may be its JSON, likeliest first. */
 function candidates(reply: string): string[] {
   const inFence = /^[ \t]*```[\w-]*[ \t]*\r?\n(.*?)^[ \t]*```[ \t]*\r?$/ms.exec(reply)?.[1];
   const start = reply.search(/[{[]/);
@@ -32,7 +32,7 @@ function* documents(reply: string): Generator<unknown> {
 }
 
 /** Reads a model's JSON, through fences, prose, trailing commas, bare keys, `True` and `None`. */
-export function readReply<T>(reply: string, schema: z.ZodType<T>): Reading<T> {
+export function readReply<T>(reply: string, schema: z.ZodType<T>): ParsedReply<T> {
   let problem: string | undefined;
   for (const document of documents(reply)) {
     const parsed = schema.safeParse(document);

@@ -12,10 +12,10 @@ export interface Ranked {
 
 type Span = [first: number, last: number];
 
-/** Survivors that one test would probably kill, under the most material of them. */
+/** Survivors that one test would probably kill, represented by the most material of them. */
 export interface Gap extends Ranked {
   others: JudgedMutant[];
-  /** The block, if no test runs it. */
+  /** The first and last lines of its block of statements, if no test runs that block. */
   uncoveredLines?: Span;
 }
 

@@ -9,13 +9,11 @@ const LOWEST_SCORE: Record<Tier, number> = {
   "likely equivalent": 0,
 };
 const CONFIRMED_SCORE = 90;
-/** Fewer fruitless calls than this say nothing about a mutant. */
+/** A search that found nothing in fewer calls than this says nothing about a mutant. */
 const MANY_CALLS = 50;
 const LONGEST_REASON = 400;
 
-type Standing = Pick<Rank, "tier" | "score">;
-
-function witnessed({ tier, score, rules }: Rank): Standing {
+function withWitness({ tier, score, rules }: Rank): Pick<Rank, "tier" | "score"> {
   if (tier === "material") return { tier, score: CONFIRMED_SCORE + Math.floor(score / 9) };
   if (tier === "uncertain") return { tier: "material", score: score + 30 };
   // The rules knew that such a difference exists, and judged it not worth a test.
@@ -24,7 +22,7 @@ function witnessed({ tier, score, rules }: Rank): Standing {
   return { tier: "material", score: LOWEST_SCORE.material + 5 };
 }
 
-/** The rules' rank, in the light of a search for a call that tells the mutant from the original. */
+/** The rules' rank, corrected by a search for a call that tells the mutant from the original. */
 export function refined(rank: Rank, witness: Witness | undefined): Rank {
   if (!witness || witness.outcome === "skipped") return rank;
   const { tier, score, reasons, rules } = rank;
@@ -33,7 +31,7 @@ export function refined(rank: Rank, witness: Witness | undefined): Rank {
   if (witness.outcome === "found") {
     const kept = tier === "likely equivalent" ? { reasons: [], rules: [] } : rank;
     return {
-      ...witnessed(rank),
+      ...withWitness(rank),
       reasons: [reason, ...kept.reasons],
       rules: ["witness", ...kept.rules],
     };
@@ -49,7 +47,7 @@ export function refined(rank: Rank, witness: Witness | undefined): Rank {
     };
   }
   if (witness.calls < MANY_CALLS) return rank;
-  // Finding none proves nothing, so the mutant only sinks within its tier.
+  // Finding none proves nothing, so the mutant only moves down within its tier.
   return {
     tier,
     score: Math.floor((score + LOWEST_SCORE[tier]) / 2),

@@ -7,6 +7,7 @@ import type { Store } from "../store/store.js";
 import { applyRules, rulesVersion } from "./rules.js";
 
 interface Stored {
+  /** A digest of the rules and the sources. Ranks that were stored with another are stale. */
   basis: string;
   ranks: Map<string, Rank>;
 }

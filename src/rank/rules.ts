@@ -14,7 +14,7 @@ const RULES_FOLDER = join(HELPERS_FOLDER, "_mutsieve", "rank");
 
 const replySchema = z.object({ ranks: z.array(rankSchema.nullable()).nullable() });
 
-/** Changes whenever a rule does, so that no stored rank outlives its rule. */
+/** Changes whenever a rule does, so that stored ranks are computed again. */
 export function rulesVersion(): string {
   const modules = readdirSync(RULES_FOLDER).filter((name) => name.endsWith(".py"));
   return digest(modules.sort().map((name) => readFileSync(join(RULES_FOLDER, name), "utf8")));
@@ -22,7 +22,7 @@ export function rulesVersion(): string {
 
 /**
  * Ranks by fingerprint. The rules follow values through all of `files`, and run none of them.
- * The mutants of a file that `python` cannot parse are left out, as a newer Python may manage.
+ * The mutants of a file that `python` cannot parse are left out, as a newer Python may parse it.
  */
 export function applyRules(
   python: string,

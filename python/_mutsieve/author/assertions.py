@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from _mutsieve.outline import Function
 
 _EXPECTING = ("raises", "warns", "deprecated_call")
-_SILENCING = {"skip", "skipif", "skipIf", "skipUnless", "skipTest", "xfail", "expectedFailure"}
+_SKIPPING = {"skip", "skipif", "skipIf", "skipUnless", "skipTest", "xfail", "expectedFailure"}
 _ANY_ERROR = {"Exception", "BaseException"}
 #: Names whose value never depends on the code under test.
-_INERT = {*dir(builtins), "pytest", "approx", "unittest"} - {"open"}
+_INDEPENDENT = {*dir(builtins), "pytest", "approx", "unittest"} - {"open"}
 
 
 def _last_name(node: ast.AST) -> str:
@@ -91,15 +91,15 @@ def _links(function: Function) -> Iterator[set[str]]:
             yield _names(node)
 
 
-def _asserts_on_outside(function: Function, shadowed: set[str]) -> bool:
-    """Whether an assertion looks at more than values that the test itself made up."""
+def _asserts_on_code(function: Function, shadowed: set[str]) -> bool:
+    """Whether an assertion looks at more than values that the test itself computed."""
     walked = list(ast.walk(function))
-    made_up = {n.id for n in walked if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    inert = _INERT - shadowed - made_up
-    links = [link - inert for link in _links(function)]
-    while reached := {name for link in links if link - made_up for name in link & made_up}:
-        made_up -= reached
-    return bool(_names(*_checked(function)) - made_up - inert)
+    local = {n.id for n in walked if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    independent = _INDEPENDENT - shadowed - local
+    links = [link - independent for link in _links(function)]
+    while reached := {name for link in links if link - local for name in link & local}:
+        local -= reached
+    return bool(_names(*_checked(function)) - local - independent)
 
 
 def weakness(test: Function, module: ast.Module) -> str | None:
@@ -107,7 +107,7 @@ def weakness(test: Function, module: ast.Module) -> str | None:
     walked = list(ast.walk(module))
     if any(
         isinstance(node, ast.Attribute)
-        and node.attr in _SILENCING
+        and node.attr in _SKIPPING
         and _names(node) & {"pytest", "mark", "unittest", "self"}
         for node in walked
     ):
@@ -116,6 +116,6 @@ def weakness(test: Function, module: ast.Module) -> str | None:
     shadowed -= {"pytest", "approx", "unittest"}
     called = {_last_name(node.func) for node in ast.walk(test) if isinstance(node, ast.Call)}
     helpers = [node for node in walked if isinstance(node, Function) and node.name in called]
-    if any(_asserts_on_outside(function, shadowed) for function in [test, *helpers]):
+    if any(_asserts_on_code(function, shadowed) for function in [test, *helpers]):
         return None
     return "It asserts nothing about the code under test, so no wrong result would fail it."

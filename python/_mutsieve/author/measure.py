@@ -12,9 +12,9 @@ from typing import Any
 
 import coverage
 import pytest
-from coverage.python import PythonFileReporter
 
 from _mutsieve.channel import Message
+from _mutsieve.internals.coverage import StatementMap
 
 
 class Measurement:
@@ -37,14 +37,14 @@ class Measurement:
 
     def _runs(self) -> dict[str, Message]:
         data = self.coverage.get_data()
-        reporter = PythonFileReporter(self._source, self.coverage)
+        statements = StatementMap(self._source, self.coverage)
         runs = {}
         for context in data.measured_contexts():
             data.set_query_context(context)
             if lines := data.lines(self._source):
                 runs[context] = {
-                    "lines": sorted(reporter.translate_lines(lines)),
-                    "branches": sorted(reporter.translate_arcs(data.arcs(self._source) or [])),
+                    "lines": statements.lines(lines),
+                    "branches": statements.branches(data.arcs(self._source) or []),
                 }
         return runs
 

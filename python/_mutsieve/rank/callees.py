@@ -49,11 +49,12 @@ def _definitions(program: Program, name: str, owners: list[ast.ClassDef] | None)
 
 def _own_methods(program: Program, name: str, owner: ast.ClassDef) -> list[Function]:
     """What `self.name` may be: the inherited method, or a subclass's."""
-    inherited = _definitions(program, name, program.lineage(owner))
+    inherited = _definitions(program, name, program.class_and_bases(owner))
     overriding = [
         method
         for method in _definitions(program, name, None)
-        if (holder := enclosing(method, ast.ClassDef)) and owner in program.lineage(holder)[1:]
+        if (holder := enclosing(method, ast.ClassDef))
+        and owner in program.class_and_bases(holder)[1:]
     ]
     return inherited + overriding
 
@@ -77,16 +78,20 @@ def _candidates(program: Program, call: ast.Call) -> list[Callee]:
         return []
     if classes := program.classes_named(call.func):
         methods = [
-            m for c in classes for m in _definitions(program, "__init__", program.lineage(c))
+            m
+            for c in classes
+            for m in _definitions(program, "__init__", program.class_and_bases(c))
         ]
     elif receiver is not None and (classes := program.classes_named(receiver)):
-        methods = [m for c in classes for m in _definitions(program, name, program.lineage(c))]
+        methods = [
+            m for c in classes for m in _definitions(program, name, program.class_and_bases(c))
+        ]
         if not isinstance(receiver, ast.Call):
             return [Callee(each, _has_decorator(each, "classmethod")) for each in methods]
     elif receiver is None or origin is not None:
         return [Callee(each, False) for each in _plain_functions(program, call, origin)]
     elif owner and last_name(receiver) == "super":
-        methods = _definitions(program, name, program.lineage(owner)[1:])
+        methods = _definitions(program, name, program.class_and_bases(owner)[1:])
     elif owner and last_name(receiver) in ("self", "cls"):
         methods = _own_methods(program, name, owner)
     else:
@@ -95,7 +100,7 @@ def _candidates(program: Program, call: ast.Call) -> list[Callee]:
 
 
 def callees(program: Program, call: ast.Call) -> list[Callee]:
-    """Empty when the callee is outside the project, or too uncertain."""
+    """What a call may reach. Empty if that is outside the project, or too many functions."""
     if not isinstance(call.func, ast.Name | ast.Attribute):
         return []
     found = _candidates(program, call)

@@ -13,8 +13,8 @@ from _mutsieve.rank.syntax import call_of, literal, parent
 from _mutsieve.source import code_start
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
-# Operators and contexts are shared between nodes, and have no place of their own.
-_PLACED = (
+# Operators and contexts are shared between nodes, and have no position of their own.
+_POSITIONED = (
     *(ast.expr, ast.stmt, ast.keyword, ast.arguments, ast.arg, ast.comprehension),
     *(ast.excepthandler, ast.withitem, ast.match_case, ast.pattern),
 )
@@ -97,7 +97,7 @@ def _narrow(old: ast.AST, new: ast.AST) -> tuple[ast.AST, ast.AST | None]:
             if dropped is not None:
                 return dropped, None
         differing = _differing_children(old, new)
-        if len(differing) != 1 or not all(isinstance(each, _PLACED) for each in differing[0]):
+        if len(differing) != 1 or not all(isinstance(each, _POSITIONED) for each in differing[0]):
             break
         old, new = differing[0]
     return old, new
@@ -117,7 +117,7 @@ class PatchedFile:
     def _index(self, utf16_offset: int) -> int:
         return utf16_offset - bisect_left(self._astral, utf16_offset)
 
-    def _unit(self, first: int, last: int) -> ast.stmt | None:
+    def _enclosing_statement(self, first: int, last: int) -> ast.stmt | None:
         """The function, method or other outermost statement that has these lines to itself."""
         unit, body = None, self._module.body
         while True:
@@ -129,7 +129,9 @@ class PatchedFile:
 
     def change(self, utf16_start: int, utf16_end: int, replacement: str) -> Change:
         start, end = self._index(utf16_start), self._index(utf16_end)
-        unit = self._unit(bisect_right(self._starts, start), bisect_right(self._starts, end))
+        unit = self._enclosing_statement(
+            bisect_right(self._starts, start), bisect_right(self._starts, end)
+        )
         ends = [*self._starts, len(self._text)]
         low = ends[first_line(unit) - 1 if unit else 0]
         high = ends[(unit.end_lineno or 0) if unit else -1]

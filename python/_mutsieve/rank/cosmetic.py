@@ -22,7 +22,7 @@ from _mutsieve.rank.syntax import (
     receiver_of,
     same,
     targets_of,
-    vocabulary,
+    word_set,
     words,
 )
 
@@ -32,11 +32,11 @@ HARMLESS = frozenset(
     {Use.TYPING, Use.LOG, Use.METRIC, Use.HELP, Use.STACKLEVEL, Use.MESSAGE, Use.WARNING_TEXT}
     | {Use.REPR, Use.PRINTED_TEXT, Use.SPEED}
 )
-_COMPLAINTS = MESSAGE_WORDS | vocabulary("""
+_PROBLEM_WORDS = MESSAGE_WORDS | word_set("""
     error errors err warning warnings warn problem problems issue issues failure fail invalid
     violation violations validate validation validator description detail
 """)
-_CACHES = vocabulary("cache cached memo memos memoized")
+_CACHES = word_set("cache cached memo memos memoized")
 
 
 def _is_required(change: Change, call: ast.Call) -> bool:
@@ -49,13 +49,14 @@ def _is_required(change: Change, call: ast.Call) -> bool:
 
 
 def _only_feeds(change: Change, use: Use) -> bool:
+    """Whether the change reaches `use`, and nothing that a caller relies on."""
     uses, call = uses_of(change.program, change.old), call_of(change.old)
     if use not in uses or not uses <= HARMLESS:
         return False
     if change.new is None and call and _is_required(change, call):
         return False
     if change.shifts_arguments and call and not output_of(change.program, call):
-        # The next argument moves up, and may be more than wording.
+        # The next argument takes this one's position, and may be more than wording.
         return all(uses_of(change.program, later) <= HARMLESS for later in call.args)
     return not change.is_removal or not any(
         is_action(change.program, each) for each in calls_in(change.old)
@@ -204,4 +205,4 @@ def complaint_wording(change: Change) -> bool:
     names = [label_of(text), last_name(call), function.name if function else ""]
     if call and last_name(call) in ACCUMULATORS:
         names.append(last_name(receiver_of(call)))
-    return any(_COMPLAINTS.intersection(words(name)) for name in names)
+    return any(_PROBLEM_WORDS.intersection(words(name)) for name in names)

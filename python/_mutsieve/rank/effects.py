@@ -3,17 +3,17 @@
 import ast
 
 from _mutsieve.rank.program import Program
-from _mutsieve.rank.syntax import last_name, vocabulary, words
+from _mutsieve.rank.syntax import last_name, word_set, words
 
-ACCUMULATORS = vocabulary("append appendleft extend add insert update write writelines")
+ACCUMULATORS = word_set("append appendleft extend add insert update write writelines")
 
-_PURE_FUNCTIONS = vocabulary("""
+_PURE_FUNCTIONS = word_set("""
     _ abs all any ascii bin bool bytes callable chr dict divmod enumerate filter float format
     frozenset getattr gettext hasattr hash hex id int isinstance issubclass len list map max min
     ngettext oct ord pow range repr reversed round set sorted str sum tuple type zip
 """)
 _TEXT_METHODS = frozenset(name for name in dir(str) + dir(bytes) if not name.startswith("_"))
-_PURE_METHODS = _TEXT_METHODS | vocabulary("""
+_PURE_METHODS = _TEXT_METHODS | word_set("""
     get keys values items copy getvalue isoformat strftime total_seconds group groups sub
 """)
 _PURE_MODULES = (
@@ -21,7 +21,7 @@ _PURE_MODULES = (
     *("json.dumps", "pprint.pformat", "shlex.", "traceback.format_", "itertools.", "inspect."),
     *("time.time", "time.monotonic", "time.perf_counter", "click.style"),
 )
-_ACTIONS = ACCUMULATORS | vocabulary("""
+_ACTIONS = ACCUMULATORS | word_set("""
     acquire apply charge clear close commit create delete discard execute flush next pop popitem
     popleft post process put read readline release remove run save send set start store submit
 """)

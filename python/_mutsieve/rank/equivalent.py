@@ -40,20 +40,26 @@ _SQL = re.compile(r"\s*(select|insert|update|delete|create|drop|alter|pragma|beg
 _STRICTNESS = ({ast.Lt, ast.LtE}, {ast.Gt, ast.GtE})
 
 
-def _essence(value: Any) -> Any:
+def _without_positions(value: Any) -> Any:
     """Code without its line and column numbers."""
     if not isinstance(value, CodeType):
         return repr(value)
     names = (value.co_names, value.co_varnames, value.co_freevars, value.co_cellvars)
     handlers = getattr(value, "co_exceptiontable", None)
-    return value.co_code, value.co_flags, names, handlers, [*map(_essence, value.co_consts)]
+    return (
+        value.co_code,
+        value.co_flags,
+        names,
+        handlers,
+        [*map(_without_positions, value.co_consts)],
+    )
 
 
 @lru_cache(maxsize=2)
 def _compiled(source: str) -> Any:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return _essence(compile(source, "", "exec", dont_inherit=True, optimize=0))
+        return _without_positions(compile(source, "", "exec", dont_inherit=True, optimize=0))
 
 
 @RULES.rule(0)

@@ -22,7 +22,7 @@ from _mutsieve.rank.syntax import (
     parent,
     receiver_of,
     targets_of,
-    vocabulary,
+    word_set,
     words,
 )
 from _mutsieve.rank.variables import is_local, is_own_container, reads_after, reads_in
@@ -33,8 +33,8 @@ Calls = tuple[ast.Call, ...]
 _MOST_STEPS = 250
 _DEEPEST = 3
 _RESULTS = {"__repr__": Use.REPR, "__rich_repr__": Use.REPR, "__hash__": Use.SPEED}
-_DIAGNOSTIC_WORDS = vocabulary("log logger logging debug verbose verbosity")
-_HELP_WORDS = vocabulary("help usage epilog")
+_DIAGNOSTIC_WORDS = word_set("log logger logging debug verbose verbosity")
+_HELP_WORDS = word_set("help usage epilog")
 
 
 def _rest_of_function(node: ast.stmt) -> list[ast.stmt]:
@@ -44,7 +44,7 @@ def _rest_of_function(node: ast.stmt) -> list[ast.stmt]:
 
 
 class _Flow:
-    """An expression in the queue has another value; a statement may run when it would not."""
+    """The queue holds expressions whose value changes, and statements that may or may not run."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
@@ -93,7 +93,7 @@ class _Flow:
         elif function and (name := defaulted_parameter(node)):
             self._follow(*reads_in(function, name))
         elif isinstance(above, ast.Call):
-            self._called(above)
+            self._callee(above)
         elif function and isinstance(above, ast.Return | ast.Yield | ast.YieldFrom):
             self._result(function)
         elif isinstance(above, ast.Assert):
@@ -101,7 +101,7 @@ class _Flow:
         elif isinstance(above, ast.Subscript | ast.Attribute) and isinstance(above.ctx, ast.Store):
             self._store(above)
         elif isinstance(above, ast.Expr):
-            # A check such as `int(text)` is there for what it raises.
+            # A statement such as `int(text)` is a check, which matters through what it raises.
             is_helper = isinstance(node, ast.Call) and not is_pure(self._program, node)
             self._uses.update([] if is_helper else [Use.BEHAVIOUR])
         elif isinstance(above, ast.stmt | ast.expr | ast.comprehension):
@@ -117,7 +117,7 @@ class _Flow:
             else:
                 self._note_actions(node.test)
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            self._performed(node.value)
+            self._call_statement(node.value)
         elif isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
             self._note_actions(node)
             self._follow(*([node.value] if node.value else []))
@@ -140,7 +140,7 @@ class _Flow:
         is_own = function is not None and is_own_container(function, receiver.id)
         return reads_in(function, receiver.id) if function and is_own else None
 
-    def _performed(self, call: ast.Call) -> None:
+    def _call_statement(self, call: ast.Call) -> None:
         own = callees(self._program, call)
         if output := output_of(self._program, call):
             self._uses.add(output)
@@ -162,8 +162,8 @@ class _Flow:
                 return not is_action(self._program, call)
         return False
 
-    def _called(self, call: ast.Call) -> None:
-        """The callee, or the object that it belongs to, is another."""
+    def _callee(self, call: ast.Call) -> None:
+        """The change alters which function is called, or the object that it is called on."""
         if output := output_of(self._program, call):
             self._uses.add(output)
         elif self._container(call) is None:
@@ -216,7 +216,7 @@ class _Flow:
             self._uses.add(Use.MESSAGE if MESSAGE_WORDS & {*words(name)} else Use.EXCEPTION)
 
     def _shared(self, name: str, reads: list[ast.AST]) -> None:
-        """Other code may read a public name, so its readers here are not the whole story."""
+        """Code outside the project may read a public name, so only a private one is followed."""
         is_diagnostic = bool(_DIAGNOSTIC_WORDS.intersection(words(name)))
         is_internal = is_private(name) and name not in self._program.strings
         if reads and (is_internal or is_diagnostic):
@@ -245,5 +245,5 @@ class _Flow:
 
 @lru_cache(maxsize=256)
 def uses_of(program: Program, node: ast.AST) -> frozenset[Use]:
-    """Empty when nothing reads the value."""
+    """Where a change to `node` can end up. Empty when nothing reads the value."""
     return _Flow(program).run(node)

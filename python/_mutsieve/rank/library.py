@@ -12,10 +12,10 @@ import re
 from functools import cache
 from typing import Any
 
-from _mutsieve.rank.syntax import NOT_LITERAL, keyword_of, last_name, position_of, vocabulary
+from _mutsieve.rank.syntax import NOT_LITERAL, keyword_of, last_name, position_of, word_set
 
-# Importing these has no effect, which is not true of the whole library.
-_MODULES = vocabulary("""
+# Only these are imported, as importing some standard modules has side effects.
+_MODULES = word_set("""
     argparse ast base64 binascii bisect builtins calendar codecs collections configparser
     contextlib copy csv dataclasses datetime decimal difflib fnmatch fractions functools getpass
     gettext glob gzip hashlib heapq hmac html inspect io ipaddress itertools json logging math

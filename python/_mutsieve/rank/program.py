@@ -9,7 +9,7 @@ from _mutsieve.outline import parse_quietly
 from _mutsieve.rank.syntax import Function, enclosing, last_name, link_parents
 from _mutsieve.source import code_of
 
-_FRONT_ENDS = ("argparse", "optparse", "getopt", "click", "typer", "docopt", "fire")
+_COMMAND_LINE_PACKAGES = ("argparse", "optparse", "getopt", "click", "typer", "docopt", "fire")
 _EXCEPTION_NAME = re.compile(
     r"(Error|ExceptionGroup|Exception|Warning|Exit|StopIteration|Interrupt)$"
 )
@@ -80,10 +80,10 @@ class Program:
             return self._origins[enclosing(node, ast.Module)].get(node.id)
         return None
 
-    def is_front_end(self, node: ast.AST) -> bool:
+    def reads_command_line(self, node: ast.AST) -> bool:
         """Whether the node's module reads a command line, so that what it prints is its result."""
         origins = self._origins[enclosing(node, ast.Module)].values()
-        return any(origin.partition(".")[0] in _FRONT_ENDS for origin in origins)
+        return any(origin.partition(".")[0] in _COMMAND_LINE_PACKAGES for origin in origins)
 
     def is_own(self, origin: str) -> bool:
         return origin.partition(".")[0] in self._own_packages
@@ -96,7 +96,7 @@ class Program:
         found = self.classes.get(last_name(node), [])
         return [each for each in found if enclosing(each, ast.Module) is module]
 
-    def lineage(self, owner: ast.ClassDef) -> list[ast.ClassDef]:
+    def class_and_bases(self, owner: ast.ClassDef) -> list[ast.ClassDef]:
         """A class, then its bases in the project, nearest first."""
         found = [owner]
         for each in found:
@@ -105,7 +105,9 @@ class Program:
         return found
 
     def is_exception_class(self, owner: ast.ClassDef | None) -> bool:
-        bases = [base for each in self.lineage(owner) for base in each.bases] if owner else []
+        bases = (
+            [base for each in self.class_and_bases(owner) for base in each.bases] if owner else []
+        )
         return any(_EXCEPTION_NAME.search(last_name(base)) for base in bases)
 
     def names_exception(self, node: ast.AST) -> bool:

@@ -20,7 +20,7 @@ from _mutsieve.rank.syntax import (
     plain_words,
     position_of,
     receiver_of,
-    vocabulary,
+    word_set,
     words,
 )
 from _mutsieve.rank.variables import values_of
@@ -46,30 +46,32 @@ class Use(Enum):
     BEHAVIOUR = auto()
 
 
-_LEVELS = vocabulary("debug info warning warn error exception critical fatal trace success notice")
-_LOGGER_METHODS = _LEVELS | vocabulary(
+_LEVELS = word_set("debug info warning warn error exception critical fatal trace success notice")
+_LOGGER_METHODS = _LEVELS | word_set(
     "log msg bind setLevel addHandler removeHandler isEnabledFor setFormatter getChild"
 )
-_LOGGERS = vocabulary("log logger logging logs structlog loguru")
+_LOGGERS = word_set("log logger logging logs structlog loguru")
 _LOG_MODULES = ("logging.", "structlog.", "loguru.", "syslog.", "traceback.print_", "tqdm.tqdm.")
-_METERS = vocabulary("metric metrics statsd telemetry tracer span histogram gauge datadog sentry")
-_METER_METHODS = vocabulary("""
+_METRICS_WORDS = word_set(
+    "metric metrics statsd telemetry tracer span histogram gauge datadog sentry"
+)
+_METRICS_METHODS = word_set("""
     inc incr increment dec decr decrement observe timing timer gauge histogram record labels emit
     count set_attribute set_tag add_event start_span start_as_current_span
 """)
-_PRINTERS = vocabulary("print pprint echo secho cprint print_exc")
-_PARSER_CALLS = vocabulary("""
+_PRINTERS = word_set("print pprint echo secho cprint print_exc")
+_PARSER_CALLS = word_set("""
     ArgumentParser OptionParser add_argument add_option add_parser add_subparsers
     option argument command group Option Argument Typer version_option
 """)
-_HELP_KEYWORDS = vocabulary("""
+_HELP_KEYWORDS = word_set("""
     description epilog usage metavar prog title version formatter_class show_default prompt
 """)
-_ALWAYS_HELP = vocabulary("help help_text short_help doc")
-_SPEED_KEYWORDS = vocabulary("bufsize buffering buffer_size max_workers chunksize compresslevel")
-_CHUNKS = vocabulary("chunk buffer bufsize")
+_ALWAYS_HELP = word_set("help help_text short_help doc")
+_SPEED_KEYWORDS = word_set("bufsize buffering buffer_size max_workers chunksize compresslevel")
+_CHUNKS = word_set("chunk buffer bufsize")
 _SMALLEST_CHUNK = 512
-MESSAGE_WORDS = vocabulary("message messages msg errmsg reason hint explanation")
+MESSAGE_WORDS = word_set("message messages msg errmsg reason hint explanation")
 
 
 def _is_logging(program: Program, call: ast.Call) -> bool:
@@ -97,16 +99,18 @@ def _printing(program: Program, call: ast.Call) -> Use | None:
     if names & {"debug", "verbose", "verbosity", "trace"}:
         return Use.LOG
     has_words = any(map(plain_words, filter(is_text, call.args)))
-    return Use.PRINTED_TEXT if has_words and not program.is_front_end(call) else Use.PRINTED_DATA
+    return (
+        Use.PRINTED_TEXT if has_words and not program.reads_command_line(call) else Use.PRINTED_DATA
+    )
 
 
 def output_of(program: Program, call: ast.Call) -> Use | None:
-    """For a call that does nothing but report."""
+    """The kind of output, if the call only logs, records a metric or prints."""
     if _is_logging(program, call):
         return Use.LOG
     receiver = receiver_of(call)
     owners = {word for n in ast.walk(receiver) for word in words(last_name(n))} if receiver else ()
-    if last_name(call) in _METER_METHODS and _METERS.intersection(owners):
+    if last_name(call) in _METRICS_METHODS and _METRICS_WORDS.intersection(owners):
         return Use.METRIC
     return _printing(program, call)
 
@@ -139,7 +143,7 @@ def _is_message(node: ast.AST) -> bool:
 
 
 def _in_exception(program: Program, call: ast.Call, argument: ast.AST) -> Use | None:
-    """None where the project's own `__init__` must say what the argument is for."""
+    """The use of an exception's argument, or None if the project's own `__init__` decides."""
     own = callees(program, call)
     names = [keyword_of(argument), *(callee.parameter(argument, call) for callee in own)]
     if _is_message(argument) or any(MESSAGE_WORDS.intersection(words(n or "")) for n in names):

@@ -66,7 +66,7 @@ def keyword_value(call: ast.Call, name: str) -> ast.expr | None:
 
 
 def position_of(argument: ast.AST, call: ast.Call) -> int | None:
-    """Unknown for a keyword, and from a `*` on."""
+    """An argument's index. None for a keyword, and from a `*args` on."""
     for index, given in enumerate(call.args):
         if isinstance(given, ast.Starred):
             break
@@ -127,7 +127,7 @@ def words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 
-def vocabulary(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 

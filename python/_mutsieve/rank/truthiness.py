@@ -24,7 +24,7 @@ _KEEPS_VALUE = ("default", "const", "value", "initial", "fillvalue", "verify")
 
 
 def readers(program: Program, target: ast.expr) -> list[ast.AST] | None:
-    """None where they cannot be listed."""
+    """The reads of an assignment's target, or None if they cannot all be listed."""
     function = function_of(target)
     if isinstance(target, ast.Attribute):
         return [*program.attribute_reads.get(target.attr, [])] or None
@@ -54,7 +54,7 @@ def _as_argument(
 
 
 def _next_places(program: Program, node: ast.AST, is_flag: bool) -> list[ast.AST] | None:
-    """Where a falsy value goes unchanged; None if it may be looked at closely."""
+    """Where a falsy value goes next; None if more than its truth may matter."""
     above, function = parent(node), function_of(node)
     if node is getattr(above, "test", None) or node in getattr(above, "ifs", []):
         return []
@@ -77,7 +77,7 @@ def _next_places(program: Program, node: ast.AST, is_flag: bool) -> list[ast.AST
 
 
 def is_only_tested(program: Program, value: ast.AST, is_flag: bool) -> bool:
-    """`is_flag` trusts code outside the project to do no more than test an option."""
+    """With `is_flag`, code outside the project is assumed to test only an option's truth."""
     places = [value]
     for place in places:
         following = _next_places(program, place, is_flag)
@@ -88,7 +88,7 @@ def is_only_tested(program: Program, value: ast.AST, is_flag: bool) -> bool:
 
 
 def is_only_tested_or_guarded(program: Program, value: ast.AST) -> bool:
-    """Every use is a test of truth, or lies under one, where a falsy value never gets."""
+    """Every use tests its truth, or is in a branch that a falsy value never reaches."""
     found = [readers(program, target) for target in targets_of(value)]
     reads = [read for each in found for read in each or []]
     return (

@@ -25,14 +25,14 @@ from _mutsieve.rank.syntax import (
     position_of,
     receiver_of,
     targets_of,
-    vocabulary,
+    word_set,
     words,
 )
 from _mutsieve.rank.truthiness import readers
 
 RULES = Rules()
 
-_TUNING = vocabulary(
+_TUNING = word_set(
     "timeout delay interval backoff capacity maxsize cache buffer chunk batch workers"
 )
 _SMALLEST_TUNING = 5

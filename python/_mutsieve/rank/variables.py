@@ -64,7 +64,7 @@ def is_own_container(function: Function, name: str) -> bool:
     )
 
 
-class _Search:
+class _ReadSearch:
     def __init__(self, function: Function, name: str) -> None:
         self._function, self._name = function, name
         self.found: list[ast.Name] = []
@@ -116,12 +116,12 @@ def _following(node: ast.AST) -> list[ast.stmt]:
 
 
 def reads_after(function: Function, target: ast.Name) -> list[ast.Name]:
-    """Errs towards too many: closures count, and so does whatever can follow an exception."""
+    """The reads that may see this assignment, with closures and code after an exception."""
     everywhere = reads_in(function, target.id)
     path = [above for above in ancestors(target) if function in ancestors(above)]
     if not isinstance(parent(target), ast.Assign | ast.AnnAssign | ast.AugAssign):
         return everywhere
-    search = _Search(function, target.id)
+    search = _ReadSearch(function, target.id)
     for read in everywhere:
         scope = next(above for above in ancestors(read) if isinstance(above, _DEFERRED))
         search.found += [read] if scope is not function else []

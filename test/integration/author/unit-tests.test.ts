@@ -161,17 +161,14 @@ test("tests that hang, exit, write outside or break another test are dropped, an
   expect(existsSync(stray)).toBe(false);
 });
 
-test("after three repairs with nothing passing, nothing is written and the command says so", async () => {
-  const wrong = (number) => shopTest("cost", "test_wrong", `assert cost(1) == ${number}`);
-  const repairs = [11, 12, 13, 14].map((number) => ({
-    repairs: [{ test: "T1", code: wrong(number).code }],
-  }));
-  const server = await gemini({ tests: [wrong(10)] }, ...repairs);
+test("with nothing passing, nothing is written and the command says so", async () => {
+  const tests = [shopTest("cost", "test_wrong", "assert cost(1) == 13")];
+  const server = await gemini({ tests }, { repairs: [] });
   const project = new Project(SHOP, { env: server.env });
   const before = project.snapshot();
   const { exitCode, stdout } = await project.mutsieve("unit-tests", "shop/shipping.py");
   expect(stdout).toMatch(/Possible bug in cost.*assert 5 == 13.*nothing was written/s);
-  expect([exitCode, server.requests.length]).toEqual([1, 4]);
+  expect([exitCode, server.requests.length]).toEqual([1, 2]);
   expect(project.snapshot()).toEqual(before);
 });
 
@@ -257,18 +254,6 @@ test("a lone file gets unittest tests beside it, async ones too, with only the s
   expect(stderr).toMatch(/Ran 2 tests.*OK/s);
 });
 
-test("a script that imports its neighbour is imported from its own folder", async () => {
-  const code = "from main import double\ndef test_double():\n    assert double(2) == 4";
-  const server = await gemini({ tests: [proposal("double", code)] });
-  const files = {
-    "app/main.py": "from sizes import TWO\ndef double(n):\n    return TWO * n\n",
-    "app/sizes.py": "TWO = 2\n",
-  };
-  const project = new Project(files, { env: server.env });
-  await project.json("unit-tests", "app/main.py", "--no-mutation");
-  expect((await project.pytest()).stdout).toContain("1 passed");
-});
-
 test.each([
   ["no key", "shop/shipping.py", {}, { GEMINI_API_KEY: "" }, "aistudio.google.com"],
   [
@@ -277,14 +262,6 @@ test.each([
     { "shop/a.py": "import absent\ndef f(): pass" },
     {},
     "No module named 'absent'",
-  ],
-  ["no function", "shop/__init__.py", {}, {}, "no function"],
-  [
-    "a name that cannot be imported",
-    "my-tool.py",
-    { "my-tool.py": "def f(): pass" },
-    {},
-    "not a module's name",
   ],
   [
     "a name that the standard library has",

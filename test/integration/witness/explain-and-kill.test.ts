@@ -1,6 +1,7 @@
+import { execa } from "execa";
 import { beforeAll, describe, expect, test } from "vitest";
 import { connect } from "../../support/mcp.js";
-import { Project } from "../../support/project.js";
+import { Project, python } from "../../support/project.js";
 
 let project: Project;
 let explained: { id: string; function: string; diff: string; witness }[];
@@ -17,6 +18,8 @@ const witness = (name, changed) => survivor(name, changed).witness;
 
 beforeAll(async () => {
   project = Project.fromFixture("witnesses");
+  // Two mutants of `countdown` fill the memory, which takes seconds under the default limit.
+  project.edit("pyproject.toml", "[tool.", "[tool.mutsieve]\nmemory_limit_mb = 300\n\n[tool.");
   await project.json("run");
   explained = (await project.json("explain", "--all")).mutants;
 });
@@ -99,6 +102,14 @@ describe("kill", () => {
     expect(result.files.map(({ path }) => path)).toContain("tests/test_fees_mutants_2.py");
     expect(project.snapshot()).toMatchObject(before);
     expect((await project.pytest()).exitCode).toBe(0);
+    const ruff = (...args) =>
+      execa(
+        python("lint"),
+        ["-m", "ruff", ...args, "--no-cache", ...result.files.map(({ path }) => path)],
+        { cwd: project.root },
+      );
+    await ruff("format", "--check");
+    await ruff("check", "--select=F,I");
     expect(result.score).toBeGreaterThan(result.scoreBefore);
     expect((await project.json("results")).score).toBe(result.score);
 

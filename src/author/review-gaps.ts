@@ -26,7 +26,7 @@ import { ensureTool, TESTED_VERSIONS } from "../workspace/tools.js";
 const SEARCH_SECONDS = 15;
 const LONGEST_DIFF = 600;
 
-export const findingsSchema = z.object({
+export const fileGapsSchema = z.object({
   hasTests: z.boolean(),
   score: scoreSchema,
   counts: countsSchema,
@@ -41,9 +41,9 @@ export const findingsSchema = z.object({
   totalGaps: z.number(),
   mutants: z.array(mutantSchema).describe("The first few, when there are no tests to judge them."),
 });
-export type Findings = z.infer<typeof findingsSchema>;
+export type FileGaps = z.infer<typeof fileGapsSchema>;
 
-type Found = { source: SourceFile; findings: Findings };
+type Reviewed = { source: SourceFile; fileGaps: FileGaps };
 
 function byFunction(source: SourceFile, all: readonly Mutant[], undetected: readonly Mutant[]) {
   const everyOne = groupBy(all, (mutant) => mutant.function);
@@ -55,7 +55,7 @@ function byFunction(source: SourceFile, all: readonly Mutant[], undetected: read
   }));
 }
 
-/** The first mutant of each line comes before the second of any, so a short list ranges widely. */
+/** The first mutant of each line comes before the second of any, so a short list covers many lines. */
 function oneLineAtATime<T>(items: readonly T[], lineOf: (item: T) => number): T[] {
   const firsts = new Set([...groupBy(items, lineOf).values()].map(([first]) => first));
   return [
@@ -72,11 +72,11 @@ function whatToTest({ status, function: name, line }: JudgedMutant, witness: Wit
 }
 
 /** From the stored verdicts of a file that has just been run. */
-export async function judgedFindings(
+export async function gapsOfTestedFile(
   session: Session,
   path: string,
   limit: number,
-): Promise<Found> {
+): Promise<Reviewed> {
   const before = readResults(session);
   const mutants = before.mutants.filter(({ file }) => file === path);
   const survivors = mutants.filter(({ status }) => isSurvivor(status));
@@ -88,7 +88,7 @@ export async function judgedFindings(
   const results = readResults(session);
   const ranked = rankEntries(results, survivors, true);
   const source = results.sources.get(path);
-  const findings = {
+  const fileGaps = {
     hasTests: true,
     ...tally(mutants),
     functions: byFunction(
@@ -105,15 +105,15 @@ export async function judgedFindings(
     totalGaps: ranked.length,
     mutants: [],
   };
-  return { source, findings };
+  return { source, fileGaps };
 }
 
 /** With no tests there is nothing to judge or to store, so the mutants are only made and listed. */
-export async function untestedFindings(
+export async function gapsOfUntestedFile(
   session: Session,
   path: string,
   limit: number,
-): Promise<Found> {
+): Promise<Reviewed> {
   const { project, context } = session;
   const mutmut = await ensureTool(project.interpreter, "mutmut", context, TESTED_VERSIONS.mutmut);
   const workspace = await session.workspace();
@@ -128,7 +128,7 @@ export async function untestedFindings(
   const ordered = functions.flatMap(({ name }) => mutants.filter((each) => each.function === name));
   const text = new SourceText(source.text);
   const status = "pending" as const;
-  const findings = {
+  const fileGaps = {
     hasTests: false,
     score: null,
     counts: countStatuses(mutants.map(() => ({ status }))),
@@ -146,5 +146,5 @@ export async function untestedFindings(
         diff: shortened(patchDiff(text, mutant), LONGEST_DIFF),
       })),
   };
-  return { source, findings };
+  return { source, fileGaps };
 }

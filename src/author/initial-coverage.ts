@@ -6,7 +6,7 @@ import type { TestRun } from "../new-tests/test-run.js";
 import type { Subject } from "./subject.js";
 
 /** The file's coverage before any new test. */
-export interface StartingPoint {
+export interface InitialCoverage {
   measurement: Measurement;
   /** What importing the module runs. */
   atImport: Executed;
@@ -38,7 +38,10 @@ function checkImport(run: TestRun, { source, destination }: Subject): Measuremen
 }
 
 /** Finds all that would make a request to Gemini a waste, and sets the limits for new tests. */
-export async function findStartingPoint(prover: Prover, subject: Subject): Promise<StartingPoint> {
+export async function measureInitialCoverage(
+  prover: Prover,
+  subject: Subject,
+): Promise<InitialCoverage> {
   const imported = await prover.runImport(subject.destination, subject.source.path);
   const atImport = checkImport(imported, subject);
   prover.runner.setLimits(undefined);

@@ -3,7 +3,7 @@ import type { Gemini } from "./gemini.js";
 import { ModelError } from "./service-errors.js";
 
 /** Asks in batches, and notes failures instead of throwing them, so that finished work is kept. */
-export class Asker {
+export class BatchClient {
   readonly failures: ModelError[] = [];
 
   constructor(readonly gemini: Gemini) {}
@@ -12,13 +12,13 @@ export class Asker {
     return this.failures.some(({ endsTheWork }) => endsTheWork);
   }
 
-  /** The failure that matters most, if there was any. */
+  /** The last failure, which is the one that stopped the requests if any did. */
   get failure(): ModelError | undefined {
     return this.failures.at(-1);
   }
 
   /** The replies that came. A batch whose reply is cut off is asked for again in halves, once. */
-  async askAbout<Item, Reply>(
+  async askInBatches<Item, Reply>(
     items: readonly Item[],
     size: number,
     request: (batch: Item[]) => string,
@@ -34,7 +34,7 @@ export class Asker {
         if (!(error instanceof ModelError)) throw error;
         if (error.kind === "cutOff" && maySplit && batch.length > 1) {
           const half = Math.ceil(batch.length / 2);
-          replies.push(...(await this.askAbout(batch, half, request, schema, false)));
+          replies.push(...(await this.askInBatches(batch, half, request, schema, false)));
         } else this.failures.push(error);
       }
     }

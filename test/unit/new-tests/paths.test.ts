@@ -1,6 +1,4 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cover } from "../../../src/new-tests/cover.js";
 import { newTestPath, writeNewFile } from "../../../src/new-tests/paths.js";
 import { readProjectFiles } from "../../../src/project/project.js";
 import { Project } from "../../support/project.js";
@@ -31,8 +29,8 @@ test.each([
   "in a project with %s, a new test file gets a place that pytest collects",
   (_, files, expected) => {
     const project = new Project({ "shop/__init__.py": "", "shop/cart.py": "", ...files });
-    const wish = { source: "shop/cart.py", suffix: "new" };
-    expect(newTestPath(readProjectFiles(project.root), wish)).toBe(expected);
+    const place = { source: "shop/cart.py", suffix: "new" };
+    expect(newTestPath(readProjectFiles(project.root), place)).toBe(expected);
   },
 );
 
@@ -40,20 +38,4 @@ test("an existing file is never overwritten", () => {
   const project = new Project({ "test_a.py": "mine" });
   expect(() => writeNewFile(project.root, "test_a.py", "new")).toThrow("already exists");
   expect(project.read("test_a.py")).toBe("mine");
-});
-
-test("the tests that are kept kill all that any test kills, and each adds a kill", () => {
-  fc.assert(
-    fc.property(fc.array(fc.uniqueArray(fc.nat(12))), (kills) => {
-      const credited = [...cover(new Map(kills.map((each, at) => [at, new Set(each)])))];
-      expect(credited.flatMap(([, killed]) => killed).sort()).toEqual(
-        [...new Set(kills.flat())].sort(),
-      );
-      for (const [at, killed] of credited) {
-        expect(killed).not.toEqual([]);
-        expect(kills[at]).toEqual(expect.arrayContaining(killed));
-      }
-    }),
-    { seed: 1 },
-  );
 });

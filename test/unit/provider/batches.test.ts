@@ -1,0 +1,27 @@
+import { expect, test } from "vitest";
+import { BatchClient } from "../../../src/provider/batches.js";
+import { blocked, cutOff, timedOut } from "../../../src/provider/service-errors.js";
+
+/** Asks about the letters a to f, four at a time. A request that has no failure is its own reply. */
+async function ask(failures) {
+  const client = new BatchClient({
+    ask: async (request) => (failures[request] ? Promise.reject(failures[request]) : request),
+  });
+  const replies = await client.askInBatches([..."abcdef"], 4, (batch) => batch.join(""));
+  return [replies, client.failure?.kind, client.isStopped];
+}
+
+test.each([
+  ["items go in batches", {}, [["abcd", "ef"], undefined, false]],
+  ["a cut-off batch is halved", { abcd: cutOff() }, [["ab", "cd", "ef"], undefined, false]],
+  ["it is halved only once", { abcd: cutOff(), ab: cutOff() }, [["cd", "ef"], "cutOff", false]],
+  ["a blocked batch is given up", { abcd: blocked("prompt", "X") }, [["ef"], "blocked", false]],
+  ["a timeout stops the requests", { abcd: timedOut(1) }, [[], "timeout", true]],
+  ["earlier replies are kept", { ef: timedOut(1) }, [["abcd"], "timeout", true]],
+])("%s", async (_, failures, expected) => {
+  expect(await ask(failures)).toEqual(expected);
+});
+
+test("an error that is not the service's is thrown", async () => {
+  await expect(ask({ abcd: new TypeError("ours") })).rejects.toThrow("ours");
+});
