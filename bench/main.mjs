@@ -1,34 +1,54 @@
-// `npm run bench [-- PART...]` prints the tables of docs/benchmarks.md.
+// `npm run bench [-- PART... PROJECT...]` prints the tables of docs/benchmarks.md.
 import { join } from "node:path";
 import { scratchFolder } from "../scripts/commands.mjs";
 import { besideMutmut } from "./beside-mutmut.mjs";
+import { kills } from "./kills.mjs";
 import { peers } from "./peers.mjs";
-import { checkOut, PROJECTS } from "./projects.mjs";
+import { checkOut, LARGER_PROJECTS, PROJECTS } from "./projects.mjs";
 import { pullRequest } from "./pull-request.mjs";
+import { ranking } from "./ranking.mjs";
 import { scale } from "./scale.mjs";
+import { verdicts } from "./verdicts.mjs";
 
 const folder = scratchFolder("bench-");
 process.env.MUTSIEVE_CACHE_DIR = join(folder, "cache");
+// The figures are those with no API key.
+delete process.env.GEMINI_API_KEY;
 
+const words = process.argv.slice(2);
+const projectNames = [...PROJECTS, ...LARGER_PROJECTS].map(({ name }) => name);
+
+/** Those of `items` that the command line names, or all if it names none of `names`. */
+function chosen(items, names) {
+  const namesSome = words.some((word) => names.includes(word));
+  return items.filter(({ name }) => !namesSome || words.includes(name));
+}
+
+const projects = chosen(PROJECTS, projectNames);
 let checkedOut;
 function checkouts() {
   checkedOut ??= Promise.all(
-    PROJECTS.map(async (project) => [project, await checkOut(project, folder)]),
+    projects.map(async (project) => [project, await checkOut(project, folder)]),
   );
   return checkedOut;
 }
 
-const PARTS = {
+const PARTS = Object.entries({
   mutmut: async () => besideMutmut(await checkouts()),
   scale: () => scale(folder),
   "pull-request": () => pullRequest(folder),
   peers: async () => peers(await checkouts()),
-};
+  verdicts: () =>
+    verdicts([...projects, ...chosen(LARGER_PROJECTS, projectNames)], join(folder, "verdicts")),
+  kills: () => kills(projects, join(folder, "kills")),
+  ranking: () => ranking(projects, join(folder, "ranking")),
+}).map(([name, measure]) => ({ name, measure }));
 
-const asked = process.argv.slice(2);
-const unknown = asked.find((name) => !(name in PARTS));
-if (unknown)
-  throw new Error(`There is no part "${unknown}". The parts are ${Object.keys(PARTS).join(", ")}.`);
-for (const [name, measure] of Object.entries(PARTS)) {
-  if (asked.length === 0 || asked.includes(name)) await measure();
+const partNames = PARTS.map(({ name }) => name);
+const unknown = words.find((word) => ![...partNames, ...projectNames].includes(word));
+if (unknown) {
+  throw new Error(
+    `"${unknown}" is neither a part (${partNames.join(", ")}) nor a project (${projectNames.join(", ")}).`,
+  );
 }
+for (const { measure } of chosen(PARTS, partNames)) await measure();

@@ -39,6 +39,12 @@ export const PROJECTS = [
   },
 ];
 
+/** Only their verdicts are checked. */
+export const LARGER_PROJECTS = [
+  { name: "sqlparse", version: "0.5.5", needs: [] },
+  { name: "toolz", version: "1.1.0", needs: [] },
+];
+
 /** A release's source, installed editable in its own .venv with the newest tested mutmut. */
 export async function checkOut({ name, version, needs }, folder) {
   const [downloads, root] = [join(folder, `${name}-download`), join(folder, name)];
