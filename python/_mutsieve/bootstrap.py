@@ -94,9 +94,9 @@ def start() -> None:
     control = Control(os.path.dirname(os.path.realpath(sys.prefix)))
     _guard = Guard(control)
     _arrange_path(control)
-    sys.addaudithook(_guard.audit)
+    _guard.start()
     _cache_bytecode_in_the_copy(_guard)
     if os.path.exists(control.trace_path):
-        from _mutsieve.tracing import trace_child
+        from _mutsieve.tracing.lines import trace_child
 
-        trace_child(_guard)
+        trace_child(control)

@@ -2,18 +2,21 @@
 
 import json
 import os
+from io import FileIO
 from os import close, write
 from os import open as open_descriptor
 from typing import Any
 
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT
+_encode = json.JSONEncoder().encode
+_decode = json.JSONDecoder().decode
 
 
 def is_within(path: str, folder: str) -> bool:
     return path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", os.sep)
 
 
-def append_line(path: str, *fields: object) -> None:
+def append_record(path: str, *fields: object) -> None:
     """One write for each record, so that processes cannot interleave or lose it."""
     descriptor = open_descriptor(path, _APPEND, 0o600)
     try:
@@ -22,13 +25,34 @@ def append_line(path: str, *fields: object) -> None:
         close(descriptor)
 
 
-_encode = json.JSONEncoder().encode
+class Records:
+    """Reads the records that processes append to a file, each one once."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._offset = 0
+
+    def take(self) -> list[list[Any]]:
+        with FileIO(self._path) as file:
+            file.seek(self._offset)
+            whole, newline, _ = file.readall().rpartition(b"\n")
+        self._offset += len(whole + newline)
+        return [_decode(line) for line in whole.decode().splitlines()]
+
+    def take_and_erase(self) -> list[list[Any]]:
+        """Leaves the file as if these records had never been written."""
+        offset, records = self._offset, self.take()
+        if records:
+            os.truncate(self._path, offset)
+            self._offset = offset
+        return records
 
 
 class Control:
-    """What mutsieve asks of the processes in a working copy. See `project/overlay.ts`."""
+    """What mutsieve asks of the processes in a working copy. See `workspace/working-copy.ts`."""
 
     def __init__(self, home: str) -> None:
+        self.home = home
         self.events_path = os.path.join(home, "events")
         self.trace_path = os.path.join(home, "trace")
         self.progress_path = os.path.join(home, "progress")
@@ -38,5 +62,9 @@ class Control:
         self.project: str = self.settings["project"]
         self.copy: str = self.settings["copy"]
 
-    def report(self, kind: str, detail: str = "") -> None:
-        append_line(self.events_path, kind, detail)
+    def report(self, kind: str, detail: str) -> None:
+        append_record(self.events_path, kind, detail)
+
+    def events(self) -> list[list[Any]]:
+        """All that the write guard has reported in this run."""
+        return Records(self.events_path).take()

@@ -1,7 +1,6 @@
 """Describes source files without importing them: their text, functions and statements."""
 
 import ast
-import hashlib
 import warnings
 from collections.abc import Iterator
 
@@ -61,20 +60,6 @@ def _statements(function: Function) -> Iterator[tuple[int, int, int]]:
             yield start, _header_end(node.lineno, body) if body else _last_line(node), start
 
 
-def _names(node: ast.AST) -> set[str]:
-    names: set[str] = set()
-    for child in ast.walk(node):
-        if isinstance(child, ast.Name):
-            names.add(child.id)
-        elif isinstance(child, ast.Attribute):
-            names.add(child.attr)
-        elif isinstance(child, ast.alias) and child.asname:
-            names.add(child.name)
-        elif isinstance(child, ast.Constant) and isinstance(child.value, str):
-            names.update([child.value] if child.value.isidentifier() else [])
-    return names
-
-
 def _expression_depth(function: Function) -> int:
     deepest = 0
     pending: list[tuple[ast.AST, int]] = [(function, 0)]
@@ -83,10 +68,6 @@ def _expression_depth(function: Function) -> int:
         deepest = max(deepest, depth)
         pending += ((c, depth + isinstance(c, ast.expr)) for c in ast.iter_child_nodes(node))
     return deepest
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
 
 
 def _decorators(node: Function | ast.ClassDef) -> list[str]:
@@ -115,27 +96,17 @@ def _describe(class_name: str | None, function: Function, lines: list[str]) -> M
         "docstringEndLine": _last_line(opening) if has_docstring else None,
         "decorators": _decorators(function),
         "statements": sorted(set(_statements(function))),
-        "names": sorted(_names(function)),
-        "digest": _digest("\n".join(lines[start - 1 : _last_line(function)])),
     }
 
 
-def _without_functions(module: ast.Module) -> ast.Module:
-    """Strips `module` down to what runs at import. A plain `def` runs nothing."""
-    scopes: list[ast.Module | ast.ClassDef] = [module]
-    scopes += (node for node in module.body if isinstance(node, ast.ClassDef))
-    for scope in scopes:
-        kept: list[ast.stmt] = []
-        for node in scope.body:
-            if isinstance(node, _FUNCTIONS):
-                node.body = []
-                if not node.decorator_list and not any(
-                    isinstance(child, ast.Call) for child in ast.walk(node.args)
-                ):
-                    continue
-            kept.append(node)
-        scope.body = kept
-    return module
+def _out_of_reach(body: list[ast.AST], depth: int) -> Iterator[Function]:
+    """Functions in a block or in a nested class, which mutmut leaves out."""
+    for node in body:
+        if isinstance(node, _FUNCTIONS):
+            yield from [node] if depth > 1 else []
+        elif not isinstance(node, ast.expr):
+            inner = depth + (1 if isinstance(node, ast.ClassDef) else 2)
+            yield from _out_of_reach(list(ast.iter_child_nodes(node)), inner)
 
 
 def outline(data: bytes) -> Message:
@@ -151,19 +122,14 @@ def outline(data: bytes) -> Message:
         for node in module.body
         if isinstance(node, ast.ClassDef) and node.decorator_list
     ]
-    rest = _without_functions(module)
     return {
         "text": text,
         "encoding": encoding,
         "functions": functions,
         "decoratedClasses": decorated_classes,
         "outOfReach": [
-            {"name": node.name, "line": node.lineno}
-            for node in ast.walk(rest)
-            if isinstance(node, _FUNCTIONS) and node.body
+            {"name": node.name, "line": node.lineno} for node in _out_of_reach([*module.body], 0)
         ],
-        "moduleNames": sorted(_names(rest)),
-        "moduleDigest": _digest(ast.dump(rest)),
     }
 
 

@@ -230,7 +230,7 @@ export function decideGate(
     warnings: [
       ...floorWarnings(rules),
       ...scopeWarnings(results, judged),
-      ...scoreWarnings(results, judged),
+      ...scoreWarnings(judged),
       ...(baseline ? baselineWarnings(results, baseline) : []),
     ],
     unchecked,

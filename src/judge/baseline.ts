@@ -1,169 +1,124 @@
-import { dirname } from "node:path";
-import { groupBy, unique } from "../model/collections.js";
+import { unique } from "../model/collections.js";
+import { type LoadedModule, PROCESS_SETTINGS } from "../model/structure.js";
 import type { FileUse, Suite, Test } from "../model/suite.js";
-import { unusedFile } from "../model/suite.js";
 import type { GuardEvent } from "../workspace/working-copy.js";
-import { Diagnosis } from "./diagnosis.js";
-import { type GreenRun, runGreen } from "./green-run.js";
+import { BASELINE_STAGE, type GreenRun, runGreen } from "./green-run.js";
 import { proveChildImports, proveTestImports } from "./imports-proof.js";
-import { limitsFor } from "./limits.js";
-import { linesThatDiffer, type Observation, type Observed, observe } from "./observation.js";
+import { type Observation, observe } from "./observation.js";
 import { allFinished, type Pool } from "./pool.js";
+import type { Structures } from "./structures.js";
 
-export interface Established {
+/** What one traced run with no mutant has shown. */
+export interface Baseline {
   suite: Suite;
-  uses: Map<string, FileUse>;
-  diagnosis: Diagnosis;
+  /** By path, for the files that the tests run or read. */
+  uses: ReadonlyMap<string, FileUse>;
+  modules: ReadonlyMap<string, LoadedModule>;
 }
 
 /** Their connections are made in C, where the guard does not see them. */
 const DATABASE_DRIVERS = [
-  "psycopg",
-  "psycopg2",
-  "MySQLdb",
-  "pyodbc",
-  "oracledb",
-  "cx_Oracle",
-  "mariadb",
-  "pymssql",
-  "grpc",
-  "zmq",
+  ...["psycopg", "psycopg2", "MySQLdb", "pyodbc", "oracledb", "cx_Oracle", "mariadb", "pymssql"],
 ];
-const MOST_EXAMINED_IN_REVERSE = 3;
 
 function details(events: GuardEvent[], ...kinds: GuardEvent["kind"][]): string[] {
   return unique(events.filter(({ kind }) => kinds.includes(kind)).map(({ detail }) => detail));
 }
 
-function describeSuite(
-  pool: Pool,
-  { observation, outcome, flaky, failing, untraceable }: GreenRun,
-): Suite {
+function describeTests({ observation, untraceable }: GreenRun): Test[] {
+  // A reading of the state also covers the tests before it that had none.
+  let reading = "unread";
+  return observation.tests
+    .toReversed()
+    .map(({ id, file, seconds, opaque, stateChange }) => {
+      reading = stateChange ?? reading;
+      const isOpaque = opaque || untraceable.has(id);
+      return {
+        id,
+        file,
+        seconds,
+        opaque: isOpaque || undefined,
+        stateChange: reading || undefined,
+      };
+    })
+    .reverse();
+}
+
+/** A server that the tests use and did not start, if there is one. */
+function serviceOf({ observation, outcome }: GreenRun): string | undefined {
+  const bound = details(outcome.events, "bind");
+  // With port 0 the system picks a port, which then shows only when it is connected to.
+  const isOwn = (address: string) => bound.includes(address) || bound.includes("port 0");
+  const address = details(outcome.events, "connect").find((each) => !isOwn(each));
+  return address ?? DATABASE_DRIVERS.find((name) => observation.finished?.modules[name]);
+}
+
+function describeSuite(pool: Pool, green: GreenRun): Suite {
+  const { observation, outcome, flaky, failing } = green;
   const modules = observation.finished?.modules ?? {};
+  const outside = proveTestImports(pool.workspace.project, pool.worker().copy, modules);
+  const tests = describeTests(green);
+  const writes = details(outcome.events, "created", "changed").sort();
   return {
-    tests: observation.tests.map(({ id, file, seconds, opaque }) => ({
-      id,
-      file,
-      seconds,
-      opaque: opaque || untraceable.has(id) || undefined,
-    })),
+    tests,
     flaky,
     failing,
     collectSeconds: observation.collected?.seconds ?? 0,
     peakBytes: observation.finished?.peakBytes ?? 0,
-    touched: [...observation.touched].sort(),
-    variables: [...observation.variables].sort(),
-    outsideModules: proveTestImports(pool.workspace.project, pool.worker().copy, modules),
-    writes: [],
-    usesServices:
-      details(outcome.events, "bind", "connect").length > 0 ||
-      DATABASE_DRIVERS.some((name) => name in modules),
+    touched: unique([...observation.namesOf("read", "list"), ...tests.map(({ file }) => file)]),
+    variables: observation.namesOf("variable"),
+    outsideModules: unique([...outside, ...observation.namesOf("above")]),
+    opened: observation.collected?.opened ?? [],
+    writes,
+    usesServices: writes.length > 0 || serviceOf(green) !== undefined,
   };
 }
 
-/** A path that every run wrote is allowed by itself. Where names vary, so is their folder. */
-function writtenPlaces(runs: Observed[]): string[] {
-  const written = runs.map(({ outcome }) => details(outcome.events, "created", "changed"));
-  const [first = [], ...later] = written;
-  const varying = later.flat().filter((path) => !first.includes(path));
-  return unique([...first, ...varying.map(dirname)]).sort();
+/** Drops to one job if two runs at once would meet at a server, a port or a file. */
+async function checkSharing(pool: Pool, green: GreenRun): Promise<void> {
+  const service = serviceOf(green);
+  const isDjangos = pool.hasDjango && DATABASE_DRIVERS.includes(service ?? "");
+  if (service && !isDjangos) pool.useOneJob(`every run of the tests uses ${service}`);
+  const taken = (events: GuardEvent[]) =>
+    details(events, "bind", "created", "changed").filter((each) => each !== "port 0");
+  const first = taken(green.outcome.events);
+  if (pool.jobs === 1 || first.length === 0) return;
+  // Only a second run tells a fixed name from a random one.
+  const second = taken((await observe(pool.worker(1))).outcome.events);
+  const shared = first.find((resource) => second.includes(resource));
+  if (shared !== undefined) pool.useOneJob(`every run of the tests uses ${shared}`);
 }
 
-/** Lines that other tests run when the order is reversed are behind a cache, or run on first use. */
-function markOrderSensitive(forward: Observation, reverse: Observation): void {
-  for (const [path, lines] of linesThatDiffer(forward, reverse)) {
-    const use = forward.uses.get(path) ?? unusedFile();
-    use.orderSensitive = lines.filter((line) => !use.shared.includes(line));
-    forward.uses.set(path, use);
-  }
+async function describeModules(observation: Observation, structuresOf: Structures["of"]) {
+  const paths = observation.namesOf("imported", "loaded");
+  const [described, dynamic] = [await structuresOf(paths), observation.namesOf("loaded")];
+  const values = observation.collected?.values ?? {};
+  return new Map<string, LoadedModule>(
+    [...paths, PROCESS_SETTINGS].map((path) => [
+      path,
+      {
+        structure: described.get(path),
+        isDynamic: dynamic.includes(path),
+        values: values[path] ?? {},
+      },
+    ]),
+  );
 }
 
-/** Marks the tests that failed in reverse order with how much of the suite they need before them. */
-async function markOrderDependent(
+/** Runs the suite once with no mutant, and sets the pool's limits from that. */
+export async function runBaseline(
   pool: Pool,
-  tests: Test[],
-  reverse: Observation,
-  diagnosis: Diagnosis,
-): Promise<void> {
-  const failed = new Set(reverse.failures.map(({ test }) => test));
-  const suspects = tests.filter(({ id }) => failed.has(id) || !reverse.finished);
-  for (const { id } of suspects
-    .filter((test) => failed.has(test.id))
-    .slice(0, MOST_EXAMINED_IN_REVERSE))
-    await diagnosis.checkFlaky(id);
-  for (const [file, dependent] of groupBy(suspects, (test) => test.file)) {
-    const inFile = tests.filter((test) => test.file === file).map(({ id }) => id);
-    const isEnough =
-      reverse.finished &&
-      (await pool.run(pool.worker(), "collected", { tests: inFile })).failed === undefined;
-    for (const test of dependent) test.needs = isEnough ? "file" : "suite";
-  }
-}
-
-/** Runs the suite as the mutants will be run, until that too is green. */
-async function settle(pool: Pool, diagnosis: Diagnosis, first: Observed): Promise<void> {
-  for (let run = first; run.observation.failures[0]; run = await repeatForward(pool)) {
-    await diagnosis.examine(run.observation.failures[0].test, true);
-  }
-}
-
-function repeatForward(pool: Pool): Promise<Observed> {
-  return observe(pool, pool.worker(Math.min(1, pool.jobs - 1)), "collected", {});
-}
-
-async function checkSideBySide(
-  pool: Pool,
-  diagnosis: Diagnosis,
-  suite: Suite,
-  [first, second]: Observed[],
-): Promise<void> {
-  const taken = (run: Observed | undefined) =>
-    details(run?.outcome.events ?? [], "bind", "created", "changed");
-  const shared = taken(first).find((resource) => taken(second).includes(resource));
-  if (pool.jobs > 1 && shared !== undefined)
-    await pool.useOneJob(`every run of the tests uses ${shared}`);
-  if (pool.jobs === 1 || !suite.usesServices) return;
-  const workers = pool.workers(2);
-  await allFinished(workers.map((worker) => pool.prepare(worker, "collected")));
-  const runs = await allFinished(workers.map((worker) => observe(pool, worker, "collected", {})));
-  const failure = runs.flatMap(({ observation }) => observation.failures)[0];
-  if (failure) await diagnosis.examine(failure.test, true);
-}
-
-/**
- * Runs the suite with no mutant: once traced in a new process, once as the mutants will be run, and
- * for forks once in reverse, which shows what depends on order.
- */
-export async function establishBaseline(pool: Pool, skipFailing: boolean): Promise<Established> {
-  const { project } = pool.workspace;
-  pool.context.onProgress?.({ stage: "Running the tests with no mutant" });
-  await proveChildImports(project, pool.worker().copy, pool.context);
-  const green = await runGreen(pool, skipFailing);
+  structuresOf: Structures["of"],
+  skipFailing: boolean,
+): Promise<Baseline> {
+  pool.context.onProgress?.({ stage: BASELINE_STAGE });
+  const proof = proveChildImports(pool.workspace.project, pool.worker().copy, pool.context);
+  const running = runGreen(pool, skipFailing);
+  await allFinished<unknown>([proof, running]);
+  const green = await running;
   const suite = describeSuite(pool, green);
-  pool.limits = limitsFor(project, suite);
-  const diagnosis = new Diagnosis(pool, suite.usesServices);
-
-  pool.context.onProgress?.({ stage: "Checking that the tests repeat" });
-  const runReverse = async () =>
-    pool.level === "process"
-      ? undefined
-      : observe(pool, pool.worker(), "collected", { reverse: true, trace: true });
-  const mayOverlap =
-    pool.jobs > 1 &&
-    !suite.usesServices &&
-    details(green.outcome.events, "created", "changed").length === 0;
-  const overlapping = mayOverlap ? runReverse() : undefined;
-  const forward = repeatForward(pool);
-  await allFinished<unknown>([forward, Promise.resolve(overlapping)]);
-  const runs = [green, await forward];
-  await checkSideBySide(pool, diagnosis, suite, runs);
-  await settle(pool, diagnosis, await forward);
-  const reverse = await (overlapping ?? runReverse());
-  if (reverse) {
-    markOrderSensitive(green.observation, reverse.observation);
-    await markOrderDependent(pool, suite.tests, reverse.observation, diagnosis);
-  }
-  suite.writes = writtenPlaces(runs);
-  pool.restrictWrites(suite.writes);
-  return { suite, uses: green.observation.uses, diagnosis };
+  await checkSharing(pool, green);
+  pool.adopt(suite);
+  const modules = await describeModules(green.observation, structuresOf);
+  return { suite, uses: green.observation.uses, modules };
 }

@@ -1,16 +1,21 @@
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import { digest } from "../model/digest.js";
+import type { RunRecord } from "../model/run.js";
 import type { Suite } from "../model/suite.js";
 import { ACCEPTED_FILE } from "../project/accepted-file.js";
+import { readPytestSettings } from "../project/config-files.js";
 import type { Project, ProjectFiles } from "../project/project.js";
 import { changedPaths, digestFile, isReport, type Snapshot } from "../project/snapshot.js";
-import { isWithin, readText } from "../system/files.js";
+import { isWithin, modifiedAt } from "../system/files.js";
+import type { Change } from "./impact.js";
 
 /** Formats that tests read through Python's `open`, where the baseline sees it. */
 const TEXT_FORMAT =
   /\.(md|rst|txt|json|html|svg|sarif|log|lock|png)$|^(LICEN[CS]E|CHANGELOG|AUTHORS|NOTICE)[^.]*$/i;
 const BOOKKEEPING =
   /^(\.git(hub|lab)[^/]*(\/.*)?|\.git(ignore|attributes)|\.(vscode|idea)\/.*|\.pre-commit-config\.yaml|(reports?\/)?[^/]*\.xml)$|\.egg-info\//;
+/** Raise it when stored verdicts can no longer be trusted, so that all are judged again. */
+const ENGINE = 2;
 const PYTHON_VARIABLES = [
   "PYTEST_ADDOPTS",
   "PYTEST_PLUGINS",
@@ -46,29 +51,25 @@ export function relevantChanges(
   });
 }
 
-/** The test files among `paths` that no other file imports, so that they affect only their own tests. */
-export function selfContainedTests(
-  { root, snapshot, layout }: ProjectFiles,
-  paths: string[],
-): Set<string> {
-  const sources = new Set(layout.sources);
-  const others =
-    paths.length === 0
-      ? []
-      : Object.keys(snapshot).filter((path) => path.endsWith(".py") && !sources.has(path));
-  const imports = others.map((path) => ({
-    path,
-    text: (
-      readText(join(root, path))?.match(/^\s*(from|import|pytest_plugins)\b(.*\([^)]*\)|.*)/gm) ??
-      []
-    ).join("\n"),
-  }));
-  const isImported = (path: string) =>
-    imports.some(
-      (other) =>
-        other.path !== path && other.text.split(/[^\p{L}\p{N}_]+/u).includes(basename(path, ".py")),
-    );
-  return new Set(paths.filter((path) => !isImported(path)));
+/** A new file of any kind may be one that the tests look for. Only a new baseline can tell. */
+export function changesToAssess(
+  before: Snapshot,
+  project: ProjectFiles,
+  touched: readonly string[],
+): Change["paths"] {
+  const { snapshot } = project;
+  const kindOf = (path: string) =>
+    path in before ? (path in snapshot ? "edited" : "removed") : "added";
+  const added = changedPaths(before, snapshot).filter(
+    (path) => kindOf(path) === "added" && !isReport(path, snapshot) && path !== ACCEPTED_FILE,
+  );
+  const paths = relevantChanges(before, project, [...touched, ...added]);
+  return new Map(paths.map((path) => [path, kindOf(path)]));
+}
+
+/** Such a file is not copied, so after an edit during a run nobody knows which version was used. */
+function outsideDigest(path: string, startedAt: string): string {
+  return (modifiedAt(path) ?? 0) > Date.parse(startedAt) ? `edited ${startedAt}` : digestFile(path);
 }
 
 /** A digest of all that decides verdicts besides the project's own files. It holds no path. */
@@ -76,19 +77,23 @@ export function setupDigest(
   project: Project,
   suite: Pick<Suite, "variables" | "outsideModules">,
   pytestArguments: string[],
-  skipFailing: boolean,
+  { skipFailing, startedAt }: Pick<RunRecord, "skipFailing" | "startedAt">,
 ): string {
   const { interpreter, settings } = project;
   const variables = [...PYTHON_VARIABLES, ...suite.variables].filter(
     (name) => !INCIDENTAL_VARIABLES.test(name),
   );
   return digest(
+    ENGINE,
+    readPytestSettings(project.root),
+    project.mutmutSettings.onlyCoveredLines,
+    settings.do_not_copy,
     interpreter.version,
     [...interpreter.packages].sort(),
     pytestArguments,
     skipFailing,
     [settings.timeout_multiplier, settings.timeout_constant, settings.memory_limit_mb],
     variables.map((name) => [name, process.env[name]]),
-    suite.outsideModules.map(digestFile),
+    suite.outsideModules.map((path) => outsideDigest(path, startedAt)),
   );
 }

@@ -1,150 +1,111 @@
-import { digest } from "../model/digest.js";
 import type { Suite } from "../model/suite.js";
+import { checkCache } from "../system/faults.js";
+import { UnreliableTest } from "./diagnosis.js";
 import { limitsFor } from "./limits.js";
+import type { Outcome } from "./outcome.js";
 import type { Pool } from "./pool.js";
-import type { Level, Trial } from "./protocol.js";
-import type { Files, Outcome, Worker } from "./worker.js";
+import type { Timeline } from "./timeline.js";
+import { unlessStreamEnded, type Worker } from "./worker.js";
 
-/** A test misbehaved with no mutant to blame. Judging stops until that is understood. */
-export class Unsteady extends Error {
-  constructor(
-    readonly test: string,
-    readonly seenFailing: boolean,
-  ) {
-    super(`${test} is unsteady`);
-  }
-}
-
+/** One way to run a mutant, and the same way with no mutant. */
 export interface Attempt {
-  level: Level;
-  trial: Trial;
+  /** Names the starting point, so that attempts from it share their controls. */
+  start: string;
+  /** The position of its first test. Absent if it begins before collection. */
+  from?: number;
+  isFork: boolean;
+  /** Nothing outside the copy can change the outcome, so a control that has passed stays good. */
+  isIsolated: boolean;
+  run(worker: Worker): Promise<Outcome>;
+  /** Runs as far as the test at a position, or to the end. */
+  control(worker: Worker, until: number | undefined): Promise<Outcome>;
 }
 
-export type Finding =
-  /** The tests failed or hung, and the mutant is the cause. */
-  | { kind: "detected"; outcome: Outcome; isIntermittent: boolean }
-  | { kind: "passed"; outcome: Outcome }
-  /** These tests cannot tell: they fail without the mutant too, or it could not be swapped in. */
-  | { kind: "inconclusive"; isRefused: boolean };
+export interface Confirmed extends Outcome {
+  isIntermittent: boolean;
+}
 
-/** A passing control stands for this many times its own length, so controls cost a tenth at most. */
+/** Where it is not isolated, a whole run stands for this many times its own length. */
 const VALID_FOR = { factor: 10, leastSeconds: 5 };
-const RECHECKED_UP_TO_SECONDS = 0.05;
-const TRIED_IN_A_USED_FORK = 6;
 const SLOWER = { factor: 3, seconds: 1, widening: 3, most: 81 };
 
-/** Runs a mutant, and credits it with a failure only if the same tests pass without it. */
+/** Credits a mutant with a failure only if the same run passes without it. */
 export class Controls {
-  /** Whether any kill rests on a control that ran at another time. */
-  hasReliedOnMemory = false;
-  private readonly passed = new Map<string, { outcome: Outcome; until: number }>();
+  /** Whether a kill rests on an earlier control, and no whole run has passed since. */
+  hasUncheckedKills = false;
+  private readonly passed = new Map<string, { until: number; expires: number }>();
+  /** Tests that have failed twice with one mutant. */
   private readonly proven = new Set<string>();
-  private readonly seconds: Map<string, number>;
   private slowdown = 1;
 
   constructor(
     private readonly pool: Pool,
     private readonly suite: Suite,
-    private readonly steady: ReadonlySet<string> = new Set(),
-  ) {
-    this.seconds = new Map(suite.tests.map(({ id, seconds }) => [id, seconds]));
-  }
+    private readonly timeline: Timeline,
+    private readonly reliable: ReadonlySet<string>,
+  ) {}
 
   forget(): void {
     this.passed.clear();
   }
 
-  /** The same attempt with no mutant. */
-  async control(worker: Worker, { level, trial }: Attempt, mustBeNew = false): Promise<Outcome> {
-    const { swap, trusted, stay, ...plain } = trial;
-    // A digest of state holds paths, so it means something only to the worker that made it.
-    const key = digest(level, plain, trial.compareState && worker.pristineState);
-    const known = this.passed.get(key);
-    if (known && !mustBeNew && (trial.compareState || performance.now() < known.until))
-      return known.outcome;
-    const outcome = await this.pool.run(worker, level, plain);
-    if (outcome.failed !== undefined) this.forget();
-    else {
-      const validSeconds = Math.max(VALID_FOR.leastSeconds, VALID_FOR.factor * outcome.seconds);
-      this.passed.set(key, { outcome, until: performance.now() + 1000 * validSeconds });
+  /** Runs an attempt with no mutant, and throws unless it passes. */
+  async control(worker: Worker, attempt: Attempt, until: number | undefined): Promise<Outcome> {
+    const outcome = await attempt.control(worker, until);
+    if (this.widenIfSlow(outcome, attempt, until)) return this.control(worker, attempt, until);
+    if (outcome.failed !== undefined) {
+      const fails = async (other: Worker) =>
+        (await attempt.control(other, until).catch(unlessStreamEnded))?.code !== 0;
+      throw new UnreliableTest(outcome.failed, true, attempt.isFork ? fails : undefined);
     }
+    const seconds = Math.max(VALID_FOR.leastSeconds, VALID_FOR.factor * outcome.seconds);
+    const isBrief = attempt.from === undefined ? seconds * 1000 : 0;
+    const known = attempt.isIsolated ? (this.passed.get(attempt.start)?.until ?? -1) : -1;
+    this.passed.set(attempt.start, {
+      until: Math.max(known, outcome.reached ?? Number.POSITIVE_INFINITY),
+      expires: attempt.isIsolated ? Number.POSITIVE_INFINITY : performance.now() + isBrief,
+    });
     return outcome;
   }
 
-  private isSlow(test: string): boolean {
-    return (this.seconds.get(test) ?? 0) > RECHECKED_UP_TO_SECONDS;
-  }
-
-  /**
-   * Tries the first few tests in a fork that has judged other mutants, which costs far less than a
-   * new one. Only a confirmed kill counts there: what those trials left in other libraries' state
-   * could make a test pass.
-   */
-  private async killInUsedFork(
-    worker: Worker,
-    { level, trial }: Attempt,
-    files: Files,
-  ): Promise<Outcome | undefined> {
-    const tests = trial.tests?.slice(0, TRIED_IN_A_USED_FORK).filter((test) => !this.isSlow(test));
-    if (!trial.stay || !worker.hasUsedFork || !tests?.length) return undefined;
-    const outcome = await this.pool.run(
-      worker,
-      level,
-      { tests, swap: trial.swap, stay: true, reuse: true },
-      { files },
-    );
-    return outcome.recheck === "confirmed" || outcome.timedOut ? outcome : undefined;
-  }
-
-  async attempt(worker: Worker, attempt: Attempt, files: Files): Promise<Finding> {
-    const isTrusted = (test: string) => this.proven.has(test) && this.isSlow(test);
-    const trusted =
-      attempt.trial.swap && (attempt.trial.tests ?? [...this.proven]).filter(isTrusted);
-    const run = () =>
-      this.pool.run(worker, attempt.level, { ...attempt.trial, trusted }, { files });
-    const outcome = (await this.killInUsedFork(worker, attempt, files)) ?? (await run());
-    const test = outcome.failed;
-    if (outcome.refused !== undefined) return { kind: "inconclusive", isRefused: true };
-    if (test === undefined) return { kind: "passed", outcome };
-    let isIntermittent = false;
-    if (outcome.recheck !== "confirmed") {
-      const isSuspect = outcome.recheck !== undefined || outcome.timedOut;
-      const shortened = upTo(attempt, test);
-      const control = await this.control(worker, shortened, isSuspect);
-      this.hasReliedOnMemory ||= !isSuspect;
-      if (outcome.timedOut && this.widenIfSlow(control, shortened))
-        return this.attempt(worker, attempt, files);
-      if (control.failed !== undefined) {
-        if (attempt.trial.tests || attempt.trial.onlyCollect)
-          return { kind: "inconclusive", isRefused: false };
-        throw new Unsteady(control.failed, true);
-      }
-      if (!outcome.timedOut && (isSuspect || !this.proven.has(test)))
-        isIntermittent = (await run()).failed === undefined;
-      if (isIntermittent && !this.steady.has(test)) throw new Unsteady(test, false);
-    }
-    if (!isIntermittent) this.proven.add(test);
-    return { kind: "detected", outcome, isIntermittent };
-  }
-
-  /** Widens the limits if the tests are now much slower than they were, even with no mutant. */
-  private widenIfSlow(control: Outcome, { level, trial }: Attempt): boolean {
-    const tests = trial.tests ?? [...this.seconds.keys()];
-    const start =
-      level === "collected" && this.pool.level === level ? 0 : this.suite.collectSeconds;
-    const usual = tests.reduce((sum, test) => sum + (this.seconds.get(test) ?? 0), start);
-    const hasSlowed =
-      control.timedOut ||
-      control.seconds > this.slowdown * (SLOWER.factor * usual + SLOWER.seconds);
-    if (!hasSlowed || this.slowdown >= SLOWER.most) return false;
-    this.slowdown *= SLOWER.widening;
-    this.pool.limits = limitsFor(this.pool.workspace.project, this.suite, this.slowdown);
+  private isControlled({ start, from }: Attempt, until = Number.POSITIVE_INFINITY): boolean {
+    const known = this.passed.get(start);
+    if (!known || known.until < until || performance.now() >= known.expires) return false;
+    this.hasUncheckedKills ||= from === undefined;
     return true;
   }
-}
 
-/** An attempt as far as the test that failed. */
-function upTo({ level, trial: { compareState, stay, ...trial } }: Attempt, test: string): Attempt {
-  const end = trial.onlyCollect ? 0 : (trial.tests?.indexOf(test) ?? -1) + 1;
-  return { level, trial: end > 0 ? { ...trial, tests: trial.tests?.slice(0, end) } : trial };
+  /** With `isSurprising`, no earlier control will do. */
+  async confirm(worker: Worker, attempt: Attempt, isSurprising = false): Promise<Confirmed> {
+    const outcome = await attempt.run(worker);
+    const { failed: test, ending, repeats } = outcome;
+    if (test === undefined) return { ...outcome, isIntermittent: false };
+    if (ending !== "assertion") checkCache(this.pool.workspace.folder);
+    const [until, slowdown] = [this.timeline.endOfFailure(outcome), this.slowdown];
+    const isSuspect = isSurprising || ending === "timeout" || repeats === false;
+    if (isSuspect || !this.isControlled(attempt, until)) await this.control(worker, attempt, until);
+    if (ending === "timeout") {
+      if (this.slowdown > slowdown) return this.confirm(worker, attempt);
+      return { ...outcome, isIntermittent: false };
+    }
+    const needsRepeat = repeats === false || (repeats === undefined && !this.proven.has(test));
+    const isIntermittent = needsRepeat && (await attempt.run(worker)).failed === undefined;
+    if (isIntermittent && !this.reliable.has(test)) throw new UnreliableTest(test, false);
+    if (!isIntermittent) this.proven.add(test);
+    return { ...outcome, isIntermittent };
+  }
+
+  /** Widens the limits if the tests are now much slower than they were. True if that ended this run. */
+  private widenIfSlow(control: Outcome, { from }: Attempt, until: number | undefined): boolean {
+    const start = from === undefined ? this.suite.collectSeconds : 0;
+    const usual = start + this.timeline.seconds(from ?? 0, until);
+    const isOutOfTime = control.ending === "timeout" && !control.wasIdle;
+    const isSlow =
+      control.failed === undefined &&
+      control.seconds > this.slowdown * (SLOWER.factor * usual + SLOWER.seconds);
+    if (!(isOutOfTime || isSlow) || this.slowdown >= SLOWER.most) return false;
+    this.slowdown *= SLOWER.widening;
+    this.pool.limits = limitsFor(this.pool.workspace.project, this.suite, this.slowdown);
+    return isOutOfTime;
+  }
 }

@@ -1,124 +1,115 @@
 import { ExitCode, MutsieveError } from "../model/errors.js";
-import { testsFail } from "./green-run.js";
-import { observe } from "./observation.js";
+import { failingSuite } from "./failing-suite.js";
+import { type Observed, observe } from "./observation.js";
 import { allFinished, type Pool } from "./pool.js";
-import type { Level, Trial } from "./protocol.js";
+import type { Selection } from "./protocol.js";
 import type { Worker } from "./worker.js";
 
-const REPEATS = { alone: 8, inSuite: 2, sideBySide: 3 };
+const REPEATS = { alone: 6, inSuite: 2, sideBySide: 3 };
 const MOST_DIAGNOSES_OF_ONE_TEST = 8;
+
+/** A test misbehaved with no mutant to blame. Judging stops until that is understood. */
+export class UnreliableTest extends Error {
+  constructor(
+    /** Empty for the run as a whole. */
+    readonly test: string,
+    /** False when it only gave two outcomes with one mutant. */
+    readonly seenFailing: boolean,
+    /** For a failure in a fork: tries that again, and tells whether it fails. */
+    readonly failsInFork?: (worker: Worker) => Promise<boolean>,
+  ) {
+    super(`${test} is unreliable`);
+  }
+}
+
+function failuresOf({ observation }: Observed, test: string) {
+  return observation.failures.filter(
+    (each) => [each.test, test].includes("") || each.test === test,
+  );
+}
 
 /** Finds out why a test failed where it should have passed, and changes the pool to suit. */
 export class Diagnosis {
   readonly flaky: string[] = [];
   /** Tests that were suspected, and never failed without a mutant. */
-  readonly steady = new Set<string>();
+  readonly reliable = new Set<string>();
   private readonly offences = new Map<string, number>();
+  private lastFailure: Observed | undefined;
 
-  constructor(
-    private readonly pool: Pool,
-    private readonly usesServices: boolean,
-  ) {}
+  constructor(private readonly pool: Pool) {}
 
-  private async fails(worker: Worker, level: Level, test: string, trial: Trial): Promise<boolean> {
-    const { observation } = await observe(this.pool, worker, level, trial);
-    return observation.failures.some(
-      (failure) => failure.test === test || test === "" || failure.test === "",
-    );
+  private async fails(worker: Worker, test: string, selection: Selection): Promise<boolean> {
+    const run = await observe(worker, selection, { files: new Map() });
+    if (failuresOf(run, test).length > 0) this.lastFailure = run;
+    return this.lastFailure === run;
   }
 
-  private async countFailures(
-    level: Level,
-    test: string,
-    trial: Trial,
-    repeats: number,
-  ): Promise<number> {
+  private async shareOfFailures(test: string, selection: Selection, runs: number): Promise<number> {
     let failures = 0;
-    for (let run = 0; run < repeats; run++)
-      failures += Number(await this.fails(this.pool.worker(), level, test, trial));
-    return failures;
+    for (let run = 1; run <= runs; run++) {
+      failures += Number(await this.fails(this.pool.worker(), test, selection));
+      if (failures > 0 && failures < run) return failures / run;
+    }
+    return failures / runs;
   }
 
-  private async failsSideBySide(test: string, trial: Trial): Promise<boolean> {
-    const workers = this.pool.workers();
-    await allFinished(workers.map((worker) => this.pool.prepare(worker, "collected")));
-    for (let run = 0; run < REPEATS.sideBySide; run++) {
-      const failures = await allFinished(
-        workers.map((worker) => this.fails(worker, "collected", test, trial)),
-      );
-      if (failures.includes(true)) return true;
+  private async failsSideBySide(test: string, selection: Selection): Promise<boolean> {
+    for (let run = 0; run < REPEATS.sideBySide && this.pool.jobs > 1; run++) {
+      const runs = this.pool.workers().map((worker) => this.fails(worker, test, selection));
+      if ((await allFinished(runs)).includes(true)) return true;
     }
     return false;
   }
 
   private markFlaky(test: string): void {
-    if (test === "") throw this.unreliable(test);
+    if (!test.includes("::")) throw this.tooUnreliable(test);
     this.flaky.push(test);
     this.pool.skip.add(test);
   }
 
-  private unreliable(test: string): MutsieveError {
-    return new MutsieveError(
-      `${test || "pytest"} keeps failing now and then with no mutant.`,
-      "Make it reliable, or leave it out with `-- --deselect TEST`. Finished verdicts are kept.",
-      ExitCode.TestsFail,
-    );
+  private failing(test: string, fix: string): MutsieveError | undefined {
+    const run = this.lastFailure;
+    return run && failingSuite(this.pool, run, failuresOf(run, test), fix);
   }
 
-  /** Whether a test gives both outcomes when run alone. It is then left out from now on. */
-  async checkFlaky(test: string): Promise<"flaky" | "passes" | "fails"> {
-    if (!test.includes("::")) return "fails";
-    const failures = await this.countFailures(
-      "collected",
-      test,
-      { tests: [test], onlyCollect: [test] },
-      REPEATS.alone,
-    );
-    if (failures === 0 || failures === REPEATS.alone) return failures ? "fails" : "passes";
-    this.markFlaky(test);
-    return "flaky";
+  private tooUnreliable(test: string): MutsieveError {
+    const fix =
+      "It fails only now and then. Make it reliable, or leave it out with `-- --deselect TEST`. Finished verdicts are kept.";
+    const problem = `${test || "pytest"} has failed with no mutant.`;
+    return this.failing(test, fix) ?? new MutsieveError(problem, fix, ExitCode.TestsFail);
   }
 
-  /** Nothing else may be running. `seenFailing` is false when it only gave two outcomes with one mutant. */
-  async examine(test: string, seenFailing: boolean): Promise<void> {
-    this.pool.context.onProgress?.({ stage: `Checking ${test || "the suite"} with no mutant` });
+  /** Nothing else may be running. It throws if the suite now always fails. */
+  async examine({ test, seenFailing, failsInFork }: UnreliableTest): Promise<void> {
+    const { pool } = this;
+    const name = test || "the suite";
+    pool.context.onProgress?.({ stage: `Checking ${name} with no mutant` });
     const offences = (this.offences.get(test) ?? 0) + 1;
     this.offences.set(test, offences);
-    if (offences > MOST_DIAGNOSES_OF_ONE_TEST) throw this.unreliable(test);
-    if (this.pool.skip.has(test)) return;
-    await this.pool.stop(); // A mutant may have damaged what a zygote holds.
-    const alone = await this.checkFlaky(test);
-    if (alone === "flaky") return;
-    if (alone === "fails" || seenFailing) {
-      const failures = await this.countFailures("collected", test, {}, REPEATS.inSuite);
-      if (failures === REPEATS.inSuite) return this.examineFailing(test);
-      if (failures > 0) return this.markFlaky(test);
-    }
-    const trial = alone === "passes" ? { tests: [test], onlyCollect: [test] } : {};
-    if (
-      this.pool.jobs > 1 &&
-      ((seenFailing && this.usesServices) || (await this.failsSideBySide(test, trial)))
-    ) {
-      await this.pool.useOneJob(
-        `${test || "the suite"} passes alone and fails when two runs overlap, so they share something such as a database or a port`,
-      );
-    } else if (!seenFailing) this.steady.add(test);
-    else if (offences > 1) this.markFlaky(test);
-  }
-
-  /** It fails every time now: because of the fork, or because the suite has gone red. */
-  private async examineFailing(test: string): Promise<void> {
-    const { observation } = await observe(this.pool, this.pool.worker(), "process", {
-      explain: true,
-    });
-    const failures = observation.failures.filter((failure) => failure.test === test || test === "");
-    if (failures.length > 0) {
-      throw testsFail(
-        failures,
+    if (offences > MOST_DIAGNOSES_OF_ONE_TEST) throw this.tooUnreliable(test);
+    if (pool.skip.has(test)) return;
+    const alone = { only: [test] };
+    const failsAlone = test.includes("::")
+      ? await this.shareOfFailures(test, alone, REPEATS.alone)
+      : 1;
+    if (failsAlone > 0 && failsAlone < 1) return this.markFlaky(test);
+    const failsInSuite =
+      failsAlone || seenFailing ? await this.shareOfFailures(test, {}, REPEATS.inSuite) : 0;
+    if (failsInSuite === 1) {
+      throw this.failing(
+        test,
         "It passed when this run began, so something outside the working copy has changed, such as a database. Put that right and run again: verdicts that it did not decide are kept.",
       );
     }
-    if (this.pool.level === "process") this.markFlaky(test);
-    else this.pool.stepBack(`${test || "the suite"} passes in a new process and fails in a fork`);
+    if (failsInSuite > 0) return this.markFlaky(test);
+    if (await failsInFork?.(pool.worker()))
+      return pool.stepBack(`${name} passes in a new process and fails in a fork`);
+    if (await this.failsSideBySide(test, failsAlone ? {} : alone)) {
+      pool.useOneJob(
+        `${name} passes alone and fails when two runs overlap, so they share something such as a database or a port`,
+      );
+    } else if (!seenFailing) this.reliable.add(test);
+    else if (offences > 1 && pool.jobs > 1) pool.useOneJob(`${name} fails now and then`);
+    else if (offences > 1) this.markFlaky(test);
   }
 }

@@ -1,14 +1,13 @@
-import { ExitCode, MutsieveError } from "../model/errors.js";
-import { listed, plural, quotedTail } from "../model/wording.js";
-import { type Failure, type Observed, observe } from "./observation.js";
+import { brokenSuite, NoTestsError } from "./failing-suite.js";
+import { type Observed, type ObserveRequest, observe } from "./observation.js";
 import type { Pool } from "./pool.js";
-import type { Reply, Trial } from "./protocol.js";
+import type { Reply } from "./protocol.js";
 
+export const BASELINE_STAGE = "Running the tests with no mutant";
 const MOST_ROUNDS = 6;
 const REPEATS = 3;
 /** With more failures than this, the suite is broken, not flaky. */
 const MOST_REPEATED = 20;
-const PYTEST_USAGE_ERROR = 4;
 
 export interface GreenRun extends Observed {
   flaky: string[];
@@ -17,103 +16,24 @@ export interface GreenRun extends Observed {
   untraceable: Set<string>;
 }
 
-export function testsFail(failures: Failure[], fix: string): MutsieveError {
-  const names = failures.map(({ test }) => test).filter(Boolean);
-  const heading =
-    names.length > 0
-      ? `${plural(names.length, "test fails", "tests fail")} with no mutant: ${listed(names, 20)}`
-      : "pytest fails with no mutant.";
-  return new MutsieveError(
-    `${heading}\n${quotedTail(failures[0]?.message ?? "", 20)}`,
-    fix,
-    ExitCode.TestsFail,
-  );
-}
-
-function brokenSuite({ observation: { failures }, outcome }: Observed): MutsieveError {
-  if (outcome.code === PYTEST_USAGE_ERROR && !outcome.output.includes("conftest")) {
-    return new MutsieveError(
-      `pytest refused its arguments or settings:\n${quotedTail(outcome.output, 10)}`,
-      "Correct them, or install the plugin that they belong to.",
-    );
-  }
-  const lacksModule = failures.some(({ message }) => message.includes("ModuleNotFoundError"));
-  const canSkip = failures.every(({ test }) => test !== "");
-  const fix = lacksModule
-    ? "Install the project's dependencies, or name its environment with --venv"
-    : "Fix that first (`mutsieve test` shows the failures in full)";
-  return testsFail(
-    failures,
-    canSkip ? `${fix}, or pass --skip-failing to go on without these tests.` : `${fix}.`,
-  );
-}
-
-export class NoTestsError extends MutsieveError {
-  constructor() {
-    super(
-      "pytest found no tests to run in this project.",
-      "Add tests (files named test_*.py), or say where they are: `mutsieve run -- PATH`, or pytest_args under [tool.mutsieve].",
-    );
-  }
-}
+type Kind = "failing" | "flaky" | "untraceable";
+type Run = (request: ObserveRequest) => Promise<Observed>;
 
 const failedTests = ({ observation }: Observed) =>
   new Set(observation.failures.map(({ test }) => test));
 
-/** Runs the suite with no mutant in a new process, traced, until it is green or known to be red. */
-export async function runGreen(pool: Pool, skipFailing: boolean): Promise<GreenRun> {
-  const found: Omit<GreenRun, keyof Observed> = { flaky: [], failing: [], untraceable: new Set() };
-  const run = (trial: Trial) =>
-    observe(pool, pool.worker(), "process", trial, { onReply: progressOf(pool) });
-  for (let round = 1; ; round++) {
-    const traced = await run({ trace: true, explain: true });
-    const refused = traced.outcome.events
-      .filter(({ kind }) => kind === "denied")
-      .map(({ detail }) => detail);
-    if (pool.workspace.unshare(refused)) continue;
-    const suspects = [...failedTests(traced)].filter((test) => !found.untraceable.has(test));
-    if (suspects.length === 0) {
-      if (traced.observation.tests.every(({ outcome }) => outcome === "skipped"))
-        throw new NoTestsError();
-      return { ...traced, ...found };
-    }
-    if (suspects.includes("") || round > MOST_ROUNDS) throw brokenSuite(traced);
-    const plain = await run({ explain: true });
-    const kinds = await classify(suspects, plain, run);
-    const red = plain.observation.failures.filter(({ test }) => kinds.get(test) === "failing");
-    if (red.length > 0 && !skipFailing) {
-      plain.observation.failures.splice(0, Number.POSITIVE_INFINITY, ...red);
-      throw brokenSuite(plain);
-    }
-    for (const [test, kind] of kinds) {
-      if (kind === "untraceable") found.untraceable.add(test);
-      else {
-        found[kind].push(test);
-        pool.skip.add(test);
-      }
-    }
-  }
-}
-
-type Kind = "failing" | "flaky" | "untraceable";
-
-async function classify(
-  suspects: string[],
-  plain: Observed,
-  run: (trial: Trial) => Promise<Observed>,
-): Promise<Map<string, Kind>> {
+/** Why each of these failed in a traced run. `plain` is a run with no tracing. */
+async function classify(suspects: string[], plain: Observed, run: Run): Promise<Map<string, Kind>> {
   const failsPlain = failedTests(plain);
-  failsPlain.delete("");
   const kinds = new Map<string, Kind>([...failsPlain].map((test) => [test, "flaky"]));
+  if (failsPlain.has("")) kinds.set("", "failing");
   for (const test of suspects) kinds.set(test, failsPlain.has(test) ? "failing" : "untraceable");
   for (const kind of ["failing", "untraceable"]) {
     const tests = suspects.filter((test) => kinds.get(test) === kind && test.includes("::"));
     if (tests.length === 0 || tests.length > MOST_REPEATED) continue;
     const repeats: Set<string>[] = [];
     while (repeats.length < REPEATS)
-      repeats.push(
-        failedTests(await run({ tests, onlyCollect: tests, trace: kind === "untraceable" })),
-      );
+      repeats.push(failedTests(await run({ only: tests, trace: kind === "untraceable" })));
     for (const test of tests) {
       const failures = repeats.filter((failed) => failed.has(test)).length;
       // One that always passes alone, and always fails in the suite, is broken by another test.
@@ -124,9 +44,41 @@ async function classify(
 }
 
 function progressOf({ context }: Pool): (reply: Reply) => void {
-  const progress = { stage: "Running the tests with no mutant", done: 0, total: 0 };
+  const progress = { stage: BASELINE_STAGE, done: 0, total: 0 };
   return (reply) => {
     if (reply.type === "collected") progress.total = reply.count;
     if (reply.type === "test") context.onProgress?.({ ...progress, done: ++progress.done });
   };
+}
+
+/** Runs the suite with no mutant in a new process, traced, until it passes or is known to fail. */
+export async function runGreen(pool: Pool, skipFailing: boolean): Promise<GreenRun> {
+  const found: Omit<GreenRun, keyof Observed> = { flaky: [], failing: [], untraceable: new Set() };
+  const run: Run = (request) => observe(pool.worker(), request, { onReply: progressOf(pool) });
+  for (let round = 1; ; round++) {
+    const traced = await run({ trace: true });
+    const { tests, finished, failures } = traced.observation;
+    const refused = traced.outcome.events.filter(({ kind }) => kind === "denied");
+    if (pool.workspace.unshare(refused.map(({ detail }) => detail))) continue;
+    const suspects = [...failedTests(traced)].filter((test) => !found.untraceable.has(test));
+    if (suspects.length === 0 && finished) {
+      if (tests.every(({ outcome }) => outcome === "skipped")) throw new NoTestsError();
+      return { ...traced, ...found };
+    }
+    const hasNotBegun = suspects.includes("") && tests.length === 0;
+    if (hasNotBegun || round > MOST_ROUNDS) throw brokenSuite(pool, traced, failures);
+    const plain = await run({});
+    const kinds = await classify(suspects, plain, run);
+    const red = plain.observation.failures.filter(({ test }) => kinds.get(test) === "failing");
+    // A hook of the project's may let the run pass all the same.
+    const isRefused = plain.outcome.code !== 0 && !skipFailing;
+    if (red.some(({ test }) => isRefused || test === "")) throw brokenSuite(pool, plain, red);
+    for (const [test, kind] of kinds) {
+      if (kind === "untraceable") found.untraceable.add(test);
+      else {
+        found[kind].push(test);
+        pool.skip.add(test);
+      }
+    }
+  }
 }

@@ -10,7 +10,7 @@ import { cacheRoot } from "../system/cache.js";
 import { isWithin } from "../system/files.js";
 import { askHelper } from "../system/helper.js";
 import { HELPERS_FOLDER } from "../system/process.js";
-import type { WorkingCopy } from "../workspace/working-copy.js";
+import { resolved, type WorkingCopy } from "../workspace/working-copy.js";
 
 const placesSchema = z.object({ places: z.record(z.string(), z.array(z.string())) });
 
@@ -23,7 +23,7 @@ function notFromCopy(module: string, place: string, who: string): MutsieveError 
 
 function isInProject({ root, tree, interpreter }: Project, path: string): boolean {
   const elsewhere = [...tree.environments, ...interpreter.siteFolders, cacheRoot(), HELPERS_FOLDER];
-  return isWithin(path, root) && !elsewhere.some((folder) => isWithin(path, folder));
+  return isWithin(path, root) && !resolved(elsewhere).some((folder) => isWithin(path, folder));
 }
 
 /** Throws unless a child process with no environment variables would import from the copy. */
@@ -58,6 +58,8 @@ export function proveTestImports(
     layout.sources.map((path) => importName(layout, path)).filter((name) => name.includes(".")),
   );
   const standardLibrary = dirname(modules.os ?? interpreter.baseExecutable);
+  const siteFolders = resolved(interpreter.siteFolders);
+  const own = resolved([cacheRoot(), HELPERS_FOLDER, copy.temporary]);
   const outside: string[] = [];
   for (const [module, path] of Object.entries(modules)) {
     if (
@@ -65,13 +67,12 @@ export function proveTestImports(
       (isWithin(path, standardLibrary) && !path.includes("site-packages"))
     )
       continue;
-    const isInstalled = interpreter.siteFolders.some((folder) => isWithin(path, folder));
+    const isInstalled = siteFolders.some((folder) => isWithin(path, folder));
     if (isInstalled && ours.has(module)) throw notFromCopy(module, path, "The tests");
     if (isInstalled || !path.startsWith("/") || !existsSync(path)) continue;
     const real = realpathSync(path);
     if (isInProject(project, real)) throw notFromCopy(module, path, "The tests");
-    if (![cacheRoot(), HELPERS_FOLDER, copy.temporary].some((folder) => isWithin(real, folder)))
-      outside.push(real);
+    if (!own.some((folder) => isWithin(real, folder))) outside.push(real);
   }
   return unique(outside).sort();
 }

@@ -1,207 +1,147 @@
-import type { Mutant, Verdict } from "../model/mutant.js";
-import type { Test } from "../model/suite.js";
-import type { Sources } from "../store/sources.js";
-import type { Attempt, Controls, Finding } from "./controls.js";
-import { Killers } from "./killers.js";
-import { mutatedFile, swapFor } from "./mutation.js";
+import { isDetected, type Mutant, type Runner } from "../model/mutant.js";
+import { Sources } from "../store/sources.js";
+import type { Store } from "../store/store.js";
+import { checkCache } from "../system/faults.js";
+import { fromTest, inNewProcess } from "./attempts.js";
+import type { Baseline } from "./baseline.js";
+import { Controls } from "./controls.js";
+import { Diagnosis, UnreliableTest } from "./diagnosis.js";
+import { ForkRunner, type Parts } from "./fork-runner.js";
+import { mutatedFiles } from "./mutation.js";
 import type { Pool } from "./pool.js";
-import type { Coverage, Reach } from "./reach.js";
-import type { Files, Outcome, Worker } from "./worker.js";
+import { Coverage } from "./reach.js";
+import { Timeline } from "./timeline.js";
+import { TraceBuilder } from "./trace.js";
+import { Verdicts } from "./verdicts.js";
+import { StreamEnded, unlessStreamEnded, type Worker } from "./worker.js";
 
-/** A suite this quick is simply run whole for a mutant that passes its own tests. */
-const QUICK_SUITE_SECONDS = 0.05;
-/** Each test function that is tried costs the naming of all its cases. */
-const GUESSED_AT_IMPORT = { functions: 4, casesOfEach: 12 };
-
-interface Case {
-  worker: Worker;
-  mutant: Mutant;
-  reach: Reach;
-  files: Files;
-}
-
-function noteOn({ events }: Outcome, isIntermittent: boolean): string | undefined {
-  const refused = events.find(({ kind }) => kind === "denied");
-  const notes = [
-    refused && `The write guard refused a change to ${refused.detail}.`,
-    isIntermittent && "The test does not catch it every time.",
-  ];
-  return notes.filter(Boolean).join(" ") || undefined;
-}
-
-export function verdictFrom(
-  finding: Exclude<Finding, { kind: "inconclusive" }>,
-  { level, trial }: Attempt,
-  isCovered: boolean,
-): Verdict {
-  const { outcome } = finding;
-  const common = {
-    runner: level === "process" ? "fresh" : "fast",
-    wholeSuite: !trial.tests && !trial.onlyCollect,
-  } as const;
-  if (finding.kind === "passed")
-    return {
-      ...common,
-      status: isCovered ? "survived" : "noCoverage",
-      note: noteOn(outcome, false),
-    };
-  const status = outcome.timedOut ? "timeout" : "killed";
-  return {
-    ...common,
-    status,
-    killedBy: outcome.failed || undefined,
-    note: noteOn(outcome, finding.isIntermittent),
-  };
-}
-
-/** Decides one mutant by the cheapest means that gives plain pytest's answer. */
+/** Gives mutants their verdicts, and starts again from there when a test turns out unreliable. */
 export class Judge {
-  readonly killers = new Killers();
-  private readonly isQuickSuite: boolean;
-  private readonly lastDependent: number;
-  private readonly filesWithDependents: Set<string>;
+  private readonly parts: Parts;
+  private readonly diagnosis: Diagnosis;
+  private readonly forks: ForkRunner;
+  private total = 0;
 
   constructor(
-    private readonly pool: Pool,
-    private readonly coverage: Coverage,
-    private readonly sources: Sources,
-    private readonly controls: Controls,
+    pool: Pool,
+    private readonly store: Store,
+    baseline: Baseline,
+    private readonly runner: Runner,
   ) {
-    const { tests } = coverage.suite;
-    const total = tests.reduce((sum, { seconds }) => sum + seconds, 0);
-    this.isQuickSuite = total < QUICK_SUITE_SECONDS;
-    this.lastDependent = tests.findLastIndex(({ needs }) => needs === "suite");
-    this.filesWithDependents = new Set(
-      tests.filter(({ needs }) => needs === "file").map(({ file }) => file),
-    );
+    const coverage = new Coverage(baseline.suite, (path) => baseline.uses.get(path));
+    const timeline = new Timeline(baseline.suite.tests);
+    this.diagnosis = new Diagnosis(pool);
+    this.parts = {
+      ...{ pool, baseline, coverage, timeline },
+      sources: new Sources(store.sources),
+      controls: new Controls(pool, baseline.suite, timeline, this.diagnosis.reliable),
+      verdicts: new Verdicts(store, coverage, () => this.reportProgress()),
+    };
+    this.forks = new ForkRunner(this.parts);
   }
 
-  reachOf(mutant: Mutant): Reach {
-    return this.coverage.reach(mutant, this.sources.get(mutant.file));
+  /** Tests that were found flaky while judging. */
+  get flaky(): readonly string[] {
+    return this.diagnosis.flaky;
   }
 
-  /** With `withoutShortcut`, this is the `fresh` runner. */
-  async decide(worker: Worker, mutant: Mutant, withoutShortcut: boolean): Promise<Verdict> {
-    const reach = this.reachOf(mutant);
-    const runner = withoutShortcut ? "fresh" : "fast";
-    if (reach.moment === "never") {
-      const { onlyCoveredLines } = this.pool.workspace.project.mutmutSettings;
-      if (onlyCoveredLines)
-        return { status: "skipped", runner, note: "mutate_only_covered_lines is set." };
-      if (reach.tests.length === 0 && !withoutShortcut) return { status: "noCoverage", runner };
+  private reportProgress(): void {
+    const { decided, candidates } = this.parts.verdicts;
+    if (this.total === 0) return;
+    const progress = { done: decided.size + candidates.size, total: this.total };
+    this.parts.pool.context.onProgress?.({ stage: "Judging mutants", ...progress });
+  }
+
+  async judge(mutants: readonly Mutant[]): Promise<void> {
+    const { verdicts } = this.parts;
+    const earlier = this.runner === "fast" ? this.store.candidates.all() : undefined;
+    for (const mutant of mutants) {
+      const candidate = earlier?.get(mutant.fingerprint);
+      if (candidate) verdicts.candidates.set(mutant, candidate);
     }
-    const files = mutatedFile(mutant, this.sources.get(mutant.file));
-    if (!files)
-      return { status: "skipped", runner, note: "The file's encoding cannot hold this change." };
-    const given = { worker, mutant, reach, files };
-    const mayFork = !withoutShortcut && this.pool.level !== "process" && reach.moment !== "exit";
-    const verdict =
-      (mayFork ? await this.inFork(given) : undefined) ?? (await this.inNewProcess(given));
-    if (verdict.killedBy) this.killers.add(mutant, verdict.killedBy);
-    return verdict;
-  }
-
-  private async inNewProcess({ worker, reach, files }: Case): Promise<Verdict> {
-    const attempt: Attempt = { level: "process", trial: {} };
-    const finding = await this.controls.attempt(worker, attempt, files);
-    if (finding.kind === "inconclusive")
-      throw new Error("a run of the whole suite decided nothing");
-    return verdictFrom(finding, attempt, reach.moment !== "never");
-  }
-
-  /** No verdict means that a fork cannot be trusted with this mutant. */
-  private async inFork(given: Case): Promise<Verdict | undefined> {
-    const { worker, mutant, reach, files } = given;
-    const watchers = this.coverage.watchersOf(mutant.file).map(({ id }) => id);
-    for (const attempt of this.attempts(given)) {
-      const finding = await this.controls.attempt(worker, attempt, files);
-      if (finding.kind === "inconclusive") {
-        if (finding.isRefused)
-          return this.inFork({ ...given, reach: { ...reach, moment: "import" } });
-        continue;
-      }
-      // A test that reads the source would see line numbers that the loaded code does not have.
-      const isMisled =
-        attempt.trial.swap &&
-        finding.outcome.recheck !== "confirmed" &&
-        watchers.includes(finding.outcome.failed ?? "");
-      if (finding.outcome.doubt || isMisled) return undefined;
-      if (
-        finding.kind === "detected" ||
-        (await this.provesSurvival(worker, attempt, finding.outcome))
-      ) {
-        return verdictFrom(finding, attempt, reach.moment !== "never");
+    for (;;) {
+      try {
+        await this.judgeRest(mutants);
+        this.store.candidates.clear();
+        return;
+      } catch (error) {
+        await this.recover(error);
       }
     }
-    return undefined;
   }
 
-  /** Whether no test that was left out could fail. */
-  private async provesSurvival(
-    worker: Worker,
-    attempt: Attempt,
-    outcome: Outcome,
-  ): Promise<boolean> {
-    const { tests, onlyCollect, compareState } = attempt.trial;
-    if (!tests && !onlyCollect) return true;
-    if (!compareState || outcome.leftFiles || outcome.state === undefined) return false;
-    if (outcome.state === worker.pristineState) return true;
-    return (await this.controls.control(worker, attempt)).state === outcome.state;
+  private async judgeRest(mutants: readonly Mutant[]): Promise<void> {
+    const { pool, controls, verdicts } = this.parts;
+    this.total = mutants.length;
+    this.reportProgress();
+    const open = mutants
+      .filter((mutant) => !verdicts.decided.has(mutant) && !verdicts.candidates.has(mutant))
+      .filter((mutant) => this.needsRun(mutant));
+    if (this.runner === "fresh") await pool.drain(open, (...job) => this.runPlain(...job));
+    else await this.forks.run(open);
+    this.total = 0;
+    await this.forks.confirmCandidates();
+    // The suite may have begun to fail by itself since its last control.
+    if (controls.hasUncheckedKills)
+      await controls.control(pool.worker(), inNewProcess(new Map()), undefined);
   }
 
-  /** From the likeliest quick kill to the whole suite in its real order. */
-  private *attempts({ worker, mutant, reach }: Case): Generator<Attempt> {
-    if (reach.moment === "import" || this.pool.level === "import") {
-      const guesses = this.killers.likelyFamilies(mutant).slice(0, GUESSED_AT_IMPORT.functions);
-      // Sorted, so that many mutants share one control.
-      const tests = guesses
-        .flatMap(([, killers]) => killers.slice(0, GUESSED_AT_IMPORT.casesOfEach))
-        .sort();
-      if (tests.length > 0 && !reach.isOrderSensitive)
-        yield { level: "import", trial: { onlyCollect: tests, tests } };
-      yield { level: "import", trial: {} };
-      return;
-    }
-    const swap = swapFor(
-      mutant,
-      this.sources.get(mutant.file),
-      worker.copy.root,
-      reach.inSignature,
-    );
-    if (!reach.isOrderSensitive) {
-      const compareState =
-        !reach.isShared && !this.isQuickSuite && !this.precedesDependent(reach.tests);
-      // A shared fixture that an earlier trial set up would not have run this mutant.
-      const stay = !reach.isShared;
-      yield {
-        level: "collected",
-        trial: { swap, tests: this.selection(mutant, reach.tests), compareState, stay },
-      };
-    }
-    yield { level: "collected", trial: { swap } };
+  /** Settles a mutant for which no test has to run by itself. */
+  private needsRun(mutant: Mutant): boolean {
+    const { pool, baseline, coverage, sources, verdicts } = this.parts;
+    const { runner } = this;
+    const { moment, positions } = coverage.reach(mutant, sources.get(mutant.file));
+    const skip = (note: string) => verdicts.record(mutant, { status: "skipped", runner, note });
+    const { encoding } = sources.get(mutant.file).outline;
+    if (moment === "never" && pool.workspace.project.mutmutSettings.onlyCoveredLines)
+      skip("mutate_only_covered_lines is set.");
+    else if (encoding !== "utf-8" && !mutatedFiles([mutant], sources))
+      skip("The file's encoding cannot hold this change.");
+    else if (moment !== "never" || positions.length > 0 || runner === "fresh") return true;
+    else if (
+      coverage.readersOf(mutant.file).length > 0 ||
+      coverage.use(mutant.file).isReadOutsideTests
+    )
+      verdicts.addCandidate(mutant, { method: "no test" }, new TraceBuilder(baseline.modules));
+    else verdicts.record(mutant, { status: "noCoverage", runner, method: "no test" });
+    return false;
   }
 
-  private precedesDependent([first]: Test[]): boolean {
-    return (
-      this.lastDependent >= 0 &&
-      first !== undefined &&
-      this.coverage.suite.tests.indexOf(first) <= this.lastDependent
+  /** The `fresh` runner. */
+  private async runPlain(worker: Worker, mutant: Mutant): Promise<void> {
+    const { baseline, coverage, sources, controls, verdicts } = this.parts;
+    const outcome = await controls.confirm(
+      worker,
+      inNewProcess(mutatedFiles([mutant], sources) ?? new Map()),
     );
+    const trace = new TraceBuilder(baseline.modules).add(outcome);
+    const reach = coverage.reach(mutant, sources.get(mutant.file));
+    verdicts.recordRun(mutant, reach, { outcome, runner: "fresh", trace });
   }
 
-  /** A file whose tests depend on each other runs whole and in order. */
-  private selection(mutant: Mutant, reaching: Test[]): string[] {
-    const files = new Set(
-      reaching.map(({ file }) => file).filter((file) => this.filesWithDependents.has(file)),
-    );
-    const independent = this.killers.order(
-      mutant,
-      reaching.filter(({ file }) => !files.has(file)),
-    );
-    if (files.size === 0) return independent;
-    return [
-      ...independent,
-      ...this.coverage.suite.tests.filter(({ file }) => files.has(file)).map(({ id }) => id),
-    ];
+  /** The stream itself has failed, as far as `test`. */
+  private streamFailure(test: string): UnreliableTest {
+    const position = this.parts.timeline.positionOf(test) ?? 0;
+    const attempt = fromTest(position, {}, new Map());
+    const fails = async (worker: Worker) =>
+      (await attempt.control(worker, position).catch(unlessStreamEnded))?.code !== 0;
+    return new UnreliableTest(test, true, fails);
+  }
+
+  /** Withdraws the kills that an unreliable test may have made, and changes the pool to suit. */
+  private async recover(error: unknown): Promise<void> {
+    const { pool, controls, verdicts } = this.parts;
+    if (!(error instanceof UnreliableTest || error instanceof StreamEnded)) throw error;
+    checkCache(pool.workspace.folder);
+    await pool.endStreams();
+    controls.forget();
+    this.forks.forget();
+    if (error.test === undefined) return pool.stepBack("pytest does not run the same way twice");
+    const { test } = error;
+    const { jobs } = pool;
+    verdicts.withdraw(({ status, killedBy }) => isDetected(status) && (killedBy ?? "") === test);
+    await this.diagnosis.examine(error instanceof StreamEnded ? this.streamFailure(test) : error);
+    await pool.endStreams();
+    if (pool.jobs !== jobs) verdicts.withdraw(({ status }) => isDetected(status));
   }
 }

@@ -5,8 +5,8 @@ import type { Limits } from "./protocol.js";
 const DEFAULT = { multiplier: 10, constantSeconds: 3, spareBytes: 2 ** 31 };
 /** Below this, tests share one limit, which keeps each request small. */
 const QUICK_TEST_SECONDS = 0.05;
-/** A test that runs first in a fork also pays for shared fixtures that another paid for before. */
-const SHARED_SET_UP_FACTOR = 2;
+/** A mutant can move work, such as a slow import or filling a cache, from one test to another. */
+const MOVED_WORK_FACTOR = 2;
 
 /** `slowdown` widens the time limits on a machine that has become slower than it was. */
 export function limitsFor(
@@ -20,7 +20,7 @@ export function limitsFor(
     settings.timeout_constant ?? mutmutSettings.timeoutConstant ?? DEFAULT.constantSeconds;
   const slowest = suite.tests.reduce((most, { seconds }) => Math.max(most, seconds), 0);
   const limit = (seconds: number) =>
-    slowdown * (constant + multiplier * seconds + SHARED_SET_UP_FACTOR * slowest);
+    slowdown * (constant + multiplier * seconds + MOVED_WORK_FACTOR * slowest);
   const slow = suite.tests.filter(({ seconds }) => seconds > QUICK_TEST_SECONDS);
   return {
     collectSeconds: limit(suite.collectSeconds),

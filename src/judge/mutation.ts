@@ -1,16 +1,26 @@
 import { join } from "node:path";
+import { groupBy } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { functionAt } from "../model/outline.js";
-import { applyPatch, patchedLines } from "../model/patch.js";
+import { applyPatches, patchedLines } from "../model/patch.js";
 import { encodeSource } from "../project/outlines.js";
-import type { Source } from "../store/sources.js";
+import type { Source, Sources } from "../store/sources.js";
+import type { Files } from "./outcome.js";
 import type { Swap } from "./protocol.js";
-import type { Files } from "./worker.js";
 
-/** The mutated file, or `undefined` if the file's encoding cannot hold the change. */
-export function mutatedFile(mutant: Mutant, source: Source): Files | undefined {
-  const bytes = encodeSource(applyPatch(source.text, mutant), source.outline.encoding);
-  return bytes && new Map([[mutant.file, bytes]]);
+/** The files with these mutants in them, or `undefined` if an encoding cannot hold a change. */
+export function mutatedFiles(
+  mutants: readonly Mutant[],
+  sources: Pick<Sources, "get">,
+): Files | undefined {
+  const files = new Map<string, Buffer>();
+  for (const [path, inFile] of groupBy(mutants, ({ file }) => file)) {
+    const { text, outline } = sources.get(path);
+    const bytes = encodeSource(applyPatches(text, inFile), outline.encoding);
+    if (!bytes) return undefined;
+    files.set(path, bytes);
+  }
+  return files;
 }
 
 /** How to put a mutant into a process that has already imported its file from `copyRoot`. */

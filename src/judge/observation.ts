@@ -1,8 +1,8 @@
 import { relative } from "node:path";
 import { type FileUse, unusedFile } from "../model/suite.js";
-import type { Pool } from "./pool.js";
-import type { Level, Reply, ReplyOf, Trial, Used } from "./protocol.js";
-import type { Outcome, TrialOptions, Worker } from "./worker.js";
+import type { Outcome } from "./outcome.js";
+import type { Reply, ReplyOf, Selection, Used } from "./protocol.js";
+import type { RunOptions, Worker } from "./worker.js";
 
 export interface ObservedTest {
   id: string;
@@ -10,6 +10,7 @@ export interface ObservedTest {
   outcome: "passed" | "failed" | "skipped";
   seconds: number;
   opaque: boolean;
+  stateChange?: string;
 }
 
 export interface Failure {
@@ -18,10 +19,39 @@ export interface Failure {
   message: string;
 }
 
-type Lines = "atImport" | "atExit" | "shared" | "signaturesRead" | "bytecodeRead";
+type Moment = "atImport" | "atExit";
 
 function addOnce<T>(items: T[], item: T): void {
   if (items.at(-1) !== item) items.push(item);
+}
+
+function addAll(lines: number[], more: number[]): void {
+  lines.push(...more.filter((line) => !lines.includes(line)));
+}
+
+function addTestUse(use: FileUse, kind: string, lines: number[], test: number): void {
+  if (["read", "source", "list"].includes(kind)) {
+    addOnce(use.readers, test);
+    return;
+  }
+  if (kind === "shared" || kind === "resident") addAll(use[kind], lines);
+  const users = ["line", "shared", "resident"].includes(kind) ? use.lines : use.inspectors;
+  for (const line of lines) {
+    users[line] ??= [];
+    addOnce(users[line], test);
+  }
+}
+
+function addOutsideUse(use: FileUse, kind: string, lines: number[], moment: Moment): void {
+  if (kind === "read" || kind === "list") use.isReadOutsideTests = true;
+  const lists: Record<string, number[]> = {
+    line: use[moment],
+    shared: use[moment],
+    resident: use.resident,
+    signature: use.signaturesRead,
+    bytecode: use.bytecodeRead,
+  };
+  lists[kind]?.push(...lines);
 }
 
 /** What one run of the tests reported, gathered as it arrives. */
@@ -29,15 +59,16 @@ export class Observation {
   readonly tests: ObservedTest[] = [];
   readonly failures: Failure[] = [];
   readonly uses = new Map<string, FileUse>();
-  readonly touched = new Set<string>();
-  readonly variables = new Set<string>();
+  /** By kind of use, all the names: `variable`, `above`, `imported`, `loaded` and so on. */
+  private readonly names = new Map<string, Set<string>>();
   collected: ReplyOf<"collected"> | undefined;
   finished: ReplyOf<"finished"> | undefined;
 
-  constructor(
-    private readonly copyRoot: string,
-    private readonly sources: ReadonlySet<string>,
-  ) {}
+  constructor(private readonly copyRoot: string) {}
+
+  namesOf(...kinds: string[]): string[] {
+    return [...new Set(kinds.flatMap((kind) => [...(this.names.get(kind) ?? [])]))].sort();
+  }
 
   add(reply: Reply): void {
     if (reply.type === "uncollectable")
@@ -49,57 +80,41 @@ export class Observation {
       this.finished = reply;
       this.addUses(reply, "atExit");
     } else if (reply.type === "test") {
-      const { id, outcome, seconds, opaque, message } = reply;
+      const { id, outcome, seconds, opaque, message, stateChange } = reply;
       this.addUses(reply, this.tests.length);
-      this.tests.push({ id, file: relative(this.copyRoot, reply.path), outcome, seconds, opaque });
+      const file = relative(this.copyRoot, reply.path);
+      this.tests.push({ id, file, outcome, seconds, opaque, stateChange });
       if (outcome === "failed") this.failures.push({ test: id, message });
     }
   }
 
-  private addUses({ uses }: Used, user: number | "atImport" | "atExit"): void {
+  private addUses({ uses }: Used, user: number | Moment): void {
     for (const [kind, files] of Object.entries(uses)) {
-      for (const [path, lines] of Object.entries(files)) {
-        if (kind === "variable") this.variables.add(path);
-        else if (kind === "read" || kind === "list") this.touched.add(path);
-        if (!this.sources.has(path)) continue;
-        const use = this.uses.get(path) ?? unusedFile();
-        this.uses.set(path, use);
+      const names = this.names.get(kind) ?? new Set();
+      this.names.set(kind, names);
+      for (const [name, lines] of Object.entries(files)) {
+        names.add(name);
+        if (["variable", "above", "imported", "loaded"].includes(kind)) continue;
+        const use = this.uses.get(name) ?? unusedFile();
+        this.uses.set(name, use);
         if (typeof user === "number") addTestUse(use, kind, lines, user);
         else addOutsideUse(use, kind, lines, user);
       }
     }
   }
-}
 
-function addTestUse(use: FileUse, kind: string, lines: number[], test: number): void {
-  if (kind === "read") addOnce(use.readers, test);
-  if (kind === "shared") use.shared.push(...lines.filter((line) => !use.shared.includes(line)));
-  const users = ["line", "shared"].includes(kind)
-    ? use.lines
-    : kind === "read"
-      ? undefined
-      : use.inspectors;
-  if (!users) return;
-  for (const line of lines) {
-    users[line] ??= [];
-    addOnce(users[line], test);
+  /** Adds the failure of a run that ended early, or that failed though no test did. */
+  conclude({ failed, ending, code, output, lastTest }: Outcome): void {
+    if (this.collected?.count === 0) return;
+    if (this.collected && (!this.finished || lastTest)) {
+      const cause = `Python ended with code ${code}.\n${output}`;
+      const message = ending === "timeout" ? "It ran past its time limit." : cause;
+      this.failures.push({ test: lastTest, message });
+    } else if (failed !== undefined && this.failures.length === 0) {
+      const message = ending === "timeout" ? "It ran past its time limit." : output;
+      this.failures.push({ test: "", message });
+    }
   }
-}
-
-function addOutsideUse(
-  use: FileUse,
-  kind: string,
-  lines: number[],
-  moment: "atImport" | "atExit",
-): void {
-  const lists: Record<string, Lines> = {
-    line: moment,
-    shared: moment,
-    signature: "signaturesRead",
-    bytecode: "bytecodeRead",
-  };
-  const list = lists[kind];
-  if (list) use[list].push(...lines);
 }
 
 export interface Observed {
@@ -107,63 +122,27 @@ export interface Observed {
   outcome: Outcome;
 }
 
+export interface ObserveRequest extends Selection {
+  /** Report what each test uses. */
+  trace?: boolean;
+  /** Run in a fork of the worker's stream, with or without tracebacks. */
+  fork?: { explain: boolean };
+}
+
 /** Runs tests to the end, whatever fails, and gathers what they report. */
 export async function observe(
-  pool: Pool,
   worker: Worker,
-  level: Level,
-  trial: Trial,
-  options: TrialOptions = {},
+  { fork, ...request }: ObserveRequest = {},
+  options: RunOptions = {},
 ): Promise<Observed> {
-  const observation = new Observation(
-    worker.copy.root,
-    new Set(pool.workspace.project.layout.sources),
-  );
+  const observation = new Observation(worker.copy.root);
   const onReply = (reply: Reply) => {
     observation.add(reply);
     options.onReply?.(reply);
   };
-  const outcome = await pool.run(
-    worker,
-    level,
-    { ...trial, observe: true },
-    { ...options, onReply },
-  );
-  const hasNoTests = observation.collected?.count === 0;
-  if (
-    !observation.finished &&
-    !hasNoTests &&
-    (outcome.failed !== undefined || observation.collected)
-  ) {
-    const message = outcome.timedOut
-      ? "It ran past its time limit."
-      : `Python ended with code ${outcome.code}.\n${outcome.output}`;
-    observation.failures.push({ test: outcome.failed ?? outcome.lastTest, message });
-  } else if (outcome.failed !== undefined && observation.failures.length === 0 && !hasNoTests) {
-    observation.failures.push({ test: "", message: outcome.output });
-  }
+  const outcome = await (fork
+    ? worker.fork({ ...request, ...fork, observe: true }, { ...options, onReply })
+    : worker.runObserved(request, { ...options, onReply }));
+  observation.conclude(outcome);
   return { observation, outcome };
-}
-
-type Traced = { tests: readonly { id: string }[]; uses: ReadonlyMap<string, FileUse> };
-
-/** By file, the lines that other tests ran in one traced run than in another. */
-export function linesThatDiffer(first: Traced, second: Traced): Map<string, number[]> {
-  const firstIds = new Set(first.tests.map(({ id }) => id));
-  const common = new Set(second.tests.map(({ id }) => id).filter((id) => firstIds.has(id)));
-  const users = ({ tests, uses }: Traced, path: string, line: string) =>
-    new Set(
-      (uses.get(path)?.lines[line] ?? [])
-        .map((index) => tests[index]?.id ?? "")
-        .filter((id) => common.has(id)),
-    );
-  const differing = (path: string) =>
-    Object.keys({ ...first.uses.get(path)?.lines, ...second.uses.get(path)?.lines }).filter(
-      (line) => {
-        const [before, after] = [users(first, path, line), users(second, path, line)];
-        return before.size !== after.size || [...before].some((id) => !after.has(id));
-      },
-    );
-  const paths = new Set([...first.uses.keys(), ...second.uses.keys()]);
-  return new Map([...paths].map((path) => [path, differing(path).map(Number)]));
 }

@@ -1,11 +1,12 @@
-import { realpathSync } from "node:fs";
-import { tmpdir } from "node:os";
 import type { Context } from "../model/context.js";
+import { throwIfAborted } from "../model/errors.js";
+import type { Suite } from "../model/suite.js";
 import { pytestArguments } from "../project/project.js";
 import type { Session } from "../workspace/session.js";
 import type { Workspace } from "../workspace/workspace.js";
-import type { Level, Limits, Trial } from "./protocol.js";
-import { type Outcome, type TrialOptions, Worker } from "./worker.js";
+import { limitsFor } from "./limits.js";
+import type { Conditions, Limits } from "./protocol.js";
+import { Worker } from "./worker.js";
 
 /** Waits for all, so that nothing is still running when the first failure is thrown. */
 export async function allFinished<T>(work: Promise<T>[]): Promise<T[]> {
@@ -13,61 +14,85 @@ export async function allFinished<T>(work: Promise<T>[]): Promise<T[]> {
   return Promise.all(work);
 }
 
-/** The workers of a run, and the conditions that all their trials share. */
+/** The latest point at which a suite can be forked: before a test, before an import, or nowhere. */
+export type Level = "test" | "import" | "process";
+
+/** The workers of a run, and the conditions that they share. */
 export class Pool {
-  /** The latest point at which this suite can be forked. */
   level: Level;
   /** Tests that decide nothing. */
   readonly skip = new Set<string>();
   limits: Limits | undefined;
-  /** Narrows what the zygotes collect. */
-  onlyCollect: string[] | undefined;
-  private allowed: string[] | null = null;
+  /** The paths outside the copy that runs may change. `null` allows all, for the baseline. */
+  writes: readonly string[] | null = null;
+  private order: string[] | undefined;
+  private usesServices = false;
   private readonly started = new Map<number, Worker>();
 
   constructor(
     readonly workspace: Workspace,
-    private readonly pytestArguments: string[],
+    readonly pytestArguments: string[],
     public jobs: number,
     mayFork: boolean,
     readonly context: Context,
   ) {
-    this.level = mayFork && workspace.project.interpreter.canFork ? "collected" : "process";
+    this.level = mayFork && workspace.project.interpreter.canFork ? "test" : "process";
+  }
+
+  /** Takes on what the baseline has shown. */
+  adopt(suite: Suite, slowdown = 1): void {
+    this.limits = limitsFor(this.workspace.project, suite, slowdown);
+    this.writes = suite.writes;
+    this.order = suite.tests.map(({ id }) => id);
+    this.usesServices = suite.usesServices;
+    for (const test of [...suite.flaky, ...suite.failing]) this.skip.add(test);
+  }
+
+  conditions(): Conditions {
+    const { limits, order } = this;
+    return { arguments: this.pytestArguments, skip: [...this.skip], limits, order };
   }
 
   worker(index = 0): Worker {
     const copy = this.workspace.copy(index);
-    copy.allowWrites(this.allowed);
+    copy.allowWrites(this.writes);
     const existing = this.started.get(index);
     if (existing?.copy === copy) return existing;
-    // The first worker has no id, so that one job is exactly plain pytest.
-    const variables =
-      index === 0
-        ? {}
-        : { PYTEST_XDIST_WORKER: `gw${index}`, PYTEST_XDIST_WORKER_COUNT: String(this.jobs) };
-    const worker = new Worker(copy, this.pytestArguments, variables, this.context);
+    // pytest-django adds this to the name of its test database.
+    const variables = index > 0 && this.hasDjango ? { TOX_PARALLEL_ENV: `job${index}` } : {};
+    const worker = new Worker(copy, () => this.conditions(), variables, this.context);
     this.started.set(index, worker);
     return worker;
+  }
+
+  get hasDjango(): boolean {
+    const { interpreter, layout } = this.workspace.project;
+    return interpreter.packages.has("pytest-django") || layout.needsPytestDjango;
   }
 
   workers(most = this.jobs): Worker[] {
     return Array.from({ length: Math.min(most, this.jobs) }, (_, index) => this.worker(index));
   }
 
-  /** From now on, trials may write outside their copy only to these places and the temporary folder. */
-  restrictWrites(places: string[]): void {
-    this.allowed = [realpathSync(tmpdir()), ...places];
-    for (const { copy } of this.started.values()) copy.allowWrites(this.allowed);
-  }
-
-  /** The level that is used when `wanted` is asked for. */
-  available(wanted: Level): Level {
-    return wanted === "collected" || this.level === "process" ? this.level : wanted;
+  /** Has the workers take items from a queue, to which the work may add, until it is empty. */
+  async drain<T>(queue: T[], work: (worker: Worker, item: T) => Promise<void>): Promise<void> {
+    let hasFailed = false;
+    const serve = async (index: number) => {
+      for (let item = queue.shift(); item && !hasFailed; item = queue.shift()) {
+        throwIfAborted(this.context.signal);
+        await work(this.worker(index), item).catch((error) => {
+          hasFailed = true;
+          throw error;
+        });
+      }
+    };
+    await allFinished(Array.from({ length: this.jobs }, (_, index) => serve(index)));
   }
 
   /** Gives up the latest forking point. */
   stepBack(reason: string): void {
-    this.level = this.level === "collected" ? "import" : "process";
+    if (this.level === "process") return;
+    this.level = this.level === "test" ? "import" : "process";
     const way =
       this.level === "import"
         ? "Each mutant imports the project anew"
@@ -75,31 +100,17 @@ export class Pool {
     this.context.onNotice?.(`${way}, which is slower: ${reason}.`);
   }
 
-  async prepare(worker: Worker, wanted: Level): Promise<Level> {
-    const level = this.available(wanted);
-    const obstacle = await worker.prepare(level, {
-      skip: [...this.skip],
-      onlyCollect: this.onlyCollect,
-    });
-    if (obstacle === undefined) return level;
-    if (this.available(wanted) === level) this.stepBack(`${obstacle} where mutsieve would fork`);
-    return this.prepare(worker, wanted);
-  }
-
-  async run(worker: Worker, wanted: Level, trial: Trial, options?: TrialOptions): Promise<Outcome> {
-    const level = await this.prepare(worker, wanted);
-    const shared = { skip: [...this.skip], limits: this.limits, onlyCollect: this.onlyCollect };
-    return worker.run(level, { ...shared, ...trial }, options);
-  }
-
-  async useOneJob(reason: string): Promise<void> {
-    this.context.onNotice?.(`Using one job: ${reason}.`);
+  useOneJob(reason: string): void {
+    if (this.jobs > 1) this.context.onNotice?.(`Using one job: ${reason}.`);
     this.jobs = 1;
-    await this.stop();
   }
 
-  async stop(): Promise<void> {
-    await allFinished([...this.started.values()].map((worker) => worker.stop()));
+  async endStreams(): Promise<void> {
+    await allFinished(
+      [...this.started.values()].map((worker) =>
+        worker.endStream(this.usesServices || worker.stop?.hasResources),
+      ),
+    );
   }
 }
 
@@ -116,16 +127,11 @@ export async function withPool<T>(
   work: (pool: Pool) => Promise<T>,
 ): Promise<T> {
   const args = [...pytestArguments(session.project), ...pytestArgs];
-  const pool = new Pool(
-    await session.workspace(),
-    args,
-    session.jobs(jobs),
-    mayFork,
-    session.context,
-  );
+  const workspace = await session.workspace();
+  const pool = new Pool(workspace, args, session.jobs(jobs), mayFork, session.context);
   try {
     return await work(pool);
   } finally {
-    await pool.stop();
+    await pool.endStreams();
   }
 }

@@ -1,14 +1,24 @@
+// What is said to the Python in `python/_mutsieve/runner/`, and what it answers.
 import { z } from "zod";
+import { endingSchema } from "../model/evidence.js";
+import { guardEventSchema } from "../workspace/working-copy.js";
 
-/** Where a trial starts: in a new process, or in a fork made before the import or after collection. */
-export type Level = "process" | "import" | "collected";
-
-/** Seconds are of processor time. */
+/** Seconds are of CPU time. */
 export interface Limits {
   collectSeconds: number;
   testSeconds: number;
   slowTests: Record<string, number>;
   memoryBytes: number;
+}
+
+/** What every run of a pool is given. */
+export interface Conditions {
+  arguments: string[];
+  /** Tests to skip, and files that cannot be collected. */
+  skip: string[];
+  limits?: Limits;
+  /** The ids of the baseline's tests. A position is an index in it. */
+  order?: string[];
 }
 
 /** A function to replace in a fork: its source from the first decorator on, before and after. */
@@ -22,64 +32,90 @@ export interface Swap {
   inSignature: boolean;
 }
 
-/** One run of some tests. It stops at the first failure unless it is observed. */
-export interface Trial {
-  /** In this order. The default is all, in pytest's order. */
-  tests?: string[];
-  /** Collect only these files and test functions. */
-  onlyCollect?: string[];
-  /** Run these after the others. */
-  last?: string[];
-  /** Tests not to run, and files not to collect. */
-  skip?: string[];
+export interface Selection {
+  /** Only these files, test functions and tests. */
+  only?: string[];
   reverse?: boolean;
-  /** Report every test. */
-  observe?: boolean;
-  /** With `observe`, report what each test uses. */
-  trace?: boolean;
-  /** Format tracebacks. */
-  explain?: boolean;
-  /** Report a digest of the state that the tests leave. */
-  compareState?: boolean;
-  /** Tests that are too slow, and too well proven, to be rechecked when they fail. */
-  trusted?: string[];
-  /** Lets a fork made after collection stay for another trial, if the project's state is as it was. */
-  stay?: boolean;
-  /** Runs in the fork that is staying. Otherwise that one is dismissed. */
-  reuse?: boolean;
-  swap?: Swap;
-  limits?: Limits;
 }
 
+/** Where a stream stops next: at the first of these that it comes to. */
+export interface Goal {
+  /** Just before one of these sources is opened. */
+  files?: readonly string[];
+  collection?: boolean;
+  /** Just before the test at this position. */
+  test: number;
+}
+
+/** A fork of a stream. It ends at the first failure, unless it is observed. */
+export interface Trial extends Selection {
+  swap?: Swap;
+  /** The position of the last test to run. With none, pytest runs to its own end. */
+  until?: number;
+  /** The fork shares servers, connections or outside files with the stream. */
+  sharesResources?: boolean;
+  /** Run a failed test again in the same fork, after the tests at `replay`. */
+  repeat?: boolean;
+  replay?: number[];
+  /** Report what the run calls and reads. */
+  trace?: boolean;
+  /** Report every test. */
+  observe?: boolean;
+  /** Format tracebacks. */
+  explain?: boolean;
+}
+
+const linesByFile = z.record(z.string(), z.array(z.number()));
+
+/** In a traced run: by kind of use, then by file, the lines. */
 const usedSchema = z.object({
-  /** By kind of use, then by file: the lines. */
-  uses: z.record(z.string(), z.record(z.string(), z.array(z.number()))),
-  opaque: z.boolean(),
+  uses: z.record(z.string(), linesByFile).default({}),
+  opaque: z.boolean().default(false),
 });
 export type Used = z.infer<typeof usedSchema>;
 
 export const replySchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("ready"), state: z.string().optional() }),
-  z.object({ type: z.literal("unforkable"), reason: z.string() }),
-  z.object({ type: z.literal("ended"), code: z.number() }),
+  z.object({
+    type: z.literal("stopped"),
+    test: z.number().nullable(),
+    file: z.string().nullable(),
+    /** Until the first test has run: the sources that have been opened. */
+    opened: z.array(z.string()),
+    hasThreads: z.boolean(),
+    /** Whether a connection is open, or a child process is running. */
+    hasResources: z.boolean(),
+    events: z.array(guardEventSchema),
+  }),
+  /** The stream has collected other tests than the baseline did. */
+  z.object({ type: z.literal("mismatch") }),
+  z.object({ type: z.literal("failure"), test: z.string(), ending: endingSchema }),
   z.object({
     type: z.literal("result"),
-    failed: z.string().nullable(),
-    /** How the failed test did when run again in the same process, without the mutant and with it. */
-    recheck: z.enum(["confirmed", "fails-without", "passes-with"]).optional(),
-    /** Why this mutant cannot be swapped in. */
-    refused: z.string().optional(),
-    /** Why a pass in a fork may not be a pass in a process that exits. */
-    doubt: z.string().nullish(),
-    /** The fork waits for another trial. */
-    stays: z.boolean().optional(),
+    /** For a trial that passed up to `until`: the last position, and a digest of the state. */
+    reached: z.number().optional(),
     state: z.string().optional(),
+    /** Whether the failed test failed again. */
+    repeats: z.boolean().optional(),
+    /** Why a fork made here cannot judge this mutant. */
+    refused: z.string().optional(),
+    /** Null if the run may have used more than was seen. */
+    trace: z
+      .object({ called: linesByFile, read: z.array(z.string()), variables: z.array(z.string()) })
+      .nullish(),
+  }),
+  z.object({
+    type: z.literal("ended"),
+    code: z.number(),
+    events: z.array(guardEventSchema),
+    /** A digest of the files that the trial left changed. It is empty if there were none. */
+    files: z.string(),
   }),
   usedSchema.extend({
     type: z.literal("collected"),
     count: z.number(),
-    root: z.string(),
     seconds: z.number(),
+    values: z.record(z.string(), z.record(z.string(), z.string())).default({}),
+    opened: z.array(z.string()).default([]),
   }),
   z.object({ type: z.literal("uncollectable"), id: z.string(), message: z.string() }),
   usedSchema.extend({
@@ -89,6 +125,8 @@ export const replySchema = z.discriminatedUnion("type", [
     outcome: z.enum(["passed", "failed", "skipped"]),
     message: z.string(),
     seconds: z.number(),
+    /** Covers the tests since the last one that had it. Empty if nothing has changed. */
+    stateChange: z.string().optional(),
   }),
   usedSchema.extend({
     type: z.literal("finished"),

@@ -1,33 +1,32 @@
 import { unique } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { type FunctionOutline, functionAt, type SourceFile } from "../model/outline.js";
-import type { FileUse, Suite, Test } from "../model/suite.js";
+import type { LineRange } from "../model/run.js";
+import { type FileUse, type Suite, type Test, unusedFile } from "../model/suite.js";
 
 /** How a mutant can come to the tests' notice. */
 export interface Reach {
-  /** When its code first runs. */
-  moment: "never" | "test" | "import" | "exit";
+  /** When its code first runs. `child` is in a process that is started before its test. */
+  moment: "never" | "test" | "import" | "exit" | "child";
   /** The tests that run its statement. */
   covering: Test[];
-  /** Those, and the tests that may notice it in another way, in the suite's order. */
-  tests: Test[];
-  /** Tests that do not run it can be affected through what it leaves behind. */
+  /** The positions of those, and of the tests that inspect its function, in their order. */
+  positions: number[];
+  /** It runs in a fixture that several tests share. */
   isShared: boolean;
-  /** Which tests run it depends on their order, so only the real order tells. */
-  isOrderSensitive: boolean;
   /** It changes a default value. */
   inSignature: boolean;
 }
 
-type Span = [first: number, last: number];
-
 /** These change how a function is compiled, whether or not their own line runs. */
 const CHANGES_THE_FUNCTION = /\byield\b|:=/;
 
-function spanOf(mutant: Mutant, owner: FunctionOutline, removed: string): Span {
+/** The lines whose running means that a mutant's code ran. */
+export function spanOf(mutant: Mutant, owner: FunctionOutline, text: string): LineRange {
   const touched = owner.statements.filter(
     ([first, last]) => first <= mutant.endLine && mutant.line <= last,
   );
+  const removed = text.slice(mutant.start, mutant.end);
   if (touched.length === 0 || mutant.line <= owner.defLine || CHANGES_THE_FUNCTION.test(removed))
     return [owner.firstLine, owner.endLine];
   return [
@@ -36,87 +35,91 @@ function spanOf(mutant: Mutant, owner: FunctionOutline, removed: string): Span {
   ];
 }
 
+/** The positions of the tests that run any of some lines, in their order. */
+export function runnersOf({ lines }: FileUse, [first, last]: LineRange): number[] {
+  if (first === last) return lines[first] ?? [];
+  const found = new Set<number>();
+  for (let line = first; line <= last; line++) for (const at of lines[line] ?? []) found.add(at);
+  return [...found].sort((a, b) => a - b);
+}
+
 /** Answers which tests reach a mutant, from what the baseline recorded. */
 export class Coverage {
   private readonly uses = new Map<string, FileUse>();
   private readonly opaque: number[];
+  /** The mutants of one statement share their answer. */
+  private readonly answers = new Map<string, Reach>();
 
   constructor(
     readonly suite: Suite,
-    private readonly load: (path: string) => FileUse,
+    private readonly load: (path: string) => FileUse | undefined,
   ) {
     this.opaque = suite.tests.flatMap(({ opaque }, index) => (opaque ? [index] : []));
   }
 
   use(path: string): FileUse {
-    const use = this.uses.get(path) ?? this.load(path);
+    const use = this.uses.get(path) ?? this.load(path) ?? unusedFile();
     this.uses.set(path, use);
     return use;
   }
 
-  private testsAt(indexes: number[]): Test[] {
-    return unique(indexes)
-      .sort((a, b) => a - b)
-      .flatMap((index) => this.suite.tests[index] ?? []);
-  }
-
-  private runners(path: string, [first, last]: Span): number[] {
-    const { lines } = this.use(path);
-    return Array.from(
-      { length: last - first + 1 },
-      (_, offset) => lines[first + offset] ?? [],
-    ).flat();
+  private testsAt(positions: number[]): Test[] {
+    return positions.flatMap((position) => this.suite.tests[position] ?? []);
   }
 
   /** The tests that run any line of a function. */
-  testsOf(path: string, { firstLine, endLine }: FunctionOutline): Test[] {
-    return this.testsAt(this.runners(path, [firstLine, endLine]));
+  testsOf(path: string, { firstLine, endLine }: Pick<FunctionOutline, "firstLine" | "endLine">) {
+    return this.testsAt(runnersOf(this.use(path), [firstLine, endLine]));
   }
 
-  /** The tests that read a file as text, or could not be traced. */
-  watchersOf(path: string): Test[] {
-    return this.testsAt([...this.use(path).readers, ...this.opaque]);
+  /** The tests that read a file as text, or that may do anything. */
+  readersOf(path: string): Test[] {
+    return this.testsAt(unique([...this.use(path).readers, ...this.opaque]));
   }
 
   reach(mutant: Mutant, source: SourceFile): Reach {
     const owner = functionAt(source.outline, mutant.line);
-    const everywhere = {
-      moment: "import",
-      covering: [],
-      tests: this.suite.tests,
-      isShared: true,
-      isOrderSensitive: false,
-      inSignature: false,
-    } satisfies Reach;
     // Module-level code, decorators and docstrings take effect at import.
-    if (!owner || mutant.line < owner.defLine) return everywhere;
-    if (mutant.line >= owner.bodyLine && mutant.line <= (owner.docstringEndLine ?? 0))
-      return everywhere;
-    const use = this.use(mutant.file);
-    const span = spanOf(mutant, owner, source.text.slice(mutant.start, mutant.end));
-    const hits = (lines: number[]) => lines.some((line) => span[0] <= line && line <= span[1]);
-    const runners = this.runners(mutant.file, span);
+    const isDocstring =
+      owner?.bodyLine &&
+      mutant.line >= owner.bodyLine &&
+      mutant.line <= (owner.docstringEndLine ?? 0);
+    if (!owner || mutant.line < owner.defLine || isDocstring)
+      return { moment: "import", covering: [], positions: [], isShared: true, inSignature: false };
+    const span = spanOf(mutant, owner, source.text);
     const inSignature = mutant.line < owner.bodyLine || mutant.line === owner.defLine;
-    const isReadAtImport =
-      use.bytecodeRead.includes(owner.firstLine) ||
-      (inSignature && use.signaturesRead.includes(owner.firstLine));
+    const key = `${span}:${inSignature}:${mutant.file}`;
+    const answer = this.answers.get(key) ?? this.reachOf(mutant.file, owner, span, inSignature);
+    this.answers.set(key, answer);
+    return answer;
+  }
+
+  private reachOf(
+    path: string,
+    owner: FunctionOutline,
+    span: LineRange,
+    inSignature: boolean,
+  ): Reach {
+    const use = this.use(path);
+    const hits = (lines: number[]) => lines.some((line) => span[0] <= line && line <= span[1]);
+    const runners = runnersOf(use, span);
+    const isUnrun = () => runnersOf(use, [owner.firstLine, owner.endLine]).length === 0;
     // A compiler such as numba reads a function's bytecode, and then never runs its lines.
-    const isCompiledAway =
-      isReadAtImport &&
-      (inSignature || this.runners(mutant.file, [owner.firstLine, owner.endLine]).length === 0);
-    const isOrderSensitive = hits(use.orderSensitive);
-    const inTests = runners.length > 0 || isOrderSensitive ? "test" : "never";
+    const isReadAtImport =
+      (inSignature && use.signaturesRead.includes(owner.firstLine)) ||
+      (use.bytecodeRead.includes(owner.firstLine) && (inSignature || isUnrun()));
+    const inspectors = use.inspectors[owner.firstLine] ?? [];
+    const moments: [Reach["moment"], boolean][] = [
+      ["child", hits(use.resident)],
+      ["import", hits(use.atImport) || isReadAtImport],
+      ["exit", hits(use.atExit)],
+      ["test", runners.length > 0],
+    ];
     return {
-      moment: hits(use.atExit) ? "exit" : hits(use.atImport) || isCompiledAway ? "import" : inTests,
+      moment: moments.find(([, holds]) => holds)?.[0] ?? "never",
       covering: this.testsAt(runners),
-      tests: this.testsAt([
-        ...runners,
-        ...(use.inspectors[owner.firstLine] ?? []),
-        ...use.readers,
-        ...this.opaque,
-      ]),
+      positions: unique([...runners, ...inspectors]).sort((a, b) => a - b),
       isShared: hits(use.shared),
-      isOrderSensitive,
       inSignature,
     };
   }

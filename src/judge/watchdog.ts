@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 
 const TICK_SECONDS = 0.25;
-/** A test that waits uses no processor time, so the clock on the wall gets a looser limit. */
+/** A test that waits uses no CPU time, so the clock on the wall gets a looser limit. */
 const IDLE = { factor: 3, seconds: 6 };
 
-export interface Note {
+interface Note {
+  text: string;
   pid: number;
   /** The limit of the current step; 0 for none. */
   seconds: number;
@@ -12,18 +13,14 @@ export interface Note {
   test: string;
 }
 
-function readNote(path: string): string {
-  return readFileSync(path, "utf8").split("\0")[0] ?? "";
-}
-
-/** The step that a runner was last at, from the note that `limits.py` keeps. */
+/** The step that a run was last at, from the note that `timer.py` keeps. */
 export function lastNote(path: string): Note {
-  const [, pid = "0", seconds = "0", test = ""] =
-    /^(\d+) \d+ (\S+) (.*)$/s.exec(readNote(path)) ?? [];
-  return { pid: Number(pid), seconds: Number(seconds), test };
+  const [text = ""] = readFileSync(path, "utf8").split("\0");
+  const [, pid = "0", seconds = "0", test = ""] = /^(\d+) \d+ (\S+) (.*)$/s.exec(text) ?? [];
+  return { text, pid: Number(pid), seconds: Number(seconds), test };
 }
 
-/** Kills a trial that stays at one step for too long. It counts ticks, so a suspended machine is no hang. */
+/** Kills a run that stays at one step for too long. It counts ticks, so a suspended machine is no hang. */
 export class Watchdog {
   hasKilled = false;
   private readonly timer: NodeJS.Timeout;
@@ -36,10 +33,9 @@ export class Watchdog {
 
   private tick(): void {
     try {
-      const note = readNote(this.path);
-      this.waited = note === this.seen ? this.waited + TICK_SECONDS : 0;
-      this.seen = note;
-      const { pid, seconds } = lastNote(this.path);
+      const { text, pid, seconds } = lastNote(this.path);
+      this.waited = text === this.seen ? this.waited + TICK_SECONDS : 0;
+      this.seen = text;
       if (pid === 0 || seconds === 0 || this.waited < IDLE.factor * seconds + IDLE.seconds) return;
       this.hasKilled = true;
       this.stop();

@@ -1,229 +1,185 @@
 import { writeFileSync } from "node:fs";
-import { constants, tmpdir } from "node:os";
-import { basename } from "node:path";
 import type { Context } from "../model/context.js";
-import { isWithin } from "../system/files.js";
 import { Helper } from "../system/helper.js";
-import type { Environment } from "../system/process.js";
+import { type Environment, helperCommand } from "../system/process.js";
 import { removeForcibly } from "../workspace/mirror.js";
 import type { GuardEvent, WorkingCopy } from "../workspace/working-copy.js";
-import { type Level, type Reply, type ReplyOf, replySchema, type Trial } from "./protocol.js";
+import { type Files, failureOf, type Outcome } from "./outcome.js";
+import {
+  type Conditions,
+  type Goal,
+  type Reply,
+  type ReplyOf,
+  replySchema,
+  type Selection,
+  type Trial,
+} from "./protocol.js";
 import { lastNote, Watchdog } from "./watchdog.js";
 
-/** Files to put in the working copy for one trial, by relative path. */
-export type Files = ReadonlyMap<string, string | Uint8Array>;
+export type Stop = ReplyOf<"stopped">;
 
-export interface Outcome extends Omit<ReplyOf<"result">, "type" | "failed"> {
-  /** The first test to fail or hang; empty if the run failed outside any test; absent if it passed. */
-  failed?: string;
-  /** The test that was running when a trial ended early. */
-  lastTest: string;
-  timedOut: boolean;
-  code: number;
-  seconds: number;
-  events: GuardEvent[];
-  /** Whether the tests left files that a later test could find. */
-  leftFiles: boolean;
-  /** The end of what a new process printed. */
-  output: string;
-}
-
-export interface TrialOptions {
+export interface RunOptions {
   files?: Files;
-  /** Gets the reports of an observed trial. */
+  /** Gets the reports of an observed run. */
   onReply?: (reply: Reply) => void;
-  onOutput?: (text: string) => void;
 }
 
-type Ending = { code: number; result?: ReplyOf<"result">; output: string };
+/** A stream that ended before it came to its goal. */
+export class StreamEnded extends Error {
+  /** With no test, it collected other tests than the baseline, or failed outside any test. */
+  constructor(readonly test: string | undefined) {
+    super("the stream ended early");
+  }
+}
 
-/** Bounds what can pile up unseen in a fork that stays. */
-const MOST_TRIALS_IN_ONE_FORK = 60;
-const { SIGPROF } = constants.signals;
+export function unlessStreamEnded(error: unknown): undefined {
+  if (error instanceof StreamEnded) return undefined;
+  throw error;
+}
+
 /** Caches, and temporary files with random names. */
-const HARMLESS_LEFTOVER = /(^|\/)\.(pytest_cache|hypothesis)(\/|$)|^\/.*\/(pytest-of-|tmp)[^/]*$/;
+const HARMLESS_LEFTOVER =
+  /(^|\/)(\.pytest_cache|\.hypothesis|__pycache__)(\/|$)|^\/.*\/(pytest-of-|tmp)[^/]*$/;
 
-/** Runs trials one at a time in its working copy, and leaves the copy clean after each. */
+/** Runs pytest in one working copy: in a new process, or in forks of a stream. */
 export class Worker {
-  /** The digest of the state that every fork made after collection starts from. */
-  pristineState: string | undefined;
-  private zygote: { helper: Helper; level: Level } | undefined;
-  /** The trials that a fork which is staying has served. */
-  private served = 0;
-  /** Whether that fork has written files, of which some must wait until it ends. */
-  private hasForkWritten = false;
+  private stream: { helper: Helper; stop?: Stop; events: GuardEvent[] } | undefined;
 
   constructor(
     readonly copy: WorkingCopy,
-    private readonly pytestArguments: string[],
+    private readonly conditions: () => Conditions,
     private readonly variables: Environment,
     private readonly context: Context,
   ) {}
 
-  /** The level that needs no preparation. */
-  get level(): Level {
-    return this.zygote?.level ?? "process";
+  /** Where its stream is waiting, if it has one. */
+  get stop(): Stop | undefined {
+    return this.stream?.stop;
   }
 
-  get hasUsedFork(): boolean {
-    return this.served > 0 && this.served < MOST_TRIALS_IN_ONE_FORK;
+  /** `python -m pytest -x` and nothing else. */
+  runPlain(files?: Files): Promise<Outcome> {
+    const plugin = ["-p", "_mutsieve.runner.plain", "-x"];
+    const command = [this.copy.python, "-m", "pytest", ...plugin, ...this.conditions().arguments];
+    return this.runProcess(command, {}, { files });
   }
 
-  private async startRunner(
-    trial: Trial | undefined,
-    onOutput?: (text: string) => void,
-  ): Promise<Helper> {
+  /** A new process that reports each test, and goes on whatever fails. */
+  runObserved(request: Selection & { trace?: boolean }, options: RunOptions): Promise<Outcome> {
+    return this.runProcess(helperCommand(this.copy.python, "runner.observed"), request, options);
+  }
+
+  private async start(command: string[], request: object): Promise<Helper> {
     writeFileSync(this.copy.progressPath, "");
-    const options = {
-      ...this.copy.processOptions(this.variables),
-      signal: this.context.signal,
-      onOutput,
-    };
-    const helper = await Helper.start("runner.main", options);
-    helper.send({
-      arguments: this.pytestArguments,
-      trial: trial && { ...trial, guard: this.copy.guard },
-    });
+    const options = { ...this.copy.processOptions(this.variables), signal: this.context.signal };
+    const helper = await Helper.ofCommand("pytest", command, options);
+    helper.send({ ...this.conditions(), ...request });
     return helper;
   }
 
-  /** Waits for a zygote to stop at its level. Returns why it could not. */
-  private async arrive(helper: Helper, level: Level): Promise<string | undefined> {
-    const reply = await helper.receive(replySchema);
-    if (reply?.type !== "ready") {
-      await helper.stop();
-      this.zygote = undefined;
-      this.copy.release();
-      return reply?.type === "unforkable" ? reply.reason : "pytest did not get as far as the tests";
-    }
-    this.zygote = { helper, level };
-    this.pristineState = reply.state;
-    if (this.copy.takeEvents().length > 0) this.copy.hold();
-    return undefined;
-  }
-
-  /** Gets ready to run trials at a level. Returns why that is not possible. */
-  async prepare(level: Level, collection: Trial = {}): Promise<string | undefined> {
-    if (this.zygote?.level === level) return undefined;
-    await this.dismissFork();
-    // What a zygote has put in the copy must not be there for a trial that starts earlier.
-    if (this.copy.isHeld && level !== "collected") await this.stop();
-    if (level === "process") return undefined;
-    if (!this.zygote) {
-      return (
-        (await this.arrive(await this.startRunner(undefined), "import")) ??
-        this.prepare(level, collection)
-      );
-    }
-    const { helper } = this.zygote;
-    if (level === "collected") {
-      helper.send({ type: "enter", trial: { ...collection, guard: this.copy.guard } });
-      return this.arrive(helper, level);
-    }
-    helper.send({ type: "leave" });
-    await helper.expect(replySchema);
-    this.zygote.level = level;
-    return undefined;
-  }
-
-  private async readEnding(helper: Helper, { onReply }: TrialOptions): Promise<Ending> {
-    let result: ReplyOf<"result"> | undefined;
-    for (
-      let reply = await helper.receive(replySchema);
-      reply;
-      reply = await helper.receive(replySchema)
-    ) {
-      if (reply.type === "ended") return { code: reply.code, result, output: "" };
-      if (reply.type === "result" && reply.stays) return { code: 0, result: reply, output: "" };
-      if (reply.type === "result") result = reply;
-      else onReply?.(reply);
-    }
-    if (helper === this.zygote?.helper) {
-      await this.stop();
-      return { code: 0, output: "" };
-    }
-    return { ...(await helper.process.ended), result };
-  }
-
-  /** The worker must have been prepared for this level. */
-  async run(level: Level, trial: Trial, options: TrialOptions = {}): Promise<Outcome> {
-    if (!trial.reuse) await this.dismissFork();
-    const started = performance.now();
+  private async runProcess(
+    command: string[],
+    request: object,
+    options: RunOptions,
+  ): Promise<Outcome> {
+    await this.endStream();
     for (const [path, content] of options.files ?? []) this.copy.write(path, content);
-    const zygote = level === "process" ? undefined : this.zygote?.helper;
-    zygote?.send({ type: "trial", trial: { ...trial, guard: this.copy.guard } });
-    const helper = zygote ?? (await this.startRunner(trial, options.onOutput));
-    const watchdog = new Watchdog(this.copy.progressPath);
+    const helper = await this.start(command, { ...request, order: undefined });
     try {
-      const { code, result, output } = await this.readEnding(helper, options);
-      this.served = result?.stays ? this.served + 1 : 0;
-      const timedOut = watchdog.hasKilled || code === -SIGPROF || code === 128 + SIGPROF;
-      const lastTest = result && code === 0 ? "" : lastNote(this.copy.progressPath).test;
-      const failed = result?.failed ?? (code === 0 ? undefined : lastTest);
-      const doubt =
-        zygote && !result && code === 0 ? "the process ended before its tests did" : result?.doubt;
-      const aftermath = this.cleanUp(options.files, result === undefined);
-      return {
-        ...result,
-        ...aftermath,
-        failed,
-        lastTest,
-        doubt,
-        timedOut,
-        code,
-        output,
-        seconds: (performance.now() - started) / 1000,
-      };
+      const outcome = await this.follow(helper, options);
+      for (const path of options.files?.keys() ?? []) this.copy.restoreFile(path);
+      const events = this.copy.takeEvents().filter(({ kind }) => kind !== "dirty");
+      const left = this.copy.restore().filter((path) => !HARMLESS_LEFTOVER.test(path));
+      if (options.files) removeCreated(events);
+      return { ...outcome, events, files: left.join() };
+    } finally {
+      await helper.stop();
+    }
+  }
+
+  /** Reads the replies of a process or a fork, up to its end. */
+  private async follow(helper: Helper, { onReply }: RunOptions): Promise<Outcome> {
+    const [started, watchdog] = [performance.now(), new Watchdog(this.copy.progressPath)];
+    let firstFailure: ReplyOf<"failure"> | undefined;
+    let result: ReplyOf<"result"> | undefined;
+    let reply: Reply | undefined;
+    try {
+      for (reply = await helper.receive(replySchema); reply && reply.type !== "ended"; ) {
+        if (reply.type === "failure") firstFailure = reply;
+        else if (reply.type === "result") result = reply;
+        else onReply?.(reply);
+        reply = await helper.receive(replySchema);
+      }
+      if (!reply && helper === this.stream?.helper) throw new StreamEnded(undefined);
+      const ending = reply ?? { ...(await helper.process.ended), events: [], files: "" };
+      const [{ code }, wasIdle] = [ending, watchdog.hasKilled];
+      const lastTest = code === 0 || firstFailure ? "" : lastNote(this.copy.progressPath).test;
+      const failure = failureOf({ code, wasIdle, firstFailure, lastTest });
+      const seconds = (performance.now() - started) / 1000;
+      return { output: "", ...result, ...ending, ...failure, wasIdle, lastTest, seconds };
     } finally {
       watchdog.stop();
-      if (!zygote) await helper.stop();
     }
   }
 
-  private cleanUp(
-    files: Files | undefined,
-    mustRestore: boolean,
-  ): Pick<Outcome, "events" | "leftFiles"> {
-    const events = this.copy.takeEvents();
-    for (const path of files?.keys() ?? []) this.copy.restoreFile(path);
-    const isDirty =
-      mustRestore ||
-      (this.hasForkWritten && this.served === 0) ||
-      this.copy.isWrittenUnseen ||
-      events.some(({ kind }) => kind === "dirty");
-    this.hasForkWritten = this.served > 0 && (this.hasForkWritten || isDirty);
-    const left = isDirty ? this.copy.restore(this.served > 0) : [];
-    // A test that fails before its own clean-up would leave these to fail it next time.
-    const strays = events.filter(
-      ({ kind, detail }) =>
-        kind === "created" &&
-        files &&
-        isWithin(detail, tmpdir()) &&
-        !basename(detail).startsWith("mutsieve-"),
-    );
-    for (const { detail } of strays) removeForcibly(detail);
-    const wroteOutside = events.some(({ kind }) => kind === "created" || kind === "changed");
-    return {
-      events,
-      leftFiles: wroteOutside || left.some((path) => !HARMLESS_LEFTOVER.test(path)),
-    };
+  /** Moves the stream on to a goal, or starts one. It cannot go back. */
+  async advance(goal: Goal): Promise<Stop> {
+    if (this.stream) {
+      this.stream.stop = undefined;
+      this.stream.helper.send({ type: "advance", goal, limits: this.conditions().limits });
+    }
+    const command = helperCommand(this.copy.python, "runner.stream");
+    this.stream ??= { helper: await this.start(command, { goal }), events: [] };
+    const { stream } = this;
+    const watchdog = new Watchdog(this.copy.progressPath);
+    const reply = await stream.helper.receive(replySchema).finally(() => watchdog.stop());
+    if (reply?.type === "stopped") {
+      stream.events.push(...reply.events);
+      stream.stop = reply;
+      return reply;
+    }
+    const test = reply?.type === "failure" ? reply.test : lastNote(this.copy.progressPath).test;
+    if (reply?.type === "failure") await this.drain(stream.helper);
+    await this.endStream();
+    throw new StreamEnded(test || undefined);
   }
 
-  /** Ends the fork that is staying, if there is one. */
-  private async dismissFork(): Promise<void> {
-    if (this.served === 0 || !this.zygote) return;
-    this.served = 0;
-    this.zygote.helper.send({ type: "leave" });
-    await this.zygote.helper.expect(replySchema);
-    this.cleanUp(undefined, false);
+  /** Runs a trial in a fork of the stream, where that is waiting. */
+  async fork(trial: Trial, options: RunOptions = {}): Promise<Outcome> {
+    if (!this.stream?.stop) throw new Error("there is no stream to fork");
+    const { helper } = this.stream;
+    const files = [...(options.files ?? [])];
+    for (const [path, content] of files) this.copy.write(path, content);
+    const paths = files.map(([path]) => path);
+    helper.send({ type: "trial", ...trial, files: paths, limits: this.conditions().limits });
+    const outcome = await this.follow(helper, options);
+    for (const path of paths) this.copy.restoreFile(path);
+    removeCreated(outcome.events);
+    return outcome;
   }
 
-  async stop(): Promise<void> {
-    const { zygote } = this;
-    this.served = 0;
-    if (!zygote) return;
-    this.zygote = undefined;
-    await zygote.helper.stop();
-    this.copy.release();
+  /** Lets pytest tear its fixtures down. */
+  private async drain(helper: Helper): Promise<void> {
+    const watchdog = new Watchdog(this.copy.progressPath);
+    await helper.process.ended.finally(() => watchdog.stop());
   }
+
+  /** With `isOrderly`, the stream first tears down what it has set up, such as a test database. */
+  async endStream(isOrderly = false): Promise<void> {
+    const { stream } = this;
+    if (!stream) return;
+    this.stream = undefined;
+    if (isOrderly && stream.stop) {
+      stream.helper.send({ type: "leave" });
+      await this.drain(stream.helper);
+    }
+    await stream.helper.stop();
+    removeCreated([...stream.events, ...this.copy.takeEvents()]);
+    this.copy.restore();
+  }
+}
+
+/** What a run made outside its copy would be there for the next one to find. */
+function removeCreated(events: readonly GuardEvent[]): void {
+  for (const { kind, detail } of events) if (kind === "created") removeForcibly(detail);
 }

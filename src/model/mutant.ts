@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { digest } from "./digest.js";
+import type { Ending, Method } from "./evidence.js";
 import { changedLines, type Patch } from "./patch.js";
 import type { SourceText } from "./source-text.js";
 
@@ -36,8 +37,15 @@ export interface Verdict {
   killedBy?: string;
   /** What a reader should know, such as that the write guard refused something. */
   note?: string;
-  /** It rests on the whole suite, so a change to any test can alter it. */
-  wholeSuite?: boolean;
+  /** Absent, like the rest of the evidence, from mutmut's own verdicts. */
+  method?: Method;
+  ending?: Ending;
+  /** The test at which the run that killed it began. Absent if that was before the first. */
+  firstTest?: string;
+  /** Names the stored `Trace`. With none, any change outdates the verdict. */
+  traceId?: string;
+  /** It has outlived a change to the project. */
+  reused?: boolean;
   /** Code or tests that it rests on have changed since. */
   stale?: boolean;
 }

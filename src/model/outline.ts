@@ -12,9 +12,6 @@ export const functionOutlineSchema = z.object({
   decorators: z.array(z.string()),
   /** First line, last line, and the first line whose running means that the statement ran. */
   statements: z.array(z.tuple([z.number(), z.number(), z.number()])),
-  /** Every identifier that it mentions. */
-  names: z.array(z.string()),
-  digest: z.string(),
 });
 export type FunctionOutline = z.infer<typeof functionOutlineSchema>;
 
@@ -26,9 +23,6 @@ export const outlineSchema = z.object({
   decoratedClasses: z.array(z.tuple([z.number(), z.number()])),
   /** Functions that mutmut never mutates: those under an `if`, or in a nested class. */
   outOfReach: z.array(z.object({ name: z.string(), line: z.number() })),
-  /** The identifiers in, and a digest of, the code that runs at import. */
-  moduleNames: z.array(z.string()),
-  moduleDigest: z.string(),
 });
 export type Outline = z.infer<typeof outlineSchema>;
 

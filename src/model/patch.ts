@@ -11,6 +11,19 @@ export function applyPatch(text: string, { start, end, replacement }: Patch): st
   return text.slice(0, start) + replacement + text.slice(end);
 }
 
+/** The patches must not overlap. */
+export function applyPatches(text: string, patches: readonly Patch[]): string {
+  let end = 0;
+  const parts = patches
+    .toSorted((a, b) => a.start - b.start)
+    .map((patch) => {
+      const kept = text.slice(end, patch.start);
+      end = patch.end;
+      return kept + patch.replacement;
+    });
+  return parts.join("") + text.slice(end);
+}
+
 const WORD = /[\p{L}\p{N}\p{M}_\ud800-\udfff]/u;
 const OPERATOR = /[-+*/%<>=!&|^~@]/;
 

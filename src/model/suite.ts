@@ -2,7 +2,7 @@ import { z } from "zod";
 
 const linesSchema = z.array(z.number());
 
-/** How the tests use one source file. Tests are given by their index in the suite. */
+/** How the tests use one file, or a folder that they list. Tests are given by their index in the suite. */
 export const fileUseSchema = z.object({
   /** For each line of a function, the tests that run it. */
   lines: z.record(z.string(), z.array(z.number())),
@@ -10,10 +10,10 @@ export const fileUseSchema = z.object({
   atImport: linesSchema,
   /** Lines that run after the last test. */
   atExit: linesSchema,
-  /** Lines that run in a shared fixture, another thread or a long-lived child process. */
+  /** Lines that run in a fixture that several tests share. */
   shared: linesSchema,
-  /** Lines that other tests run when the order changes: behind a cache, or set up on first use. */
-  orderSensitive: linesSchema,
+  /** Lines that run in a child process that outlives its test, or that no test started. */
+  resident: linesSchema.default([]),
   /** First lines of functions whose defaults, or whose bytecode, something reads at import. */
   signaturesRead: linesSchema,
   bytecodeRead: linesSchema,
@@ -21,6 +21,7 @@ export const fileUseSchema = z.object({
   inspectors: z.record(z.string(), z.array(z.number())),
   /** The tests that read the file as text. */
   readers: z.array(z.number()),
+  isReadOutsideTests: z.boolean().default(false),
 });
 export type FileUse = z.infer<typeof fileUseSchema>;
 
@@ -30,11 +31,12 @@ export function unusedFile(): FileUse {
     atImport: [],
     atExit: [],
     shared: [],
-    orderSensitive: [],
+    resident: [],
     signaturesRead: [],
     bytecodeRead: [],
     inspectors: {},
     readers: [],
+    isReadOutsideTests: false,
   };
 }
 
@@ -43,10 +45,10 @@ export const testSchema = z.object({
   /** Relative to the project. */
   file: z.string(),
   seconds: z.number(),
-  /** Its lines could not be traced, so it may reach anything. */
+  /** It ran another program, or could not be traced, so it may use anything. */
   opaque: z.boolean().optional(),
-  /** It needs earlier tests: those of its own file, or any. */
-  needs: z.enum(["file", "suite"]).optional(),
+  /** A digest of the state that it leaves changed for later tests, if it does. */
+  stateChange: z.string().optional(),
 });
 export type Test = z.infer<typeof testSchema>;
 
@@ -62,11 +64,13 @@ export const suiteSchema = z.object({
   touched: z.array(z.string()),
   /** Environment variables that the project's code asks for. */
   variables: z.array(z.string()),
-  /** Modules loaded from outside both the project and its environment. */
+  /** Modules and other files that were read from outside the project and its environment. */
   outsideModules: z.array(z.string()),
-  /** Places outside the working copy that the tests write to. */
+  /** The sources that are opened before the first test, in that order. */
+  opened: z.array(z.string()).default([]),
+  /** Paths outside the working copy that the tests write to. */
   writes: z.array(z.string()),
-  /** Whether the tests use ports or sockets. */
+  /** Whether the tests use something outside the working copy, such as a database server. */
   usesServices: z.boolean(),
 });
 export type Suite = z.infer<typeof suiteSchema>;

@@ -4,14 +4,14 @@ import { join } from "node:path";
 import { limitsFor } from "../judge/limits.js";
 import { observe } from "../judge/observation.js";
 import { withPool } from "../judge/pool.js";
-import { Worker } from "../judge/worker.js";
+import { unlessStreamEnded, Worker } from "../judge/worker.js";
 import { pytestArguments } from "../project/project.js";
 import { readJson } from "../system/files.js";
 import type { Session } from "../workspace/session.js";
 import { measurementSchema } from "./coverage.js";
 import type { RunRequest, TestRun, TestRunner } from "./test-run.js";
 
-export { NoTestsError, testsFail } from "../judge/green-run.js";
+export { NoTestsError, testsFail } from "../judge/failing-suite.js";
 
 /** For the runs that come before any timings. */
 const FIRST_LIMITS = { collectSeconds: 30, testSeconds: 30, slowTests: {}, memoryBytes: 2 ** 32 };
@@ -36,8 +36,7 @@ export function withRunner<T>(
   const { project, context } = session;
   return withPool(session, { jobs: 1, mayFork }, async (pool) => {
     const report = join(pool.workspace.folder, "coverage.json");
-    pool.restrictWrites([report, ...writes]);
-    pool.level = pool.available("import");
+    pool.writes = [report, ...writes];
     pool.limits = FIRST_LIMITS;
     for (const test of skip) pool.skip.add(test);
     const { copy } = pool.worker();
@@ -45,7 +44,7 @@ export function withRunner<T>(
 
     async function workerFor({ files, fork, wholeSuite, measure, hashSeed }: RunRequest) {
       if (fork && forking?.files === files) return forking.worker;
-      await forking?.worker.stop();
+      await forking?.worker.endStream();
       // Where the project has tests, the whole suite must find the new files as it finds those.
       const named = wholeSuite && project.layout.testFiles.length > 0 ? [] : [...files.keys()];
       const args = [
@@ -61,26 +60,35 @@ export function withRunner<T>(
           MUTSIEVE_MEASURE_REPORT: report,
         }),
       };
-      const worker = new Worker(copy, args, variables, context);
-      forking = fork ? { files, worker } : undefined;
-      if (fork) {
+      const worker = new Worker(
+        copy,
+        () => ({ ...pool.conditions(), arguments: args }),
+        variables,
+        context,
+      );
+      forking = undefined;
+      if (fork && pool.level !== "process") {
         // pytest looks for the files before it gets to the point where it is forked.
         for (const [path, text] of files) copy.write(path, text);
-        await pool.prepare(worker, "import");
+        const goal = { files: project.layout.sources, collection: true, test: 0 };
+        const stop = await worker.advance(goal).catch(unlessStreamEnded);
+        if (stop && !stop.hasThreads && stop.opened.length === 0) forking = { files, worker };
       }
       return worker;
     }
 
     async function run(request: RunRequest): Promise<TestRun> {
-      const { files, mutated = [], fork, measure, reverse } = request;
-      const onlyCollect = request.wholeSuite ? undefined : (request.only ?? [...files.keys()]);
+      const { files, mutated = [], measure, reverse } = request;
+      const only = request.wholeSuite ? undefined : (request.only ?? [...files.keys()]);
       writeFileSync(report, "");
+      const worker = await workerFor(request);
       const { observation, outcome } = await observe(
-        pool,
-        await workerFor(request),
-        fork ? "import" : "process",
-        { onlyCollect, reverse, explain: !request.mutated },
+        worker,
+        { only, reverse, fork: forking && { explain: !request.mutated } },
         { files: new Map([...files, ...mutated]) },
+      );
+      const wroteOutside = outcome.events.some(
+        ({ kind, detail }) => (kind === "created" || kind === "changed") && detail !== report,
       );
       return {
         tests: observation.tests,
@@ -89,14 +97,13 @@ export function withRunner<T>(
           message: message.replaceAll(`${copy.root}/`, "").trim(),
         })),
         finished: observation.finished !== undefined,
-        timedOut: outcome.timedOut,
+        timedOut: outcome.ending === "timeout",
         lastTest: outcome.lastTest,
         output: outcome.output,
         refusedWrites: outcome.events.flatMap(({ kind, detail }) =>
           kind === "denied" ? detail : [],
         ),
-        // The coverage report would count as a file that was left.
-        leftFiles: outcome.leftFiles && !measure,
+        leftFiles: wroteOutside || (outcome.files !== "" && !measure),
         collectSeconds: observation.collected?.seconds ?? 0,
         peakBytes: observation.finished?.peakBytes ?? 0,
         measurement: readJson(report, measurementSchema),
@@ -109,7 +116,7 @@ export function withRunner<T>(
     try {
       return await work({ run, setLimits });
     } finally {
-      await forking?.worker.stop();
+      await forking?.worker.endStream();
     }
   });
 }

@@ -6,7 +6,7 @@ import { explained, MutsieveError, throwIfAborted } from "../model/errors.js";
 import { operation, projectInput } from "../model/operation.js";
 import { listed, plural } from "../model/wording.js";
 import { isMutmut2 } from "../mutants/mutmut/command.js";
-import { readCatalog } from "../run/stages.js";
+import { readCatalog } from "../run/generation.js";
 import { type Session, withSession } from "../workspace/session.js";
 import { chooseTool, type ToolName } from "../workspace/tools.js";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { proposeKills } from "../author/kill-proposals.js";
-import { mutatedFile } from "../judge/mutation.js";
+import { mutatedFiles } from "../judge/mutation.js";
 import { unique } from "../model/collections.js";
 import { MutsieveError } from "../model/errors.js";
 import { isDetected, isSurvivor, type JudgedMutant, type Mutant } from "../model/mutant.js";
@@ -22,9 +22,9 @@ import { type Results, readResults } from "../results/results.js";
 import { tally } from "../results/summary.js";
 import { choiceInput, chooseSurvivors, isWorthATest } from "../results/survivor-choice.js";
 import { rankMutants } from "../results/survivor-list.js";
+import { rejudge } from "../run/rerun.js";
 import { editedSources, searchWitnesses } from "../witness/witnesses.js";
 import { type Session, withSession } from "../workspace/session.js";
-import { rejudge } from "./rerun.js";
 
 const MODEL = { rounds: 3, mostMutants: 60 };
 /** The baseline has not timed the new tests, so only a very long one counts as hung. */
@@ -111,7 +111,7 @@ function mutantFiles({ project, sources, coverage }: Results): MutantFiles {
   }
   return {
     destinationOf: ({ file }) => destinations.get(file) ?? newDestination(file),
-    mutatedFile: (mutant) => mutatedFile(mutant, sources.get(mutant.file)),
+    mutatedFile: (mutant) => mutatedFiles([mutant], sources),
   };
 }
 

@@ -46,7 +46,8 @@ function loadSources(store: Store, { files }: ShardFile): void {
     store.mutants.replaceFile(path, []);
   }
   store.mutants.dropOrphanedVerdicts();
-  store.sources.replaceUses(new Map(files.map(({ path, use }) => [path, use])));
+  store.forgetEvidence();
+  store.uses.replaceAll(new Map(files.map(({ path, use }) => [path, use])));
 }
 
 function load(project: ProjectFiles, store: Store, first: ShardFile, shards: ShardFile[]): void {

@@ -60,7 +60,7 @@ function gatePart(results: Results, rules: GateRules): Pick<View, "gate" | "warn
   if (!hasRules(rules)) {
     const problem = incompleteness(results)?.problem;
     const inScope = results.mutants.filter((mutant) => mutant.inScope);
-    return { warnings: [...(problem ? [problem] : []), ...scoreWarnings(results, inScope)] };
+    return { warnings: [...(problem ? [problem] : []), ...scoreWarnings(inScope)] };
   }
   try {
     const gate = decideGate(results, rules, { offset: 0, limit: 0 });

@@ -13,8 +13,8 @@ import { readBaseline } from "../report/read.js";
 import { readResults } from "../results/results.js";
 import { concludeRun, summarySchema } from "../results/summary.js";
 import { ensureRanks, listSurvivors, survivorSchema } from "../results/survivor-list.js";
+import type { Request } from "../run/request.js";
 import { judgeScope } from "../run/run.js";
-import type { Request } from "../run/stages.js";
 import { type Session, withSession } from "../workspace/session.js";
 import { chooseTool, TESTED_VERSIONS } from "../workspace/tools.js";
 

@@ -55,9 +55,7 @@ export const test = operation(testInput, (input, context) =>
       context,
     );
     context.onProgress?.({ stage: "Running the tests" });
-    const { observation, outcome } = await observe(pool, pool.worker(), "process", {
-      explain: true,
-    });
+    const { observation, outcome } = await observe(pool.worker());
     const { tests, failures } = observation;
     if (
       outcome.code === PYTEST_USAGE_ERROR &&

@@ -2,10 +2,11 @@ import { z } from "zod";
 import { compareText } from "../model/collections.js";
 import { digest } from "../model/digest.js";
 import { MutsieveError } from "../model/errors.js";
+import { endingSchema, methodSchema } from "../model/evidence.js";
 import { runnerSchema, verdictStatusSchema } from "../model/mutant.js";
 import { outlineSchema } from "../model/outline.js";
 import { baselineSchema, runRecordSchema, shardSchema } from "../model/run.js";
-import { fileUseSchema } from "../model/suite.js";
+import { fileUseSchema, unusedFile } from "../model/suite.js";
 import { listed } from "../model/wording.js";
 import type { ProjectFiles } from "../project/project.js";
 import { isInShard, selectorFor } from "../project/scope.js";
@@ -29,7 +30,8 @@ const verdictSchema = z.object({
   runner: runnerSchema,
   killedBy: z.string().optional(),
   note: z.string().optional(),
-  wholeSuite: z.boolean().optional(),
+  method: methodSchema.optional(),
+  ending: endingSchema.optional(),
 });
 
 /** All that `merge` needs to rebuild the results without running anything. */
@@ -75,7 +77,7 @@ export function shardData(project: ProjectFiles, store: Store): ShardData | unde
     baseline: isIdle ? undefined : store.baseline.read(),
     files: sources.map((file) => ({
       ...file,
-      use: store.sources.use(file.path),
+      use: store.uses.read(file.path) ?? unusedFile(),
       generator: inScope.has(file) ? versions.get(file.path)?.generator : null,
       mutants: inScope.has(file) ? all.filter((mutant) => mutant.file === file.path) : [],
     })),

@@ -71,7 +71,7 @@ export function readResults(
     store,
     run,
     suite,
-    coverage: suite && new Coverage(suite, (path) => store.sources.use(path)),
+    coverage: suite && new Coverage(suite, (path) => store.uses.read(path)),
     mutants: withAcceptances(store.mutants.all(), acceptances),
     acceptances,
     ranks: new RuleRanks(store, (context) => findPython(project, choice, run, context)),

@@ -1,7 +1,7 @@
+import { READS_SOURCE } from "../judge/verdicts.js";
 import { groupBy } from "../model/collections.js";
 import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
 import { plural } from "../model/wording.js";
-import type { Results } from "./results.js";
 
 const LEAST_KILLS = 3;
 /** Of the mutants that no other test killed. */
@@ -37,15 +37,9 @@ export function sourceReaderWarnings(
 }
 
 /** What a reader must know before trusting the score of `mutants`. */
-export function scoreWarnings(
-  { coverage, sources }: Results,
-  mutants: readonly JudgedMutant[],
-): string[] {
-  return sourceReaderWarnings(mutants, (mutant) => {
-    const killer = mutant.verdict?.killedBy ?? "";
-    const reach = coverage?.reach(mutant, sources.get(mutant.file));
-    // Code that runs at import has no covering test, and any test may fail through it.
-    if (!reach || reach.moment === "import" || reach.isShared) return false;
-    return !reach.covering.some(({ id }) => id === killer);
-  });
+export function scoreWarnings(mutants: readonly JudgedMutant[]): string[] {
+  return sourceReaderWarnings(
+    mutants,
+    ({ verdict }) => verdict?.note?.includes(READS_SOURCE) ?? false,
+  );
 }

@@ -43,7 +43,7 @@ export function summarise(
   scope: string,
 ): Summary {
   const { run, suite, changedFiles } = results;
-  const warnings = scoreWarnings(results, mutants);
+  const warnings = scoreWarnings(mutants);
   const count = (has: (mutant: JudgedMutant) => unknown) => mutants.filter(has).length;
   return {
     ...tally(mutants),

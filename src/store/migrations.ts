@@ -19,4 +19,13 @@ export const MIGRATIONS = [
    CREATE TABLE witnesses (fingerprint TEXT PRIMARY KEY, basis TEXT NOT NULL, value TEXT NOT NULL);
    CREATE TABLE uses (path TEXT PRIMARY KEY, value TEXT NOT NULL);
    CREATE TABLE runs (number INTEGER PRIMARY KEY, value TEXT NOT NULL);`,
+  `ALTER TABLE verdicts DROP COLUMN whole_suite;
+   ALTER TABLE verdicts ADD COLUMN method TEXT;
+   ALTER TABLE verdicts ADD COLUMN ending TEXT;
+   ALTER TABLE verdicts ADD COLUMN first_test TEXT;
+   ALTER TABLE verdicts ADD COLUMN trace TEXT;
+   ALTER TABLE verdicts ADD COLUMN reused INTEGER NOT NULL DEFAULT 0;
+   CREATE TABLE candidates (fingerprint TEXT PRIMARY KEY, value TEXT NOT NULL);
+   CREATE TABLE traces (id TEXT PRIMARY KEY, value TEXT NOT NULL);
+   CREATE TABLE modules (path TEXT PRIMARY KEY, value TEXT NOT NULL);`,
 ];

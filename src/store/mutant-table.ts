@@ -1,4 +1,5 @@
 import type { Statement } from "better-sqlite3";
+import type { Ending, Method } from "../model/evidence.js";
 import type { JudgedMutant, Mutant, Runner, Verdict } from "../model/mutant.js";
 import type { Database } from "./database.js";
 
@@ -16,8 +17,12 @@ type Row = [
   runner: Runner,
   killedBy: string | null,
   note: string | null,
-  wholeSuite: number,
   stale: number,
+  method: Method | null,
+  ending: Ending | null,
+  firstTest: string | null,
+  traceId: string | null,
+  reused: number,
 ];
 
 function fromRow(file: string, row: Row): JudgedMutant {
@@ -35,8 +40,12 @@ function fromRow(file: string, row: Row): JudgedMutant {
     runner,
     killedBy,
     note,
-    wholeSuite,
     stale,
+    method,
+    ending,
+    firstTest,
+    traceId,
+    reused,
   ] = row;
   const verdict =
     status === null
@@ -46,8 +55,12 @@ function fromRow(file: string, row: Row): JudgedMutant {
           runner,
           killedBy: killedBy ?? undefined,
           note: note ?? undefined,
-          wholeSuite: wholeSuite === 1,
           stale: stale === 1,
+          method: method ?? undefined,
+          ending: ending ?? undefined,
+          firstTest: firstTest ?? undefined,
+          traceId: traceId ?? undefined,
+          reused: reused === 1,
         };
   return {
     fingerprint,
@@ -70,7 +83,9 @@ export class MutantTable {
   private readonly recordStatement: Statement;
 
   constructor(private readonly database: Database) {
-    this.recordStatement = database.prepare("REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?)");
+    this.recordStatement = database.prepare(
+      "REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+    );
   }
 
   /** In the order of their files, and within a file in mutmut's order. */
@@ -78,7 +93,8 @@ export class MutantTable {
     // JSON.parse makes a large result in half the time that the driver takes.
     const query = `SELECT file, json_group_array(json_array(
         fingerprint, id, function, start, end, replacement, line, end_line, in_scope,
-        status, runner, killed_by, note, whole_suite, stale) ORDER BY mutants.rowid)
+        status, runner, killed_by, note, stale, method, ending, first_test, trace, reused)
+        ORDER BY mutants.rowid)
       FROM mutants LEFT JOIN verdicts USING (fingerprint) GROUP BY file ORDER BY file`;
     const mutants: JudgedMutant[] = [];
     for (const [file, json] of this.database.prepare<[], [string, string]>(query).raw().iterate()) {
@@ -113,19 +129,17 @@ export class MutantTable {
     );
   }
 
-  record(
-    fingerprint: string,
-    { status, runner, killedBy, note, wholeSuite, stale }: Verdict,
-  ): void {
+  record(fingerprint: string, verdict: Verdict): void {
+    const { status, runner, killedBy, note, stale, method, ending, firstTest, traceId } = verdict;
+    const evidence = [method, ending, firstTest, traceId].map((each) => each ?? null);
     this.recordStatement.run(
-      fingerprint,
-      status,
-      runner,
-      killedBy ?? null,
-      note ?? null,
-      Number(wholeSuite ?? false),
-      Number(stale ?? false),
+      ...[fingerprint, status, runner, killedBy ?? null, note ?? null],
+      ...[Number(stale ?? false), ...evidence],
     );
+  }
+
+  markAllReused(): void {
+    this.database.exec("UPDATE verdicts SET reused = 1 WHERE reused = 0");
   }
 
   forget(mutants: readonly Mutant[]): void {

@@ -1,5 +1,4 @@
 import { outlineSchema, type SourceFile } from "../model/outline.js";
-import { type FileUse, fileUseSchema, unusedFile } from "../model/suite.js";
 import type { Database } from "./database.js";
 import { parseStored } from "./documents.js";
 
@@ -10,7 +9,7 @@ export interface FileVersion {
   generator: string | null;
 }
 
-/** The source files that the stored mutants are patches to, and how the tests use them. */
+/** The source files that the stored mutants are patches to. */
 export class SourceTable {
   constructor(private readonly database: Database) {}
 
@@ -45,18 +44,5 @@ export class SourceTable {
 
   remove(path: string): void {
     this.database.prepare("DELETE FROM files WHERE path = ?").run(path);
-  }
-
-  use(path: string): FileUse {
-    const row = this.database
-      .prepare<[string], { value: string }>("SELECT value FROM uses WHERE path = ?")
-      .get(path);
-    return row ? parseStored(row.value, fileUseSchema) : unusedFile();
-  }
-
-  replaceUses(uses: ReadonlyMap<string, FileUse>): void {
-    this.database.exec("DELETE FROM uses");
-    const insert = this.database.prepare("INSERT INTO uses VALUES (?, ?)");
-    for (const [path, use] of uses) insert.run(path, JSON.stringify(use));
   }
 }

@@ -25,6 +25,11 @@ export class Helper {
 
   static async start(name: string, options: HelperOptions): Promise<Helper> {
     const command = helperCommand(options.python, name, options.flags ?? ["-I", "-S"]);
+    return Helper.ofCommand(name, command, options);
+  }
+
+  /** For a program that comes to speak as a helper does, such as pytest with our plugin. */
+  static async ofCommand(name: string, command: string[], options: ProcessOptions) {
     return new Helper(name, await startProcess(command, options), options.signal);
   }
 

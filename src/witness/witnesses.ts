@@ -120,7 +120,7 @@ async function search(
   const sources = moduleNames(session.project);
   const mutants = targets.map(({ mutant }) => mutant);
   context.onProgress?.({ stage: "Recording the tests' calls" });
-  workspace.copy(0).allowWrites([realpathSync(tmpdir()), ...(suite?.writes ?? [])]);
+  workspace.copy(0).allowWrites(suite?.writes ?? []);
   const tests = coverage ? testsToRecord(coverage, results.sources, mutants) : undefined;
   const pytest = [...pytestArguments(session.project), ...run.pytestArgs];
   const recording = await record(workspace.copy(0), { sources, tests, arguments: pytest }, context);

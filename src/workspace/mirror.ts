@@ -14,12 +14,12 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { errorCode } from "../model/errors.js";
-import { remove } from "../system/files.js";
+import { listFolder, remove } from "../system/files.js";
 
 /** What a folder should hold, by relative path, parents first. */
 export type Plan = Map<string, Planned>;
 export type Planned =
-  | { kind: "file"; digest: string; mode: number; modified: number }
+  | { kind: "file"; origin: string | Buffer; digest: string; mode: number; modified: number }
   | { kind: "folder" }
   | { kind: "link"; target: string };
 
@@ -57,11 +57,10 @@ export function removeForcibly(path: string): void {
   }
 }
 
-/** Keeps a folder the same as a plan, taking files from another folder. */
+/** Keeps a folder the same as a plan. A file's origin is another file, or its content. */
 export class Mirror {
   constructor(
     readonly root: string,
-    private readonly origin: string,
     readonly stamps: Stamps,
   ) {}
 
@@ -71,8 +70,15 @@ export class Mirror {
     const seen = new Set<string>();
     const visit = (folder: string): void => {
       for (const name of readdirSync(join(this.root, folder))) {
-        if (name === "__pycache__") continue;
         const path = folder ? `${folder}/${name}` : name;
+        if (name === "__pycache__") {
+          // Other tools cache here too, and may not notice a mutant.
+          const foreign = listFolder(join(this.root, path)).filter(
+            (each) => !each.endsWith(".pyc"),
+          );
+          different.push(...foreign.map((each) => `${path}/${each}`));
+          continue;
+        }
         const status = lstatSync(`${this.root}/${path}`, { throwIfNoEntry: false });
         if (!status) continue;
         seen.add(path);
@@ -123,10 +129,12 @@ export class Mirror {
     if (planned.kind === "folder") mkdirSync(target, { recursive: true });
     else if (planned.kind === "link") symlinkSync(planned.target, target);
     else {
-      const origin = join(this.origin, path);
-      if (path.endsWith(".py")) {
+      const { origin } = planned;
+      if (typeof origin !== "string" || path.endsWith(".py")) {
         // ext4 flushes what `copyFile` writes, which makes a mutated file slow to replace.
-        writeFileSync(target, readFileSync(origin), { flag: "wx" });
+        writeFileSync(target, typeof origin === "string" ? readFileSync(origin) : origin, {
+          flag: "wx",
+        });
         chmodSync(target, planned.mode);
         setTimeFromContent(target, planned.digest);
       } else {

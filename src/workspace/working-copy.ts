@@ -1,29 +1,28 @@
-import { lstatSync, mkdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
-import { basename, delimiter, dirname, join } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
 import { z } from "zod";
+import { unique } from "../model/collections.js";
 import { digestBytes } from "../model/digest.js";
 import type { Project } from "../project/project.js";
 import { listFolder, readJson, remove, writeAtomically } from "../system/files.js";
 import type { HelperOptions } from "../system/helper.js";
 import type { Environment } from "../system/process.js";
-import { Mirror, type Plan, removeForcibly, setTimeFromContent, stampOf } from "./mirror.js";
+import { Mirror, type Plan, removeForcibly, setTimeFromContent } from "./mirror.js";
 import { ensureOverlay } from "./overlay.js";
 
-/** Where the processes of a working copy may write. */
-export interface GuardPolicy {
-  /** Put back after each trial. */
-  own: string[];
-  /** Never written. */
-  protected: string[];
-  /** `null` allows, and records, every other place. */
-  allowed: string[] | null;
-}
-
-const eventSchema = z.tuple([
-  z.enum(["dirty", "denied", "created", "changed", "bind", "connect"]),
-  z.string(),
-]);
-export type GuardEvent = { kind: z.infer<typeof eventSchema>[0]; detail: string };
+/** What the write guard saw. `dirty` is a change inside the copy; the others lie outside it. */
+export const guardEventSchema = z
+  .tuple([z.enum(["dirty", "denied", "created", "changed", "bind", "connect"]), z.string()])
+  .transform(([kind, detail]) => ({ kind, detail }));
+export type GuardEvent = z.output<typeof guardEventSchema>;
 
 export interface CopySetting {
   project: Project;
@@ -31,7 +30,10 @@ export interface CopySetting {
   home: string;
   /** The pristine copy that this one is restored from. */
   base: string;
+  /** The project, at `place`, and what lies around it. */
   plan: Plan;
+  place: string;
+  repository: string[];
   temporary: string;
   toolFolders: string[];
 }
@@ -39,6 +41,12 @@ export interface CopySetting {
 /** Variables that would lead a test to the real repository, or change how pytest runs. */
 const DROPPED_VARIABLES =
   /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|COV_CORE_.*|COVERAGE_PROCESS_.*|PYTEST_XDIST_.*|PYTEST_CURRENT_TEST|MUTANT_UNDER_TEST|PYTHONHOME|PYTHONINSPECT|FORCE_COLOR)$/;
+const TEMPORARY_FOLDERS = ["/tmp", "/var/tmp", "/dev/shm"];
+
+/** Paths are compared after their links are resolved: on macOS, /tmp and /var are links. */
+export function resolved(paths: readonly string[]): string[] {
+  return unique(paths.flatMap((path) => (existsSync(path) ? [path, realpathSync(path)] : [path])));
+}
 
 /** A copy of the project, with an interpreter that imports from it and a temporary folder. */
 export class WorkingCopy {
@@ -46,64 +54,64 @@ export class WorkingCopy {
   readonly python: string;
   readonly temporary: string;
   readonly progressPath: string;
-  guard: GuardPolicy;
   private readonly mirror: Mirror;
   private readonly eventsPath: string;
-  /** What a process that is still running has made, and needs to find again. */
-  private held = new Map<string, { stamp: string; content?: Buffer }>();
-  private heldTemporaries = new Set<string>();
+  private changeable: readonly string[] | null = [];
 
   constructor(private readonly setting: CopySetting) {
-    const { home, project } = setting;
-    // pytest takes brackets in a path for a test's parameters.
-    this.root = join(home, "tree", basename(project.root).replace(/[[\]:]/g, "_"));
+    const { home, project, place } = setting;
+    const stampsPath = join(home, "stamps.json");
+    const stamps = readJson(stampsPath, z.record(z.string(), z.string())) ?? {};
+    this.mirror = new Mirror(join(home, "tree"), stamps);
+    this.root = join(this.mirror.root, place);
     this.temporary = setting.temporary;
     this.progressPath = join(home, "progress");
     this.eventsPath = join(home, "events");
-    const stampsPath = join(home, "stamps.json");
-    this.mirror = new Mirror(
-      this.root,
-      setting.base,
-      readJson(stampsPath, z.record(z.string(), z.string())) ?? {},
-    );
     this.restore();
     writeAtomically(stampsPath, JSON.stringify(this.mirror.stamps));
     this.python = ensureOverlay(join(home, "env"), project.interpreter);
     remove(join(home, "trace"));
     writeFileSync(this.eventsPath, "");
     writeFileSync(this.progressPath, "");
-    this.guard = {
-      own: [dirname(this.root), this.temporary],
-      protected: [project.root, setting.base],
-      allowed: [],
-    };
     this.writeControl();
   }
 
-  /** Sets the places outside the copy that processes started from now on may write to. */
-  allowWrites(allowed: string[] | null): void {
-    if (JSON.stringify(allowed) === JSON.stringify(this.guard.allowed)) return;
-    this.guard = { ...this.guard, allowed };
+  /**
+   * Sets the paths outside the copy that processes started from now on may change. They may also
+   * make new entries beside those, and in the temporary folders. `null` allows, and records, all.
+   */
+  allowWrites(paths: readonly string[] | null): void {
+    if (paths === this.changeable) return;
+    this.changeable = paths;
     this.writeControl();
   }
 
   private writeControl(): void {
-    const { project, base, home, toolFolders } = this.setting;
+    const { project, base, home, toolFolders, repository } = this.setting;
+    const { siteFolders } = project.interpreter;
+    const beside = (this.changeable ?? []).map(dirname);
     const control = {
       project: project.root,
+      tree: this.mirror.root,
       copy: this.root,
       base,
-      environments: [
+      temporary: this.temporary,
+      environments: resolved([
         ...project.tree.environments,
-        ...project.interpreter.siteFolders,
+        ...siteFolders,
         dirname(home),
         ...toolFolders,
-      ],
+      ]),
       sources: project.layout.sources,
       importRoots: project.layout.importRoots.map((folder) => join(this.root, folder)),
-      siteFolders: project.interpreter.siteFolders,
+      siteFolders,
       toolFolders,
-      guard: this.guard,
+      guard: {
+        own: [this.mirror.root, this.temporary],
+        protected: resolved([project.root, base, ...repository]),
+        changeable: this.changeable,
+        extendable: resolved([...beside, ...TEMPORARY_FOLDERS, tmpdir()]),
+      },
     };
     writeAtomically(join(home, "control.json"), JSON.stringify(control));
   }
@@ -119,7 +127,7 @@ export class WorkingCopy {
       VIRTUAL_ENV: dirname(dirname(this.python)),
       PWD: this.root,
       TMPDIR: this.temporary,
-      GIT_CEILING_DIRECTORIES: dirname(this.root),
+      GIT_CEILING_DIRECTORIES: this.setting.home,
       ...variables,
     };
     return { python: this.python, flags: [], cwd: this.root, env };
@@ -128,74 +136,25 @@ export class WorkingCopy {
   /** Puts a file in the copy until it is restored. */
   write(path: string, content: string | Uint8Array): void {
     const target = join(this.root, path);
+    const planned = this.setting.plan.get(`${this.setting.place}/${path}`);
     mkdirSync(dirname(target), { recursive: true });
     remove(target);
-    writeFileSync(target, content, { mode: this.modeOf(path) });
+    writeFileSync(target, content, { mode: planned?.kind === "file" ? planned.mode : undefined });
     setTimeFromContent(target, digestBytes(content));
   }
 
-  private modeOf(path: string): number | undefined {
-    const planned = this.setting.plan.get(path);
-    return planned?.kind === "file" ? planned.mode : undefined;
-  }
-
   restoreFile(path: string): void {
-    this.mirror.repair(this.setting.plan, [path]);
+    this.mirror.repair(this.setting.plan, [`${this.setting.place}/${path}`]);
   }
 
-  /**
-   * Undoes whatever tests did to the copy and its temporary folder. Returns what they had left. A pytest that
-   * is still running keeps the folder in which it makes `tmp_path`.
-   */
-  restore(isPytestRunning = false): string[] {
-    const left = this.mirror.differences(this.setting.plan).filter((path) => !this.held.has(path));
+  /** Undoes whatever tests did to the copy and its temporary folder. Returns what they had left. */
+  restore(): string[] {
+    const left = this.mirror.differences(this.setting.plan);
     this.mirror.repair(this.setting.plan, left);
-    for (const [path, file] of this.held) {
-      const target = join(this.root, path);
-      const status = lstatSync(target, { throwIfNoEntry: false });
-      if (!file.content || (status && stampOf(status) === file.stamp)) continue;
-      mkdirSync(dirname(target), { recursive: true });
-      writeFileSync(target, file.content); // In place: the process may have it open.
-      file.stamp = stampOf(statSync(target));
-    }
     mkdirSync(this.temporary, { recursive: true });
-    const temporaries = listFolder(this.temporary).filter(
-      (name) =>
-        !this.heldTemporaries.has(name) && !(isPytestRunning && name.startsWith("pytest-of-")),
-    );
-    for (const name of temporaries) removeForcibly(join(this.temporary, name));
-    return [...left, ...temporaries.map((name) => join(this.temporary, name))];
-  }
-
-  /** C code writes without the guard seeing it. A new file at the top of the copy still shows. */
-  get isWrittenUnseen(): boolean {
-    return listFolder(this.root).some(
-      (name) => name !== "__pycache__" && !this.setting.plan.has(name) && !this.held.has(name),
-    );
-  }
-
-  /** Makes the copy's present state the one that `restore` returns to, until `release`. */
-  hold(): void {
-    const paths = this.mirror.differences(this.setting.plan);
-    this.held = new Map(
-      paths.map((path) => {
-        const status = lstatSync(join(this.root, path), { throwIfNoEntry: false });
-        const content = status?.isFile() ? readFileSync(join(this.root, path)) : undefined;
-        return [path, { stamp: status ? stampOf(status) : "", content }];
-      }),
-    );
-    this.heldTemporaries = new Set(listFolder(this.temporary));
-  }
-
-  /** Whether a running process has changed the copy itself. */
-  get isHeld(): boolean {
-    return this.held.size > 0 || this.heldTemporaries.size > 0;
-  }
-
-  release(): void {
-    this.held = new Map();
-    this.heldTemporaries = new Set();
-    this.restore();
+    const temporaries = listFolder(this.temporary).map((name) => join(this.temporary, name));
+    for (const path of temporaries) removeForcibly(path);
+    return [...left, ...temporaries];
   }
 
   /** What the write guard has seen since the last call. */
@@ -204,8 +163,6 @@ export class WorkingCopy {
     if (log === "") return [];
     truncateSync(this.eventsPath);
     const whole = log.split("\n").slice(0, -1);
-    return whole
-      .map((line) => eventSchema.parse(JSON.parse(line)))
-      .map(([kind, detail]) => ({ kind, detail }));
+    return whole.map((line) => guardEventSchema.parse(JSON.parse(line)));
   }
 }

@@ -1,6 +1,6 @@
-import { mkdtempSync, realpathSync, statfsSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, realpathSync, statfsSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { z } from "zod";
 import { errorCode, MutsieveError } from "../model/errors.js";
 import type { Project } from "../project/project.js";
@@ -8,32 +8,33 @@ import { digestFile, UNREADABLE } from "../project/snapshot.js";
 import { pruneWorkspaces, workspaceFolder } from "../system/cache.js";
 import { isFolder, isWithin, readJson, readText, writeAtomically } from "../system/files.js";
 import { Mirror, type Plan, removeForcibly } from "./mirror.js";
+import { type Surroundings, surroundingsOf } from "./surroundings.js";
 import { WorkingCopy } from "./working-copy.js";
 
 const BULK = { files: 1000, bytes: 16 << 20 };
 const MEMORY = { folder: "/dev/shm", leastBytes: 2 ** 31 };
 const TEMPORARY_PREFIX = "mutsieve-";
+/** The path of a Unix socket is limited to 104 bytes on macOS, where TMPDIR alone takes 49. */
+const LONGEST_TEMPORARY_HOME = 24;
 
-function planFor({ root, tree, snapshot }: Project): Plan {
+/** A link's own text, unless that would lead out of the copy's project or to something left out. */
+function linkTarget({ root, tree }: Project, path: string, text: string): string {
+  const target = resolve(root, dirname(path), text);
+  if (!isWithin(target, root)) return text;
+  const isLeftOut =
+    !tree.entries.has(relative(root, target)) && target !== root && existsSync(target);
+  if (isLeftOut || target === join(root, path)) return target;
+  return isAbsolute(text) ? relative(join(root, dirname(path)), target) || "." : text;
+}
+
+function planFor(project: Project, from: string): Plan {
   const plan: Plan = new Map();
-  for (const [path, entry] of tree.entries) {
-    const digest = snapshot[path] ?? UNREADABLE;
+  for (const [path, entry] of project.tree.entries) {
+    const digest = project.snapshot[path] ?? UNREADABLE;
     if (entry.kind === "folder") plan.set(path, entry);
-    else if (entry.kind === "file") {
-      if (digest !== UNREADABLE) plan.set(path, { ...entry, digest });
-    } else {
-      // A link within the project stays within the copy. Any other keeps its target.
-      const target = resolve(root, dirname(path), entry.target);
-      const isCopied =
-        target === root ||
-        (isWithin(target, root) &&
-          target !== join(root, path) &&
-          tree.entries.has(relative(root, target)));
-      plan.set(path, {
-        kind: "link",
-        target: isCopied ? relative(join(root, dirname(path)), target) || "." : target,
-      });
-    }
+    else if (entry.kind === "link")
+      plan.set(path, { kind: "link", target: linkTarget(project, path, entry.target) });
+    else if (digest !== UNREADABLE) plan.set(path, { ...entry, digest, origin: join(from, path) });
   }
   return plan;
 }
@@ -65,12 +66,22 @@ function bulkPaths({ tree }: Project): string[] {
   return bulk;
 }
 
-/** Tests that write temporary files wait on the disk, so memory is used where there is plenty. */
-function temporaryHome(): string {
+function hasMemoryToSpare(): boolean {
   const mount = /^\S+ \/dev\/shm tmpfs (\S+)/m.exec(readText("/proc/mounts") ?? "")?.[1];
-  if (process.env.TMPDIR || !mount?.startsWith("rw") || mount.includes("noexec")) return tmpdir();
+  if (!mount?.startsWith("rw") || mount.includes("noexec")) return false;
   const { bavail, bsize } = statfsSync(MEMORY.folder);
-  return bavail * bsize >= MEMORY.leastBytes ? MEMORY.folder : tmpdir();
+  return bavail * bsize >= MEMORY.leastBytes;
+}
+
+/** Tests that write temporary files wait on the disk, so memory is used where there is plenty. */
+function makeTemporaryFolder(): string {
+  const make = (home: string) => realpathSync(mkdtempSync(join(home, TEMPORARY_PREFIX)));
+  if (!process.env.TMPDIR && hasMemoryToSpare()) return make(MEMORY.folder);
+  try {
+    return make(tmpdir().length > LONGEST_TEMPORARY_HOME ? "/tmp" : tmpdir());
+  } catch {
+    return make(tmpdir());
+  }
 }
 
 function changedWhileCopied(path: string): MutsieveError {
@@ -82,7 +93,7 @@ export class Workspace {
   readonly folder: string;
   /** The project as it was when the operation began. Later edits do not reach it. */
   readonly base: string;
-  private readonly plan: Plan;
+  private readonly surroundings: Surroundings;
   private readonly temporary: string;
   private shared: string[];
   private readonly copies = new Map<number, WorkingCopy>();
@@ -94,7 +105,7 @@ export class Workspace {
   ) {
     this.folder = workspaceFolder(project.root);
     this.base = join(this.folder, "base");
-    this.plan = planFor(project);
+    this.surroundings = surroundingsOf(project.root);
     this.shared = bulkPaths(project);
     if (!isFolder(this.base)) pruneWorkspaces();
     this.copyProject();
@@ -102,20 +113,20 @@ export class Workspace {
   }
 
   private copyProject(): void {
+    const plan = planFor(this.project, this.project.root);
     const stampsPath = join(this.folder, "stamps.json");
     const mirror = new Mirror(
       this.base,
-      this.project.root,
       readJson(stampsPath, z.record(z.string(), z.string())) ?? {},
     );
-    const changed = mirror.differences(this.plan);
+    const changed = mirror.differences(plan);
     try {
-      mirror.repair(this.plan, changed);
+      mirror.repair(plan, changed);
     } catch (error) {
       throw errorCode(error) === "ENOENT" ? changedWhileCopied("A file") : error;
     }
     for (const path of changed) {
-      const planned = this.plan.get(path);
+      const planned = plan.get(path);
       if (planned?.kind === "file" && digestFile(join(this.base, path)) !== planned.digest)
         throw changedWhileCopied(path);
     }
@@ -127,17 +138,18 @@ export class Workspace {
     const notePath = join(this.folder, "temporary");
     const abandoned = readText(notePath);
     if (abandoned && basename(abandoned).startsWith(TEMPORARY_PREFIX)) removeForcibly(abandoned);
-    const temporary = realpathSync(mkdtempSync(join(temporaryHome(), TEMPORARY_PREFIX)));
+    const temporary = makeTemporaryFolder();
     writeFileSync(notePath, temporary);
     return temporary;
   }
 
   private workerPlan(): Plan {
-    const plan: Plan = new Map();
-    for (const [path, planned] of this.plan) {
+    const plan = new Map(this.surroundings.plan);
+    for (const [path, planned] of planFor(this.project, this.base)) {
+      const place = `${this.surroundings.place}/${path}`;
       const bulk = this.shared.findLast((each) => isWithin(path, each));
-      if (bulk === undefined) plan.set(path, planned);
-      else if (bulk === path) plan.set(path, { kind: "link", target: join(this.base, path) });
+      if (bulk === undefined) plan.set(place, planned);
+      else if (bulk === path) plan.set(place, { kind: "link", target: join(this.base, path) });
     }
     return plan;
   }
@@ -150,6 +162,8 @@ export class Workspace {
       home: join(this.folder, `w${index}`),
       base: this.base,
       plan: this.workerPlan(),
+      place: this.surroundings.place,
+      repository: this.surroundings.repository,
       temporary: join(this.temporary, String(index)),
       toolFolders: this.toolFolders,
     });

@@ -1,1 +1,1 @@
-"""Runs pytest for mutsieve: in this process, or in forks of it."""
+"""Runs pytest for mutsieve: `plain` as it is, `observed` test by test, and `stream` in forks."""

@@ -3,6 +3,7 @@
 import contextvars
 import functools
 import gc
+import logging
 from collections import deque
 from collections.abc import Container
 from itertools import chain
@@ -12,7 +13,7 @@ from typing import Any
 
 _MAX_DEPTH = 12
 _DEPTH_IN_OTHER_LIBRARIES = 3
-_SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
+_SCALARS = frozenset({type(None), bool, float, complex, range})
 _PRINTABLE = frozenset({"decimal", "datetime", "fractions", "itertools", "re", "array"})
 _TEST_MACHINERY = frozenset({"_pytest", "hypothesis", "pluggy", "typing"})
 # What pytest, unittest, Hypothesis and `abc` keep on the project's modules and classes.
@@ -21,10 +22,11 @@ _LRU_CACHE = type(functools.lru_cache(len))
 _SEPARATOR = (None,)
 
 
-def _is_state(name: object) -> bool:
+def _is_state(name: object, value: object) -> bool:
     if not isinstance(name, str):
         return True
-    return not (name.startswith(_BOOKKEEPING) or name[:2] == "__" == name[-2:])
+    is_test = type(value) is FunctionType and name.startswith("test")
+    return not (is_test or name.startswith(_BOOKKEEPING) or name[:2] == "__" == name[-2:])
 
 
 def attributes_of(value: object) -> dict[Any, Any]:
@@ -35,18 +37,21 @@ def attributes_of(value: object) -> dict[Any, Any]:
     return attributes if type(attributes) is dict else {}
 
 
-def _reading(value: Any) -> object:
-    """What an object holds in C, where the collector cannot see it."""
-    if type(value) is contextvars.ContextVar:
-        return Digest(()).of(value.get(None))
-    return repr(value)
-
-
 class Digest:
-    """One walk over some objects. It can tell later, far more cheaply, whether any has changed."""
+    """One walk over some objects. It can tell later, far more cheaply, whether any has changed.
 
-    def __init__(self, own_modules: Container[str]) -> None:
+    Classes and functions count by name alone, except in `home`, the module that defines them.
+    `places` are left out of every text.
+    """
+
+    def __init__(
+        self, own_modules: Container[str], home: str | None, places: tuple[str, ...] = ()
+    ) -> None:
+        #: The modules that the walk came to, and did not enter.
+        self.modules: list[ModuleType] = []
         self._own_modules = own_modules
+        self._home = home
+        self._places = places
         self._seen: dict[int, tuple[object, int]] = {}
         self._holders: list[object] = []
         self._keyed: list[dict[Any, Any]] = []
@@ -63,23 +68,39 @@ class Digest:
         held = self._now_held()
         if len(held) != len(self._held) or not all(map(is_, held, self._held)):
             return True
-        return any(_reading(value) != reading for value, reading in self._readings)
+        return any(self._reading(value) != reading for value, reading in self._readings)
 
     def _now_held(self) -> list[object]:
         held = gc.get_referents(*self._watched)
         held += chain.from_iterable(self._keyed)
         return held
 
-    def of_namespace(self, attributes: dict[Any, Any], depth: int = 0) -> int:
+    def _reading(self, value: Any) -> object:
+        """What an object holds in C, where the collector cannot see it."""
+        if type(value) is contextvars.ContextVar:
+            return Digest(self._own_modules, None, self._places).of(value.get(None))
+        if isinstance(value, logging.Logger):  # Its attributes lead to every other logger.
+            return value.name, value.level, value.disabled, value.propagate, len(value.handlers)
+        return repr(value)
+
+    def of_each_name(self, attributes: dict[Any, Any], depth: int = 0) -> dict[Any, int]:
         self._holders.append(attributes)
         items = list(attributes.items())
-        return hash(frozenset((k, self.of(v, depth + 1)) for k, v in items if _is_state(k)))
+        return {name: self.of(value, depth + 1) for name, value in items if _is_state(name, value)}
+
+    def _of_namespace(self, attributes: dict[Any, Any], depth: int) -> int:
+        return hash(frozenset(self.of_each_name(attributes, depth).items()))
 
     def of(self, value: Any, depth: int = 0) -> int:
         kind = type(value)
-        if kind in _SCALARS:
+        if kind is str or kind is bytes:
+            return self._of_text(value)
+        if kind is int or kind in _SCALARS:
             return hash((kind.__name__, hex(value) if kind is int else repr(value)))
-        if depth > _MAX_DEPTH or kind is ModuleType:
+        if kind is ModuleType:
+            self.modules.append(value)
+            return self.of(vars(value).get("__name__"), depth + 1)
+        if depth > _MAX_DEPTH:
             return 0
         address = id(value)
         if address not in self._seen:
@@ -88,8 +109,18 @@ class Digest:
             self._seen[address] = (value, hash((kind.__name__, contents)))
         return self._seen[address][1]
 
+    def _of_text(self, value: str | bytes) -> int:
+        text = value if isinstance(value, str) else "b" + value.decode("latin-1")
+        if "/" in text:
+            for place in self._places:
+                text = text.replace(place, "")
+        return hash(text)
+
     def _each(self, values: Any, depth: int) -> tuple[int, ...]:
         return tuple([self.of(value, depth) for value in list(values)])
+
+    def _is_defined_elsewhere(self, module: object, qualified_name: str) -> bool:
+        return module != self._home and "<locals>" not in qualified_name
 
     def _contents(self, value: Any, kind: type, depth: int) -> object:
         if kind is FunctionType:
@@ -97,28 +128,36 @@ class Digest:
         if kind in (list, tuple, deque, set, frozenset, dict):
             return self._container(value, kind, depth)
         if issubclass(kind, type):
-            (attributes,) = gc.get_referents(type.__dict__["__dict__"].__get__(value))
-            is_ours = attributes.get("__module__") in self._own_modules
-            return value.__name__, is_ours and self.of_namespace(attributes, depth)
+            return self._class(value, depth)
         module = str(kind.__module__).partition(".")[0]
         is_printable = module in _PRINTABLE and kind.__repr__ is not object.__repr__
-        if is_printable or kind in (bytearray, contextvars.ContextVar):
-            self._readings.append((value, _reading(value)))
+        if is_printable or kind in (bytearray, contextvars.ContextVar, logging.Logger):
+            self._readings.append((value, self._reading(value)))
             return self._readings[-1][1]
         if module in _TEST_MACHINERY:
-            return None
+            return 0
+        if module == "pathlib":
+            return self._of_text(str(value))  # Its attributes are caches, filled on first use.
         is_open = kind is _LRU_CACHE or issubclass(kind, (dict, list, set, tuple, deque))
         if is_open or kind.__module__ in self._own_modules:
             return self._object(value, depth)
         shallow = max(depth, _MAX_DEPTH - _DEPTH_IN_OTHER_LIBRARIES)
-        return self.of_namespace(attributes_of(value), shallow)
+        return self._of_namespace(attributes_of(value), shallow)
+
+    def _class(self, value: type, depth: int) -> object:
+        (attributes,) = gc.get_referents(type.__dict__["__dict__"].__get__(value))
+        module, name = attributes.get("__module__"), type.__dict__["__qualname__"].__get__(value)
+        is_ours = isinstance(module, str) and module in self._own_modules
+        if not is_ours or self._is_defined_elsewhere(module, name):
+            return name
+        return name, self._of_namespace(attributes, depth)
 
     def _container(self, value: Any, kind: type, depth: int) -> object:
         if kind not in (tuple, frozenset):
             self._holders += (value, _SEPARATOR)
         if kind is dict:
             self._keyed.append(value)
-            return frozenset(self._each(value.items(), depth))
+            return tuple([self._each(pair, depth) for pair in list(value.items())])
         items = self._each(value, depth)
         return frozenset(items) if kind in (set, frozenset) else items
 
@@ -129,11 +168,16 @@ class Digest:
         held = [each for each in gc.get_referents(value) if each is not attributes]
         if issubclass(type(value), dict):
             held += dict.keys(value)
-        return self.of_namespace(attributes, depth), self._each(held, depth)
+        items = self._each(held, depth)
+        is_unordered = issubclass(type(value), (set, frozenset))
+        return self._of_namespace(attributes, depth), frozenset(items) if is_unordered else items
 
     def _function(self, function: FunctionType, depth: int) -> object:
+        name = function.__qualname__
+        if self._is_defined_elsewhere(function.__module__, name):
+            return name
         cells = function.__closure__ or ()
         self._holders += cells
         defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
         held = self._each([*gc.get_referents(*cells), *defaults], depth)
-        return function.__code__, held, self.of_namespace(vars(function), depth)
+        return name, held, self._of_namespace(vars(function), depth)

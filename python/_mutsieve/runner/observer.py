@@ -1,51 +1,63 @@
-"""Reports each test of a run with no mutant: its outcome, its time and what it used."""
+"""Reports each test of a run: its outcome, its time and, if the run is traced, what it used."""
 
 import resource
 import sys
 from collections.abc import Generator
 from time import CLOCK_MONOTONIC, clock_gettime, process_time
-from typing import Any
+from typing import Any, Protocol
 
 import pytest
 
 from _mutsieve.channel import Channel, Message
-from _mutsieve.runner.recorder import Recorder
+from _mutsieve.runner.conditions import name_of
 
 _MESSAGE_CHARACTERS = 4000
 
 
-def _now() -> float:
+def now() -> float:
     # Libraries that freeze time leave this clock alone.
     return clock_gettime(CLOCK_MONOTONIC)
 
 
-class Observer:
-    """A pytest plugin."""
+class Details(Protocol):
+    """Adds fields to the reports."""
 
-    def __init__(self, channel: Channel, recorder: Recorder | None) -> None:
+    def after_collection(self) -> Message: ...
+    def after_test(self, item: pytest.Item) -> Message: ...
+    def at_exit(self) -> Message: ...
+
+
+class Observer:
+    """A pytest plugin. The run goes on whatever fails."""
+
+    def __init__(self, channel: Channel, details: Details | None = None) -> None:
         self._channel = channel
-        self._recorder = recorder
-        self._started = _now()
+        self._details = details
+        self._started = now()
         self._reports: list[pytest.TestReport] = []
 
-    def _harvest(self) -> Message:
-        return self._recorder.harvest() if self._recorder else {"uses": {}, "opaque": False}
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        collector.config.option.maxfail = 0
+        outcome = yield
+        if outcome.excinfo is None and (report := outcome.get_result()).failed:
+            message = report.longreprtext[-_MESSAGE_CHARACTERS:]
+            self._channel.send(
+                {"type": "uncollectable", "id": name_of(collector), "message": message}
+            )
 
-    def collected(self, config: pytest.Config, count: int) -> None:
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
+        session.config.option.continue_on_collection_errors = True
         self._channel.send(
             {
                 "type": "collected",
-                "count": count,
-                "root": str(config.rootpath),
-                "seconds": _now() - self._started,
-                **self._harvest(),
+                "count": len(session.items),
+                "seconds": now() - self._started,
+                **(self._details.after_collection() if self._details else {}),
             }
         )
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if report.failed:
-            message = report.longreprtext[-_MESSAGE_CHARACTERS:]
-            self._channel.send({"type": "uncollectable", "id": report.nodeid, "message": message})
+        yield
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._reports.append(report)
@@ -53,39 +65,24 @@ class Observer:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
         self._reports = []
-        started, processor_started = _now(), process_time()
+        started, cpu_started = now(), process_time()
         yield
-        failures = [report for report in self._reports if report.failed]
+        failures = [r for r in self._reports if r.failed and not hasattr(r, "wasxfail")]
         is_skipped = any(r.skipped and not hasattr(r, "wasxfail") for r in self._reports)
         self._channel.send(
             {
                 "type": "test",
-                "id": item.nodeid,
+                "id": name_of(item),
                 "path": str(item.path),
                 "outcome": "failed" if failures else "skipped" if is_skipped else "passed",
                 "message": failures[0].longreprtext[-_MESSAGE_CHARACTERS:] if failures else "",
-                "seconds": max(_now() - started, process_time() - processor_started),
-                **self._harvest(),
+                "seconds": max(now() - started, process_time() - cpu_started),
+                **(self._details.after_test(item) if self._details else {}),
             }
         )
 
-    @pytest.hookimpl(hookwrapper=True)
-    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
-        recorder = self._recorder
-        if recorder is None or fixturedef.scope == "function":
-            yield
-            return
-        # Finalizers run last first, so these two enclose the fixture's own teardown.
-        request.addfinalizer(recorder.end_shared)
-        recorder.begin_shared()
-        yield
-        recorder.end_shared()
-        request.addfinalizer(recorder.begin_shared)
-
     def finish(self) -> None:
-        harvest = self._harvest()
-        if self._recorder:
-            self._recorder.close()
+        details = self._details.at_exit() if self._details else {}
         files = {
             name: vars(module).get("__file__")
             for name, module in list(sys.modules.items())
@@ -97,6 +94,6 @@ class Observer:
                 "type": "finished",
                 "modules": {name: path for name, path in files.items() if isinstance(path, str)},
                 "peakBytes": peak * (1 if sys.platform == "darwin" else 1024),
-                **harvest,
+                **details,
             }
         )

@@ -1,67 +1,128 @@
-"""A digest of the state that one test can leave for the next.
+"""The state that one test can leave for the next, as digests.
 
-If the tests that reach a mutant pass and leave the same state as they do without it, the other
-tests cannot notice the mutant, and need not run.
+It covers the project's modules, the values of shared fixtures, and the settings of the process.
 """
 
+import contextvars
 import logging
 import os
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from types import ModuleType
+from typing import Any
 
-from _mutsieve.control import is_within
+from _mutsieve.control import Control
 from _mutsieve.runner.digest import Digest, attributes_of
+from _mutsieve.tracing.inputs import ProjectFiles
 
 _ENVIRONMENT = os.environ
+_FIRST_VARIABLES = dict(os.environb)
 
 
-def _surroundings() -> int:
-    try:
-        folder = os.getcwd()
-    except OSError:
-        folder = ""
-    variables = dict(attributes_of(_ENVIRONMENT).get("_data", {}))
-    variables.pop(b"PYTEST_CURRENT_TEST", None)
-    decimal = sys.modules.get("decimal")
-    return hash(
-        (
-            frozenset(variables.items()),
-            os.environ is _ENVIRONMENT,
-            folder,
-            tuple(map(str, sys.path)),
-            sys.getrecursionlimit(),
-            logging.root.level,
-            logging.root.manager.disable,
-            (decimal.getcontext().prec, decimal.getcontext().rounding) if decimal else None,
-        )
-    )
+def _variables() -> object:
+    """Only the changes, since each shell and each CI job starts with other variables."""
+    now = attributes_of(_ENVIRONMENT).get("_data", {})
+    changed = {name for name, _ in now.items() ^ _FIRST_VARIABLES.items()}
+    changed.discard(b"PYTEST_CURRENT_TEST")
+    return os.environ is _ENVIRONMENT, [(name, now.get(name)) for name in sorted(changed)]
 
 
-class StateReader:
-    def __init__(self, copy: str) -> None:
-        self._copy = copy
+def _decimal_settings() -> object:
+    # In a copy of the context, since asking for the settings creates them.
+    context = contextvars.copy_context().run(sys.modules["decimal"].getcontext)
+    settings = context.prec, context.rounding
+    return None if settings == (28, "ROUND_HALF_EVEN") else settings
+
+
+# Each gives None, or raises, where nothing has been set.
+_SETTINGS: dict[str, Callable[[], object]] = {
+    "variables": _variables,
+    "folder": os.getcwd,
+    "path": lambda: list(sys.path),
+    "recursion": sys.getrecursionlimit,
+    "logging": lambda: (logging.root.level, logging.root.manager.disable),
+    "decimal": _decimal_settings,
+    "calendar": lambda: sys.modules["calendar"].firstweekday() or None,
+    "socket": lambda: sys.modules["socket"].getdefaulttimeout(),
+}
+
+
+def _process_settings() -> dict[str, object]:
+    settings = {}
+    for name, read in _SETTINGS.items():
+        with suppress(Exception):
+            if (value := read()) is not None:
+                settings[name] = value
+    return settings
+
+
+class State:
+    """Walks a module's objects again only when one of them has changed."""
+
+    def __init__(self, control: Control, files: ProjectFiles) -> None:
+        self._files = files
+        # These differ between workers and between runs.
+        self._places: tuple[str, ...] = (control.home, control.settings["temporary"])
         self._examined: set[str] = set()
-        self._modules: dict[str, ModuleType] = {}
-        self._last: tuple[Digest, int] | None = None
+        self._last_imports: object = None
+        self._names: set[str] = set()
+        self._namespaces: dict[str, dict[str, Any]] = {"<fixtures>": {}, "<process>": {}}
+        self._readings: dict[str, tuple[Digest, dict[str, int]]] = {}
 
-    def of_process(self) -> int:
-        """Walks the project's objects again only if one of them has changed."""
-        if self._find_new_modules() or self._last is None or self._last[0].is_outdated():
-            digest = Digest(self._modules)
-            namespaces = [vars(self._modules[name]) for name in sorted(self._modules)]
-            self._last = digest, hash(tuple(map(digest.of_namespace, namespaces)))
-            digest.watch()
-        return hash((self._last[1], _surroundings()))
+    def add_fixture(self, request: Any, value: object) -> None:
+        """The value counts until the fixture is torn down."""
+        fixtures, name = self._namespaces["<fixtures>"], request.fixturename
+        fixtures[name] = value
+        request.addfinalizer(lambda: fixtures.pop(name, None))
 
     def of_value(self, value: object) -> int:
-        return Digest(self._modules).of(value)
+        return Digest(self._names, None, self._places).of(value)
 
-    def _find_new_modules(self) -> bool:
-        known = len(self._modules)
-        for name in sys.modules.keys() - self._examined:
-            self._examined.add(name)
-            module = sys.modules[name]
-            path = attributes_of(module).get("__file__")
-            if isinstance(path, str) and is_within(os.path.abspath(path), self._copy):
-                self._modules[name] = module
-        return len(self._modules) > known
+    def values(self) -> dict[str, dict[str, int]]:
+        """By file, a digest for each global. A file's entry is the same object until it changes."""
+        self._find_imported_modules()
+        settings = _process_settings()
+        if settings != self._namespaces["<process>"]:
+            self._namespaces["<process>"] = settings
+            self._readings.pop("<process>", None)
+        paths = list(self._namespaces)
+        for path in paths:
+            if path not in self._readings or self._readings[path][0].is_outdated():
+                # A module that was loaded by its path is known only to those that hold it.
+                paths += filter(None, map(self._add_module, self._read(path).modules))
+        return {path: values for path, (_, values) in self._readings.items()}
+
+    def _read(self, path: str) -> Digest:
+        namespace = self._namespaces[path]
+        digest = Digest(self._names, namespace.get("__name__"), self._places)
+        try:
+            values = digest.of_each_name(namespace)
+            digest.watch()
+        except Exception:  # Such as a thread's change during the walk. It equals no other reading.
+            digest, values = Digest((), None), {"": hash(os.urandom(8))}
+        self._readings[path] = digest, values
+        return digest
+
+    def digest(self) -> int:
+        values = self.values().items()
+        return hash(frozenset((path, frozenset(names.items())) for path, names in values))
+
+    def _find_imported_modules(self) -> None:
+        imports = len(sys.modules), next(reversed(sys.modules))
+        if imports != self._last_imports:
+            self._last_imports = imports
+            for name in sys.modules.keys() - self._examined:
+                self._examined.add(name)
+                self._add_module(sys.modules[name])
+
+    def _add_module(self, module: ModuleType) -> str | None:
+        """Returns its path if it is one of the project's, and new."""
+        namespace = attributes_of(module)
+        file = namespace.get("__file__")
+        path = self._files.name(file) if isinstance(file, str) else None
+        if path is None or path in self._namespaces:
+            return None
+        self._names.add(str(namespace.get("__name__")))
+        self._namespaces[path] = namespace
+        return path

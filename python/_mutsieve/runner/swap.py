@@ -9,12 +9,13 @@ import warnings
 from collections.abc import Iterator
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
+from weakref import WeakSet
 
 from _mutsieve.channel import Message
 from _mutsieve.control import is_within
 
 Key = tuple[str, int, str]  # A real path, a first line and a name.
-_SUSPENDED = {GeneratorType: "gi_code", CoroutineType: "cr_code", AsyncGeneratorType: "ag_code"}
+_SUSPENDED = {GeneratorType: "gi_", CoroutineType: "cr_", AsyncGeneratorType: "ag_"}
 
 
 class CannotSwapError(Exception):
@@ -25,23 +26,34 @@ class LiveFunctions:
     """The project's functions that exist in this process, however they are wrapped or held."""
 
     def __init__(self, copy: str) -> None:
-        self.functions: dict[Key, list[FunctionType]] = {}
-        self.suspended: set[Key] = set()
-        real_paths: dict[str, str] = {}
+        self.functions: dict[Key, WeakSet[FunctionType]] = {}
+        self._suspended: dict[Key, WeakSet[Any]] = {}
+        self._copy = copy
+        self._paths: dict[str, str | None] = {}
+        self.add_new()
+
+    def add_new(self) -> None:
+        """Looks at the objects that `gc.freeze` has not put aside."""
         for value in gc.get_objects():
             kind = type(value)
             if kind is not FunctionType and kind not in _SUSPENDED:
                 continue
-            code = value.__code__ if kind is FunctionType else getattr(value, _SUSPENDED[kind])
-            if code.co_filename not in real_paths:
-                real_paths[code.co_filename] = os.path.realpath(code.co_filename)
-            if not is_within(path := real_paths[code.co_filename], copy):
-                continue
-            key = (path, code.co_firstlineno, code.co_name)
-            if kind is FunctionType:
-                self.functions.setdefault(key, []).append(value)
-            else:
-                self.suspended.add(key)
+            code = (
+                value.__code__
+                if kind is FunctionType
+                else getattr(value, _SUSPENDED[kind] + "code")
+            )
+            if code.co_filename not in self._paths:
+                real = os.path.realpath(code.co_filename)
+                self._paths[code.co_filename] = real if is_within(real, self._copy) else None
+            if path := self._paths[code.co_filename]:
+                table: Any = self.functions if kind is FunctionType else self._suspended
+                table.setdefault((path, code.co_firstlineno, code.co_name), WeakSet()).add(value)
+
+    def is_suspended(self, key: Key) -> bool:
+        """Whether a generator or coroutine of this function is under way."""
+        running = self._suspended.get(key, ())
+        return any(getattr(each, _SUSPENDED[type(each)] + "frame") for each in running)
 
 
 def _inner(code: CodeType) -> list[CodeType]:
@@ -79,7 +91,7 @@ class Swap:
         self._live = live
         self._path: str = request["path"]
         self._request = request
-        functions = live.functions.get((self._path, request["line"], request["name"]))
+        functions = list(live.functions.get((self._path, request["line"], request["name"]), ()))
         if not functions:
             return  # Not imported yet: the patched file on disk takes effect.
         try:
@@ -122,10 +134,10 @@ class Swap:
             self._plan_defaults(functions, *map(_defaults, trees))
         keys = [(self._path, code.co_firstlineno, code.co_name) for code in before]
         outer = keys.index((self._path, current.co_firstlineno, current.co_name))
-        if self._live.suspended.intersection(keys):
+        if any(map(self._live.is_suspended, keys)):
             raise CannotSwapError("a generator of this function is already running")
         for index in range(outer, len(keys)):
-            existing = self._live.functions.get(keys[index], [])
+            existing = list(self._live.functions.get(keys[index], ()))
             if (
                 existing
                 and index > outer

@@ -1,44 +1,79 @@
-"""One run of some tests, as mutsieve asks for it. `judge/protocol.ts` describes the fields."""
+"""One trial, in its fork: it puts the mutant in, traces the run, and says how it ended."""
 
-from dataclasses import dataclass
+import os
+import signal
+from typing import TYPE_CHECKING, NoReturn
 
 from _mutsieve.channel import Message
+from _mutsieve.isolation import audit
+from _mutsieve.runner.swap import CannotSwapError, Swap
+from _mutsieve.tracing.calls import CallTracer
+from _mutsieve.tracing.inputs import path_argument
+
+if TYPE_CHECKING:
+    from _mutsieve.runner.observer import Observer
+    from _mutsieve.runner.stream import Stream
 
 
-@dataclass(frozen=True)
 class Trial:
-    tests: list[str] | None
-    only_collect: list[str] | None
-    last: list[str]
-    skip: list[str]
-    reverse: bool
-    observe: bool
-    trace: bool
-    explain: bool
-    compare_state: bool
-    trusted: list[str]
-    stay: bool
-    reuse: bool
-    swap: Message | None
-    limits: Message | None
-    guard: Message
+    """`judge/protocol.ts` describes the request."""
 
-    @staticmethod
-    def read(message: Message) -> "Trial":
-        return Trial(
-            tests=message.get("tests"),
-            only_collect=message.get("onlyCollect"),
-            last=message.get("last", []),
-            skip=message.get("skip", []),
-            reverse=message.get("reverse", False),
-            observe=message.get("observe", False),
-            trace=message.get("trace", False),
-            explain=message.get("explain", False),
-            compare_state=message.get("compareState", False),
-            trusted=message.get("trusted", []),
-            stay=message.get("stay", False),
-            reuse=message.get("reuse", False),
-            swap=message.get("swap"),
-            limits=message.get("limits"),
-            guard=message["guard"],
-        )
+    def __init__(self, stream: "Stream", request: Message, first_test: int | None) -> None:
+        self.request = request
+        #: Where the fork was made, if that was before a test.
+        self.first_test = first_test
+        #: The position of the last test to run. With none, pytest runs to its own end.
+        self.until: int | None = request.get("until")
+        self.shares_resources: bool = request.get("sharesResources", False)
+        self.pid = os.getpid()
+        self.has_reported = False
+        self._stream = stream
+        self._tracer: CallTracer | None = None
+        self._result: Message = {"type": "result"}
+
+    def begin(self) -> None:
+        self._stream.timer.apply(self.request.get("limits"))
+        self._stream.on_fork()
+        if "swap" in self.request:
+            try:
+                with audit.Unheard():
+                    Swap(self._stream.functions, self.request["swap"]).apply()
+            except CannotSwapError as error:
+                self.end(0, refused=str(error))
+        if self.request.get("trace"):
+            signal.signal(signal.SIGPROF, self._run_out_of_time)
+            self._tracer = CallTracer(self._stream.files)
+
+    def before_open(self, source: str, argument: object) -> None:
+        """Python may have checked the bytecode's date before the fork, when there was no patch."""
+        if source in self.request["files"] and "__pycache__" in (path_argument(argument) or ""):
+            raise FileNotFoundError(argument)
+
+    def stop_tracing(self) -> None:
+        tracer, self._tracer = self._tracer, None
+        if tracer:
+            self._result["trace"] = tracer.stop()
+
+    def report(self, **fields: object) -> None:
+        self.stop_tracing()
+        if os.getpid() == self.pid and not self.has_reported:
+            self.has_reported = True
+            self._stream.channel.send({**self._result, **fields})
+
+    def end(self, code: int, **fields: object) -> NoReturn:
+        """Leaves at once: what pytest has set up belongs to the stream."""
+        self.report(**fields)
+        os._exit(code)
+
+    def _run_out_of_time(self, number: int, _frame: object) -> None:
+        self.report()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    def after_pytest(self, code: int, observer: "Observer | None") -> None:
+        """A run that has passed goes on to the interpreter's own exit, which can still fail."""
+        if observer:
+            observer.finish()
+        if (code != 0 or observer) and not self.shares_resources:
+            self.end(code)
+        self.report()

@@ -20,19 +20,17 @@ from _mutsieve.calls.script import related_to_last, renumbered, variables
 from _mutsieve.channel import Channel, Message
 from _mutsieve.control import is_within
 from _mutsieve.isolation.audit import SPAWN_EVENTS, listen
-from _mutsieve.runner.options import neutralised
+from _mutsieve.runner.options import NeutralOptions
 from _mutsieve.witness.transcript import Recorded, Transcript
 
 _MOST_STEPS_IN_TEST, _MOST_STEPS_AT_IMPORT, _LONGEST_SCRIPT = 60, 3000, 30
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _SOCKET_EVENTS = ("socket.connect", "socket.bind", "socket.sendto")
-_BLOCKED_PLUGINS = ("randomly", "random_order", "pytest-testmon", "sugar")
 _RETURNS = {
     dis.opmap.get(name) for name in ("RETURN_VALUE", "RETURN_CONST", "YIELD_VALUE", "RESUME")
 }
 #: Stops pytest-cov from taking over the trace function. It reads the option early, and we then
 #: remove it, as pytest would refuse it where that plugin is missing.
-_NO_COVERAGE = "--no-cov"
 _TEST_CLASS = re.compile(r"^Test|Test(s|Case|Base|Mixin)?$")
 _clock = time.process_time
 
@@ -124,11 +122,6 @@ class Recording:
                     self.transcript.remember(result if built is None else built, recorded.step.name)
         return self._end
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_load_initial_conftests(self, args: list[str]) -> Iterator[None]:
-        args[:] = neutralised([each for each in args if each != _NO_COVERAGE])
-        yield
-
     @pytest.hookimpl(hookwrapper=True)
     def pytest_collection(self) -> Iterator[None]:
         sys.settrace(self.trace)
@@ -214,8 +207,7 @@ def main() -> None:
     scope = Scope(guard().control.copy, request["sources"], {})
     recording = Recording(request, scope)
     recording.listen_for_outside_calls()
-    blocked = [f"-pno:{plugin}" for plugin in _BLOCKED_PLUGINS]
     if request.get("tests") != []:
-        options = ["--tb=no", "--continue-on-collection-errors", "--assert=plain", _NO_COVERAGE]
-        pytest.main([*blocked, *options, *request["arguments"]], plugins=[recording])
+        options = ["--tb=no", "--continue-on-collection-errors", "--assert=plain"]
+        pytest.main([*options, *request["arguments"]], plugins=[NeutralOptions(), recording])
     channel.send(recording.result())

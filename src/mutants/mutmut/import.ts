@@ -61,7 +61,7 @@ export async function importLeftovers({
     if (changed.length > 0) store.mutants.markStale(store.mutants.all());
     store.mutants.setScope(store.mutants.all());
     store.baseline.remove();
-    store.sources.replaceUses(new Map());
+    store.forgetEvidence();
     store.run.write({
       startedAt: new Date().toISOString(),
       scope: { targets: [] },

@@ -177,6 +177,6 @@ export async function runMutmutItself(run: OwnRun, context: Context): Promise<Mu
     return await (isMutmut2(run.mutmut.version) ? run2 : run3)(run, copy, context);
   } finally {
     copy.takeEvents();
-    copy.release();
+    copy.restore();
   }
 }

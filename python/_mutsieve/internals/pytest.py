@@ -1,0 +1,52 @@
+"""The private parts of pytest that mutsieve uses."""
+
+import os
+import sys
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+
+def skip_tracebacks(config: pytest.Config) -> None:
+    """Formatting a traceback takes far longer than most tests, and nobody reads a mutant's."""
+    node: Any = next(base for base in pytest.Item.__mro__ if base.__name__ == "Node")
+    if not (render := getattr(node, "_repr_failure_py", None)):
+        return
+
+    def render_briefly(self: Any, excinfo: Any, *more: object, **named: object) -> object:
+        # pytest takes a skipped module's reason from the result. A test may run pytest itself.
+        is_read = "line" in more or self.config is not config
+        return render(self, excinfo, *more, **named) if is_read else excinfo.typename
+
+    node._repr_failure_py = render_briefly
+
+
+def tear_down(session: pytest.Session, keeping: pytest.Item | None = None) -> bool:
+    """Tears down the fixtures that `keeping` does not need. False if that did not work."""
+    try:
+        session._setupstate.teardown_exact(keeping)
+    except BaseException:  # A fixture may fail with anything, and the method may be gone.
+        return False
+    return True
+
+
+def keep_packages_visible() -> None:
+    """Keeps the tests in `north/tests` from hiding the package in `north/src/north`.
+
+    With `--import-mode=importlib`, pytest names such a test module `north.tests...`, and then takes
+    the folder for the package `north`.
+    """
+    paths: Any = sys.modules.get("_pytest.pathlib")
+    if not (name_of := getattr(paths, "module_name_from_path", None)):
+        return
+
+    def unclashing_name(path: Path, root: Path) -> str:
+        name: str = name_of(path, root)
+        top, dot, _ = name.partition(".")
+        spec = PathFinder.find_spec(top) if dot else None
+        is_another = spec and spec.origin and os.path.dirname(spec.origin) != str(root / top)
+        return f"_{name}" if is_another else name
+
+    paths.module_name_from_path = unclashing_name

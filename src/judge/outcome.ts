@@ -1,0 +1,50 @@
+import { constants } from "node:os";
+import type { Ending } from "../model/evidence.js";
+import type { GuardEvent } from "../workspace/working-copy.js";
+import type { ReplyOf } from "./protocol.js";
+
+/** Files to put in the working copy for one run, by relative path. */
+export type Files = ReadonlyMap<string, string | Uint8Array>;
+
+/** How one run of pytest went. It has passed if, and only if, its exit code is 0. */
+export interface Outcome extends Omit<ReplyOf<"result">, "type"> {
+  /** The test or file that failed or hung; empty if the run failed outside any; absent if it passed. */
+  failed?: string;
+  ending?: Ending;
+  /** It was ended while it used no CPU time. */
+  wasIdle: boolean;
+  /** The test that was running when a run ended early. */
+  lastTest: string;
+  code: number;
+  seconds: number;
+  events: GuardEvent[];
+  /** A digest of the files that it left for a later test to find. Empty if there are none. */
+  files: string;
+  /** The end of what a new process printed. */
+  output: string;
+}
+
+const { SIGPROF, SIGVTALRM } = constants.signals;
+const SIGNALLED = 128;
+const PYTEST_USAGE_ERROR = 4;
+
+export interface Signs {
+  /** For a signal, its number: negative, or plus 128. */
+  code: number;
+  wasIdle: boolean;
+  firstFailure: ReplyOf<"failure"> | undefined;
+  lastTest: string;
+}
+
+/** What failed a run, if it failed. */
+export function failureOf(signs: Signs): Pick<Outcome, "failed" | "ending"> {
+  const { code, wasIdle, firstFailure, lastTest } = signs;
+  if (code === 0) return {};
+  if (firstFailure) return { failed: firstFailure.test, ending: firstFailure.ending };
+  const signal = code < 0 ? -code : code > SIGNALLED ? code - SIGNALLED : undefined;
+  if (wasIdle || signal === SIGPROF || signal === SIGVTALRM)
+    return { failed: lastTest, ending: "timeout" };
+  if (signal !== undefined || lastTest) return { failed: lastTest, ending: "crash" };
+  // pytest gives this code when it cannot import a conftest.
+  return { failed: "", ending: code === PYTEST_USAGE_ERROR ? "collection" : "session" };
+}

@@ -1,0 +1,75 @@
+import { throwIfAborted } from "../model/errors.js";
+import { allFinished, type Pool } from "./pool.js";
+import type { Worker } from "./worker.js";
+
+/** Work that needs a stream at some place. Negative positions lie before collection ends. */
+export interface Step {
+  position: number;
+}
+
+/** Steps by position. Those at one position leave in the order in which they came. */
+export class StepQueue<T extends Step> {
+  /** Highest position first, so that most are taken from the end. */
+  private readonly steps: T[];
+
+  constructor(steps: readonly T[]) {
+    this.steps = steps.toSorted((a, b) => a.position - b.position).reverse();
+  }
+
+  /** How many steps lie at or after a position. */
+  private countFrom(position: number): number {
+    let [low, high] = [0, this.steps.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.steps[middle]?.position ?? 0) >= position) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  add(step: T): void {
+    this.steps.splice(this.countFrom(step.position + 1), 0, step);
+  }
+
+  /** The first step at or after a position. */
+  take(position: number): T | undefined {
+    const count = this.countFrom(position);
+    return count === 0 ? undefined : this.steps.splice(count - 1, 1)[0];
+  }
+}
+
+/**
+ * Takes every worker forward through the suite, once. `perform` may return a later step, which the
+ * worker that made it can always still take.
+ */
+export async function walk<T extends Step>(
+  pool: Pool,
+  steps: readonly T[],
+  perform: (worker: Worker, step: T) => Promise<T | undefined>,
+): Promise<void> {
+  const queue = new StepQueue(steps);
+  const running = new Set<Promise<unknown>>();
+  let hasFailed = false;
+  const serve = async (worker: Worker) => {
+    for (let position = Number.NEGATIVE_INFINITY; !hasFailed; ) {
+      throwIfAborted(pool.context.signal);
+      const step = queue.take(position);
+      if (!step && running.size === 0) return;
+      if (!step) {
+        await Promise.race(running);
+        continue;
+      }
+      position = step.position;
+      const work = perform(worker, step).then((next) => next && queue.add(next));
+      const settled = work
+        .catch(() => {
+          hasFailed = true;
+        })
+        .finally(() => running.delete(settled));
+      running.add(settled);
+      await settled;
+      await work;
+    }
+  };
+  await allFinished(pool.workers(steps.length).map(serve));
+}

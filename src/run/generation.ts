@@ -1,0 +1,38 @@
+import { MutsieveError } from "../model/errors.js";
+import type { SourceFile } from "../model/outline.js";
+import { Catalog, generatorKey } from "../mutants/catalog.js";
+import { generateMutants } from "../mutants/mutmut/generate.js";
+import type { ProjectFiles } from "../project/project.js";
+import type { Session } from "../workspace/session.js";
+import { ensureTool, TESTED_VERSIONS } from "../workspace/tools.js";
+
+export function requireSources({ root, layout }: ProjectFiles): void {
+  if (layout.sources.length > 0) return;
+  throw new MutsieveError(
+    `No Python source to mutate was found in ${root}.`,
+    "Run mutsieve in the project's folder, or list the code in source_paths under [tool.mutsieve] in pyproject.toml.",
+  );
+}
+
+export async function readCatalog(session: Session): Promise<Catalog> {
+  const { project, store, context } = session;
+  requireSources(project);
+  return Catalog.read(project, (await session.workspace()).base, store, context);
+}
+
+/** Makes the mutants that `files` lack. With `keepsOthers`, those from another mutmut stay. */
+export async function generate(
+  session: Session,
+  catalog: Catalog,
+  files: SourceFile[],
+  { jobs, keepsOthers = false }: { jobs: number; keepsOthers?: boolean },
+): Promise<void> {
+  const { project, context } = session;
+  if (keepsOthers && catalog.lacking(files).length === 0) return;
+  const mutmut = await ensureTool(project.interpreter, "mutmut", context, TESTED_VERSIONS.mutmut);
+  const generator = generatorKey(project, mutmut.version);
+  const lacking = catalog.lacking(files, keepsOthers ? undefined : generator);
+  const workspace = await session.workspace();
+  const { mutants, notMutated } = await generateMutants(workspace, mutmut, lacking, jobs, context);
+  catalog.setMutants(mutants, generator, notMutated);
+}

@@ -1,0 +1,42 @@
+import { withPool } from "../judge/pool.js";
+import { recordVerdicts, takeMutants } from "../mutants/mutmut/import.js";
+import { runMutmutItself } from "../mutants/mutmut/own-run.js";
+import type { Selector } from "../project/scope.js";
+import type { Session } from "../workspace/session.js";
+import { ensureTool } from "../workspace/tools.js";
+import { readCatalog } from "./generation.js";
+import type { Request } from "./request.js";
+import { baselineDuring, commit } from "./stages.js";
+
+/** `--runner mutmut`. Returns how many mutants it judged. */
+export async function leaveToMutmut(
+  session: Session,
+  request: Request,
+  selector: Selector,
+  jobs?: number,
+): Promise<number> {
+  const { project, store, context } = session;
+  const mutmut = await ensureTool(project.interpreter, "mutmut", context);
+  const workspace = await session.workspace([mutmut]);
+  const catalog = await readCatalog(session);
+  const files = selector.files(catalog.files);
+  const options = { jobs, mayFork: false, pytestArgs: request.pytestArgs };
+  return withPool(session, options, async (pool) => {
+    const baseline = await baselineDuring(Promise.resolve(), session, pool, request);
+    const leftOut = [...pool.skip].map(
+      (test) => `--${test.includes("::") ? "deselect" : "ignore"}=${test}`,
+    );
+    const pytestArguments = [...pool.pytestArguments, ...leftOut];
+    workspace.copy().allowWrites(baseline.suite.writes);
+    const results = await runMutmutItself(
+      { workspace, mutmut, files, pytestArguments, jobs: pool.jobs },
+      context,
+    );
+    takeMutants(catalog, results);
+    store.transaction(() => {
+      commit(session, catalog, baseline, request);
+      recordVerdicts(store, results);
+    });
+    return [...results.values()].flat().length;
+  });
+}

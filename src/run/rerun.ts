@@ -1,0 +1,31 @@
+import { withPool } from "../judge/pool.js";
+import type { Mutant } from "../model/mutant.js";
+import { readResults } from "../results/results.js";
+import type { Session } from "../workspace/session.js";
+import { generate, readCatalog } from "./generation.js";
+import type { Request } from "./request.js";
+import { baselineDuring, commit, judge } from "./stages.js";
+
+/** Judges these stored mutants against the tests as they are now, and leaves other verdicts alone. */
+export async function rejudge(session: Session, mutants: Mutant[], jobs?: number): Promise<void> {
+  if (mutants.length === 0) return;
+  const { run, mutants: stored } = readResults(session);
+  const runner = run.runner === "fresh" ? "fresh" : "fast";
+  const request: Request = {
+    ...run,
+    startedAt: new Date().toISOString(),
+    python: session.chosenPython,
+  };
+  const catalog = await readCatalog(session);
+  const mutated = new Set(stored.map(({ file }) => file));
+  const files = catalog.files.filter(({ path }) => mutated.has(path));
+  const wanted = new Set(mutants.map(({ fingerprint }) => fingerprint));
+  const options = { jobs, mayFork: runner === "fast", pytestArgs: run.pytestArgs };
+  await withPool(session, options, async (pool) => {
+    const generation = generate(session, catalog, files, { jobs: pool.jobs, keepsOthers: true });
+    const baseline = await baselineDuring(generation, session, pool, request);
+    commit(session, catalog, baseline, request);
+    const chosen = session.store.mutants.all().filter(({ fingerprint }) => wanted.has(fingerprint));
+    await judge(session, pool, baseline, { ...request, runner }, chosen);
+  });
+}
