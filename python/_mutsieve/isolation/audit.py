@@ -1,4 +1,4 @@
-"""The one audit hook of a process. The write guard, the sandbox and the tracers all listen to it."""
+"""The one audit hook of a process. The write guard, the sandbox and the tracers listen to it."""
 
 import os
 import sys
