@@ -49,13 +49,14 @@ def _smaller(value: Any, thresholds: Iterable[float]) -> Iterator[Any]:
 def _plainer(value: Any) -> list[Any]:
     if not isinstance(value, (str, bytes)):
         return [-value] if type(value) in (int, float) and value < 0 else []
-    if len(value) > _LONG_TEXT:
-        return [value[: len(value) // 2], value[len(value) // 2 :]]
     text = value.decode("latin-1") if isinstance(value, bytes) else value
-    if len(text) > _SHORT_TEXT or _ORDINARY_TEXT.fullmatch(text):
-        return []
-    cuts = (text[:at] + text[at + 1 :] for at, each in enumerate(text) if not each.isalnum())
-    texts = ["abc", *filter(None, cuts)]
+    if len(text) > _LONG_TEXT or (len(text) > _SHORT_TEXT and len(set(text)) == 1):
+        texts = ["abc", text[: len(text) // 2], text[len(text) // 2 :]]
+    elif len(text) > _SHORT_TEXT or _ORDINARY_TEXT.fullmatch(text):
+        texts = []
+    else:
+        cuts = (text[:at] + text[at + 1 :] for at, each in enumerate(text) if not each.isalnum())
+        texts = ["abc", *filter(None, cuts)]
     return [each.encode("latin-1") if isinstance(value, bytes) else each for each in texts]
 
 

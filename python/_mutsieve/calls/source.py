@@ -20,7 +20,7 @@ from _mutsieve.calls.scope import InexpressibleError, qualified_name
 
 _DEEPEST, _MOST_ITEMS, _LONGEST_TEXT = 6, 40, 2000
 _EXACT_FLOAT_CHARACTERS, _LONGEST_PLAIN_RUN, _MOST_DECIMAL_BITS = 9, 40, 10_000
-# Held from the start, as libraries that freeze time replace the module's own.
+# Bound at import, as libraries such as freezegun later replace these classes.
 _DATETIME, _DATE = datetime.datetime, datetime.date
 _BY_TEXT = {
     decimal.Decimal: "decimal.Decimal",

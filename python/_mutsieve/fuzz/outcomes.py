@@ -77,7 +77,7 @@ def _message(error: BaseException) -> str:
 
 
 def _checks_own_work(last: TracebackType) -> bool:
-    """An `assert` about parameters alone checks the caller. Any other checks the function."""
+    """Whether a failed `assert` reads a local variable, and so is no check of the input."""
     code = last.tb_frame.f_code
     try:
         module = ast.parse("".join(linecache.getlines(code.co_filename)))

@@ -147,7 +147,7 @@ def _given(parameter: Parameter, value: Any, expected: str) -> Argument:
         )
     if parameter.origin != "none" and _is_of_shape(value, shape):
         return Argument(parameter, shape, Trust.LIKELY, value)
-    # With no annotation to go by, a value that is offered as normal shows the type.
+    # With no annotation, trust the type of a value that its author calls normal.
     is_wrong = parameter.origin == "annotation" or (
         parameter.origin != "none" and expected != "normal"
     )

@@ -42,7 +42,7 @@ class Comparison(NamedTuple):
 
     @property
     def cost(self) -> int:
-        """Least for an input that the original accepts, and a difference in the call's result."""
+        """Lower makes a better test: the original accepts the input, and the result differs."""
         is_indirect = not _is_direct(self.differences[0], self.original)
         has_stand_in = any("lambda *args" in step.source for step in self.original.script)
         return 2 * (self.original.error is not None) + is_indirect + has_stand_in

@@ -44,7 +44,7 @@ class Environment:
         self.clocks: set[str] = set()
         logging.root.handlers, logging.root.level = [self.log], logging.DEBUG
         self._timer = CallTimer(repeat_seconds=0.05)
-        # Relative paths then mean what they do in a test, and a write to one is refused.
+        # Tests run from the project's root, so relative paths must resolve there.
         os.chdir(scope.copy)
 
     def _frozen(self, name: str) -> Callable[[], float]:

@@ -66,7 +66,7 @@ def _guard(run: Run, difference: Difference, scope: Scope) -> list[str]:
 
 
 def _looked_at(run: Run, difference: Difference) -> tuple[str, str]:
-    """Where the mutant only raises, the test still says what the original does."""
+    """The expression to assert on, and its value, even if the mutant simply raises."""
     if difference.kind == "value":
         return difference.subject, difference.original
     if run.error is not None or difference.kind == "warning":

@@ -59,14 +59,14 @@ class LiteralEditor:
         )
 
     def _with_word_changed(self, value: str, piece: str, near: int, size: int) -> str:
-        """Keeps the form of a text, such as an address, so that it gets past the first checks."""
+        """Changes one word only, so that a string such as an address still passes validation."""
         pick = self._rng.choice
         words = list(_WORD.finditer(value))
         found = pick((words[0], pick(words), pick(words)))
         word = found[0]
         at = self._rng.randrange(len(word))
         swapped = [word[:at] + each + word[at + 1 :] for each in (piece[0], pick(string.digits))]
-        # So that the word, or the whole text, is as long as a limit.
+        # Pad the word, or the whole string, to a length that the code may check for.
         stretched = [word + word[-1] * (size - len(each)) for each in (word, value)]
         numbers = [str(near), str(self.number(int(word[:9]), []))] if word.isdecimal() else []
         other: str = pick([piece, piece, piece + word, *swapped, *stretched, *numbers * 3])

@@ -83,11 +83,11 @@ class MutantSearch:
         return 1 if run.lines else 2
 
     def _keep(self, run: Run, distance: int, is_seed: bool) -> None:
-        """Keeps runs that do something new, and a few of each old kind."""
+        """Keeps a run to edit later if it behaves in a new way, and now and then if not."""
         if run.error and not run.is_deliberate and not is_seed and any(self._kept[:2]):
             return
         last = run.script[-1]
-        # A decorator and the wrapper that it makes are both functions.
+        # A decorator and its wrapper have the same type, so their code tells them apart.
         kind = run.result.__code__ if inspect.isfunction(run.result) else type(run.result)
         result = kind, run.observations.values.get(last.name, "")[:1]
         behaviour = (
@@ -141,7 +141,7 @@ class MutantSearch:
         if original is None:
             return None
         if original.lines & self._lines_reading_date and not _gives_date(script):
-            return None  # A test of it would pass today, and fail some other day.
+            return None  # It reads today's date, so a test of it could fail on another day.
         is_seed = is_seed and original.script == script
         if inspect.isfunction(original.result) and not is_seed:
             self._unfinished = original
@@ -162,7 +162,7 @@ class MutantSearch:
         return comparison if comparison.differences else None
 
     def _proven(self, comparison: Comparison) -> Example | None:
-        """The first way of writing it down that passes, and that fails on the mutant."""
+        """The first test for it that passes on the original and fails on the mutant."""
         for example in examples(comparison, self._scope):
             passes = self._replayer.passes
             if passes(example.module, False) and passes(example.module, True) is False:

@@ -86,7 +86,7 @@ class Observations:
             items = list(itertools.islice(value, _MOST_YIELDS))
             if len(items) < _MOST_YIELDS:
                 self.add(f"list({subject})", items, depth)
-            # The mutant may never end.
+            # A bounded form too, as the mutant's iterator may be endless.
             self.add(f"list(itertools.islice({subject}, {_MOST_YIELDS}))", items, _DEEPEST + 1)
         elif is_own and hasattr(kind, "__len__"):
             self.add(f"len({subject})", len(value), depth)

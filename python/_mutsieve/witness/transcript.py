@@ -180,7 +180,7 @@ class Transcript:
             raise
 
     def call(self, frame: FrameType) -> tuple[Recorded, Any] | None:
-        """Records a call as it begins. With the step comes the object that it builds, if any."""
+        """Records a call as it begins. Returns its step, and for `__init__` the new object."""
         values = inspect.getargvalues(frame)
         leading = [values.locals[name] for name in values.args[:1]]
         first = (leading or values.locals.get(values.varargs or "") or [None])[0]

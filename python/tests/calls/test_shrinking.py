@@ -48,6 +48,8 @@ def test_tries_the_thresholds_of_the_code():
         ("250, 'Hello World', (1, 2)", lambda *_: True, "250, 'Hello World', (1, 2)"),
         ("-4, 'a%b', b'%', strict=True", lambda *_, **__: True, "4, 'abc', b'abc'"),
         ("'a%b;'", lambda text: "%" in text, "'a%b'"),
+        ("'a' * 1000", lambda text: True, "'abc'"),
+        ("b'a' * 1000", lambda text: len(text) > 200, "b'a' * 250"),
         ("[5, 6, 7]", lambda items: True, "[5]"),
         ("lambda x: x > 1", lambda keep: keep(2), "lambda x: True"),
         ("['a', '-n', 'b', 'c']", lambda w: len(w) % 2 == 0 and w[0] + w[-1] == "ac", "['a', 'c']"),
