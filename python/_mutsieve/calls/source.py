@@ -124,7 +124,7 @@ class Writer:
     def _object(self, value: Any, depth: int) -> str:
         kind, name_of = type(value), self.name_of
         if issubclass(kind, enum.Enum):
-            if str(value.name).isidentifier():
+            if (value.name or "").isidentifier():  # A combination of flags may have no name.
                 return f"{name_of(kind)}.{value.name}"
             return f"{name_of(kind)}({self.write(value.value, depth)})"
         if kind is complex:
