@@ -12,12 +12,20 @@ from importlib.metadata import distribution
 _YOUNG_OBJECTS_PER_COLLECTION = 200_000
 
 
-def main() -> None:
-    purpose, folder, *arguments = sys.argv[1:]
+def collect_rarely() -> None:
+    gc.set_threshold(_YOUNG_OBJECTS_PER_COLLECTION, 50, 100)
+
+
+def put_first_on_path(folder: str) -> None:
     if folder:
         sys.path.insert(0, folder)
+
+
+def main() -> None:
+    purpose, folder, *arguments = sys.argv[1:]
+    put_first_on_path(folder)
     if purpose == "parse":
-        gc.set_threshold(_YOUNG_OBJECTS_PER_COLLECTION, 50, 100)
+        collect_rarely()
     sys.argv = ["mutmut", *arguments]
     (script,) = distribution("mutmut").entry_points.select(group="console_scripts", name="mutmut")
     sys.exit(script.load()())

@@ -1,4 +1,4 @@
-import { type SourceText, withPlainNewlines } from "./source-text.js";
+import { SourceText, withPlainNewlines } from "./source-text.js";
 
 /** Replaces the UTF-16 range from `start` up to `end` of a file's text. */
 export interface Patch {
@@ -27,25 +27,54 @@ export function applyPatches(text: string, patches: readonly Patch[]): string {
 const WORD = /[\p{L}\p{N}\p{M}_\ud800-\udfff]/u;
 const OPERATOR = /[-+*/%<>=!&|^~@]/;
 
-function splitsToken(text: string, at: number): boolean {
-  const [left, right] = [text[at - 1] ?? "", text[at] ?? ""];
+function splitsToken(left = "", right = ""): boolean {
   return [WORD, OPERATOR].some((kind) => kind.test(left) && kind.test(right));
+}
+
+/** The smallest patch with the same result. It reads only the text near the change. */
+function narrowed(before: string, { start, end, replacement }: Patch): Patch {
+  const growth = replacement.length - (end - start);
+  const length = before.length + growth;
+  const after = (at: number) =>
+    at < start ? before[at] : (replacement[at - start] ?? before[at - growth]);
+  const shorter = Math.min(before.length, length);
+  let head = start;
+  while (head < shorter && before[head] === after(head)) head++;
+  let tail = Math.min(before.length - end, shorter - head);
+  while (tail < shorter - head && before.at(-1 - tail) === after(length - 1 - tail)) tail++;
+  const splitsAt = (inBefore: number, inAfter: number) =>
+    splitsToken(before[inBefore - 1], before[inBefore]) ||
+    splitsToken(after(inAfter - 1), after(inAfter));
+  while (head > 0 && splitsAt(head, head)) head--;
+  while (tail > 0 && splitsAt(before.length - tail, length - tail)) tail--;
+  const kept = Array.from({ length: length - tail - head }, (_, index) => after(head + index));
+  return { start: head, end: before.length - tail, replacement: kept.join("") };
 }
 
 /** The smallest patch from `before` to `after` that cuts no word, number or operator in two. */
 export function smallestPatch(before: string, after: string): Patch {
-  const shorter = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shorter && before[head] === after[head]) head++;
-  let tail = 0;
-  while (tail < shorter - head && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  while (head > 0 && (splitsToken(before, head) || splitsToken(after, head))) head--;
-  const splitsAtTail = () => [before, after].some((text) => splitsToken(text, text.length - tail));
-  while (tail > 0 && splitsAtTail()) tail--;
-  return {
-    start: head,
-    end: before.length - tail,
-    replacement: after.slice(head, after.length - tail),
+  return narrowed(before, { start: 0, end: before.length, replacement: after });
+}
+
+/** Turns patches to `source.lines(first, last)` into the smallest patches to the file. */
+export function patchesInFile(
+  source: SourceText,
+  first: number,
+  last: number,
+): (patch: Patch) => Patch {
+  const lines = new SourceText(source.lines(first, last));
+  const { newline } = source;
+  const inFile = (offset: number) => {
+    const { line, column } = lines.position(offset);
+    return source.lineStart(first + line - 1) + column - 1;
+  };
+  return (patch) => {
+    const { start, end, replacement } = narrowed(lines.text, patch);
+    return {
+      start: inFile(start),
+      end: inFile(end),
+      replacement: replacement.replaceAll("\n", newline),
+    };
   };
 }
 
@@ -56,17 +85,8 @@ export function patchForLines(
   last: number,
   mutated: string,
 ): Patch {
-  const original = source.lines(first, last);
-  const { start, end, replacement } = smallestPatch(original, mutated);
-  const inFile = (offset: number) => {
-    const above = original.slice(0, offset).split("\n");
-    return source.lineStart(first + above.length - 1) + (above.at(-1)?.length ?? 0);
-  };
-  return {
-    start: inFile(start),
-    end: inFile(end),
-    replacement: replacement.replaceAll("\n", source.newline),
-  };
+  const end = source.lines(first, last).length;
+  return patchesInFile(source, first, last)({ start: 0, end, replacement: mutated });
 }
 
 /** Lines `first` to `last` with the patch applied. They must contain it. */

@@ -1,5 +1,6 @@
 import type { Context } from "../../model/context.js";
 import type { Interpreter } from "../../project/interpreter.js";
+import { Helper } from "../../system/helper.js";
 import {
   helperCommand,
   type Process,
@@ -18,6 +19,15 @@ export function isMutmut2(version: string | undefined): boolean {
 /** mutmut reads and writes in the locale's encoding, and buffers what we wait for. */
 export const MUTMUT_VARIABLES = { PYTHONUTF8: "1", PYTHONUNBUFFERED: "1" };
 
+function launch(interpreter: Interpreter, mutmut: Tool, helper: string, { signal }: Context) {
+  const python = interpreter.executable;
+  return {
+    // Our own install is complete, so the environment's packages are kept out of its way.
+    command: helperCommand(python, helper, mutmut.folder ? ["-S"] : []),
+    settings: { python, env: { ...process.env, ...MUTMUT_VARIABLES }, signal },
+  };
+}
+
 /** Starts mutmut in a folder of ours, where none of the project's code runs. */
 export function startMutmut(
   interpreter: Interpreter,
@@ -26,14 +36,20 @@ export function startMutmut(
   options: Pick<ProcessOptions, "cwd" | "onOutput">,
   context: Context,
 ): Promise<Process> {
-  const python = interpreter.executable;
-  // Our own install is complete, so the environment's packages are kept out of its way.
-  const launch = helperCommand(python, "mutmut_command", mutmut.folder ? ["-S"] : []);
-  const env = { ...process.env, ...MUTMUT_VARIABLES };
-  return startProcess([...launch, "parse", mutmut.folder ?? "", ...args], {
+  const { command, settings } = launch(interpreter, mutmut, "mutmut_command", context);
+  return startProcess([...command, "parse", mutmut.folder ?? "", ...args], {
     ...options,
-    python,
-    env,
-    signal: context.signal,
+    ...settings,
   });
+}
+
+/** Starts the helper that calls mutmut's generator, with the settings in the folder `cwd`. */
+export function startGenerator(
+  interpreter: Interpreter,
+  mutmut: Tool,
+  cwd: string,
+  context: Context,
+): Promise<Helper> {
+  const { command, settings } = launch(interpreter, mutmut, "mutate", context);
+  return Helper.ofCommand("mutate", [...command, mutmut.folder ?? ""], { cwd, ...settings });
 }
