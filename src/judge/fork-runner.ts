@@ -5,6 +5,7 @@ import type { Baseline } from "./baseline.js";
 import type { Attempt, Confirmed, Controls } from "./controls.js";
 import { UnreliableTest } from "./diagnosis.js";
 import { halves, jointGroups } from "./joint-runs.js";
+import { LikelyKillers } from "./likely-killers.js";
 import { mutatedFiles, swapFor } from "./mutation.js";
 import type { Files, Outcome } from "./outcome.js";
 import type { Pool } from "./pool.js";
@@ -52,10 +53,15 @@ export class ForkRunner {
   /** By segment, the state that it leaves with no mutant. */
   private readonly states = new Map<string, string>();
 
-  constructor(private readonly parts: Parts) {}
+  private killers: LikelyKillers;
+
+  constructor(private readonly parts: Parts) {
+    this.killers = new LikelyKillers(parts.baseline, parts.timeline);
+  }
 
   forget(): void {
     this.states.clear();
+    this.killers = new LikelyKillers(this.parts.baseline, this.parts.timeline);
   }
 
   private reachOf(mutant: Mutant): Reach {
@@ -206,14 +212,29 @@ export class ForkRunner {
   private async runWhole(worker: Worker, mutant: Mutant, before = [mutant.file]): Promise<void> {
     const { baseline, controls, verdicts } = this.parts;
     const attempt = await this.wholeAttempt(worker, before, [mutant], { trace: true });
-    const isSurprising = verdicts.candidates.has(mutant);
+    const [reach, isSurprising] = [this.reachOf(mutant), verdicts.candidates.has(mutant)];
+    const trace = new TraceBuilder(baseline.modules);
+    const mayGuess = attempt.isIsolated && reach.moment === "import" && !isSurprising;
+    const kill =
+      mayGuess && (await this.killers.kill(worker, mutant, reach, this.filesOf([mutant])));
+    if (kill) {
+      const outcome = { ...kill, isIntermittent: false };
+      verdicts.recordRun(mutant, reach, {
+        outcome,
+        runner: "fast",
+        trace: trace.add(kill),
+        isPartial: true,
+      });
+      if (kill.failed) this.killers.add(mutant, kill.failed);
+      return;
+    }
     let outcome: Confirmed | undefined = await controls
       .confirm(worker, attempt, isSurprising)
       .catch((error) => (this.blamesBusyStop(worker, error) ? undefined : Promise.reject(error)));
     if (!outcome || (attempt.isFork && worker.stop && mayBeTheFork(outcome, worker.stop)))
       outcome = await controls.confirm(worker, inNewProcess(this.filesOf([mutant])));
-    const trace = new TraceBuilder(baseline.modules).add(outcome);
-    verdicts.recordRun(mutant, this.reachOf(mutant), { outcome, runner: "fast", trace });
+    if (outcome.failed && outcome.ending !== "timeout") this.killers.add(mutant, outcome.failed);
+    verdicts.recordRun(mutant, reach, { outcome, runner: "fast", trace: trace.add(outcome) });
   }
 
   /**

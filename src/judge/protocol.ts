@@ -59,12 +59,16 @@ export interface Trial extends Selection {
   replay?: number[];
   /** Report what the run calls and reads. */
   trace?: boolean;
+  /** Report the digest of each global, once the tests are collected. */
+  values?: boolean;
   /** Report every test. */
   observe?: boolean;
   /** Format tracebacks. */
   explain?: boolean;
 }
 
+/** By file, a digest for each global. */
+const valuesSchema = z.record(z.string(), z.record(z.string(), z.string()));
 const linesByFile = z.record(z.string(), z.array(z.number()));
 
 /** In a traced run: by kind of use, then by file, the lines. */
@@ -94,6 +98,7 @@ export const replySchema = z.discriminatedUnion("type", [
     /** For a trial that passed up to `until`: the last position, and a digest of the state. */
     reached: z.number().optional(),
     state: z.string().optional(),
+    values: valuesSchema.optional(),
     /** Whether the failed test failed again. */
     repeats: z.boolean().optional(),
     /** Why a fork made here cannot judge this mutant. */
@@ -114,7 +119,7 @@ export const replySchema = z.discriminatedUnion("type", [
     type: z.literal("collected"),
     count: z.number(),
     seconds: z.number(),
-    values: z.record(z.string(), z.record(z.string(), z.string())).default({}),
+    values: valuesSchema.default({}),
     opened: z.array(z.string()).default([]),
   }),
   z.object({ type: z.literal("uncollectable"), id: z.string(), message: z.string() }),

@@ -1,5 +1,3 @@
-import { realpathSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { allFinished } from "../judge/pool.js";
 import { unique } from "../model/collections.js";
 import type { Context } from "../model/context.js";

@@ -32,6 +32,13 @@ def tear_down(session: pytest.Session, keeping: pytest.Item | None = None) -> bo
     return True
 
 
+def keep_cases(metafunc: Any, wanted: set[str]) -> None:
+    """Drops a test function's other cases before pytest has spent time on making them."""
+    cases = [case for case in getattr(metafunc, "_calls", ()) if case.id in wanted]
+    if len(cases) == len(wanted):  # If one is missing, the ids differ on each collection.
+        metafunc._calls = cases
+
+
 def keep_packages_visible() -> None:
     """Keeps the tests in `north/tests` from hiding the package in `north/src/north`.
 

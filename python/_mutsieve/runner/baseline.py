@@ -48,14 +48,10 @@ class Baseline:
         with audit.Unheard():
             used = self._recorder.pause()
             self._recorder.is_in_tests = True
-            self._values = self._state.values()
+            self._values, values = self._state.values(), self._state.values_as_text()
             self._files = Checkpoint(Folders.of(self._guard.control, saves=False))
             self._written()
         self._recorder.resume()
-        values = {
-            path: {name: str(value) for name, value in names.items()}
-            for path, names in self._values.items()
-        }
         return {**used, "values": values, "opened": list(self._recorder.tracer.opened)}
 
     def _written(self) -> list[str]:

@@ -1,8 +1,12 @@
-"""Narrows a run to some files or tests. No verdict rests on such a run alone."""
+"""Narrows a run to some files or tests."""
+
+from collections.abc import Generator
+from typing import Any
 
 import pytest
 
 from _mutsieve.channel import Message
+from _mutsieve.internals.pytest import keep_cases
 from _mutsieve.runner.conditions import family, name_of
 
 
@@ -38,6 +42,14 @@ class Selection:
         if self._only is None or holder.partition("::")[0] in self._only:
             return None
         return None if f"{holder}::{name}" in self._on_the_way else []
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> Generator[None, Any, None]:
+        yield
+        function, only = name_of(metafunc.definition), self._only or set()
+        cases = {test[len(function) + 1 : -1] for test in only if test.startswith(f"{function}[")}
+        if cases and only.isdisjoint((function, function.partition("::")[0])):
+            keep_cases(metafunc, cases)
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:

@@ -69,6 +69,7 @@ class State:
         self._names: set[str] = set()
         self._namespaces: dict[str, dict[str, Any]] = {"<fixtures>": {}, "<process>": {}}
         self._readings: dict[str, tuple[Digest, dict[str, int]]] = {}
+        self._totals: dict[str, int] = {}
 
     def add_fixture(self, request: Any, value: object) -> None:
         """The value counts until the fixture is torn down."""
@@ -102,11 +103,17 @@ class State:
         except Exception:  # Such as a thread's change during the walk. It equals no other reading.
             digest, values = Digest((), None), {"": hash(os.urandom(8))}
         self._readings[path] = digest, values
+        self._totals[path] = hash(frozenset(values.items()))
         return digest
 
-    def digest(self) -> int:
+    def values_as_text(self) -> dict[str, dict[str, str]]:
+        """JSON would round the digests."""
         values = self.values().items()
-        return hash(frozenset((path, frozenset(names.items())) for path, names in values))
+        return {path: {name: str(each) for name, each in names.items()} for path, names in values}
+
+    def digest(self) -> int:
+        self.values()
+        return hash(frozenset(self._totals.items()))
 
     def _find_imported_modules(self) -> None:
         imports = len(sys.modules), next(reversed(sys.modules))

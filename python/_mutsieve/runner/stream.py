@@ -20,7 +20,7 @@ from _mutsieve.isolation.processes import adopt_orphans, has_children
 from _mutsieve.runner.digest import attributes_of
 from _mutsieve.runner.launch import enter_project, run_pytest
 from _mutsieve.runner.state import State
-from _mutsieve.runner.swap import LiveFunctions
+from _mutsieve.runner.swap import CannotSwapError, LiveFunctions, Swap
 from _mutsieve.runner.timer import Timer
 from _mutsieve.runner.trial import Trial
 from _mutsieve.tracing.inputs import ProjectFiles
@@ -70,13 +70,20 @@ class Stream:
         with audit.Unheard():
             checkpoint = self._settle(test, file)
             while (request := self.channel.receive()) and request["type"] == "trial":
+                try:
+                    # Compiled here, the mutant costs its fork no copying of pages.
+                    swap = Swap(self.functions, request["swap"]) if "swap" in request else None
+                except CannotSwapError as error:
+                    self.channel.send({"type": "result", "refused": str(error)})
+                    self._clean_up(0, checkpoint, request)
+                    continue
                 fork = Fork()
                 if fork.is_child:
                     self.trial = Trial(self, request, test)
                     break
                 self._clean_up(fork.wait(), checkpoint, request)
         if self.trial:
-            self.trial.begin()
+            self.trial.begin(swap)
         elif request and request["type"] == "advance":
             self.goal = request["goal"]
             self.timer.apply(request.get("limits"))
@@ -98,7 +105,7 @@ class Stream:
         else:
             self._checkpoint.take([*written, *self._descriptors.writable])
         if test is not None:
-            self.state.values()
+            self.state.digest()
         self.functions.add_new()
         gc.freeze()  # The collector never visits frozen objects, so no fork copies their pages.
         self.channel.send(

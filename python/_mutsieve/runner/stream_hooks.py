@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Generator
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import pytest
@@ -73,6 +74,12 @@ class StreamHooks:
         if trial is None:
             self._follow_the_baseline(session)
             freezegun.remember_module_names()
+            for item in session.items:
+                with suppress(Exception):
+                    _ = item.location  # pytest would work it out again in each fork.
+        elif trial.request.get("values"):
+            with audit.Unheard():
+                trial.add_to_result(values=self._stream.state.values_as_text())
         if not (trial and trial.request.get("observe")):
             # Registered last, so that it encloses what every other plugin does around a test.
             session.config.pluginmanager.register(_TestHooks(self._stream, session))
@@ -118,9 +125,10 @@ class _TestHooks:
             stream.stop(position)
         if stream.is_leaving:
             pytest.exit("mutsieve needs no more of this run")
-        started = now()
+        started, trial = now(), stream.trial
+        if trial and trial.tracer:
+            trial.tracer.pause()
         outcome = yield
-        trial = stream.trial
         if self._is_repeating or outcome.excinfo or (trial and trial.pid != os.getpid()):
             return
         if self._session.testsfailed:
@@ -134,9 +142,26 @@ class _TestHooks:
             if position >= trial.until:
                 self._pass(trial)
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
+    def _traced(self) -> Generator[None, Any, None]:
+        tracer = self._stream.trial and self._stream.trial.tracer
+        if tracer:
+            tracer.resume()
+        yield
+        if tracer:
+            tracer.pause()
+
+    pytest_runtest_setup = pytest_runtest_call = pytest.hookimpl(hookwrapper=True, trylast=True)(
+        _traced
+    )
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, Any, None]:
         self._reached = self._positions.get(id(item), -1)
+        yield from self._traced()
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self) -> Generator[None, Any, None]:
+        yield from self._traced()
 
     def pytest_warning_recorded(self) -> None:
         if self._stream.trial:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from _mutsieve.channel import Message
 from _mutsieve.isolation import audit
-from _mutsieve.runner.swap import CannotSwapError, Swap
+from _mutsieve.runner.swap import Swap
 from _mutsieve.tracing.calls import CallTracer
 from _mutsieve.tracing.inputs import path_argument
 
@@ -28,29 +28,29 @@ class Trial:
         self.pid = os.getpid()
         self.has_reported = False
         self._stream = stream
-        self._tracer: CallTracer | None = None
+        self.tracer: CallTracer | None = None
         self._result: Message = {"type": "result"}
 
-    def begin(self) -> None:
+    def begin(self, swap: Swap | None) -> None:
         self._stream.timer.apply(self.request.get("limits"))
         self._stream.on_fork()
-        if "swap" in self.request:
-            try:
-                with audit.Unheard():
-                    Swap(self._stream.functions, self.request["swap"]).apply()
-            except CannotSwapError as error:
-                self.end(0, refused=str(error))
+        if swap:
+            with audit.Unheard():
+                swap.apply()
         if self.request.get("trace"):
             signal.signal(signal.SIGPROF, self._run_out_of_time)
-            self._tracer = CallTracer(self._stream.files)
+            self.tracer = CallTracer(self._stream.files)
 
     def before_open(self, source: str, argument: object) -> None:
         """Python may have checked the bytecode's date before the fork, when there was no patch."""
         if source in self.request["files"] and "__pycache__" in (path_argument(argument) or ""):
             raise FileNotFoundError(argument)
 
+    def add_to_result(self, **fields: object) -> None:
+        self._result.update(fields)
+
     def stop_tracing(self) -> None:
-        tracer, self._tracer = self._tracer, None
+        tracer, self.tracer = self.tracer, None
         if tracer:
             self._result["trace"] = tracer.stop()
 

@@ -31,6 +31,12 @@ class _Monitor:
         self._codes.append(code)
         return self._monitoring.DISABLE
 
+    def pause(self) -> None:
+        """It costs nothing to go on."""
+
+    def resume(self) -> None:
+        """It has not paused."""
+
     def stop(self) -> list[CodeType] | None:
         return list(self._codes) if self._is_ours else None
 
@@ -40,6 +46,7 @@ class _Profiler:
 
     def __init__(self) -> None:
         self._profiles: list[Profile] = []
+        self._is_intact = self._is_running = True
         threading.setprofile(self._profile_this_thread)
         self._profile_this_thread()
 
@@ -47,12 +54,21 @@ class _Profiler:
         self._profiles.append(Profile(subcalls=False, builtins=False))
         self._profiles[-1].enable()
 
+    def pause(self) -> None:
+        if self._is_running:
+            current: object = sys.getprofile()
+            self._is_intact &= current is self._profiles[0]
+            self._is_running = False
+            self._profiles[0].disable()
+
+    def resume(self) -> None:
+        self._is_running = True
+        self._profiles[0].enable()
+
     def stop(self) -> list[CodeType] | None:
-        current: object = sys.getprofile()
-        was_profiling = current is self._profiles[0]
-        sys.setprofile(None)
+        self.pause()
         codes = [entry.code for profile in self._profiles for entry in profile.getstats()]
-        return [code for code in codes if isinstance(code, CodeType)] if was_profiling else None
+        return [code for code in codes if isinstance(code, CodeType)] if self._is_intact else None
 
 
 class CallTracer:
@@ -63,6 +79,8 @@ class CallTracer:
         watch_inputs(files, lambda kind, name: self._inputs.add((kind, name)))
         audit.listen([*audit.SPAWN_EVENTS, "os.fork", "os.forkpty"], self._note_child)
         self._calls = _Monitor() if sys.version_info >= (3, 12) else _Profiler()
+        #: For pytest's own work between the phases of a test, which tracing would slow down.
+        self.pause, self.resume = self._calls.pause, self._calls.resume
 
     def _note_child(self, _arguments: audit.Arguments) -> None:
         self._has_children = True
