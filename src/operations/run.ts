@@ -8,6 +8,7 @@ import { operation, projectInput } from "../model/operation.js";
 import type { Scope } from "../model/run.js";
 import { isMutmut2 } from "../mutants/mutmut/command.js";
 import { settingsNotices } from "../project/mutmut-settings.js";
+import { readProjectFiles } from "../project/project.js";
 import { parseShard } from "../project/scope.js";
 import { readBaseline } from "../report/read.js";
 import { readResults } from "../results/results.js";
@@ -115,7 +116,12 @@ export const run = operation(runInput, (input, context): Promise<RunResult> => {
   return withSession(input, context, async (session) => {
     const rules = gateRules(session, input);
     const judged = await judgeScope(session, await requestFor(session, input), input.jobs);
-    const results = readResults(session);
+    // The verdicts are of the files as they were copied, and a file may have been saved since.
+    const current = judged > 0 ? readProjectFiles(session.project.root) : {};
+    const results = readResults({
+      store: session.store,
+      project: { ...session.project, ...current },
+    });
     const summary = concludeRun(results);
     const mutants = results.mutants.filter(({ inScope }) => inScope);
     await ensureRanks({ ...results, mutants }, context);

@@ -108,11 +108,20 @@ async function poetryPython(
   return pythonIn(answer.trim(), "Poetry's environment");
 }
 
+/** The members of a uv workspace share the environment at its root. */
+function uvWorkspaceEnvironment(member: string): string | undefined {
+  const parent = dirname(member);
+  if (parent === member) return undefined;
+  const isRoot = /^\[tool\.uv\.workspace\]/m.test(readText(join(parent, "pyproject.toml")) ?? "");
+  return isRoot ? join(parent, ".venv") : uvWorkspaceEnvironment(parent);
+}
+
 async function locate(root: string, choice: InterpreterChoice, context: Context): Promise<Found> {
   const nearby =
     chosen(root, choice) ??
     pythonIn(join(root, ".venv"), "the project's .venv") ??
     pythonIn(join(root, "venv"), "the project's venv") ??
+    pythonIn(uvWorkspaceEnvironment(root), "the uv workspace's .venv") ??
     pythonIn(process.env.VIRTUAL_ENV, "the active virtual environment") ??
     pythonIn(process.env.CONDA_PREFIX, "the active conda environment");
   if (nearby) return nearby;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Context } from "../model/context.js";
+import { endingSchema, methodSchema } from "../model/evidence.js";
 import { isDetected, isSurvivor, type JudgedMutant, statusSchema } from "../model/mutant.js";
 import { type Rank, rankSchema } from "../model/rank.js";
 import { shortened } from "../model/wording.js";
@@ -18,6 +19,9 @@ export const mutantSchema = z.object({
   status: statusSchema,
   diff: z.string(),
   killedBy: z.string().optional(),
+  method: methodSchema.optional(),
+  ending: endingSchema.optional(),
+  reused: z.boolean().optional().describe("The verdict has outlived a change to the project."),
   note: z.string().optional(),
   acceptedBecause: z.string().optional(),
   unconfirmed: z.boolean().optional().describe("The verdict is mutmut's own."),
@@ -49,6 +53,9 @@ export function describeMutant({ sources }: Results, mutant: JudgedMutant): Muta
     status,
     diff: shortened(sources.diff(mutant), LONGEST_DIFF),
     killedBy: verdict?.killedBy,
+    method: verdict?.method,
+    ending: verdict?.ending,
+    reused: verdict?.reused || undefined,
     note: verdict?.note,
     acceptedBecause: mutant.acceptedBecause,
     unconfirmed: verdict?.runner === "mutmut" || undefined,

@@ -15,7 +15,7 @@ _MAX_DEPTH = 12
 _DEPTH_IN_OTHER_LIBRARIES = 3
 _SCALARS = frozenset({type(None), bool, float, complex, range})
 _PRINTABLE = frozenset({"decimal", "datetime", "fractions", "itertools", "re", "array"})
-_TEST_MACHINERY = frozenset({"_pytest", "hypothesis", "pluggy", "typing"})
+TEST_MACHINERY = frozenset({"pytest", "_pytest", "hypothesis", "pluggy", "typing"})
 # What pytest, unittest, Hypothesis and `abc` keep on the project's modules and classes.
 _BOOKKEEPING = ("pytestmark", "@", "tearDown_exceptions", "_hypothesis", "_abc_impl")
 _LRU_CACHE = type(functools.lru_cache(len))
@@ -47,8 +47,8 @@ class Digest:
     def __init__(
         self, own_modules: Container[str], home: str | None, places: tuple[str, ...] = ()
     ) -> None:
-        #: The modules that the walk came to, and did not enter.
-        self.modules: list[ModuleType] = []
+        #: The globals of each module that the walk came to, by itself or by one of its functions.
+        self.modules: list[dict[str, Any]] = []
         self._own_modules = own_modules
         self._home = home
         self._places = places
@@ -98,7 +98,7 @@ class Digest:
         if kind is int or kind in _SCALARS:
             return hash((kind.__name__, hex(value) if kind is int else repr(value)))
         if kind is ModuleType:
-            self.modules.append(value)
+            self.modules.append(vars(value))
             return self.of(vars(value).get("__name__"), depth + 1)
         if depth > _MAX_DEPTH:
             return 0
@@ -134,7 +134,7 @@ class Digest:
         if is_printable or kind in (bytearray, contextvars.ContextVar, logging.Logger):
             self._readings.append((value, self._reading(value)))
             return self._readings[-1][1]
-        if module in _TEST_MACHINERY:
+        if module in TEST_MACHINERY:
             return 0
         if module == "pathlib":
             return self._of_text(str(value))  # Its attributes are caches, filled on first use.
@@ -175,6 +175,7 @@ class Digest:
     def _function(self, function: FunctionType, depth: int) -> object:
         name = function.__qualname__
         if self._is_defined_elsewhere(function.__module__, name):
+            self.modules.append(function.__globals__)
             return name
         cells = function.__closure__ or ()
         self._holders += cells

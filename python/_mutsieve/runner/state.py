@@ -1,6 +1,7 @@
 """The state that one test can leave for the next, as digests.
 
-It covers the project's modules, the values of shared fixtures, and the settings of the process.
+It covers the project's modules, the installed modules that those import, the values of shared
+fixtures, and the settings of the process.
 """
 
 import contextvars
@@ -9,13 +10,13 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from types import ModuleType
 from typing import Any
 
 from _mutsieve.control import Control
-from _mutsieve.runner.digest import Digest, attributes_of
+from _mutsieve.runner.digest import TEST_MACHINERY, Digest, attributes_of
 from _mutsieve.tracing.inputs import ProjectFiles
 
+_LIBRARY = "<library> "
 _ENVIRONMENT = os.environ
 _FIRST_VARIABLES = dict(os.environb)
 
@@ -90,8 +91,11 @@ class State:
         paths = list(self._namespaces)
         for path in paths:
             if path not in self._readings or self._readings[path][0].is_outdated():
-                # A module that was loaded by its path is known only to those that hold it.
-                paths += filter(None, map(self._add_module, self._read(path).modules))
+                met = self._read(path).modules
+                # One that was loaded by its path is known only to those that hold it.
+                paths += filter(None, map(self._add_module, met))
+                if not path.startswith(_LIBRARY):
+                    paths += filter(None, map(self._add_library, met))
         return {path: values for path, (_, values) in self._readings.items()}
 
     def _read(self, path: str) -> Digest:
@@ -121,11 +125,10 @@ class State:
             self._last_imports = imports
             for name in sys.modules.keys() - self._examined:
                 self._examined.add(name)
-                self._add_module(sys.modules[name])
+                self._add_module(attributes_of(sys.modules[name]))
 
-    def _add_module(self, module: ModuleType) -> str | None:
+    def _add_module(self, namespace: dict[str, Any]) -> str | None:
         """Returns its path if it is one of the project's, and new."""
-        namespace = attributes_of(module)
         file = namespace.get("__file__")
         path = self._files.name(file) if isinstance(file, str) else None
         if path is None or path in self._namespaces:
@@ -133,3 +136,12 @@ class State:
         self._names.add(str(namespace.get("__name__")))
         self._namespaces[path] = namespace
         return path
+
+    def _add_library(self, namespace: dict[str, Any]) -> str | None:
+        name = str(namespace.get("__name__"))
+        package, key = name.partition(".")[0], _LIBRARY + name
+        is_library = package not in sys.stdlib_module_names and package not in TEST_MACHINERY
+        if not is_library or name in self._names or key in self._namespaces:
+            return None
+        self._namespaces[key] = namespace
+        return key
