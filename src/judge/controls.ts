@@ -88,7 +88,9 @@ export class Controls {
       if (this.slowdown > slowdown) return this.confirm(worker, attempt);
       return { ...outcome, isIntermittent: false };
     }
-    const needsRepeat = repeats === false || (repeats === undefined && !this.proven.has(test));
+    // Something outside may have failed for a moment, and mended before the control.
+    const isRepeated = repeats === true && attempt.isIsolated;
+    const needsRepeat = repeats === false || !(isRepeated || this.proven.has(test));
     const isIntermittent = needsRepeat && (await attempt.run(worker)).failed === undefined;
     if (isIntermittent && !this.reliable.has(test)) throw new UnreliableTest(test, false);
     if (!isIntermittent) this.proven.add(test);

@@ -1,3 +1,4 @@
+import type { Ending, Method } from "../model/evidence.js";
 import type { Status } from "../model/mutant.js";
 import { typableId } from "../model/mutant-names.js";
 import { listed, plural } from "../model/wording.js";
@@ -35,6 +36,29 @@ function verdictText({ status, killedBy, unconfirmed, stale }: MutantEntry): str
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+const METHOD_WORDS: Record<Method, string> = {
+  "whole suite": "Judged by the suite in its own order",
+  "selected tests": "Judged by the tests that can notice it",
+  "no test": "No test runs it",
+};
+const ENDING_WORDS: Record<Ending, string> = {
+  assertion: "a failed assertion",
+  exception: "an exception",
+  collection: "an error at import or collection",
+  timeout: "the time limit",
+  crash: "a crash",
+  session: "a check as pytest ended",
+};
+
+function evidenceText({ method, ending, reused }: MutantEntry): string | undefined {
+  const parts = [
+    method && METHOD_WORDS[method],
+    ending && `ended by ${ENDING_WORDS[ending]}`,
+    reused && "reused from an earlier run",
+  ];
+  return method && `${parts.filter(Boolean).join("; ")}.`;
 }
 
 function mutantText(mutant: MutantEntry, remarks: (string | undefined)[], style: Style): string {
@@ -143,7 +167,7 @@ export function showText(result: ShowResult, style: Style): string {
   const unlisted =
     coveredByCount > coveredBy.length ? [`  and ${coveredByCount - coveredBy.length} more`] : [];
   return paragraphs(
-    mutantText(result, [rank && rankText(rank)], style),
+    mutantText(result, [evidenceText(result), rank && rankText(rank)], style),
     numbered,
     searchProblemText(result.searchProblem) ?? witnessText(result, style),
     coveredByCount > 0 && [

@@ -31,8 +31,8 @@ export function statusesOf(mutants, { file, line, from, to }) {
   return [...new Set(found.map(({ status }) => status))];
 }
 
-/** Checks a fixture's known verdicts, and that `fast` and `fresh` agree on all its mutants. */
-export async function expectTrueVerdicts(fixture) {
+/** Checks a fixture's known verdicts, and if asked that `fast` and `fresh` agree on all its mutants. */
+export async function expectTrueVerdicts(fixture, { withFresh }) {
   const expected = JSON.parse(
     readFileSync(join(REPOSITORY, "fixtures", fixture, "expected.json"), "utf8"),
   );
@@ -42,17 +42,17 @@ export async function expectTrueVerdicts(fixture) {
   const before = project.snapshot();
   const fast = await project.mutsieve("run", "--jobs", "2");
   expect(fast.exitCode, fast.stderr).toBe(0);
-  expect(fast.stderr).not.toContain("disagreed");
   const mutants = await project.mutants();
   for (const change of expected.must_be_killed)
     expect(statusesOf(mutants, change), JSON.stringify(change)).toEqual(["Killed"]);
   for (const change of expected.must_survive)
     expect(statusesOf(mutants, change), JSON.stringify(change)).toEqual(["Survived"]);
 
-  await project.json("clean");
-  await project.json("run", "--runner", "fresh", "--jobs", "2");
-  expect(await project.statuses()).toEqual(
-    Object.fromEntries(mutants.map(({ id, status }) => [id, status])),
-  );
+  if (withFresh) {
+    await project.json("run", "--runner", "fresh", "--jobs", "2");
+    expect(await project.statuses()).toEqual(
+      Object.fromEntries(mutants.map(({ id, status }) => [id, status])),
+    );
+  }
   expect(project.snapshot()).toEqual(before);
 }

@@ -35,7 +35,7 @@ export const BOUNDARY_TEST = `
       assert is_adult(18)
 `;
 
-/** Keeps a suite from being so quick that it is always run whole. */
+/** Slow enough for the tests on either side to run in forks of their own. */
 export const SLOW_TEST = `
   import time
 

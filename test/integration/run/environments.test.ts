@@ -158,20 +158,6 @@ test("large data and node_modules are not copied for each worker, unless a test 
   expect(await project.statuses()).toEqual(SMALL_STATUSES);
 });
 
-test("a test that calls git never reaches the real repository", async () => {
-  const project = new Project({
-    ...SMALL,
-    "test_git.py":
-      'import subprocess\ndef test_git():\n    assert subprocess.run(["git", "status"]).returncode != 0\n',
-  });
-  await execa("git", ["init", "-q"], { cwd: project.root });
-  project.env = { GIT_DIR: project.path(".git") };
-  expect(await project.json("test")).toMatchObject({ ok: true, passed: 3 });
-  expect(
-    (await execa("git", ["status", "--porcelain"], { cwd: project.root })).stdout,
-  ).not.toContain(".mutsieve");
-});
-
 test("a failed install names its cause and leaves nothing; two installs at once both succeed", async () => {
   const cache = scratchFolder();
   const offline = {

@@ -19,11 +19,9 @@ test.each(["SIGINT", "SIGTERM", "SIGKILL"])(
     const { project, name, reached, release } = heldProject();
     const before = project.snapshot();
     // Mutants are generated while the tests first run.
-    const stages = [
-      "Copying the project",
-      "Running the tests",
-      "Checking that the tests repeat",
-    ].map((text) => (running) => whenSaid(running, text));
+    const stages = ["Copying the project", "Running the tests"].map(
+      (text) => (running) => whenSaid(running, text),
+    );
     for (const arrival of [...stages, reached]) {
       const running = project.mutsieve("run", "--jobs", "1");
       await arrival(running);
@@ -52,6 +50,7 @@ test("a second run waits for the first, reads keep working, and an edit meanwhil
   const [earlier, later] = (await Promise.all([first, second])).map(({ stdout }) =>
     JSON.parse(stdout),
   );
+  expect(earlier.changedFiles).toEqual(["shop.py"]);
   expect(earlier.counts).toMatchObject({ killed: 1, survived: 2 });
   expect(later.counts).toMatchObject({ killed: 3, survived: 0 });
 });

@@ -1,7 +1,6 @@
 import { test } from "vitest";
 import { expectTrueVerdicts, fixturesIn } from "../../support/expected.js";
 
-test.each(fixturesIn("hazards"))(
-  "%s gets its right verdicts from both runners",
-  expectTrueVerdicts,
+test.each(fixturesIn("hazards"))("%s gets its right verdicts from both runners", (fixture) =>
+  expectTrueVerdicts(fixture, { withFresh: true }),
 );

@@ -1,137 +1,89 @@
-import { cpSync } from "node:fs";
+// The plan's logic has unit tests. These show that real runs give it the evidence that it needs.
 import { beforeAll, expect, test } from "vitest";
 import { Project } from "../../support/project.js";
-import { SLOW_TEST } from "../../support/samples.js";
 
-const project = new Project({
-  "rates.py": `
-    import json
-    import os
-
-    LIMIT = 10
-
-
-    def fallback(n):
-        return n
+const BEYOND = { alias: "large()", data: "size()", variable: "width()" };
+const project = new Project(
+  {
+    "pyproject.toml": '[project]\nversion = "1"\n\n[tool.mutsieve]\nexclude = ["rules.py"]\n',
+    "rules.py": `
+      import json
+      import os
 
 
-    def rate(n):
-        if n > LIMIT:
-            return fallback(n)
-        return n
+      def big():
+          return 2
 
 
-    def is_open(hour):
-        return hour >= json.load(open("hours.json"))
+      def size():
+          return json.load(open("size.json"))
 
 
-    def is_wide(n):
-        return n >= int(os.environ["WIDTH"])
-  `,
-  "sums.py": "def add(a, b):\n    return a + b\n",
-  "hours.json": "9",
-  "conftest.py": "import pytest\n\n\n@pytest.fixture\ndef addend():\n    return 3\n",
-  "test_rates.py": `
-    import rates
+      def width():
+          return int(os.environ["WIDTH"])
+    `,
+    // Only the mutant \`x >= 5\` gets to the call.
+    "boxes.py": `from rules import big as large, size, width\n${Object.entries(BEYOND)
+      .map(
+        ([name, call]) =>
+          `def by_${name}(x):\n    if x > 5:\n        return ${call}\n    return 1  # pragma: no mutate\n`,
+      )
+      .join("")}`,
+    "sums.py": '"""Sums."""\n\n\ndef add(a, b):\n    return a + b\n',
+    "size.json": "2",
+    "conftest.py": "import pytest\n",
+    "test_boxes.py": `import boxes\n${Object.keys(BEYOND)
+      .map((name) => `def test_${name}():\n    assert boxes.by_${name}(5) == 1\n`)
+      .join("")}`,
+    "test_sums.py": `
+      import uuid, pytest
+      from sums import add
 
+      @pytest.mark.parametrize("order", [uuid.uuid4().hex])
+      def test_add(order):
+          assert add(2, 3) == 5
+    `,
+  },
+  { env: { WIDTH: "2" } },
+);
 
-    def test_rate():
-        assert rates.rate(10) == 10
-
-
-    def test_open():
-        assert rates.is_open(12)
-
-
-    def test_wide():
-        assert rates.is_wide(7)
-  `,
-  "test_sums.py":
-    "from sums import add\n\n\ndef test_add(addend):\n    assert add(2, addend) == 2 + addend\n",
-  "test_slow.py": SLOW_TEST,
+beforeAll(async () => {
+  expect((await project.json("run")).counts).toMatchObject({ killed: 4, survived: 3 });
 });
-project.env = { WIDTH: "5" };
-const [RATE, OPEN, WIDE, ADD] = [
-  "rates.x_rate",
-  "rates.x_is_open",
-  "rates.x_is_wide",
-  "sums.x_add",
-].map((name) => `${name}__mutmut_1`);
 
-beforeAll(() => project.json("run"));
-
-async function coldStatuses() {
-  const cold = new Project({}, { env: project.env });
-  cpSync(project.root, cold.root, {
-    recursive: true,
-    filter: (path) => !path.endsWith(".mutsieve"),
-  });
-  await cold.json("run");
-  return cold.statuses();
-}
-
-test("nothing is judged when nothing, or only a document or a comment, has changed", async () => {
-  expect((await project.json("run")).judged).toBe(0);
-  project.write({ "README.md": "# Rates" });
+test("a document changes nothing, and everyday edits outdate only a killer with a random id", async () => {
+  project.write({ "README.md": "# Boxes" });
   expect((await project.json("results")).changedFiles).toEqual([]);
-  project.edit("sums.py", "def add", "# Sums.\ndef add");
-  expect((await project.json("run")).judged).toBe(0);
+  project.edit("sums.py", '"""Sums."""', '"""Adds up."""\nimport re\n\nLIMIT = 3');
+  project.edit("boxes.py", "def by_alias", "# Boxes.\ndef spare():\n    pass\ndef by_alias");
+  project.edit("conftest.py", "pytest\n", "pytest\n@pytest.fixture\ndef spare():\n    pass\n");
+  project.edit("pyproject.toml", '"1"', '"2"');
+  project.write({ Makefile: "test:\n\tpytest\n" });
+  expect((await project.json("run")).judged).toBe(1);
+  expect((await project.json("show", "by_alias__mutmut_1")).reused).toBe(true);
 });
 
-// Each edit builds on those before it. `most` bounds the mutants that are judged again.
+// Each edit builds on those before it.
 test.each([
   [
-    "a callee that only a mutant reaches",
-    () => project.edit("rates.py", "return n\n", "return None\n"),
-    RATE,
-    "Killed",
-    2,
+    "a function that only the mutant calls",
+    () => project.edit("rules.py", "return 2", "return 1"),
+    "boxes.x_by_alias",
   ],
   [
-    "a module constant",
-    () => project.edit("rates.py", "LIMIT = 10", "LIMIT = 20"),
-    RATE,
-    "Survived",
+    "a file that only the mutant reads",
+    () => project.write({ "size.json": "1" }),
+    "boxes.x_by_data",
   ],
-  ["a data file", () => project.write({ "hours.json": "12" }), OPEN, "Killed"],
-  ["an environment variable", () => Object.assign(project.env, { WIDTH: "7" }), WIDE, "Killed"],
-  ["a conftest", () => project.edit("conftest.py", "return 3", "return 0"), ADD, "Survived"],
   [
-    "an added test",
-    () =>
-      project.write({
-        "test_more.py": "from sums import add\n\n\ndef test_more():\n    assert add(1, 1) == 2\n",
-      }),
-    ADD,
-    "Killed",
-    1,
+    "a variable that only the mutant reads",
+    () => Object.assign(project.env, { WIDTH: "1" }),
+    "boxes.x_by_variable",
   ],
-  ["a weakened test", () => project.edit("test_more.py", "== 2", "<= 2"), ADD, "Survived", 1],
-  [
-    "a strengthened test",
-    () => project.edit("test_sums.py", "add(2, addend) == 2 + addend", "add(2, 2) == 4"),
-    ADD,
-    "Killed",
-    1,
-  ],
-  ["a deleted test", () => project.write({ "test_sums.py": null }), ADD, "Survived", 1],
-  ["a function", () => project.edit("sums.py", "a + b", "a - b"), ADD, "Survived", 1],
-  [
-    "the settings",
-    () => project.write({ "pytest.ini": "[pytest]\naddopts = --ignore=test_more.py\n" }),
-    ADD,
-    "NoCoverage",
-  ],
-])(
-  "a change to %s gives the cold run's verdicts",
-  async (_, change, id, status, most = undefined) => {
-    change();
-    const { judged, counts } = await project.json("run");
-    const statuses = await project.statuses();
-    expect(statuses[id]).toBe(status);
-    expect(judged).toBeLessThanOrEqual(typeof most === "number" ? most : counts.total);
-    expect(judged).toBeGreaterThan(0);
-    if (typeof most === "number") expect(statuses).toEqual(await coldStatuses());
-    else expect(judged).toBe(counts.total);
-  },
-);
+  ["a killer with a random id", () => project.edit("test_sums.py", "== 5", "<= 5"), "sums.x_add"],
+])("a kill does not outlive a change to %s", async (_, change, name) => {
+  expect((await project.statuses())[`${name}__mutmut_1`]).toBe("Killed");
+  change();
+  await project.json("run");
+  expect((await project.statuses())[`${name}__mutmut_1`]).toBe("Survived");
+});

@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
+import { execa } from "execa";
 import { expect, test } from "vitest";
-import { statusesOf } from "../../support/expected.js";
+import { mutatedSource, statusesOf } from "../../support/expected.js";
 import { expectNoProcessLeft, uniqueName } from "../../support/processes.js";
-import { Project, scratchFolder } from "../../support/project.js";
+import { Project } from "../../support/project.js";
 import { SLOW_TEST, SMALL, SMALL_STATUSES } from "../../support/samples.js";
 
 const SETTINGS =
@@ -103,31 +103,47 @@ test("a mutant that waits for ever is ended with its child, and one that is only
   await expectNoProcessLeft(name);
 });
 
-test("the write guard keeps a mutant to the places that the tests write to, and says so", async () => {
-  const outside = scratchFolder();
-  const temporary = join(outside, "tmp");
-  mkdirSync(temporary);
+test("outside the copy, a mutant changes only what it made or what the tests wrote", async () => {
+  const outside = new Project({ "keep.txt": "not the tests' file" });
+  const logs = new Project({ log: "" });
   const project = new Project(
     {
-      "journal.py": 'def name():\n    return "log"\n',
-      "test_journal.py": `
-        import os
-        import journal
+      "jobs.py": `
+        import os, shutil
 
-        def test_write():
-            with open(os.path.join(os.environ["OUTSIDE"], journal.name()), "w") as file:
-                file.write("x")
+        def discard(base, name):
+            shutil.rmtree(os.path.join(base, name))
+
+        def journal():
+            return "log"
+      `,
+      "test_jobs.py": `
+        import os, uuid
+        import jobs
+
+        BASE = os.environ["OUTSIDE"]
+
+        def test_discard():
+            name = uuid.uuid4().hex
+            os.mkdir(os.path.join(BASE, name))
+            jobs.discard(BASE, name)
+
+        def test_journal():
+            open(os.path.join(os.environ["LOGS"], jobs.journal()), "w").close()
       `,
     },
-    { env: { OUTSIDE: outside, TMPDIR: temporary } },
+    { env: { OUTSIDE: outside.root, LOGS: logs.root } },
   );
-  const { counts, guarded } = await project.json("run");
-  expect([counts.killed, guarded]).toEqual([2, 2]);
-  expect((await project.json("show", "name__mutmut_1")).note).toContain(
-    `write guard refused a change to ${outside}/XXlogXX`,
+  await project.json("run");
+  const mutants = await project.mutants();
+  const refused = mutants.filter(({ statusReason }) => statusReason?.includes("write guard"));
+  expect(refused.map((mutant) => mutatedSource(mutant))).toEqual([
+    expect.stringContaining("join(base, )"),
+  ]);
+  expect(mutants.filter((each) => each.function === "journal").map(({ status }) => status)).toEqual(
+    ["Survived", "Survived"],
   );
-  expect(readdirSync(outside).sort()).toEqual(["log", "tmp"]);
-  expect(readdirSync(temporary)).toEqual([]);
+  expect([readdirSync(outside.root), readdirSync(logs.root)]).toEqual([["keep.txt"], ["log"]]);
 });
 
 test("not even the unmutated tests can write to the real project", async () => {
@@ -164,7 +180,7 @@ function failingWhen(condition) {
 
 test.each([
   ["from the first run", "n % 2 == 1"],
-  ["only once mutants are being judged", "n > 3 and n % 3 != 2"],
+  ["only once mutants are being judged", "n > 1 and n % 3 != 1"],
 ])("a test that is flaky %s is named and decides nothing", async (_, condition) => {
   const project = failingWhen(condition);
   expect((await project.json("run")).flakyTests).toEqual(["test_moody.py::test_moody"]);
@@ -172,13 +188,13 @@ test.each([
 });
 
 test("a suite that is red for a moment kills nothing", async () => {
-  const project = failingWhen("4 <= n <= 6");
+  const project = failingWhen("2 <= n <= 4");
   await project.json("run");
   expect(await project.statuses()).toEqual(SMALL_STATUSES);
 });
 
 test("a suite that goes red for good stops the run, and kills nothing", async () => {
-  const project = failingWhen("n > 3");
+  const project = failingWhen("n > 1");
   const { exitCode, stderr } = await project.mutsieve("run");
   expect([exitCode, stderr]).toEqual([3, expect.stringContaining("It passed when this run began")]);
   expect(
@@ -198,14 +214,13 @@ const SHARING = {
   "a fixed port": 'with socket.create_server(("127.0.0.1", int(os.environ["PORT"]))):',
   "a shared database file":
     'with sqlite3.connect(os.environ["DATABASE"], timeout=0).execute("BEGIN EXCLUSIVE").connection:',
-  "a database file for each worker":
-    'with sqlite3.connect(os.environ["DATABASE"] + getattr(request.config, "workerinput", {}).get("workerid", "")):',
+  "a port that the system picks": 'with socket.create_server(("127.0.0.1", 0)):',
 };
 
 test.each([
   ["a fixed port", true],
   ["a shared database file", true],
-  ["a database file for each worker", false],
+  ["a port that the system picks", false],
 ])("with %s the verdicts are true, and dropping to one job is %s", async (kind, drops) => {
   const project = new Project({
     ...SMALL,
@@ -225,25 +240,25 @@ test.each([
   expect(await project.statuses()).toEqual(SMALL_STATUSES);
 });
 
-test("a connection that is open before the fork hands every mutant to a new process", async () => {
+test("a suite that fails in a fork gets a new process for each mutant", async () => {
   const project = new Project({
     ...SMALL,
-    "conftest.py": "import socket\nPAIR = socket.socketpair()\n",
+    "conftest.py":
+      "import os, pytest\nPID = os.getpid()\n@pytest.fixture(autouse=True)\ndef same_process():\n    assert os.getpid() == PID\n",
   });
-  expect((await project.mutsieve("run")).stderr).toContain(
-    "Each mutant gets a new process, which is slower: a connection is open",
-  );
+  expect((await project.mutsieve("run")).stderr).toContain("Each mutant gets a new process");
   expect(await project.statuses()).toEqual(SMALL_STATUSES);
 });
 
-test("when the sample check finds the fast runner wrong, it says so and plain pytest decides", async () => {
+test("a failing suite is shown in pytest's own words, with a command that repeats it", async () => {
   const project = new Project({
-    "shop.py": "def is_adult(age):\n    return age >= 18\n",
-    "test_shop.py": "from shop import is_adult\ndef test_adult():\n    assert is_adult(40)\n",
-    // A fork never gets as far as this hook.
+    ...SMALL,
     "conftest.py":
-      'def pytest_sessionfinish(session):\n    if ">= 18" not in open("shop.py").read():\n        session.exitstatus = 1\n',
+      'def pytest_sessionfinish(session):\n    print("a handle has leaked")\n    session.exitstatus = 1\n',
   });
-  expect((await project.mutsieve("run")).stderr).toContain("disagreed with plain pytest");
-  expect((await project.json("results")).score).toBe(100);
+  const { exitCode, stderr } = await project.mutsieve("run");
+  expect([exitCode, stderr]).toEqual([3, expect.stringContaining("a handle has leaked")]);
+  const [command] = /cd .* -m pytest.*/.exec(stderr);
+  const repeated = await execa("sh", ["-c", command], { reject: false });
+  expect([repeated.exitCode, repeated.stdout]).toEqual([1, expect.stringContaining("has leaked")]);
 });

@@ -1,0 +1,53 @@
+// What macOS does otherwise, simulated. verdicts.test.ts has the fork that crashes.
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { Project, python, scratchFolder } from "../../support/project.js";
+import { SMALL, SMALL_STATUSES } from "../../support/samples.js";
+
+test("a refused memory limit, a long TMPDIR and folders behind links change nothing", async () => {
+  const [real, link] = [scratchFolder(), join(scratchFolder(), "link")];
+  const temporary = "t".repeat(90 - link.length);
+  mkdirSync(join(real, temporary));
+  mkdirSync(join(real, "cache"));
+  symlinkSync(join(process.env.MUTSIEVE_CACHE_DIR, "tools"), join(real, "cache/tools"));
+  symlinkSync(python().replace("/bin/python", ""), join(real, "env"));
+  symlinkSync(real, link);
+  const project = new Project(
+    {
+      ...SMALL,
+      "conftest.py": `
+        import os, resource
+
+        def setrlimit(kind, limits, real=resource.setrlimit):
+            if kind in (resource.RLIMIT_DATA, resource.RLIMIT_AS):
+                raise ValueError("current limit exceeds maximum limit")
+            real(kind, limits)
+
+        resource.setrlimit = setrlimit
+        del os.waitid
+      `,
+      "test_places.py": `
+        import os, socket, tempfile, uuid
+        import shop
+
+        def test_socket():
+            with socket.socket(socket.AF_UNIX) as server:
+                server.bind(os.path.join(tempfile.gettempdir(), "server.socket"))
+            os.remove(os.path.join(tempfile.gettempdir(), "server.socket"))
+
+        def test_outside():
+            with open(os.path.join(os.environ["LINK"], uuid.uuid4().hex), "w") as file:
+                file.write(str(shop.is_adult(30)))
+      `,
+    },
+    {
+      python: join(link, "env/bin/python"),
+      env: { TMPDIR: join(link, temporary), MUTSIEVE_CACHE_DIR: join(link, "cache"), LINK: link },
+    },
+  );
+  const { exitCode, stderr } = await project.mutsieve("run", "--jobs", "2");
+  expect([exitCode, stderr]).toEqual([0, expect.not.stringMatching(/slower|one job/)]);
+  expect(await project.statuses()).toEqual(SMALL_STATUSES);
+  expect(await project.json("run")).toMatchObject({ judged: 0, guarded: 0 });
+});
