@@ -7,7 +7,7 @@ import { readPytestSettings } from "../project/config-files.js";
 import type { Project, ProjectFiles } from "../project/project.js";
 import { changedPaths, digestFile, isReport, type Snapshot } from "../project/snapshot.js";
 import { isWithin, modifiedAt } from "../system/files.js";
-import type { Change } from "./impact.js";
+import type { Change } from "./versions.js";
 
 /** Formats that tests read through Python's `open`, where the baseline sees it. */
 const TEXT_FORMAT =

@@ -1,18 +1,25 @@
+import { groupBy } from "../model/collections.js";
 import type { Statement, Structure } from "../model/structure.js";
 
 /** How two versions of a Python file differ. */
 export interface Edit {
   /** The functions that were added, removed or edited. */
   functions: string[];
-  /** The statements at import that were removed or edited, or added where that can matter. */
+  /** The statements at import that differ, less those that only bind a name that nothing uses. */
   statements: Statement[];
   /** Whether any statement differs at all, even by a name that nothing uses. */
   hasImportChange: boolean;
   hasDocstringChange: boolean;
 }
 
-/** pytest and Python look these up by themselves. */
-const IMPLICIT_NAME = /^(pytest|collect_ignore|set_?up|tear_?down|__|\*$)/i;
+/** How other files use the globals of the edited one. */
+export interface Usage {
+  /** Whether one looked for a name before it was there, as `getattr` with a default does. */
+  wasSought(name: string): boolean;
+  isStillUsed(name: string): boolean;
+  /** A library reads the file's globals by itself, as Django does with its settings. */
+  isReadByLibrary: boolean;
+}
 
 export const NO_STRUCTURE: Structure = {
   functions: [],
@@ -23,55 +30,65 @@ export const NO_STRUCTURE: Structure = {
   imports: [],
 };
 
-function onlyIn<T extends { digest: string }>(items: T[], others: T[]): T[] {
-  const digests = new Set(others.map(({ digest }) => digest));
-  return items.filter(({ digest }) => !digests.has(digest));
+/** Whether pytest or Python looks a global up by itself. */
+export function isImplicit(name: string): boolean {
+  return /^(pytest_|pytestmark|collect_ignore|set_?up|tear_?down|__|\*$)/i.test(name);
 }
 
-export interface Usage {
-  /** Whether any file mentions a name now. */
-  isMentioned(name: string): boolean;
-  /** A library reads the file's globals by itself, as Django does with its settings. */
-  isReadByLibrary: boolean;
+export function boundNames(statements: readonly Statement[]): string[] {
+  return statements.flatMap(({ binds }) => binds);
+}
+
+function editedFunctions(before: Structure, after: Structure): string[] {
+  // Several functions can share a name, and then their order counts.
+  const [old, current] = [before, after].map(({ functions }) =>
+    groupBy(functions, ({ name }) => name),
+  );
+  const digests = (functions: Structure["functions"] = []) =>
+    functions.map(({ digest }) => digest).join();
+  const names = new Set([...before.functions, ...after.functions].map(({ name }) => name));
+  return [...names].filter((name) => digests(old?.get(name)) !== digests(current?.get(name)));
+}
+
+/** One version's statements: those that the other version has too, and the rest. */
+function divide({ statements }: Structure, other: Structure) {
+  const digests = new Set(other.statements.map(({ digest }) => digest));
+  return {
+    common: statements.filter(({ digest }) => digests.has(digest)),
+    own: statements.filter(({ digest }) => !digests.has(digest)),
+  };
+}
+
+function outOfPlace(statements: Statement[], others: Statement[]): Statement[] {
+  return statements.filter(({ digest }, index) => digest !== others[index]?.digest);
+}
+
+function namesIn({ mentions, statements }: Structure): Set<string> {
+  return new Set([...mentions, ...boundNames(statements)]);
 }
 
 export function editBetween(before: Structure, after: Structure, usage: Usage): Edit {
-  const isUnused = (statement: Statement, isUsed: (name: string) => boolean) =>
-    statement.kind !== "effect" &&
-    !(usage.isReadByLibrary && statement.kind === "value") &&
-    !statement.binds.some((name) => IMPLICIT_NAME.test(name) || isUsed(name));
-  const oldNames = new Set([
-    ...before.mentions,
-    ...before.statements.flatMap(({ binds }) => binds),
-  ]);
-  const newNames = new Set(after.statements.flatMap(({ binds }) => binds));
-  const [removed, added] = [
-    onlyIn(before.statements, after.statements),
-    onlyIn(after.statements, before.statements),
-  ];
-  const kept = (all: Statement[], differing: Statement[]) =>
-    all.filter((each) => !differing.includes(each));
-  const [keptBefore, keptAfter] = [kept(before.statements, removed), kept(after.statements, added)];
-  const isMoved = (others: Statement[]) => (each: Statement, index: number) =>
-    each.digest !== others[index]?.digest;
+  const matters = ({ kind, binds }: Statement, isUsed: (name: string) => boolean) => {
+    if (kind === "effect" || (kind === "value" && usage.isReadByLibrary)) return true;
+    return binds.some((name) => isImplicit(name) || isUsed(name));
+  };
+  const [oldNames, newNames] = [namesIn(before), namesIn(after)];
+  const [old, current] = [divide(before, after), divide(after, before)];
+  const removed = old.own.filter((each) =>
+    matters(each, (name) => newNames.has(name) || usage.isStillUsed(name)),
+  );
+  // A new function that is found by its name shows in the tests that run it. A value does not.
+  const added = current.own.filter((each) =>
+    matters(each, (name) => oldNames.has(name) || (each.kind === "value" && usage.wasSought(name))),
+  );
   const moved = [
-    ...keptBefore.filter(isMoved(keptAfter)),
-    ...keptAfter.filter(isMoved(keptBefore)),
+    ...outOfPlace(old.common, current.common),
+    ...outOfPlace(current.common, old.common),
   ];
-  const named = ({ functions }: Structure) =>
-    functions.map(({ name, digest }) => ({ name, digest: `${name} ${digest}` }));
   return {
-    functions: [...onlyIn(named(before), named(after)), ...onlyIn(named(after), named(before))].map(
-      ({ name }) => name,
-    ),
-    statements: [
-      ...removed.filter(
-        (each) => !isUnused(each, (name) => newNames.has(name) || usage.isMentioned(name)),
-      ),
-      ...added.filter((each) => !isUnused(each, (name) => oldNames.has(name))),
-      ...moved,
-    ],
-    hasImportChange: removed.length + added.length + moved.length > 0,
+    functions: editedFunctions(before, after),
+    statements: [...removed, ...added, ...moved],
+    hasImportChange: old.own.length + current.own.length + moved.length > 0,
     hasDocstringChange: before.docstrings !== after.docstrings,
   };
 }
