@@ -1,17 +1,19 @@
 """Describes a Python file as its functions and other statements, to tell one edit from another.
 
-A digest ignores comments and layout. `judge/impact.ts` compares two versions.
+A digest ignores comments and layout. `judge/edits.ts` compares two versions.
 """
 
 import ast
 import hashlib
 from collections.abc import Iterator
+from copy import copy
 
 from _mutsieve.channel import Channel, Message
 from _mutsieve.outline import UNREADABLE, Function, first_line, parse_quietly
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
+_IMPORTS = (ast.Import, ast.ImportFrom)
 _DOCSTRING_READERS = frozenset({"__doc__", "getdoc", "doctest", "pydoc", "help"})
 
 
@@ -35,7 +37,7 @@ def _mentions(node: ast.AST) -> set[str]:
 def _imports(module: ast.Module) -> Iterator[str]:
     """Every part of every dotted name that is imported."""
     for node in ast.walk(module):
-        if isinstance(node, (ast.Import, ast.ImportFrom)):
+        if isinstance(node, _IMPORTS):
             for name in (getattr(node, "module", None) or "", *(a.name for a in node.names)):
                 yield from filter(None, name.split("."))
 
@@ -61,7 +63,7 @@ def _targets(node: ast.stmt) -> Iterator[ast.AST]:
 def _bound_names(node: ast.stmt) -> Iterator[str]:
     if isinstance(node, _DEFINITIONS):
         yield node.name
-    elif isinstance(node, (ast.Import, ast.ImportFrom)):
+    elif isinstance(node, _IMPORTS):
         yield from ((alias.asname or alias.name).partition(".")[0] for alias in node.names)
     else:
         yield from (target.id for target in _targets(node) if isinstance(target, ast.Name))
@@ -76,45 +78,59 @@ def _has_effects(node: ast.stmt) -> bool:
 
 
 def _is_main_guard(node: ast.stmt) -> bool:
-    return isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
+    if not isinstance(node, ast.If) or node.orelse:
+        return False
+    return ast.unparse(node.test) == "__name__ == '__main__'"
 
 
 def _statement(node: ast.stmt) -> Message:
     inner = list(_inner_statements(node))
-    has_effects = any(map(_has_effects, inner)) and not _is_main_guard(node)
+    names = {name for each in inner for name in _bound_names(each)}
+    kind = "definition" if isinstance(node, (*_FUNCTIONS, *_IMPORTS)) else "value"
+    # No code needs to mention these two, so each is given a name that counts as used.
+    if isinstance(node, ast.ImportFrom) and node.module == "__future__":
+        names.add("__future__")
+    elif _is_main_guard(node):
+        names.add("__main__")
+    elif any(map(_has_effects, inner)):
+        kind = "effect"
     return {
         "digest": _digest(node),
-        "binds": sorted({name for each in inner for name in _bound_names(each)}),
-        "kind": "effect"
-        if has_effects
-        else "definition"
-        if isinstance(node, (*_FUNCTIONS, ast.Import, ast.ImportFrom))
-        else "value",
-        "mentions": sorted(_mentions(node)) if has_effects else [],
+        "binds": sorted(names),
+        "kind": kind,
+        "mentions": sorted(_mentions(node)) if kind == "effect" else [],
     }
+
+
+def _split_import(node: ast.Import | ast.ImportFrom) -> Iterator[ast.stmt]:
+    """One import for each name, so that adding a name leaves the others as they were."""
+    for alias in node.names:
+        single = copy(node)
+        single.names = [alias]
+        yield single
 
 
 class _Description:
     def __init__(self, module: ast.Module) -> None:
         self.functions: list[Message] = []
-        self.docstrings: list[str | None] = []
+        self.docstrings: list[tuple[str, str]] = []
         self._take_docstring(module)
         self.statements = [_statement(n) for n in self._without_function_bodies(module.body, "")]
 
     def _take_docstring(self, node: ast.Module | ast.ClassDef | Function) -> None:
         """A decorator or a base class may well read it, so there it stays part of the code."""
         docstring = ast.get_docstring(node, clean=False)
-        if (
-            docstring is None
-            or getattr(node, "decorator_list", None)
-            or getattr(node, "bases", None)
-        ):
+        may_be_read = getattr(node, "decorator_list", None) or getattr(node, "bases", None)
+        if docstring is None or may_be_read:
             return
-        self.docstrings.append(docstring)
+        self.docstrings.append((getattr(node, "name", ""), docstring))
         del node.body[0]
 
     def _without_function_bodies(self, body: list[ast.stmt], prefix: str) -> Iterator[ast.stmt]:
         for node in body:
+            if isinstance(node, _IMPORTS):
+                yield from _split_import(node)
+                continue
             if isinstance(node, ast.ClassDef):
                 self._take_docstring(node)
                 node.body = list(self._without_function_bodies(node.body, f"{prefix}{node.name}."))

@@ -1,10 +1,41 @@
 import importlib
+import json
 import linecache
 import os
 import sys
 from textwrap import dedent
 
 import pytest
+
+from _mutsieve.control import Control
+from _mutsieve.isolation import audit
+
+pytest_plugins = ["pytester"]
+
+
+@pytest.fixture
+def listeners():
+    """An audit hook cannot be removed, so this removes the listeners that a test has added."""
+    audit.listen(["no event"], print)  # With no listener left, the hook would be added again.
+    audit.stop_listening(print)
+    before = dict(audit._listeners)
+    yield
+    audit._listeners.clear()
+    audit._listeners.update(before)
+
+
+@pytest.fixture
+def control(tmp_path):
+    """An empty working copy, with the folders around it."""
+    home = tmp_path / "home"
+    folders = {name: tmp_path / name for name in ("project", "base", "temporary")}
+    folders |= {"tree": home / "tree", "copy": home / "tree" / "shop"}
+    for folder in folders.values():
+        folder.mkdir(parents=True)
+    settings = {name: str(folder) for name, folder in folders.items()} | {"sources": ["shop.py"]}
+    (home / "control.json").write_text(json.dumps(settings))
+    (home / "events").touch()
+    return Control(str(home))
 
 
 @pytest.fixture

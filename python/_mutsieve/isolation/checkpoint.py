@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Container, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from os.path import basename, dirname, join
@@ -28,6 +29,14 @@ def _status(path: str) -> os.stat_result | None:
         return os.lstat(path)
     except OSError:
         return None
+
+
+def _is_folder(status: os.stat_result | None) -> bool:
+    return status is not None and stat.S_ISDIR(status.st_mode)
+
+
+def _is_same_kind(entry: _Entry | None, now: os.stat_result | None) -> bool:
+    return bool(entry and now and stat.S_IFMT(now.st_mode) == stat.S_IFMT(entry.status.st_mode))
 
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:
@@ -109,32 +118,41 @@ class Checkpoint:
         return sorted(set(self._changes))
 
     def _to_examine(self, paths: Iterable[str]) -> list[tuple[str, bool]]:
-        """Parents come first, and nothing comes that lies in a new folder."""
-        folders, named = self._folders, set(paths)
-        roots = {folders.tree, folders.temporary}
-        # C code writes unseen, and mostly to the current folder.
-        unseen = {
-            join(folder, name)
-            for folder in (folders.copy, folders.temporary)
-            if folder in self._entries and os.path.isdir(folder)
-            for name in set(os.listdir(folder)) ^ self._entries[folder].children
-        }
-        chosen = set()
-        for path in (named | unseen) - {""}:
-            if any(is_within(path, root) for root in roots):
-                while path not in roots and dirname(path) not in self._entries:
-                    path = dirname(path)
-                chosen.add(path)
-        return [
-            (path, path in named) for path in sorted(chosen | (roots if "" in named else set()))
-        ]
+        """Each path with whether it was named. Parents come first."""
+        named, roots = set(paths), (self._folders.tree, self._folders.temporary)
+        chosen = set(roots) if "" in named else set()
+        for path in named | self._unseen():
+            chosen.update(self._within_reach(root, path) for root in roots if is_within(path, root))
+        return [(path, path in named) for path in sorted(chosen)]
+
+    def _unseen(self) -> set[str]:
+        """C code writes unseen, and mostly to the current or the temporary folder."""
+        paths: set[str] = set()
+        for folder in (self._folders.copy, self._folders.temporary):
+            with suppress(OSError, KeyError):  # A test may have removed or locked it.
+                names = set(os.listdir(folder)) ^ self._entries[folder].children
+                paths.update(join(folder, name) for name in names)
+        return paths
+
+    def _within_reach(self, root: str, path: str) -> str:
+        """The path, or the first on the way to it that has not stayed a folder.
+
+        Beyond that one lies a new folder, or a link that may lead to the user's own files.
+        """
+        reached = root
+        for name in path[len(root) :].split(os.sep)[1:]:
+            entry = self._entries.get(reached)
+            if not (entry and _is_folder(entry.status) and _is_folder(_status(reached))):
+                break
+            reached = join(reached, name)
+        return reached
 
     def _note(self, path: str, is_whole: bool = False) -> None:
         if self._changes is None or self._is_incidental(path):
             return
         name = path.removeprefix(self._folders.tree).removeprefix(self._folders.temporary)
         self._changes.append((name, _content(path)))
-        if is_whole and os.path.isdir(path) and not os.path.islink(path):
+        if is_whole and _is_folder(_status(path)):
             for child in _names(path, os.lstat(path)):
                 self._note(join(path, child), is_whole)
 
@@ -157,7 +175,11 @@ class Checkpoint:
         """A file that was named may have been rewritten within one tick of the clock."""
         if stat.S_ISLNK(now.st_mode):
             return os.readlink(path) != entry.origin
-        if not stat.S_ISREG(now.st_mode) or (_stamp(now) == _stamp(entry.status) and not is_named):
+        if not stat.S_ISREG(now.st_mode):
+            return now.st_mode != entry.status.st_mode
+        if now.st_ino != entry.status.st_ino and now.st_nlink > 1:
+            return True
+        if _stamp(now) == _stamp(entry.status) and not is_named:
             return False
         if _stamp(now)[:3] != _stamp(entry.status)[:3] or not entry.origin:
             return True
@@ -165,9 +187,9 @@ class Checkpoint:
 
     def _take(self, path: str, is_named: bool) -> None:
         now, entry = _status(path), self._entries.get(path)
-        if is_bytecode(path) and not (now and stat.S_ISDIR(now.st_mode)):
+        if is_bytecode(path) and not _is_folder(now):
             return
-        if entry and not (now and stat.S_IFMT(now.st_mode) == stat.S_IFMT(entry.status.st_mode)):
+        if entry and not _is_same_kind(entry, now):
             self._note(path)
             self._forget(path)
             entry = None
@@ -223,12 +245,12 @@ class Checkpoint:
 
     def _restore(self, path: str, is_named: bool, ignored: Container[str]) -> None:
         now, entry = _status(path), self._entries.get(path)
-        is_folder = now is not None and stat.S_ISDIR(now.st_mode)
+        is_folder = _is_folder(now)
         if path in ignored or (is_bytecode(path) and not is_folder):
             return
-        if is_folder and entry is None and is_bytecode(path) and now:
+        if now and entry is None and is_bytecode(path):
             entry = _Entry(now)  # Python's own files stay. Other tools cache here too.
-        if now and not (entry and stat.S_IFMT(now.st_mode) == stat.S_IFMT(entry.status.st_mode)):
+        if now and not _is_same_kind(entry, now):
             self._note(path, is_whole=True)
             _remove(path, now)
             now = None
@@ -245,16 +267,18 @@ class Checkpoint:
                 self._restore(join(path, name), False, ignored)
             os.chmod(path, entry.status.st_mode)
         elif entry.origin:
-            self._put_back(path, entry, exists=now is not None)
+            self._put_back(path, entry, now)
 
-    def _put_back(self, path: str, entry: _Entry, exists: bool) -> None:
-        if stat.S_ISLNK(entry.status.st_mode):
-            if exists:
-                os.unlink(path)
+    def _put_back(self, path: str, entry: _Entry, now: os.stat_result | None) -> None:
+        is_link = stat.S_ISLNK(entry.status.st_mode)
+        # Another file in its place may be a hard link to one of the user's own.
+        if now and (is_link or now.st_ino != entry.status.st_ino):
+            os.unlink(path)
+        elif now:
+            os.chmod(path, 0o600)
+        if is_link:
             os.symlink(entry.origin, path)
             return
-        if exists:
-            os.chmod(path, 0o600)
         copyfile(entry.origin, path)  # In place, since the process may have it open.
         os.chmod(path, entry.status.st_mode)
         os.utime(path, ns=(entry.status.st_atime_ns, entry.status.st_mtime_ns))

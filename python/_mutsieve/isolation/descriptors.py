@@ -37,7 +37,8 @@ class Descriptors:
             if stat.S_ISSOCK(status.st_mode) or stat.S_ISFIFO(status.st_mode):
                 self.has_connections = True
             elif stat.S_ISREG(status.st_mode):
-                self._survey_file(descriptor, status)
+                with suppress(OSError):  # It may have no position, or a thread may close it.
+                    self._survey_file(descriptor, status)
 
     def _survey_file(self, descriptor: int, status: os.stat_result) -> None:
         is_writable = fcntl(descriptor, F_GETFL) & os.O_ACCMODE != os.O_RDONLY

@@ -6,16 +6,21 @@ tests wrote with no mutant. It may make new entries only in the folders where th
 
 import errno
 import os
+import re
 import sys
+from collections.abc import Iterable
+from functools import partial
 from os.path import basename, dirname, realpath
 from types import FrameType
-from typing import Any
+from typing import NoReturn
 
 from _mutsieve.control import Control, is_within
 from _mutsieve.isolation import audit
 
 # pytest makes its folder for rewritten asserts with `os.makedirs`.
 _BYTECODE_WRITERS = ("_bootstrap_external", "_frozen_importlib_external", "assertion.rewrite", "os")
+# Where `/dev/stdout` leads when it is a pipe.
+_DESCRIPTOR = re.compile(r"/proc/\d+/fd/[^/]+")
 
 
 def is_bytecode(path: str) -> bool:
@@ -24,8 +29,19 @@ def is_bytecode(path: str) -> bool:
     return name == "__pycache__" or (".pyc" in name and basename(dirname(path)) == "__pycache__")
 
 
-def _is_in_any(path: str, folders: Any) -> bool:
+def _is_in_any(path: str, folders: Iterable[str]) -> bool:
     return any(is_within(path, folder) for folder in folders)
+
+
+def _is_device(path: str) -> bool:
+    return is_within(path, "/dev") and not is_within(path, "/dev/shm") and audit.exists(path)
+
+
+def _is_harmless(path: str) -> bool:
+    if _is_device(path) or _DESCRIPTOR.fullmatch(path):
+        return True
+    # With no folder the call fails by itself, and a test may expect that very error.
+    return not audit.exists(dirname(path))
 
 
 class Guard:
@@ -46,6 +62,8 @@ class Guard:
 
     def start(self) -> None:
         audit.listen_for_changes(self.check)
+        for event in ("os.remove", "os.rename", "os.chmod", "os.chown"):
+            audit.listen([event], partial(self.check_devices, event))
         audit.listen(["socket.bind"], lambda arguments: self._note_address("bind", arguments[1]))
         audit.listen(
             ["socket.connect"], lambda arguments: self._note_address("connect", arguments[1])
@@ -65,20 +83,22 @@ class Guard:
             self._check_bytecode(path)
         elif _is_in_any(path, self._own):
             self._report("dirty", path)
-        elif not self._is_harmless(path):
+        elif not _is_harmless(path):
             self._check_outside(path)
 
-    def _is_harmless(self, path: str) -> bool:
-        if is_within(path, "/dev") and not is_within(path, "/dev/shm"):
-            return True
-        # With no folder the call fails by itself, and a test may expect that very error.
-        return not audit.exists(dirname(path))
+    def check_devices(self, event: str, arguments: audit.Arguments) -> None:
+        """A run may write to `/dev/null`, but not remove or alter it, which root could do."""
+        for path in filter(_is_device, audit.changed_paths(event, arguments)):
+            self._refuse(path)
+
+    def _refuse(self, path: str) -> NoReturn:
+        self._report("denied", path)
+        raise PermissionError(errno.EACCES, "mutsieve's write guard refused this change", path)
 
     def _check_outside(self, path: str) -> None:
         is_new = not audit.exists(path)
         if _is_in_any(path, self._protected) or not self._allows(path, is_new):
-            self._report("denied", path)
-            raise PermissionError(errno.EACCES, "mutsieve's write guard refused this change", path)
+            self._refuse(path)
         if is_new:
             self._made.add(path)
             self._report("created", path)
@@ -106,7 +126,7 @@ class Guard:
     def _note_address(self, kind: str, address: object) -> None:
         if isinstance(address, tuple) and len(address) > 1:
             self._report(kind, f"port {address[1]}")
-        elif isinstance(address, (str, os.PathLike)):
+        elif isinstance(address, (str, bytes, os.PathLike)):
             name = os.fsdecode(address)
             if not _is_in_any(realpath(name.replace("\0", "@")), self._own):
                 self._report(kind, name)
