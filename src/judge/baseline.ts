@@ -30,16 +30,11 @@ function describeTests({ observation, untraceable }: GreenRun): Test[] {
   let reading = "unread";
   return observation.tests
     .toReversed()
-    .map(({ id, file, seconds, opaque, stateChange }) => {
+    .map(({ id, file, seconds, stateChange, ...test }) => {
       reading = stateChange ?? reading;
-      const isOpaque = opaque || untraceable.has(id);
-      return {
-        id,
-        file,
-        seconds,
-        opaque: isOpaque || undefined,
-        stateChange: reading || undefined,
-      };
+      const untraced = test.untraced || untraceable.has(id) || undefined;
+      const opaque = test.opaque || untraced;
+      return { id, file, seconds, opaque, untraced, stateChange: reading || undefined };
     })
     .reverse();
 }

@@ -70,6 +70,8 @@ export async function runGreen(pool: Pool, skipFailing: boolean): Promise<GreenR
     const plain = await run({});
     const kinds = await classify(suspects, plain, run);
     const red = plain.observation.failures.filter(({ test }) => kinds.get(test) === "failing");
+    // A test may depend on the temporary folder's name, or on its file system.
+    if (red.length > 0 && pool.workspace.leaveMemory()) continue;
     // A hook of the project's may let the run pass all the same.
     const isRefused = plain.outcome.code !== 0 && !skipFailing;
     if (red.some(({ test }) => isRefused || test === "")) throw brokenSuite(pool, plain, red);

@@ -10,6 +10,7 @@ export interface ObservedTest {
   outcome: "passed" | "failed" | "skipped";
   seconds: number;
   opaque: boolean;
+  untraced: boolean;
   stateChange?: string;
 }
 
@@ -80,10 +81,10 @@ export class Observation {
       this.finished = reply;
       this.addUses(reply, "atExit");
     } else if (reply.type === "test") {
-      const { id, outcome, seconds, opaque, message, stateChange } = reply;
+      const { id, outcome, seconds, opaque, untraced, message, stateChange } = reply;
       this.addUses(reply, this.tests.length);
       const file = relative(this.copyRoot, reply.path);
-      this.tests.push({ id, file, outcome, seconds, opaque, stateChange });
+      this.tests.push({ id, file, outcome, seconds, opaque, untraced, stateChange });
       if (outcome === "failed") this.failures.push({ test: id, message });
     }
   }

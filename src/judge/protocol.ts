@@ -75,6 +75,7 @@ const linesByFile = z.record(z.string(), z.array(z.number()));
 const usedSchema = z.object({
   uses: z.record(z.string(), linesByFile).default({}),
   opaque: z.boolean().default(false),
+  untraced: z.boolean().default(false),
 });
 export type Used = z.infer<typeof usedSchema>;
 

@@ -1,6 +1,7 @@
 import { digest } from "../model/digest.js";
 import type { Candidate } from "../model/evidence.js";
 import type { Mutant, Runner, Verdict } from "../model/mutant.js";
+import type { Test } from "../model/suite.js";
 import type { Store } from "../store/store.js";
 import type { Confirmed } from "./controls.js";
 import type { Outcome } from "./outcome.js";
@@ -56,7 +57,7 @@ export class Verdicts {
   recordRun(mutant: Mutant, reach: Reach, decision: Decision): void {
     const { outcome, runner, trace, from, isPartial } = decision;
     const { failed, ending, isIntermittent } = outcome;
-    const isKiller = ({ id }: { id: string }) => id === failed;
+    const isKiller = ({ id, untraced }: Test) => id === failed && !untraced;
     const readsSource =
       ["never", "test"].includes(reach.moment) &&
       this.coverage.readersOf(mutant.file).some(isKiller) &&

@@ -47,6 +47,7 @@ export const testSchema = z.object({
   seconds: z.number(),
   /** It ran another program, or could not be traced, so it may use anything. */
   opaque: z.boolean().optional(),
+  untraced: z.boolean().optional(),
   /** A digest of the state that it leaves changed for later tests, if it does. */
   stateChange: z.string().optional(),
 });

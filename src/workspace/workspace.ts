@@ -74,9 +74,9 @@ function hasMemoryToSpare(): boolean {
 }
 
 /** Tests that write temporary files wait on the disk, so memory is used where there is plenty. */
-function makeTemporaryFolder(): string {
+function makeTemporaryFolder(mayUseMemory: boolean): string {
   const make = (home: string) => realpathSync(mkdtempSync(join(home, TEMPORARY_PREFIX)));
-  if (!process.env.TMPDIR && hasMemoryToSpare()) return make(MEMORY.folder);
+  if (mayUseMemory && !process.env.TMPDIR && hasMemoryToSpare()) return make(MEMORY.folder);
   try {
     return make(tmpdir().length > LONGEST_TEMPORARY_HOME ? "/tmp" : tmpdir());
   } catch {
@@ -94,7 +94,7 @@ export class Workspace {
   /** The project as it was when the operation began. Later edits do not reach it. */
   readonly base: string;
   private readonly surroundings: Surroundings;
-  private readonly temporary: string;
+  private temporary: string;
   private shared: string[];
   private readonly copies = new Map<number, WorkingCopy>();
 
@@ -109,7 +109,7 @@ export class Workspace {
     this.shared = bulkPaths(project);
     if (!isFolder(this.base)) pruneWorkspaces();
     this.copyProject();
-    this.temporary = this.replaceTemporaryFolder();
+    this.temporary = this.replaceTemporaryFolder(true);
   }
 
   private copyProject(): void {
@@ -134,11 +134,11 @@ export class Workspace {
   }
 
   /** It lies outside the cache, where paths are short enough for Unix sockets. */
-  private replaceTemporaryFolder(): string {
+  private replaceTemporaryFolder(mayUseMemory: boolean): string {
     const notePath = join(this.folder, "temporary");
     const abandoned = readText(notePath);
     if (abandoned && basename(abandoned).startsWith(TEMPORARY_PREFIX)) removeForcibly(abandoned);
-    const temporary = makeTemporaryFolder();
+    const temporary = makeTemporaryFolder(mayUseMemory);
     writeFileSync(notePath, temporary);
     return temporary;
   }
@@ -178,6 +178,14 @@ export class Workspace {
     );
     if (written.length === 0) return false;
     this.shared = this.shared.filter((bulk) => !written.includes(bulk));
+    this.copies.clear();
+    return true;
+  }
+
+  /** Moves the temporary folder to where tests usually find it. False if it is there already. */
+  leaveMemory(): boolean {
+    if (process.env.TMPDIR || !isWithin(this.temporary, MEMORY.folder)) return false;
+    this.temporary = this.replaceTemporaryFolder(false);
     this.copies.clear();
     return true;
   }

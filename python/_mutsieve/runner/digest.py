@@ -18,6 +18,8 @@ _PRINTABLE = frozenset({"decimal", "datetime", "fractions", "itertools", "re", "
 TEST_MACHINERY = frozenset({"pytest", "_pytest", "hypothesis", "pluggy", "typing"})
 # What pytest, unittest, Hypothesis and `abc` keep on the project's modules and classes.
 _BOOKKEEPING = ("pytestmark", "@", "tearDown_exceptions", "_hypothesis", "_abc_impl")
+# What these hold depends on when the collector last ran.
+_WEAK = frozenset({"weakref", "_weakrefset"})
 _LRU_CACHE = type(functools.lru_cache(len))
 _SEPARATOR = (None,)
 
@@ -134,7 +136,7 @@ class Digest:
         if is_printable or kind in (bytearray, contextvars.ContextVar, logging.Logger):
             self._readings.append((value, self._reading(value)))
             return self._readings[-1][1]
-        if module in TEST_MACHINERY:
+        if module in TEST_MACHINERY or module in _WEAK:
             return 0
         if module == "pathlib":
             return self._of_text(str(value))  # Its attributes are caches, filled on first use.

@@ -58,7 +58,8 @@ class Recorder:
             uses.setdefault(kind, {}).setdefault(name, []).append(line)
         # A program that did not report its start is no Python of ours, and may read anything.
         spawns = sum(map(len, uses.pop("spawn", {}).values()))
-        return {"uses": uses, "opaque": spawns > len(uses.pop("start", {})) or not was_tracing}
+        opaque = spawns > len(uses.pop("start", {}))
+        return {"uses": uses, "opaque": opaque, "untraced": not was_tracing}
 
     def resume(self) -> None:
         self.tracer.start()

@@ -62,7 +62,7 @@ test.each([
     ["Survived"],
   ],
   [
-    "the project has an option that starts like one of pytest's, and asks for absent plugins' by name",
+    "the project has an option that starts like one of pytest's",
     {
       ...ADD,
       ...settings('addopts = "--sweep --dist-check"'),
@@ -70,6 +70,15 @@ test.each([
         'def pytest_addoption(parser):\n    for name in ("--sweep", "--dist-check"):\n        parser.addoption(name, action="store_true")\n',
       "test_calc.py":
         'import calc\ndef test_add(pytestconfig):\n    assert calc.add(2, 3) == 5 or not pytestconfig.getoption("--sweep")\n',
+    },
+    ["Killed"],
+  ],
+  [
+    "a test depends on where the temporary folder is",
+    {
+      ...ADD,
+      "test_calc.py":
+        'import calc, tempfile\ndef test_add():\n    assert calc.add(2, 3) == 5 and not tempfile.gettempdir().startswith("/dev")\n',
     },
     ["Killed"],
   ],
