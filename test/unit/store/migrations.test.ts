@@ -1,0 +1,48 @@
+import { copyFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { databasePath, ensureStoreFolder } from "../../../src/store/database.js";
+import { withStore } from "../../../src/store/store.js";
+import { REPOSITORY, scratchFolder } from "../../support/project.js";
+
+/** A release with format 1 wrote this store. Only the path of its interpreter was then changed. */
+function releasedStore() {
+  const root = scratchFolder();
+  ensureStoreFolder(root);
+  copyFileSync(join(REPOSITORY, "fixtures/stores/format-1.db"), databasePath(root));
+  return root;
+}
+
+test("a store of format 1 opens whole", () =>
+  withStore(releasedStore(), (store) => {
+    expect(
+      store.mutants
+        .all()
+        .map(({ id, status, verdict }) => [id, status, verdict.killedBy, verdict.stale]),
+    ).toEqual([
+      ["shop.x_add__mutmut_1", "killed", "test_shop.py::test_add", false],
+      ["shop.x_is_adult__mutmut_1", "survived", undefined, false],
+      ["shop.x_is_adult__mutmut_2", "survived", undefined, false],
+    ]);
+    expect(store.sources.read("shop.py").text).toContain("return age >= 18");
+    expect(store.uses.read("shop.py").lines).toEqual({ 2: [0], 6: [1] });
+    expect(store.baseline.read().suite.tests).toHaveLength(2);
+    expect(store.run.read().mutmutVersion).toBe("3.10.0");
+    expect(store.history()).toMatchObject([{ counts: { killed: 1, survived: 2 } }]);
+    expect(store.database.prepare("SELECT count(*) FROM ranks").pluck().get()).toBe(2);
+  }));
+
+test("it then keeps a verdict's evidence", async () => {
+  const root = releasedStore();
+  const verdict = {
+    status: "killed",
+    runner: "fast",
+    killedBy: "b",
+    method: "selected tests",
+    ending: "crash",
+    firstTest: "a",
+    traceId: "t",
+  } as const;
+  await withStore(root, ({ mutants }) => mutants.record(mutants.all()[1].fingerprint, verdict));
+  expect(await withStore(root, ({ mutants }) => mutants.all()[1].verdict)).toMatchObject(verdict);
+});
