@@ -11,6 +11,7 @@ const ENVIRONMENTS = {
     "pytest==9.2.0",
     "hypothesis==6.177.3",
     "coverage==7.18.0",
+    "freezegun==1.5.5",
     "uv==0.13.15",
   ],
   bare: [],

@@ -59,3 +59,17 @@ def load(tmp_path, monkeypatch):
     yield load_module
     for name in names:
         sys.modules.pop(name, None)
+
+
+@pytest.fixture
+def run_tests(pytester, monkeypatch):
+    """Runs a file of tests in this process with a plugin. Gives the outcomes by name."""
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+    def run(source, plugin, *arguments):
+        pytester.makepyfile(test_shop=source)
+        recorder = pytester.inline_run("--assert=plain", *arguments, plugins=[plugin])
+        reports = recorder.getreports("pytest_runtest_logreport")
+        return {r.nodeid.partition("::")[2]: r.outcome for r in reports if r.when != "teardown"}
+
+    return run
