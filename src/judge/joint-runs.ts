@@ -1,38 +1,56 @@
-import { append, groupBy } from "../model/collections.js";
+import { unique } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
-import { functionAt } from "../model/outline.js";
-import type { Source } from "../store/sources.js";
-import { spanOf } from "./reach.js";
+import { inNewProcess } from "./attempts.js";
+import { halves, jointGroups } from "./joint-groups.js";
+import { filesOf, type Parts, reachOf } from "./parts.js";
+import type { WholeRuns } from "./whole-runs.js";
 
-/** A change to one of these can keep the function's other statements from running. */
-const HEADER = /^\s*(@|(async|def|class|if|elif|else|while|for|with|except|match|case)\b)/;
+const STAGE = "Running the whole suite on the survivors";
 
-/** Names a mutant's statement. Absent if it must be the only mutant of its function in a run. */
-function statementOf(mutant: Mutant, source: Source): string | undefined {
-  const owner = functionAt(source.outline, mutant.line);
-  const span = owner && spanOf(mutant, owner, source.text);
-  return span && !HEADER.test(source.lines.lines(span[0])) ? String(span) : undefined;
+interface JointRun {
+  group: Mutant[];
+  /** For mutants that no test runs: the tests that can still read them. */
+  only?: string[];
+  isPlain?: boolean;
 }
 
-/** Divides mutants into few groups, such that none in a group can cut another out of its function. */
-export function jointGroups(
-  mutants: readonly Mutant[],
-  sourceOf: (path: string) => Source,
-): Mutant[][] {
-  const groups = new Map<number, Mutant[]>();
-  for (const inFunction of groupBy(mutants, (each) => `${each.file}:${each.function}`).values()) {
-    const byStatement = groupBy(inFunction, (each) => statementOf(each, sourceOf(each.file)));
-    const alone = byStatement.get(undefined) ?? [];
-    byStatement.delete(undefined);
-    for (const [index, mutant] of alone.entries()) append(groups, index, mutant);
-    for (const inStatement of byStatement.values())
-      for (const [index, mutant] of inStatement.entries())
-        append(groups, alone.length + index, mutant);
-  }
-  return [...groups.values()];
+function firstRuns({ coverage, sources, verdicts }: Parts, files: string[]): JointRun[] {
+  const candidates = [...verdicts.candidates.keys()];
+  const needsAll = (mutant: Mutant) =>
+    verdicts.candidates.get(mutant)?.method !== "no test" ||
+    coverage.use(mutant.file).isReadOutsideTests;
+  const groupsOf = (mutants: Mutant[]) => jointGroups(mutants, (path) => sources.get(path));
+  const only = unique(files.flatMap((path) => coverage.readersOf(path).map(({ id }) => id)));
+  return [
+    // One is plain pytest's own, as a check of the forks that shares nothing with them.
+    ...groupsOf(candidates.filter(needsAll)).map((group, index) => ({
+      group,
+      isPlain: index === 0,
+    })),
+    ...groupsOf(candidates.filter((each) => !needsAll(each))).map((group) => ({ group, only })),
+  ];
 }
 
-export function halves<T>(items: readonly T[]): T[][] {
-  const middle = Math.ceil(items.length / 2);
-  return [items.slice(0, middle), items.slice(middle)];
+/**
+ * Runs the whole suite with many candidates at once, to see what their own tests could not: state
+ * in a library or in C, a hook as the run ends, a linter. A group that fails is halved.
+ */
+export async function confirmCandidates(parts: Parts, wholeRuns: WholeRuns): Promise<void> {
+  const { pool, controls, verdicts } = parts;
+  const total = verdicts.candidates.size;
+  const files = unique([...verdicts.candidates.keys()].map(({ file }) => file));
+  const queue = firstRuns(parts, files);
+  await pool.drain(queue, async (worker, { group, isPlain, only }) => {
+    pool.context.onProgress?.({ stage: STAGE, done: total - verdicts.candidates.size, total });
+    const attempt = isPlain
+      ? inNewProcess(filesOf(parts, ...group))
+      : await wholeRuns.attempt(worker, files, group, { only });
+    const [first] = group;
+    if ((await attempt.run(worker)).failed === undefined) {
+      controls.hasUncheckedKills &&= only !== undefined;
+      for (const mutant of group) verdicts.confirmCandidate(mutant, reachOf(parts, mutant));
+    } else if (group.length > 1)
+      queue.push(...halves(group).map((half) => ({ group: half, only })));
+    else if (first) await wholeRuns.run(worker, first, files);
+  });
 }

@@ -4,10 +4,12 @@ import type { Store } from "../store/store.js";
 import { checkCache } from "../system/faults.js";
 import { fromTest, inNewProcess } from "./attempts.js";
 import type { Baseline } from "./baseline.js";
+import { BusyStops } from "./busy-stops.js";
 import { Controls } from "./controls.js";
 import { Diagnosis, UnreliableTest } from "./diagnosis.js";
-import { ForkRunner, type Parts } from "./fork-runner.js";
+import { judgeInForks } from "./fork-runner.js";
 import { mutatedFiles } from "./mutation.js";
+import { filesOf, type Parts, reachOf } from "./parts.js";
 import type { Pool } from "./pool.js";
 import { Coverage } from "./reach.js";
 import { Timeline } from "./timeline.js";
@@ -19,8 +21,9 @@ import { StreamEnded, unlessStreamEnded, type Worker } from "./worker.js";
 export class Judge {
   private readonly parts: Parts;
   private readonly diagnosis: Diagnosis;
-  private readonly forks: ForkRunner;
+  private readonly busyStops: BusyStops;
   private total = 0;
+  private done = -1;
 
   constructor(
     pool: Pool,
@@ -37,7 +40,7 @@ export class Judge {
       controls: new Controls(pool, baseline.suite, timeline, this.diagnosis.reliable),
       verdicts: new Verdicts(store, coverage, () => this.reportProgress()),
     };
-    this.forks = new ForkRunner(this.parts);
+    this.busyStops = new BusyStops(pool.context);
   }
 
   /** Tests that were found flaky while judging. */
@@ -47,9 +50,11 @@ export class Judge {
 
   private reportProgress(): void {
     const { decided, candidates } = this.parts.verdicts;
-    if (this.total === 0) return;
-    const progress = { done: decided.size + candidates.size, total: this.total };
-    this.parts.pool.context.onProgress?.({ stage: "Judging mutants", ...progress });
+    const done = decided.size + candidates.size;
+    // Candidates become verdicts in a stage of their own.
+    if (done !== this.done)
+      this.parts.pool.context.onProgress?.({ stage: "Judging mutants", done, total: this.total });
+    this.done = done;
   }
 
   async judge(mutants: readonly Mutant[]): Promise<void> {
@@ -78,9 +83,7 @@ export class Judge {
       .filter((mutant) => !verdicts.decided.has(mutant) && !verdicts.candidates.has(mutant))
       .filter((mutant) => this.needsRun(mutant));
     if (this.runner === "fresh") await pool.drain(open, (...job) => this.runPlain(...job));
-    else await this.forks.run(open);
-    this.total = 0;
-    await this.forks.confirmCandidates();
+    else await judgeInForks(this.parts, this.busyStops, open);
     // The suite may have begun to fail by itself since its last control.
     if (controls.hasUncheckedKills)
       await controls.control(pool.worker(), inNewProcess(new Map()), undefined);
@@ -90,7 +93,7 @@ export class Judge {
   private needsRun(mutant: Mutant): boolean {
     const { pool, baseline, coverage, sources, verdicts } = this.parts;
     const { runner } = this;
-    const { moment, positions } = coverage.reach(mutant, sources.get(mutant.file));
+    const { moment, positions } = reachOf(this.parts, mutant);
     const skip = (note: string) => verdicts.record(mutant, { status: "skipped", runner, note });
     const { encoding } = sources.get(mutant.file).outline;
     if (moment === "never" && pool.workspace.project.mutmutSettings.onlyCoveredLines)
@@ -109,14 +112,10 @@ export class Judge {
 
   /** The `fresh` runner. */
   private async runPlain(worker: Worker, mutant: Mutant): Promise<void> {
-    const { baseline, coverage, sources, controls, verdicts } = this.parts;
-    const outcome = await controls.confirm(
-      worker,
-      inNewProcess(mutatedFiles([mutant], sources) ?? new Map()),
-    );
-    const trace = new TraceBuilder(baseline.modules).add(outcome);
-    const reach = coverage.reach(mutant, sources.get(mutant.file));
-    verdicts.recordRun(mutant, reach, { outcome, runner: "fresh", trace });
+    const { parts } = this;
+    const outcome = await parts.controls.confirm(worker, inNewProcess(filesOf(parts, mutant)));
+    const trace = new TraceBuilder(parts.baseline.modules).add(outcome);
+    parts.verdicts.recordRun(mutant, reachOf(parts, mutant), { outcome, runner: "fresh", trace });
   }
 
   /** The stream itself has failed, as far as `test`. */
@@ -135,7 +134,6 @@ export class Judge {
     checkCache(pool.workspace.folder);
     await pool.endStreams();
     controls.forget();
-    this.forks.forget();
     if (error.test === undefined) return pool.stepBack("pytest does not run the same way twice");
     const { test } = error;
     const { jobs } = pool;

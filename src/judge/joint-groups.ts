@@ -1,0 +1,38 @@
+import { append, groupBy } from "../model/collections.js";
+import type { Mutant } from "../model/mutant.js";
+import { functionAt } from "../model/outline.js";
+import type { Source } from "../store/sources.js";
+import { spanOf } from "./reach.js";
+
+/** A change to one of these can keep the function's other statements from running. */
+const HEADER = /^\s*(@|(async|def|class|if|elif|else|while|for|with|except|match|case)\b)/;
+
+/** Names a mutant's statement. Absent if it must be the only mutant of its function in a run. */
+function statementOf(mutant: Mutant, source: Source): string | undefined {
+  const owner = functionAt(source.outline, mutant.line);
+  const span = owner && spanOf(mutant, owner, source.text);
+  return span && !HEADER.test(source.lines.lines(span[0])) ? String(span) : undefined;
+}
+
+/** Divides mutants into few groups, such that none in a group can cut another out of its function. */
+export function jointGroups(
+  mutants: readonly Mutant[],
+  sourceOf: (path: string) => Source,
+): Mutant[][] {
+  const groups = new Map<number, Mutant[]>();
+  for (const inFunction of groupBy(mutants, (each) => `${each.file}:${each.function}`).values()) {
+    const byStatement = groupBy(inFunction, (each) => statementOf(each, sourceOf(each.file)));
+    const alone = byStatement.get(undefined) ?? [];
+    byStatement.delete(undefined);
+    for (const [index, mutant] of alone.entries()) append(groups, index, mutant);
+    for (const inStatement of byStatement.values())
+      for (const [index, mutant] of inStatement.entries())
+        append(groups, alone.length + index, mutant);
+  }
+  return [...groups.values()];
+}
+
+export function halves<T>(items: readonly T[]): T[][] {
+  const middle = Math.ceil(items.length / 2);
+  return [items.slice(0, middle), items.slice(middle)];
+}
