@@ -5,7 +5,7 @@ import type { Store } from "./store.js";
 
 const FORMAT = 1;
 
-/** The results of witness searches. A witness may call any source file, so it lapses with any. */
+/** The results of witness searches. A witness may call any source file, so it expires with any. */
 export class WitnessTable {
   private readonly basis: string;
 
@@ -33,7 +33,7 @@ export class WitnessTable {
       .run(fingerprint, this.basis, JSON.stringify(witness));
   }
 
-  removeLapsed(): void {
+  removeExpired(): void {
     this.store.database.prepare("DELETE FROM witnesses WHERE basis != ?").run(this.basis);
   }
 }

@@ -172,7 +172,7 @@ export async function searchWitnesses(
     return [];
   });
   if (targets.length === 0) return known;
-  table.removeLapsed();
+  table.removeExpired();
   let done = 0;
   const note: Note = ({ fingerprint }, witness) => {
     table.record(fingerprint, witness);
