@@ -7,8 +7,8 @@ from textwrap import dedent
 
 import pytest
 
-from _mutsieve.control import Control
-from _mutsieve.isolation import audit
+from mutsieve.control import Control
+from mutsieve.isolation import audit
 
 pytest_plugins = ["pytester"]
 

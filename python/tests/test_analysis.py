@@ -1,4 +1,4 @@
-from _mutsieve.analysis import analyse
+from mutsieve.analysis import analyse
 
 SOURCE = '''"""Shop."""
 import os.path as p, re

@@ -1,6 +1,6 @@
 import pytest
 
-from _mutsieve.changed_tests import changed_tests, edited_files
+from mutsieve.changed_tests import changed_tests, edited_files
 
 SUITE = {
     "conftest": "def base():\n    return 1\n\ndef cart(base):\n    return [base]\n",

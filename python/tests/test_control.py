@@ -1,6 +1,6 @@
 import pytest
 
-from _mutsieve.control import Records, append_record, is_within
+from mutsieve.control import Records, append_record, is_within
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from _mutsieve.outline import UNREADABLE, outline, why_unreadable
+from mutsieve.outline import UNREADABLE, outline, why_unreadable
 
 SOURCE = b'''\
 @dataclass

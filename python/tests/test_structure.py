@@ -1,6 +1,6 @@
 import pytest
 
-from _mutsieve.structure import structure
+from mutsieve.structure import structure
 
 
 def of(source):

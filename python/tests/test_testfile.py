@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from _mutsieve.testfile import formatted, lay_out, syntax_problem, tidied
+from mutsieve.testfile import formatted, lay_out, syntax_problem, tidied
 
 RUFF = [sys.executable, "-m", "ruff"]
 

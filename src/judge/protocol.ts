@@ -1,4 +1,4 @@
-// What is said to the Python in `python/_mutsieve/runner/`, and what it answers.
+// What is said to the Python in `python/mutsieve/runner/`, and what it answers.
 import { z } from "zod";
 import { endingSchema } from "../model/evidence.js";
 import { guardEventSchema } from "../workspace/working-copy.js";

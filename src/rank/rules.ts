@@ -10,7 +10,7 @@ import { type Rank, rankSchema, UNRANKED } from "../model/rank.js";
 import { withHelper } from "../system/helper.js";
 import { HELPERS_FOLDER } from "../system/process.js";
 
-const RULES_FOLDER = join(HELPERS_FOLDER, "_mutsieve", "rank");
+const RULES_FOLDER = join(HELPERS_FOLDER, "mutsieve", "rank");
 
 const replySchema = z.object({ ranks: z.array(rankSchema.nullable()).nullable() });
 

@@ -12,6 +12,7 @@ import type { Interpreter } from "../project/interpreter.js";
 import { isFile, listFolder, modifiedAt, readText, remove } from "../system/files.js";
 import { HELPERS_FOLDER } from "../system/process.js";
 
+const PACKAGE = join(HELPERS_FOLDER, "mutsieve");
 const BOOTSTRAP = "import _mutsieve.bootstrap as b; b.start()\n";
 const LARGEST_SCRIPT_BYTES = 64_000;
 const LONGEST_SHEBANG = 120;
@@ -48,7 +49,7 @@ export function ensureOverlay(folder: string, interpreter: Interpreter): string 
   const scripts = dirname(interpreter.executable);
   const python = join(folder, "bin", "python");
   const { baseExecutable, libraryFolder, prefix } = interpreter;
-  const key = digest(baseExecutable, libraryFolder, scripts, modifiedAt(scripts), HELPERS_FOLDER);
+  const key = digest(baseExecutable, libraryFolder, scripts, modifiedAt(scripts), PACKAGE);
   const configuration = `home = ${dirname(baseExecutable)}\ninclude-system-site-packages = false\nversion = ${interpreter.version}\nmutsieve = ${key}\n`;
   if (readText(join(folder, "pyvenv.cfg")) === configuration) return python;
 
@@ -60,7 +61,7 @@ export function ensureOverlay(folder: string, interpreter: Interpreter): string 
     if (name.startsWith("python")) symlinkSync(baseExecutable, join(folder, "bin", name));
   }
   symlinkSync("lib", join(folder, "lib64"));
-  symlinkSync(realpathSync(join(HELPERS_FOLDER, "_mutsieve")), join(site, "_mutsieve"));
+  symlinkSync(realpathSync(PACKAGE), join(site, "_mutsieve"));
   writeFileSync(join(site, "mutsieve.pth"), BOOTSTRAP);
   if (!["/usr/bin", "/bin"].includes(scripts)) mirrorScripts(scripts, dirname(python));
   for (const name of listFolder(prefix).filter((entry) => !OWN_ENTRIES.has(entry))) {

@@ -2,8 +2,8 @@ import textwrap
 
 import pytest
 
-from _mutsieve.author.assertions import weakness
-from _mutsieve.testfile import Module
+from mutsieve.author.assertions import weakness
+from mutsieve.testfile import Module
 
 HEAD = """
 import pytest

@@ -1,6 +1,6 @@
 import pytest
 
-from _mutsieve.author import calling
+from mutsieve.author import calling
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from _mutsieve.author.cases import BadCasesError, matches, read_cases
+from mutsieve.author.cases import BadCasesError, matches, read_cases
 
 
 def case(expected=0, **inputs):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from _mutsieve.author.drafts import split
-from _mutsieve.testfile import lay_out
+from mutsieve.author.drafts import split
+from mutsieve.testfile import lay_out
 
 MODULE = """
     import os, pytest

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import _mutsieve
+import mutsieve
 
 SOURCE = """\
 def sign(n):
@@ -33,13 +33,13 @@ def test_the_report_has_the_totals_and_what_each_test_ran(tmp_path):
     (folder / "subject.py").write_text(SOURCE)
     (tmp_path / "test_subject.py").write_text(TESTS)
     variables = {
-        "PYTHONPATH": f"{Path(_mutsieve.__file__).parent.parent}{os.pathsep}{folder}",
+        "PYTHONPATH": f"{Path(mutsieve.__file__).parent.parent}{os.pathsep}{folder}",
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         "MUTSIEVE_MEASURE": str(folder / "subject.py"),
         "MUTSIEVE_MEASURE_REPORT": str(tmp_path / "report.json"),
     }
 
-    command = [sys.executable, "-B", "-m", "pytest", "-p", "_mutsieve.author.measure"]
+    command = [sys.executable, "-B", "-m", "pytest", "-p", "mutsieve.author.measure"]
     subprocess.run(command, cwd=tmp_path, env=os.environ | variables, check=True)
 
     report = json.loads((tmp_path / "report.json").read_text())

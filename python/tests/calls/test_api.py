@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from _mutsieve.calls.api import Api, awaited, consumed, member_source
-from _mutsieve.calls.scope import Scope
+from mutsieve.calls.api import Api, awaited, consumed, member_source
+from mutsieve.calls.scope import Scope
 
 
 def test_finds_the_public_ways_to_a_private_function_nearest_first(load):

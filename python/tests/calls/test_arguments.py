@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from _mutsieve.calls.arguments import Arguments, RecordedArguments
-from _mutsieve.calls.clues import Clues
-from _mutsieve.calls.samples import ECHO_CALLBACK
-from _mutsieve.calls.scope import Scope
-from _mutsieve.calls.script import Step, expression
+from mutsieve.calls.arguments import Arguments, RecordedArguments
+from mutsieve.calls.clues import Clues
+from mutsieve.calls.samples import ECHO_CALLBACK
+from mutsieve.calls.scope import Scope
+from mutsieve.calls.script import Step, expression
 
 SOURCE = """
 from collections.abc import Callable

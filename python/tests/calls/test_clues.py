@@ -1,6 +1,6 @@
 import pytest
 
-from _mutsieve.calls.clues import Clues
+from mutsieve.calls.clues import Clues
 
 METHOD = """\
     def fee(self, weight, unit=None):

@@ -4,7 +4,7 @@ from typing import Any
 
 import pytest
 
-from _mutsieve.calls.parameters import hint_of_value, parameters_of, spread
+from mutsieve.calls.parameters import hint_of_value, parameters_of, spread
 
 
 def hints(function):

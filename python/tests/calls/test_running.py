@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from _mutsieve.calls.running import CallTimer, Interrupted, raise_statement
+from mutsieve.calls.running import CallTimer, Interrupted, raise_statement
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from _mutsieve.calls.scope import InexpressibleError, Scope, helpers_in, modules_in
+from mutsieve.calls.scope import InexpressibleError, Scope, helpers_in, modules_in
 
 
 def scope_of(*names):

@@ -1,4 +1,4 @@
-from _mutsieve.calls.script import (
+from mutsieve.calls.script import (
     Step,
     callee_name,
     is_runnable,

@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import pytest
 
-from _mutsieve.calls.script import expression
-from _mutsieve.calls.shapes import UNKNOWN, fits, narrowed, shape_of
+from mutsieve.calls.script import expression
+from mutsieve.calls.shapes import UNKNOWN, fits, narrowed, shape_of
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from _mutsieve.calls.script import Step
-from _mutsieve.calls.shrinking import Shrinker
+from mutsieve.calls.script import Step
+from mutsieve.calls.shrinking import Shrinker
 
 MINIMAL, READABLE = Shrinker(is_minimal=True), Shrinker(is_minimal=False)
 

@@ -13,8 +13,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from _mutsieve.calls.scope import InexpressibleError, modules_in, qualified_name
-from _mutsieve.calls.source import Construction, Snippet, Writer, to_source
+from mutsieve.calls.scope import InexpressibleError, modules_in, qualified_name
+from mutsieve.calls.source import Construction, Snippet, Writer, to_source
 
 BOUNDED = Writer(qualified_name)
 EXPECTED = Writer(qualified_name, is_expectation=True)

@@ -5,12 +5,12 @@ from typing import Literal
 
 import pytest
 
-from _mutsieve.calls.constants import Constants, constants_of
-from _mutsieve.calls.samples import BOUNDARIES, STAND_INS
-from _mutsieve.calls.script import expression
-from _mutsieve.calls.shapes import fits, shape_of
-from _mutsieve.calls.source import to_source
-from _mutsieve.calls.values import ValuePools, boundary_values, drawn_values, edge_values
+from mutsieve.calls.constants import Constants, constants_of
+from mutsieve.calls.samples import BOUNDARIES, STAND_INS
+from mutsieve.calls.script import expression
+from mutsieve.calls.shapes import fits, shape_of
+from mutsieve.calls.source import to_source
+from mutsieve.calls.values import ValuePools, boundary_values, drawn_values, edge_values
 
 COMPOUND = [set[int | list[int]], tuple[str, ...], dict[str, float | None], Iterator[Literal[1, 2]]]
 

@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from _mutsieve.fuzz.caller import Caller
-from _mutsieve.fuzz.main import ModuleFuzzer
-from _mutsieve.fuzz.members import LoadedModule
+from mutsieve.fuzz.caller import Caller
+from mutsieve.fuzz.main import ModuleFuzzer
+from mutsieve.fuzz.members import LoadedModule
 
 
 @pytest.fixture

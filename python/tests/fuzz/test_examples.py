@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from _mutsieve.fuzz.examples import Example, documented_examples, parse_literal, proposed_example
+from mutsieve.fuzz.examples import Example, documented_examples, parse_literal, proposed_example
 
 
 def test_reads_literals_with_infinity_and_the_names_of_json():

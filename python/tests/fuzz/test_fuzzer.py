@@ -1,6 +1,6 @@
 import pytest
 
-from _mutsieve.fuzz.members import UnreachableError
+from mutsieve.fuzz.members import UnreachableError
 
 TYPES = """
 import abc, dataclasses, enum, typing

@@ -1,6 +1,6 @@
 import ast
 
-from _mutsieve.fuzz.suggestions import suggested_inputs
+from mutsieve.fuzz.suggestions import suggested_inputs
 
 
 def inputs(source, *parameters):

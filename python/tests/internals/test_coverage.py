@@ -1,6 +1,6 @@
 from coverage import Coverage
 
-from _mutsieve.internals.coverage import StatementMap
+from mutsieve.internals.coverage import StatementMap
 
 SOURCE = """\
 def f(a, b):

@@ -4,7 +4,7 @@ from types import ModuleType
 
 from freezegun import api, freeze_time
 
-from _mutsieve.internals.freezegun import remember_module_names
+from mutsieve.internals.freezegun import remember_module_names
 
 
 def test_a_module_is_examined_again_only_when_it_has_a_new_name(monkeypatch):

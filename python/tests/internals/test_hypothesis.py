@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given, settings, strategies
 
-from _mutsieve.internals.hypothesis import skip_shrinking
+from mutsieve.internals.hypothesis import skip_shrinking
 
 
 def test_hypothesis_reports_the_first_failing_example_as_it_is():

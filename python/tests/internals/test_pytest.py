@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from _pytest import nodes, pathlib
 
-from _mutsieve.internals.pytest import keep_packages_visible, skip_tracebacks, tear_down
+from mutsieve.internals.pytest import keep_packages_visible, skip_tracebacks, tear_down
 
 
 def test_a_failure_is_reported_by_its_type_alone(run_tests, monkeypatch):

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from _mutsieve.isolation import audit
+from mutsieve.isolation import audit
 
 pytestmark = pytest.mark.usefixtures("listeners")
 
@@ -45,7 +45,7 @@ def connect(name, **options):
         (lambda: os.makedirs("folder", exist_ok=True), []),
         (lambda: os.rmdir("folder"), ["folder"]),
         (lambda: os.symlink("file", "new"), ["new"]),
-        (lambda: os.link("file", "new"), ["new"]),
+        (lambda: os.link("file", "new"), ["file", "new"]),
         (lambda: os.chmod("link", 0o600), ["file"]),
         (lambda: os.utime("link"), ["file"]),
         (lambda: os.truncate("link", 0), ["file"]),

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from _mutsieve.isolation import audit
-from _mutsieve.isolation.checkpoint import Checkpoint, Folders
+from mutsieve.isolation import audit
+from mutsieve.isolation.checkpoint import Checkpoint, Folders
 
 
 def contents(folder):

@@ -10,7 +10,7 @@ import threading
 
 import pytest
 
-from _mutsieve.isolation.confined import ConfinedFork, Ending, call_confined
+from mutsieve.isolation.confined import ConfinedFork, Ending, call_confined
 
 
 def run(work, cpu_seconds=30, wall_seconds=60):

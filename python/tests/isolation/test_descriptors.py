@@ -1,7 +1,7 @@
 import os
 import tempfile
 
-from _mutsieve.isolation.descriptors import Descriptors
+from mutsieve.isolation.descriptors import Descriptors
 
 
 def test_only_a_connection_that_was_opened_later_counts():

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from _mutsieve.isolation.guard import Guard, is_bytecode
+from mutsieve.isolation.guard import Guard, is_bytecode
 
 
 @pytest.fixture

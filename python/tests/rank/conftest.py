@@ -3,9 +3,9 @@ import textwrap
 
 import pytest
 
-from _mutsieve.rank.change import PatchedFile
-from _mutsieve.rank.main import rank_patch
-from _mutsieve.rank.program import Program
+from mutsieve.rank.change import PatchedFile
+from mutsieve.rank.main import rank_patch
+from mutsieve.rank.program import Program
 
 MARK = re.compile("«(.*?)→(.*?)»", re.DOTALL)
 #: A module that the cases import from.

@@ -1,8 +1,8 @@
 import pytest
 
-from _mutsieve.rank import cosmetic, equivalent, material, uncertain
-from _mutsieve.rank.main import rank_file
-from _mutsieve.rank.program import Program
+from mutsieve.rank import cosmetic, equivalent, material, uncertain
+from mutsieve.rank.main import rank_file
+from mutsieve.rank.program import Program
 
 
 @pytest.mark.parametrize(

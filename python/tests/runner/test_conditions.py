@@ -3,7 +3,7 @@ from unittest.mock import Mock
 import pytest
 from _pytest import pathlib
 
-from _mutsieve.runner.conditions import Conditions, family
+from mutsieve.runner.conditions import Conditions, family
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from _mutsieve.runner.digest import Digest
+from mutsieve.runner.digest import Digest
 
 SOURCE = """
 import contextvars, functools, itertools

@@ -1,4 +1,4 @@
-from _mutsieve.runner.options import NeutralOptions, without_options
+from mutsieve.runner.options import NeutralOptions, without_options
 
 
 def test_an_option_goes_with_its_value_and_a_flag_alone():

@@ -1,6 +1,6 @@
 import pytest
 
-from _mutsieve.runner.selection import Selection
+from mutsieve.runner.selection import Selection
 
 SOURCE = """
 import pytest

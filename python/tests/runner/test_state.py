@@ -3,8 +3,8 @@ from types import ModuleType, SimpleNamespace
 
 import pytest
 
-from _mutsieve.runner.state import State
-from _mutsieve.tracing.inputs import ProjectFiles
+from mutsieve.runner.state import State
+from mutsieve.tracing.inputs import ProjectFiles
 
 
 @pytest.fixture

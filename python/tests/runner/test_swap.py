@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from _mutsieve.runner.swap import CannotSwapError, LiveFunctions, Swap
+from mutsieve.runner.swap import CannotSwapError, LiveFunctions, Swap
 
 
 def swap_of(module, original, mutated, **request):

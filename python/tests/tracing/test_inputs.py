@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from _mutsieve.tracing.inputs import ProjectFiles, watch_inputs
+from mutsieve.tracing.inputs import ProjectFiles, watch_inputs
 
 
 def test_files_are_named_by_their_path_in_the_project(control, monkeypatch):

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from _mutsieve.calls.scope import Scope
-from _mutsieve.witness.record import Recording
-from _mutsieve.witness.search import Search
+from mutsieve.calls.scope import Scope
+from mutsieve.witness.record import Recording
+from mutsieve.witness.search import Search
 
 SOURCES = {"shop.py": "shop"}
 

@@ -1,6 +1,6 @@
 import sys
 
-from _mutsieve.isolation import sandbox
+from mutsieve.isolation import sandbox
 
 BANK = """
 import os

@@ -1,0 +1,127 @@
+"""A case is a script of calls that also knows the type that each argument was chosen to have."""
+
+import ast
+import enum
+import inspect
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, cast
+
+from ..calls.api import consumed
+from ..calls.literals import is_standard_value, scalar
+from ..calls.parameters import Parameter, spread
+from ..calls.scope import helpers_in, modules_in
+from ..calls.script import Step, parse
+from ..calls.shapes import Shape, fits
+from ..calls.source import QUALIFIED, to_source
+from .members import INSTANCE, Member
+
+
+class Trust(enum.IntEnum):
+    """How sure it is that a value has a type that the function takes."""
+
+    WRONG = 0
+    GUESSED = 1
+    LIKELY = 2
+    DECLARED = 3
+
+
+@dataclass(frozen=True)
+class Argument:
+    parameter: Parameter
+    shape: Shape
+    trust: Trust
+    value: Any = None
+
+
+@dataclass(frozen=True)
+class Call(Step):
+    """With no member, its one argument is the instance for the calls after it."""
+
+    member: Member | None = field(compare=False)
+    #: As they were first chosen. Shrinking changes only the source, which `given` reads.
+    arguments: tuple[Argument, ...] = field(compare=False)
+
+    @property
+    def code(self) -> str:
+        if self.member is None or self.member.kind in ("constructor", "setter"):
+            return super().code
+        return consumed(self.source, self.member.function)
+
+    @cached_property
+    def given(self) -> list[tuple[Argument, ast.expr]]:
+        """Each argument that the source passes. Raises TypeError if it does not fit the call."""
+        node = cast(ast.Expr, parse(self.source)).value
+        if self.member is None or self.member.kind in ("property", "setter"):
+            return [(each, node) for each in self.arguments]
+        call = cast(ast.Call, node)
+        named = {str(each.arg): each.value for each in call.keywords}
+        bound = inspect.Signature(self.member.parameters).bind(*call.args, **named).arguments
+        chosen = {each.parameter.name: each for each in self.arguments}
+        if not bound.keys() <= chosen.keys():
+            raise TypeError("an argument has moved to another parameter")
+        return [(chosen[name], _gathered(nodes)) for name, nodes in bound.items()]
+
+    @property
+    def is_well_typed(self) -> bool:
+        try:
+            return all(fits(node, argument.shape) for argument, node in self.given)
+        except TypeError:
+            return False
+
+
+Case = tuple[Call, ...]
+
+
+def _gathered(nodes: Any) -> ast.expr:
+    """What `*args` or `**kwargs` takes, as one tuple or dict."""
+    if isinstance(nodes, dict):
+        return ast.Dict(list(map(ast.Constant, nodes)), list(nodes.values()))
+    return ast.Tuple(list(nodes)) if isinstance(nodes, tuple) else nodes
+
+
+def call_of(member: Member, arguments: tuple[Argument, ...]) -> Call:
+    source = member.callee
+    if member.kind == "setter":
+        source += f" = {to_source(arguments[0].value)}"
+    elif member.kind != "property":
+        given = {each.parameter.name: each.value for each in arguments}
+        source += f"({QUALIFIED.arguments(*spread(member.parameters, given))})"
+    return Call(INSTANCE if member.kind == "constructor" else "", source, member, arguments)
+
+
+def statements_of(case: Case) -> list[str]:
+    """What a test of the case holds. The result of the last call needs no name."""
+    *before, last = (step.code for step in case)
+    return [*helpers_in("\n".join([*before, last])), *before, last.removeprefix(f"{INSTANCE} = ")]
+
+
+def modules_of(case: Case) -> set[str]:
+    return modules_in("\n".join(step.code for step in case))
+
+
+def trust_in(case: Case) -> Trust:
+    return min((each.trust for step in case for each, _ in step.given), default=Trust.DECLARED)
+
+
+def thresholds_in(case: Case) -> set[float]:
+    """The numbers that the called functions compare with."""
+    return {number for step in case if step.member for number in step.member.constants.numbers}
+
+
+def _parts(node: ast.AST) -> Iterator[Any]:
+    yield (value := scalar(node))
+    if value is node and not isinstance(node, ast.Lambda) and not is_standard_value(node):
+        for child in ast.iter_child_nodes(node):
+            yield from _parts(child)
+
+
+def parts_of(case: Case) -> list[Any]:
+    """Every argument and all that is inside one: a scalar as its value, the rest as syntax."""
+    return [part for step in case for _, node in step.given for part in _parts(node)]
+
+
+def preparations_of(case: Case) -> list[str]:
+    """The instances among the last call's arguments. If one cannot be built, that is no crash."""
+    return [ast.unparse(part) for part in parts_of(case[-1:]) if isinstance(part, ast.Call)]

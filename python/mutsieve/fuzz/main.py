@@ -1,0 +1,106 @@
+"""Imports one module in a working copy, then fuzzes each function that mutsieve names."""
+
+import contextlib
+import inspect
+import linecache
+import os
+
+from ..calls.values import ValuePools
+from ..channel import Channel, Message
+from .caller import Caller
+from .cases import statements_of
+from .examples import documented_examples, proposed_example
+from .fuzzer import Failure, FunctionFuzzer
+from .instances import Instances
+from .members import LoadedModule, Member, UnreachableError, find_member, load
+from .outcomes import describe
+from .plans import call_for
+from .regression import regression_test
+from .triage import cause_of
+
+_DRAWN = 60
+_COUNTED = ("returned", "rejected", "ignored")
+
+
+class ModuleFuzzer:
+    def __init__(self, loaded: LoadedModule, caller: Caller, settings: Message) -> None:
+        self._loaded = loaded
+        self._caller = caller
+        self._settings = settings
+        self._values = ValuePools(_DRAWN if settings["canDraw"] else 0, settings["seed"])
+        self._instances: dict[type, Instances] = {}
+
+    def _instances_for(self, member: Member) -> Instances | None:
+        cls = member.owner
+        if cls is None or not member.needs_instance:
+            return None
+        if cls not in self._instances:
+            methods = []
+            for name in self._settings["publicMethods"]:
+                if name.rpartition(".")[0] == member.name.rpartition(".")[0]:
+                    with contextlib.suppress(UnreachableError):
+                        methods.append(find_member(self._loaded.module, name, "method"))
+            bound = [method for method in methods if method.needs_instance]
+            self._instances[cls] = Instances(cls, bound, self._caller)
+        return self._instances[cls]
+
+    def _described(self, member: Member, failure: Failure) -> Message:
+        outcome, case = failure.outcome, failure.case
+        file, line, _ = outcome.place or (None, None, None)
+        return {
+            "cause": " ".join(cause_of(outcome, case)),
+            "kind": outcome.kind,
+            "exception": outcome.classes[0] if outcome.classes else None,
+            "message": outcome.message,
+            "file": file,
+            "line": line,
+            "code": linecache.getline(os.path.abspath(file), line or 0).strip() if file else "",
+            "call": "\n".join(statements_of(case)),
+            "traceback": outcome.traceback,
+            "test": regression_test(member.name, case, outcome, self._loaded, self._caller.seconds),
+            "count": failure.count,
+            "doubt": failure.verdict.reason or None,
+        }
+
+    def fuzz(self, request: Message) -> Message:
+        member = find_member(self._loaded.module, request["name"], request["kind"])
+        parsed = filter(None, map(proposed_example, request["proposals"]))
+        proposed = [step for each in parsed if (step := call_for(member, each))]
+        called_as = member.callee.rpartition(".")[2]
+        shown = documented_examples(called_as, inspect.getdoc(member.function) or "")
+        documented = [step for each in shown if (step := call_for(member, each))]
+        fuzzer = FunctionFuzzer(member, self._instances_for(member), self._caller)
+        settings = self._settings
+        fuzzer.run(proposed + documented, settings["calls"], self._values, settings["seed"])
+        counts = {kind: fuzzer.counts[kind] for kind in _COUNTED}
+        return {
+            **counts,
+            "failed": fuzzer.counts.total() - sum(counts.values()),
+            "modelInputs": len(proposed),
+            "obstacle": next((reason for reason, _ in fuzzer.obstacles.most_common(1)), None),
+            "isCutShort": fuzzer.is_out_of_time,
+            "findings": [self._described(member, each) for each in fuzzer.failures()],
+        }
+
+
+def main() -> None:
+    channel = Channel()
+    settings = channel.request()
+    caller = Caller(settings["seconds"], settings["seed"])
+    root = os.getcwd()
+    try:
+        loaded = load(settings["module"], settings["path"])
+    except BaseException as error:
+        channel.send({"problem": describe(error, "exception", "", root).traceback})
+        os._exit(0)
+    os.chdir(root)
+    fuzzer = ModuleFuzzer(loaded, caller, settings)
+    channel.send({"problem": None})
+    while request := channel.receive():
+        try:
+            channel.send(fuzzer.fuzz(request))
+        except UnreachableError as error:
+            channel.send({"skipped": str(error)})
+        except Exception as error:
+            # Inspecting the project's objects can raise anything, and other functions may be fine.
+            channel.send({"skipped": f"mutsieve could not work out how to call it: {error!r:.200}"})

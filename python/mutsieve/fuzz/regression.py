@@ -1,0 +1,55 @@
+"""Writes a pytest test that fails until a crash is fixed."""
+
+import re
+from textwrap import indent
+
+from ..testfile import Import, Module, render
+from .cases import Case, modules_of, statements_of
+from .members import LoadedModule
+from .outcomes import Outcome
+from .worker import MEMORY_BYTES
+
+_IN_A_PROCESS = """\
+def call():
+{body}
+
+process = multiprocessing.get_context("fork").Process(target=call)
+process.start()
+process.join(timeout={seconds:g})
+process.kill()
+assert process.exitcode == 0"""
+
+
+def _test_name(name: str, outcome: Outcome) -> str:
+    if outcome.kind == "exception":
+        words = f"{name} does not raise {outcome.classes[0]}"
+    else:
+        words = f"{name} {'finishes' if outcome.kind == 'hang' else 'does not crash'}"
+    return "test_" + re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "_", words).strip("_").lower()
+
+
+def regression_test(
+    name: str, case: Case, outcome: Outcome, subject: LoadedModule, seconds: float
+) -> str:
+    modules = modules_of(case)
+    body = "\n".join(statements_of(case))
+    if "ValueError" not in outcome.classes:
+        modules.add("contextlib")
+        body = (
+            "with contextlib.suppress(ValueError):  # Rejecting the input is a fix too.\n"
+            + indent(body, "    ")
+        )
+    if outcome.kind == "memory":
+        modules.add("resource")
+        limit = 2 * MEMORY_BYTES >> 20
+        body = f"resource.setrlimit(resource.RLIMIT_DATA, ({limit} << 20, {limit} << 20))\n{body}"
+    if outcome.kind != "exception":
+        # It must not take the test run down with it.
+        modules.add("multiprocessing")
+        body = _IN_A_PROCESS.format(body=indent(body, "    "), seconds=2 * seconds)
+    header = f"def {_test_name(name, outcome)}():"
+    loading = Module("\n".join(subject.loading))
+    modules -= {subject.module.__name__} if subject.loading else set()
+    imports = [*(Import(None, module) for module in modules), *loading.imports]
+    set_up = "\n".join(each.text for each in loading.definitions)
+    return render(imports, [f"{header}\n{indent(body, '    ')}"], set_up)

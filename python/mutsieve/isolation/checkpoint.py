@@ -1,0 +1,285 @@
+"""The files of a working copy at one moment, so that what a fork did to them can be undone."""
+
+import os
+import stat
+from collections.abc import Container, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from os.path import basename, dirname, join
+from shutil import copyfile, rmtree
+
+from ..control import Control, is_within
+from .guard import is_bytecode
+
+_CACHES = ("/.pytest_cache", "/.hypothesis", "/.git/", "/__pycache__/")
+_LARGEST_COMPARED_BYTES = 1 << 24
+
+
+@dataclass
+class _Entry:
+    status: os.stat_result
+    #: Where a file's content is kept, or what a link points to.
+    origin: str = ""
+    children: set[str] = field(default_factory=set)
+
+
+def _status(path: str) -> os.stat_result | None:
+    try:
+        return os.lstat(path)
+    except OSError:
+        return None
+
+
+def _is_folder(status: os.stat_result | None) -> bool:
+    return status is not None and stat.S_ISDIR(status.st_mode)
+
+
+def _is_same_kind(entry: _Entry | None, now: os.stat_result | None) -> bool:
+    return bool(entry and now and stat.S_IFMT(now.st_mode) == stat.S_IFMT(entry.status.st_mode))
+
+
+def _stamp(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _content(path: str) -> str:
+    """Stands for what is at a path now."""
+    status = _status(path)
+    if status is None or not stat.S_ISREG(status.st_mode):
+        return str(status and stat.S_IFMT(status.st_mode))
+    if status.st_size > _LARGEST_COMPARED_BYTES or not os.access(path, os.R_OK):
+        return str(status.st_size)
+    with open(path, "rb") as file:
+        return blake2b(file.read(), digest_size=8).hexdigest()
+
+
+def _names(folder: str, status: os.stat_result) -> set[str]:
+    if status.st_mode & 0o700 != 0o700:
+        os.chmod(folder, status.st_mode | 0o700)  # A test may have locked it.
+    return set(os.listdir(folder))
+
+
+def _remove(path: str, status: os.stat_result) -> None:
+    if not stat.S_ISDIR(status.st_mode):
+        os.unlink(path)
+        return
+    for name in _names(path, status):
+        _remove(join(path, name), os.lstat(join(path, name)))
+    os.rmdir(path)
+
+
+@dataclass(frozen=True)
+class Folders:
+    #: Holds the copy of the project and of what lies around it.
+    tree: str
+    copy: str
+    #: The project's files as they were at the start, which need not be saved again.
+    base: str
+    temporary: str
+    #: Where to save the files that tests have written. With none, nothing can be restored.
+    saved: str | None
+
+    @staticmethod
+    def of(control: Control, saves: bool) -> "Folders":
+        settings = control.settings
+        saved = join(control.home, "saved") if saves else None
+        return Folders(
+            settings["tree"], control.copy, settings["base"], settings["temporary"], saved
+        )
+
+
+class Checkpoint:
+    """Looks only at the paths that it is told may have changed. An empty path means all."""
+
+    def __init__(self, folders: Folders) -> None:
+        self._folders = folders
+        self._entries: dict[str, _Entry] = {}
+        self._changes: list[tuple[str, str]] | None = None
+        self._saved_files = 0
+        if folders.saved:
+            rmtree(folders.saved, ignore_errors=True)
+            os.mkdir(folders.saved)
+        for root in (folders.tree, folders.temporary):
+            self._take(root, is_named=False)
+
+    def take(self, paths: Iterable[str]) -> list[tuple[str, str]]:
+        """Moves the checkpoint to the present. Returns the changes that a later test could find."""
+        self._changes = []
+        for path, is_named in self._to_examine(paths):
+            self._take(path, is_named)
+        return sorted(set(self._changes))
+
+    def restore(self, paths: Iterable[str], ignored: Container[str] = ()) -> list[tuple[str, str]]:
+        """Puts the files back. Returns the changes that a later test could have found."""
+        self._changes = []
+        for path, is_named in self._to_examine(paths):
+            self._restore(path, is_named, ignored)
+        return sorted(set(self._changes))
+
+    def _to_examine(self, paths: Iterable[str]) -> list[tuple[str, bool]]:
+        """Each path with whether it was named. Parents come first."""
+        named, roots = set(paths), (self._folders.tree, self._folders.temporary)
+        chosen = set(roots) if "" in named else set()
+        for path in named | self._unseen():
+            chosen.update(self._within_reach(root, path) for root in roots if is_within(path, root))
+        return [(path, path in named) for path in sorted(chosen)]
+
+    def _unseen(self) -> set[str]:
+        """C code writes unseen, and mostly to the current or the temporary folder."""
+        paths: set[str] = set()
+        for folder in (self._folders.copy, self._folders.temporary):
+            with suppress(OSError, KeyError):  # A test may have removed or locked it.
+                names = set(os.listdir(folder)) ^ self._entries[folder].children
+                paths.update(join(folder, name) for name in names)
+        return paths
+
+    def _within_reach(self, root: str, path: str) -> str:
+        """The path, or the first on the way to it that has not stayed a folder.
+
+        Beyond that one lies a new folder, or a link that may lead to the user's own files.
+        """
+        reached = root
+        for name in path[len(root) :].split(os.sep)[1:]:
+            entry = self._entries.get(reached)
+            if not (entry and _is_folder(entry.status) and _is_folder(_status(reached))):
+                break
+            reached = join(reached, name)
+        return reached
+
+    def _note(self, path: str, is_whole: bool = False) -> None:
+        if self._changes is None or self._is_incidental(path):
+            return
+        name = path.removeprefix(self._folders.tree).removeprefix(self._folders.temporary)
+        self._changes.append((name, _content(path)))
+        if is_whole and _is_folder(_status(path)):
+            for child in _names(path, os.lstat(path)):
+                self._note(join(path, child), is_whole)
+
+    def _is_incidental(self, path: str) -> bool:
+        """Caches, and new temporary files under names that no later test can know."""
+        if is_bytecode(path) or any(c in path.removeprefix(self._folders.tree) for c in _CACHES):
+            return True
+        if not is_within(path, self._folders.temporary):
+            return False
+        parts = path[len(self._folders.temporary) + 1 :].split(os.sep)
+        if parts[0].startswith("pytest-of-"):
+            # Below `pytest-of-USER/pytest-N/NAME`, a folder that was there may be a fixture's.
+            return len(parts) <= 3 or self._is_new(join(self._folders.temporary, *parts[:3]))
+        return parts[0].startswith("tmp") and self._is_new(join(self._folders.temporary, parts[0]))
+
+    def _is_new(self, path: str) -> bool:
+        return path not in self._entries
+
+    def _has_changed(self, path: str, entry: _Entry, now: os.stat_result, is_named: bool) -> bool:
+        """A file that was named may have been rewritten within one tick of the clock."""
+        if stat.S_ISLNK(now.st_mode):
+            return os.readlink(path) != entry.origin
+        if not stat.S_ISREG(now.st_mode):
+            return now.st_mode != entry.status.st_mode
+        if now.st_ino != entry.status.st_ino and now.st_nlink > 1:
+            return True
+        if _stamp(now) == _stamp(entry.status) and not is_named:
+            return False
+        if _stamp(now)[:3] != _stamp(entry.status)[:3] or not entry.origin:
+            return True
+        return now.st_size > _LARGEST_COMPARED_BYTES or _content(path) != _content(entry.origin)
+
+    def _take(self, path: str, is_named: bool) -> None:
+        now, entry = _status(path), self._entries.get(path)
+        if is_bytecode(path) and not _is_folder(now):
+            return
+        if entry and not _is_same_kind(entry, now):
+            self._note(path)
+            self._forget(path)
+            entry = None
+        if now is None:
+            return
+        if entry is None:
+            self._note(path, is_whole=True)
+            changes, self._changes = self._changes, None
+            self._add(path, now)
+            self._changes = changes
+        elif stat.S_ISDIR(now.st_mode):
+            entry.status = now
+            for name in _names(path, now) | entry.children:
+                self._take(join(path, name), is_named=False)
+            os.chmod(path, now.st_mode)
+        elif self._has_changed(path, entry, now, is_named):
+            self._note(path)
+            entry.status, entry.origin = now, self._origin(path, now, entry.origin)
+        else:
+            entry.status = now
+
+    def _add(self, path: str, now: os.stat_result) -> None:
+        self._entries[path] = _Entry(now, self._origin(path, now, ""))
+        if parent := self._entries.get(dirname(path)):
+            parent.children.add(basename(path))
+        if stat.S_ISDIR(now.st_mode):
+            self._take(path, is_named=False)
+
+    def _forget(self, path: str) -> None:
+        for name in list(self._entries[path].children):
+            self._forget(join(path, name))
+        del self._entries[path]
+        if parent := self._entries.get(dirname(path)):
+            parent.children.discard(basename(path))
+
+    def _origin(self, path: str, now: os.stat_result, earlier: str) -> str:
+        folders = self._folders
+        if stat.S_ISLNK(now.st_mode):
+            return os.readlink(path)
+        if not stat.S_ISREG(now.st_mode):
+            return ""
+        if not earlier and is_within(path, folders.copy):
+            in_base = folders.base + path[len(folders.copy) :]
+            if (pristine := _status(in_base)) and _stamp(pristine)[:3] == _stamp(now)[:3]:
+                return in_base
+        if folders.saved is None or not os.access(path, os.R_OK):
+            return ""
+        if not is_within(earlier, folders.saved):
+            self._saved_files += 1
+            earlier = join(folders.saved, str(self._saved_files))
+        copyfile(path, earlier)
+        return earlier
+
+    def _restore(self, path: str, is_named: bool, ignored: Container[str]) -> None:
+        now, entry = _status(path), self._entries.get(path)
+        is_folder = _is_folder(now)
+        if path in ignored or (is_bytecode(path) and not is_folder):
+            return
+        if now and entry is None and is_bytecode(path):
+            entry = _Entry(now)  # Python's own files stay. Other tools cache here too.
+        if now and not _is_same_kind(entry, now):
+            self._note(path, is_whole=True)
+            _remove(path, now)
+            now = None
+        elif entry and (now is None or self._has_changed(path, entry, now, is_named)):
+            self._note(path)
+        elif not is_folder:
+            return
+        if entry is None:
+            return
+        if stat.S_ISDIR(entry.status.st_mode):
+            if now is None:
+                os.mkdir(path)
+            for name in _names(path, now or os.lstat(path)) | entry.children:
+                self._restore(join(path, name), False, ignored)
+            os.chmod(path, entry.status.st_mode)
+        elif entry.origin:
+            self._put_back(path, entry, now)
+
+    def _put_back(self, path: str, entry: _Entry, now: os.stat_result | None) -> None:
+        is_link = stat.S_ISLNK(entry.status.st_mode)
+        # Another file in its place may be a hard link to one of the user's own.
+        if now and (is_link or now.st_ino != entry.status.st_ino):
+            os.unlink(path)
+        elif now:
+            os.chmod(path, 0o600)
+        if is_link:
+            os.symlink(entry.origin, path)
+            return
+        copyfile(entry.origin, path)  # In place, since the process may have it open.
+        os.chmod(path, entry.status.st_mode)
+        os.utime(path, ns=(entry.status.st_atime_ns, entry.status.st_mtime_ns))
+        entry.status = os.lstat(path)

@@ -1,0 +1,94 @@
+"""Confines a throwaway process before it calls the project's code with generated inputs.
+
+Audit hooks name what was refused, and work everywhere. On Linux the kernel enforces the same
+limits, which then hold for C code too. It stops accidents, not code that sets out to escape.
+"""
+
+import contextlib
+import errno
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Sequence
+
+from .. import bootstrap
+from ..control import is_within
+from . import audit
+from .limits import limit_resources, memory_held
+
+try:
+    from . import kernel
+except ImportError:  # This Python was built without ctypes.
+    kernel = None  # type: ignore[assignment]
+
+DEFAULT_MEMORY_BYTES = 1 << 30
+_FILE_BYTES = 1 << 26
+_PROCESS_EVENTS = frozenset({*audit.SPAWN_EVENTS, "os.fork", "os.forkpty", "os.kill", "os.killpg"})
+_NETWORK_EVENTS = frozenset(
+    f"socket.{name}"
+    for name in (
+        *("connect", "bind", "sendto", "sendmsg"),
+        *("getaddrinfo", "gethostbyname", "gethostbyaddr", "getnameinfo"),
+    )
+)
+
+
+class RefusedError(PermissionError):
+    """The sandbox stopped this. It says nothing about the code that tried it."""
+
+
+class Sandbox:
+    """The confinement of this process."""
+
+    def __init__(self, folder: str, writable: Sequence[str]) -> None:
+        #: The current and the temporary folder.
+        self.folder = folder
+        self._writable = writable
+        #: What was refused, even if the code caught the error. The caller may clear it.
+        self.refusals: list[str] = []
+        #: Whether the kernel enforces the limits too.
+        self.holds_for_c_code = False
+
+    def _refuse(self, what: str) -> None:
+        self.refusals.append(what)
+        raise RefusedError(errno.EACCES, f"mutsieve's sandbox refused {what}")
+
+    def _check(self, path: str) -> None:
+        if not any(is_within(path, place) for place in self._writable):
+            self._refuse(f"a write to {path}")
+
+    def start(self) -> None:
+        audit.listen_for_changes(self._check)
+        audit.listen(_NETWORK_EVENTS, lambda _: self._refuse("the network"))
+        audit.listen(_PROCESS_EVENTS, lambda _: self._refuse("to start or signal a process"))
+
+
+def confine(
+    folder: str, seconds: float | None = None, memory_bytes: int = DEFAULT_MEMORY_BYTES
+) -> Sandbox:
+    """From now on: writes in `folder` alone, no network, no new process. It cannot be undone.
+
+    `folder` becomes the current and the temporary folder. `memory_bytes` is on top of what the
+    process holds. After `seconds` of CPU time SIGPROF ends it, even inside C code; a process
+    that hangs while idle is for its parent to end.
+    """
+    folder = os.path.realpath(folder)
+    os.makedirs(folder, exist_ok=True)
+    os.chdir(folder)
+    tempfile.tempdir = os.environ["TMPDIR"] = folder
+    sys.dont_write_bytecode = True
+    limit_resources(memory_held() + memory_bytes, _FILE_BYTES)
+    if seconds is not None:
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+    writable = [folder, os.devnull]
+    with contextlib.suppress(RuntimeError):  # Outside a working copy there is no write guard.
+        writable.append(bootstrap.guard().control.events_path)
+    sandbox = Sandbox(folder, writable)
+    if kernel is not None:
+        kernel.end_with_parent()
+        enforced = kernel.restrict_writes(writable), kernel.refuse_sockets_and_processes()
+        sandbox.holds_for_c_code = all(enforced)
+    sandbox.start()
+    return sandbox

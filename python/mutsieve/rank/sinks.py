@@ -1,0 +1,201 @@
+"""The places where a value ends up, and how to recognise the calls that are such places."""
+
+import ast
+from enum import Enum, auto
+
+from .callees import callees
+from .program import Program
+from .syntax import (
+    ancestors,
+    enclosing,
+    function_of,
+    is_prose,
+    is_text,
+    keyword_of,
+    keyword_value,
+    last_name,
+    literal,
+    loop_of,
+    parent,
+    plain_words,
+    position_of,
+    receiver_of,
+    word_set,
+    words,
+)
+from .variables import values_of
+
+
+class Use(Enum):
+    TYPING = auto()
+    LOG = auto()
+    METRIC = auto()
+    HELP = auto()
+    STACKLEVEL = auto()
+    MESSAGE = auto()
+    WARNING_TEXT = auto()
+    REPR = auto()
+    PRINTED_TEXT = auto()
+    SPEED = auto()
+    PRINTED_DATA = auto()
+    WARNING = auto()
+    ASSERTION = auto()
+    EXCEPTION = auto()
+    RETURNED = auto()
+    STORED = auto()
+    BEHAVIOUR = auto()
+
+
+_LEVELS = word_set("debug info warning warn error exception critical fatal trace success notice")
+_LOGGER_METHODS = _LEVELS | word_set(
+    "log msg bind setLevel addHandler removeHandler isEnabledFor setFormatter getChild"
+)
+_LOGGERS = word_set("log logger logging logs structlog loguru")
+_LOG_MODULES = ("logging.", "structlog.", "loguru.", "syslog.", "traceback.print_", "tqdm.tqdm.")
+_METRICS_WORDS = word_set(
+    "metric metrics statsd telemetry tracer span histogram gauge datadog sentry"
+)
+_METRICS_METHODS = word_set("""
+    inc incr increment dec decr decrement observe timing timer gauge histogram record labels emit
+    count set_attribute set_tag add_event start_span start_as_current_span
+""")
+_PRINTERS = word_set("print pprint echo secho cprint print_exc")
+_PARSER_CALLS = word_set("""
+    ArgumentParser OptionParser add_argument add_option add_parser add_subparsers
+    option argument command group Option Argument Typer version_option
+""")
+_HELP_KEYWORDS = word_set("""
+    description epilog usage metavar prog title version formatter_class show_default prompt
+""")
+_ALWAYS_HELP = word_set("help help_text short_help doc")
+_SPEED_KEYWORDS = word_set("bufsize buffering buffer_size max_workers chunksize compresslevel")
+_CHUNKS = word_set("chunk buffer bufsize")
+_SMALLEST_CHUNK = 512
+MESSAGE_WORDS = word_set("message messages msg errmsg reason hint explanation")
+
+
+def _is_logging(program: Program, call: ast.Call) -> bool:
+    name, receiver = last_name(call), receiver_of(call)
+    if (program.origin(call.func) or "").startswith(_LOG_MODULES):
+        return True
+    if name in _LOGGER_METHODS and _LOGGERS.intersection(words(last_name(receiver))[-1:]):
+        return True
+    is_statement = isinstance(parent(call), ast.Expr)
+    is_named_so = set(words(name)) <= {"log", "debug", "dbg", "trace", "print"} or (
+        words(name)[:1] == ["log"] and _LEVELS.issuperset(words(name)[1:])
+    )
+    return is_statement and is_named_so and name not in _PRINTERS and bool(words(name))
+
+
+def _printing(program: Program, call: ast.Call) -> Use | None:
+    stream = receiver_of(call) if last_name(call) == "write" else keyword_value(call, "file")
+    is_printer = last_name(call) in _PRINTERS
+    if last_name(stream) == "stderr" or (is_printer and keyword_value(call, "err")):
+        return Use.PRINTED_TEXT
+    if not (last_name(stream) == "stdout" or (is_printer and stream is None)):
+        return None
+    guards = [above.test for above in ancestors(call) if isinstance(above, ast.If)]
+    names = {word for test in guards for node in ast.walk(test) for word in words(last_name(node))}
+    if names & {"debug", "verbose", "verbosity", "trace"}:
+        return Use.LOG
+    has_words = any(map(plain_words, filter(is_text, call.args)))
+    return (
+        Use.PRINTED_TEXT if has_words and not program.reads_command_line(call) else Use.PRINTED_DATA
+    )
+
+
+def output_of(program: Program, call: ast.Call) -> Use | None:
+    """The kind of output, if the call only logs, records a metric or prints."""
+    if _is_logging(program, call):
+        return Use.LOG
+    receiver = receiver_of(call)
+    owners = {word for n in ast.walk(receiver) for word in words(last_name(n))} if receiver else ()
+    if last_name(call) in _METRICS_METHODS and _METRICS_WORDS.intersection(owners):
+        return Use.METRIC
+    return _printing(program, call)
+
+
+def builds_exception(program: Program, call: ast.Call) -> bool:
+    if last_name(call) == "__init__":
+        return program.is_exception_class(enclosing(call, ast.ClassDef))
+    above = parent(call)
+    is_raised = isinstance(above, ast.Raise) and above.exc is call and last_name(call)[:1].isupper()
+    return is_raised or program.names_exception(call.func)
+
+
+def holds_prose(node: ast.AST) -> bool:
+    """Prose, or a variable that is given some."""
+    function = function_of(node)
+    values = values_of(function, node.id) if function and isinstance(node, ast.Name) else []
+    return is_prose(node) or any(value and is_prose(value) for value in values)
+
+
+def _is_message(node: ast.AST) -> bool:
+    """Prose or a filled-in template, alone or among several."""
+    if isinstance(node, ast.IfExp):
+        return _is_message(node.body) or _is_message(node.orelse)
+    if isinstance(node, ast.List):
+        return any(map(_is_message, node.elts))
+    if isinstance(node, ast.BinOp) and isinstance(node.left, ast.List):
+        return _is_message(node.left) or _is_message(node.right)
+    is_template = isinstance(node, ast.Call) and last_name(node) == "format" and receiver_of(node)
+    return bool(is_template) or holds_prose(node)
+
+
+def _in_exception(program: Program, call: ast.Call, argument: ast.AST) -> Use | None:
+    """The use of an exception's argument, or None if the project's own `__init__` decides."""
+    own = callees(program, call)
+    names = [keyword_of(argument), *(callee.parameter(argument, call) for callee in own)]
+    if _is_message(argument) or any(MESSAGE_WORDS.intersection(words(n or "")) for n in names):
+        return Use.MESSAGE
+    if own:
+        return None
+    is_first = position_of(argument, call) == 0
+    is_message = is_text(argument) or MESSAGE_WORDS.intersection(words(last_name(argument)))
+    carries_data = last_name(call) in ("KeyError", "StopIteration", "SystemExit") or any(
+        not is_text(other) for other in call.args[1:]
+    )
+    is_numeric = isinstance(argument, ast.Constant) and not is_message
+    if is_first and (is_message or not (carries_data or is_numeric)):
+        return Use.MESSAGE
+    return Use.EXCEPTION
+
+
+def _only_affects_speed(program: Program, call: ast.Call, argument: ast.AST) -> bool:
+    name, keyword = last_name(call), keyword_of(argument)
+    is_repeated = loop_of(call) is not None or isinstance(parent(call), ast.Lambda)
+    size = literal(argument)
+    is_chunk = (isinstance(size, int) and size >= _SMALLEST_CHUNK) or _CHUNKS.intersection(
+        words(last_name(argument))
+    )
+    return (
+        keyword in _SPEED_KEYWORDS
+        or (name in ("lru_cache", "iter_content") and keyword != "typed")
+        or program.origin(call.func) in ("time.sleep", "asyncio.sleep")
+        or (name in ("read", "recv") and is_repeated and bool(is_chunk))
+    )
+
+
+def use_of_argument(program: Program, call: ast.Call, argument: ast.AST) -> Use | None:
+    """None where the call is not one that these rules know."""
+    name, origin, keyword = last_name(call), program.origin(call.func), keyword_of(argument)
+    is_first = position_of(argument, call) == 0
+    if origin in ("typing.cast", "typing_extensions.cast"):
+        return Use.TYPING if is_first else None
+    if keyword == "stacklevel":
+        return Use.STACKLEVEL
+    if origin == "warnings.warn":
+        return Use.WARNING_TEXT if is_first or keyword == "message" else Use.WARNING
+    if output := output_of(program, call):
+        return Use.PRINTED_DATA if keyword in ("file", "err") and output != Use.LOG else output
+    if builds_exception(program, call):
+        return _in_exception(program, call, argument)
+    if keyword in _ALWAYS_HELP or (name in _PARSER_CALLS and keyword in _HELP_KEYWORDS):
+        return Use.HELP
+    if name in ("add_argument_group", "OptionGroup") and is_text(argument):
+        return Use.HELP
+    if name == "error" and "parser" in last_name(receiver_of(call)).lower():
+        return Use.MESSAGE
+    if name in _LEVELS | {"exit", "fail", "abort", "die"} and holds_prose(argument):
+        return Use.MESSAGE
+    return Use.SPEED if _only_affects_speed(program, call, argument) else None

@@ -1,0 +1,102 @@
+"""Records the functions that a mutant's own run calls, and what it reads, at little cost."""
+
+import sys
+import threading
+from cProfile import Profile
+from types import CodeType
+from typing import Any
+
+from ..channel import Message
+from ..isolation import audit
+from .inputs import ProjectFiles, watch_inputs
+
+_TOOL = 4  # One of the ids of `sys.monitoring` that no kind of tool has claimed.
+
+
+class _Monitor:
+    """From Python 3.12 on, each function reports its first call and no other."""
+
+    def __init__(self) -> None:
+        self._codes: list[CodeType] = []
+        self._monitoring: Any = vars(sys)["monitoring"]
+        self._is_ours = self._monitoring.get_tool(_TOOL) is None
+        if self._is_ours:
+            events = self._monitoring.events
+            self._monitoring.use_tool_id(_TOOL, "mutsieve")
+            for event in (events.PY_START, events.PY_RESUME):
+                self._monitoring.register_callback(_TOOL, event, self._note)
+            self._monitoring.set_events(_TOOL, events.PY_START | events.PY_RESUME)
+
+    def _note(self, code: CodeType, _offset: int) -> object:
+        self._codes.append(code)
+        return self._monitoring.DISABLE
+
+    def pause(self) -> None:
+        """It costs nothing to go on."""
+
+    def resume(self) -> None:
+        """It has not paused."""
+
+    def stop(self) -> list[CodeType] | None:
+        return list(self._codes) if self._is_ours else None
+
+
+class _Profiler:
+    """Before Python 3.12, the profiler is the one way to see calls without running Python."""
+
+    def __init__(self) -> None:
+        self._profiles: list[Profile] = []
+        self._is_intact = self._is_running = True
+        threading.setprofile(self._profile_this_thread)
+        self._profile_this_thread()
+
+    def _profile_this_thread(self, *_event: object) -> None:
+        self._profiles.append(Profile(subcalls=False, builtins=False))
+        self._profiles[-1].enable()
+
+    def pause(self) -> None:
+        if self._is_running:
+            current: object = sys.getprofile()
+            self._is_intact &= current is self._profiles[0]
+            self._is_running = False
+            self._profiles[0].disable()
+
+    def resume(self) -> None:
+        self._is_running = True
+        self._profiles[0].enable()
+
+    def stop(self) -> list[CodeType] | None:
+        self.pause()
+        codes = [entry.code for profile in self._profiles for entry in profile.getstats()]
+        return [code for code in codes if isinstance(code, CodeType)] if self._is_intact else None
+
+
+class CallTracer:
+    def __init__(self, files: ProjectFiles) -> None:
+        self._files = files
+        self._inputs: set[tuple[str, str]] = set()
+        self._has_children = False
+        watch_inputs(files, lambda kind, name: self._inputs.add((kind, name)))
+        audit.listen([*audit.SPAWN_EVENTS, "os.fork", "os.forkpty"], self._note_child)
+        self._calls = _Monitor() if sys.version_info >= (3, 12) else _Profiler()
+        #: For pytest's own work between the phases of a test, which tracing would slow down.
+        self.pause, self.resume = self._calls.pause, self._calls.resume
+
+    def _note_child(self, _arguments: audit.Arguments) -> None:
+        self._has_children = True
+
+    def stop(self) -> Message | None:
+        """None if the run may have used more than was seen."""
+        codes = self._calls.stop()
+        if codes is None or self._has_children:
+            return None
+        called: dict[str, list[int]] = {}
+        for code in codes:
+            if name := self._files.name(code.co_filename):
+                line = 0 if code.co_name == "<module>" else code.co_firstlineno
+                called.setdefault(name, []).append(line)
+        return {
+            "called": called,
+            "read": [name for kind, name in self._inputs if kind in ("read", "source", "list")],
+            "variables": [name for kind, name in self._inputs if kind == "variable"],
+        }
