@@ -83,7 +83,8 @@ def _arrange_path(control: Control) -> None:
 def _cache_bytecode_in_the_copy(guard: Guard) -> None:
     """The variable is there to keep the user's folders clean, and the copy is not one of them."""
     if os.environ.get("PYTHONDONTWRITEBYTECODE") and not sys.flags.ignore_environment:
-        guard.bytecode_folders = (guard.control.copy, *guard.control.settings["toolFolders"])
+        own = os.path.dirname(os.path.realpath(__file__))
+        guard.bytecode_folders = (guard.control.copy, own, *guard.control.settings["toolFolders"])
         sys.dont_write_bytecode = False
 
 
