@@ -113,7 +113,9 @@ export class Worker {
       if (!reply && helper === this.stream?.helper) throw new StreamEnded(undefined);
       const ending = reply ?? { ...(await helper.process.ended), events: [], files: "" };
       const [{ code }, wasIdle] = [ending, watchdog.hasKilled];
-      const lastTest = code === 0 || firstFailure ? "" : lastNote(this.copy.progressPath).test;
+      // A test can end the process early with code 0.
+      const isAccounted = firstFailure || (code === 0 && result);
+      const lastTest = isAccounted ? "" : lastNote(this.copy.progressPath).test;
       const failure = failureOf({ code, wasIdle, firstFailure, lastTest });
       const seconds = (performance.now() - started) / 1000;
       return { output: "", ...result, ...ending, ...failure, wasIdle, lastTest, seconds };

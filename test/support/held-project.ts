@@ -11,14 +11,16 @@ export function heldProject() {
     {
       ...SMALL,
       "pyproject.toml": "[tool.mutsieve]\ntimeout_constant = 200\n",
-      "test_hold.py": `
+      // By its name it runs last, so one mutant has its verdict by then.
+      "test_wait.py": `
         import os, subprocess, sys, time
         from shop import is_adult
 
         def test_hold():
             if not is_adult(18) and not os.path.exists(os.environ["SIGNS"] + "released"):
                 subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
-                open(os.environ["SIGNS"] + "reached", "w").close()
+                # The write guard would refuse Python a file that only a mutant makes.
+                subprocess.run(["touch", os.environ["SIGNS"] + "reached"])
                 while not os.path.exists(os.environ["SIGNS"] + "released"):
                     time.sleep(0.05)
       `,
