@@ -31,6 +31,13 @@ def _status(path: str) -> os.stat_result | None:
         return None
 
 
+def _current_folder() -> str | None:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return None
+
+
 def _is_folder(status: os.stat_result | None) -> bool:
     return status is not None and stat.S_ISDIR(status.st_mode)
 
@@ -97,6 +104,7 @@ class Checkpoint:
         self._entries: dict[str, _Entry] = {}
         self._changes: list[tuple[str, str]] | None = None
         self._saved_files = 0
+        self._current_folder = _current_folder()
         if folders.saved:
             rmtree(folders.saved, ignore_errors=True)
             os.mkdir(folders.saved)
@@ -106,6 +114,7 @@ class Checkpoint:
     def take(self, paths: Iterable[str]) -> list[tuple[str, str]]:
         """Moves the checkpoint to the present. Returns the changes that a later test could find."""
         self._changes = []
+        self._current_folder = _current_folder()
         for path, is_named in self._to_examine(paths):
             self._take(path, is_named)
         return sorted(set(self._changes))
@@ -115,6 +124,10 @@ class Checkpoint:
         self._changes = []
         for path, is_named in self._to_examine(paths):
             self._restore(path, is_named, ignored)
+        if self._current_folder and _current_folder() != self._current_folder:
+            # A fork removed or moved the folder, so another now stands at its path.
+            with suppress(OSError):
+                os.chdir(self._current_folder)
         return sorted(set(self._changes))
 
     def _to_examine(self, paths: Iterable[str]) -> list[tuple[str, bool]]:

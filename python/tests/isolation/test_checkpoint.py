@@ -169,3 +169,14 @@ def test_the_same_change_gives_the_same_answer(scene):
         return scene.checkpoint.restore(scene.named_by(lambda: write("data/new", text)))
 
     assert answer("one") == answer("one") != answer("two")
+
+
+@pytest.mark.parametrize("undo", [shutil.rmtree, lambda path: os.rename(path, path + "-moved")])
+def test_the_process_returns_to_its_folder_when_that_was_removed_or_moved(scene, undo):
+    os.chdir("data")
+    folder = os.getcwd()
+    scene.checkpoint.take([])
+    undo(folder)
+    scene.checkpoint.restore([""])
+    assert Path("a").read_text() == "aaa"
+    assert os.getcwd() == folder
