@@ -6,6 +6,7 @@ import { build } from "rolldown";
 
 const BUNDLED = [
   "@exodus/bytes",
+  "@modelcontextprotocol/server",
   "which",
   "commander",
   "diff",

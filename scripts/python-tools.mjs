@@ -20,6 +20,7 @@ const ENVIRONMENTS = {
     ...["pytest==9.2.0", "pytest-cov", "pytest-xdist", "pytest-randomly", "pytest-asyncio"],
     ...["pytest-django", "django<5.3", "hypothesis==6.177.3"],
   ],
+  "mcp-client": ["mcp==2.4.1"],
   "mutmut-newest": ["mutmut==3.10.0", "pytest==9.2.0"],
   "mutmut-3.3.1": ["mutmut==3.3.1", "pytest==8.4.2"],
   "mutmut-2.5.1": ["mutmut==2.5.1", "pytest==8.4.2"],

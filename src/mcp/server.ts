@@ -1,16 +1,12 @@
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
-  CallToolRequestSchema,
   type CallToolResult,
-  ErrorCode,
-  GetPromptRequestSchema,
-  ListPromptsRequestSchema,
-  ListToolsRequestSchema,
-  McpError,
-  type ProgressToken,
-  type ServerNotification,
-} from "@modelcontextprotocol/sdk/types.js";
+  type Tool as ListedTool,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import type { Context, Progress } from "../model/context.js";
 import { errorMessage, MutsieveError } from "../model/errors.js";
@@ -20,22 +16,26 @@ import { shortened } from "../model/wording.js";
 import { Jobs } from "./jobs.js";
 import { INSTRUCTIONS, LOOP_PROMPT, loopPromptText } from "./prompt.js";
 import type { Reply, Tool } from "./tool.js";
-import { TOOLS } from "./tools/index.js";
+import { TOOL_SETS } from "./tools/index.js";
 import { jobStatusTool } from "./tools/job-status.js";
 
 const PROGRESS_INTERVAL_MS = 500;
 const LONGEST_ERROR = 12_000;
 
-function listing({ name, title, description, annotations, schema }: Tool) {
+function listing({ name, title, description, annotations, schema }: Tool): ListedTool {
   // Some clients reject a schema that names its dialect.
   const { $schema, ...inputSchema } = z.toJSONSchema(schema, { io: "input" });
-  return { name, title, description, annotations, inputSchema };
+  return {
+    name,
+    title,
+    description,
+    annotations,
+    inputSchema: inputSchema as ListedTool["inputSchema"],
+  };
 }
 
-function progressSender(
-  progressToken: ProgressToken | undefined,
-  send: (notification: ServerNotification) => Promise<void>,
-): Context["onProgress"] {
+function progressSender({ _meta, notify }: ServerContext["mcpReq"]): Context["onProgress"] {
+  const progressToken = _meta?.progressToken;
   if (progressToken === undefined) return undefined;
   let last = { stage: "", at: 0, count: 0 };
   return ({ stage, done, total }: Progress) => {
@@ -43,7 +43,7 @@ function progressSender(
     // The protocol wants a number that only rises, and each stage counts from zero.
     last = { stage, at: performance.now(), count: last.count + 1 };
     const message = total ? `${stage}: ${done} of ${total}` : stage;
-    send({
+    notify({
       method: "notifications/progress",
       params: { progressToken, progress: last.count, message },
     }).catch(() => {});
@@ -78,31 +78,36 @@ async function callAsJob(
   }
 }
 
-function createServer(jobs: Jobs, defaults: ProjectInput): Server {
+/** The low-level server, since a tool checks its own input to give errors that name their fix. */
+function createServer(offered: Tool[], jobs: Jobs, defaults: ProjectInput): Server {
   const server = new Server(
     { name: "mutsieve", version: VERSION },
     { capabilities: { tools: {}, prompts: {} }, instructions: INSTRUCTIONS },
   );
   const jobStatus = jobStatusTool(jobs);
-  const tools = [...TOOLS, jobStatus];
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(listing) }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
+  const tools = [...offered, jobStatus];
+  server.setRequestHandler("tools/list", () => ({ tools: tools.map(listing) }));
+  server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {
     const tool = tools.find(({ name }) => name === params.name);
-    if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool "${params.name}".`);
-    const request = {
-      signal,
-      onProgress: progressSender(params._meta?.progressToken, sendNotification),
-    };
+    if (!tool)
+      throw new ProtocolError(
+        ProtocolErrorCode.InvalidParams,
+        `There is no tool "${params.name}".`,
+      );
+    const request = { signal: mcpReq.signal, onProgress: progressSender(mcpReq) };
     return asResult(
       tool === jobStatus
         ? tool.call(params.arguments, defaults, request)
         : callAsJob(jobs, tool, params.arguments, defaults, request),
     );
   });
-  server.setRequestHandler(ListPromptsRequestSchema, () => ({ prompts: [LOOP_PROMPT] }));
-  server.setRequestHandler(GetPromptRequestSchema, ({ params }) => {
+  server.setRequestHandler("prompts/list", () => ({ prompts: [LOOP_PROMPT] }));
+  server.setRequestHandler("prompts/get", ({ params }) => {
     if (params.name !== LOOP_PROMPT.name)
-      throw new McpError(ErrorCode.InvalidParams, `There is no prompt "${params.name}".`);
+      throw new ProtocolError(
+        ProtocolErrorCode.InvalidParams,
+        `There is no prompt "${params.name}".`,
+      );
     return {
       messages: [
         { role: "user", content: { type: "text", text: loopPromptText(params.arguments?.target) } },
@@ -112,22 +117,23 @@ function createServer(jobs: Jobs, defaults: ProjectInput): Server {
   return server;
 }
 
-/** Serves on stdin and stdout until the client goes or `signal` aborts, then ends every job. */
+/**
+ * Serves on stdin and stdout until the client goes or `signal` aborts, then ends every job.
+ * The client's first message decides which generation of the protocol is spoken.
+ */
 export async function serve(
-  defaults: ProjectInput,
+  { tools = "all", ...defaults }: ProjectInput & { tools?: keyof typeof TOOL_SETS },
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const jobs = new Jobs();
-  const server = createServer(jobs, defaults);
-  const finished = new Promise<void>((resolve) => {
-    // The SDK's transport does not notice stdin closing.
+  const connection = serveStdio(() => createServer(TOOL_SETS[tools], jobs, defaults));
+  await new Promise<unknown>((resolve) => {
     process.stdin.once("end", resolve).once("close", resolve);
-    signal?.addEventListener("abort", () => resolve());
-    server.onclose = resolve;
+    // The transport stops reading when stdout breaks or a message is too long for it.
+    process.stdin.once("pause", resolve);
+    signal?.addEventListener("abort", resolve);
   });
-  await server.connect(new StdioServerTransport());
-  await finished;
   await jobs.cancelAll();
-  await server.close();
+  await connection.close();
   process.stdin.destroy();
 }

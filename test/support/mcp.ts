@@ -1,22 +1,28 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { Client as OlderClient } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport as OlderTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { execa } from "execa";
 import { onTestFinished } from "vitest";
-import { COMMAND } from "./project.js";
+import { COMMAND, python } from "./project.js";
 
-/** The SDK's client, on the built server started in a project. It closes with the test. */
-export async function connect(project, env = {}) {
-  const transport = new StdioClientTransport({
+const IDENTITY = { name: "test", version: "1" };
+export const NEWER_PROTOCOL = "2026-07-28";
+
+function serverIn(project, env = {}, flags = []) {
+  return {
     command: process.execPath,
-    args: [COMMAND, "mcp", "--python", project.python],
+    args: [COMMAND, "mcp", "--python", project.python, ...flags],
     cwd: project.root,
     env: { ...process.env, ...project.env, ...env },
-  });
-  const client = new Client({ name: "test", version: "1" });
-  await client.connect(transport);
-  onTestFinished(() => client.close());
+  };
+}
 
+function callers(callTool) {
   const callOnce = async (name, args = {}, options = {}) => {
-    const result = await client.callTool({ name, arguments: args }, undefined, options);
+    const result = await callTool({ name, arguments: args }, options);
     return {
       text: result.content[0].text,
       data: result.structuredContent,
@@ -30,5 +36,45 @@ export async function connect(project, env = {}) {
       reply = await callOnce("job_status", { job_id: reply.data.job_id });
     return reply;
   };
-  return { client, transport, call, callOnce };
+  return { call, callOnce };
+}
+
+/** The 1.x SDK's client, on the built server started in a project. It closes with the test. */
+export async function connect(project, env = {}, flags = []) {
+  const transport = new OlderTransport(serverIn(project, env, flags));
+  const client = new OlderClient(IDENTITY);
+  await client.connect(transport);
+  onTestFinished(() => client.close());
+  const callTool = (params, options) => client.callTool(params, undefined, options);
+  return { client, transport, ...callers(callTool) };
+}
+
+/** The 2.x client, which refuses a server that does not speak the newer protocol. */
+export async function connectPinned(project) {
+  const client = new Client(IDENTITY, { versionNegotiation: { mode: { pin: NEWER_PROTOCOL } } });
+  await client.connect(new StdioClientTransport(serverIn(project)));
+  onTestFinished(() => client.close());
+  return callers((params, options) => client.callTool(params, options));
+}
+
+/** Python's `mcp` client, behind a script that relays calls to it. */
+export async function connectFromPython(project) {
+  const script = fileURLToPath(new URL("mcp_client.py", import.meta.url));
+  const relay = execa(python("mcp-client"), [script], { stderr: "inherit", buffer: false });
+  onTestFinished(async () => {
+    relay.stdin.end();
+    await relay;
+  });
+  const lines = createInterface(relay.stdout)[Symbol.asyncIterator]();
+  const ask = async (message) => {
+    relay.stdin.write(`${JSON.stringify(message)}\n`);
+    return JSON.parse((await lines.next()).value);
+  };
+  const protocol = await ask(serverIn(project));
+  const callTool = async (params, { onprogress }) => {
+    const { result, progress } = await ask(params);
+    for (const message of progress) onprogress?.({ message });
+    return result;
+  };
+  return { protocol, ...callers(callTool) };
 }

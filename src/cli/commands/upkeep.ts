@@ -1,3 +1,4 @@
+import { Option } from "commander";
 import { ExitCode } from "../../model/errors.js";
 import { cleanText, doctorText, testText } from "../../text/upkeep.js";
 import { defineCommand } from "../command.js";
@@ -43,9 +44,16 @@ const cleanCommand = defineCommand({
   },
 });
 
-const mcpCommand = defineCommand({
+const mcpCommand = defineCommand<{ tools?: "all" | "mutation" }>({
   usage: "mcp",
   description: "Serve the Model Context Protocol on stdin and stdout.",
+  options: (command) =>
+    command.addOption(
+      new Option(
+        "--tools <set>",
+        "offer every tool (the default), or leave out those that fuzz or write code with a model",
+      ).choices(["all", "mutation"]),
+    ),
   async answer({ flags, context }) {
     const { serve } = await import("../../mcp/server.js");
     await serve(flags, context.signal);

@@ -17,3 +17,11 @@ export const TOOLS: Tool[] = [
   ...FUZZING_TOOLS,
   ...UPKEEP_TOOLS,
 ];
+
+const BEYOND_MUTATION = new Set([...AUTHORING_TOOLS, ...FUZZING_TOOLS]);
+
+/** What `mcp --tools` can offer. Each tool that is listed costs the model tokens on every turn. */
+export const TOOL_SETS = {
+  all: TOOLS,
+  mutation: TOOLS.filter((tool) => !BEYOND_MUTATION.has(tool)),
+};

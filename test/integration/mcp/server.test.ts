@@ -6,44 +6,10 @@ import { heldProject } from "../../support/held-project.js";
 import { connect } from "../../support/mcp.js";
 import { expectNoProcessLeft } from "../../support/processes.js";
 import { COMMAND, Project, REPOSITORY, scratchFolder } from "../../support/project.js";
-import { BOUNDARY_TEST, SMALL, SMALL_STATUSES } from "../../support/samples.js";
+import { SMALL, SMALL_STATUSES } from "../../support/samples.js";
 
-test("an agent can run, rank, add a test, run the tests and see the survivor killed", async () => {
-  const project = new Project(SMALL);
-  const { call } = await connect(project);
-  const progress = [];
-  const run = await call(
-    "run_mutmut",
-    { options: "--max-children 2" },
-    { onprogress: (each) => progress.push(each) },
-  );
-  expect(run.data.counts).toMatchObject({ killed: 1, survived: 2 });
-  expect(run.text).toContain("Score 33.3%");
-  expect(progress.map(({ message }) => message).join()).toContain("Judging mutants");
-
-  const [top] = (await call("prioritize_survivors")).data.prioritized;
-  expect(top).toMatchObject({
-    mutant_id: expect.stringContaining("is_adult"),
-    score: expect.any(Number),
-    reason: expect.any(String),
-  });
-  const shown = await call("show_mutant", { mutation_id: top.mutant_id });
-  expect(shown.text).toContain("def is_adult(age):");
-  expect(shown.data.coveredBy).toEqual(["test_shop.py::test_adult"]);
-
-  project.write({ "test_boundary.py": BOUNDARY_TEST });
-  expect((await call("run_tests", { selection: "test_boundary.py" })).data).toMatchObject({
-    ok: true,
-    passed: 1,
-  });
-  const rerun = await call("rerun_mutmut_on_survivor", { mutation_id: top.mutant_id });
-  expect(rerun.text).toContain("killed by test_boundary.py::test_eighteen_is_adult");
-  expect((await call("rerun_mutmut_on_survivor")).data.score).toBe(100);
-  expect((await call("show_results")).data.score).toBe(100);
-  expect((await call("show_survivors")).data.survivors).toEqual([]);
-  expect((await call("check_setup")).data.ok).toBe(true);
-  expect((await call("clean_mutmut_cache")).text).toContain("Removed");
-});
+const toolsNamedIn = (text) =>
+  text.match(/\b[a-z]+(_[a-z]+)+\b/g).filter((word) => word !== "job_id");
 
 test("tools have flat, described schemas and annotations, and there is a prompt", async () => {
   const { client } = await connect(new Project(SMALL));
@@ -58,10 +24,17 @@ test("tools have flat, described schemas and annotations, and there is a prompt"
     name: "strengthen_tests",
     arguments: { target: "shop" },
   });
-  const named = messages[0].content.text
-    .match(/\b[a-z]+(_[a-z]+)+\b/g)
-    .filter((word) => word !== "job_id");
+  const named = toolsNamedIn(messages[0].content.text);
   expect(tools.map(({ name }) => name)).toEqual(expect.arrayContaining(named));
+});
+
+test("--tools mutation offers the whole loop, and nothing that fuzzes or asks a model for code", async () => {
+  const { client, call } = await connect(new Project(SMALL), {}, ["--tools", "mutation"]);
+  const names = (await client.listTools()).tools.map(({ name }) => name);
+  const { messages } = await client.getPrompt({ name: "strengthen_tests" });
+  expect(names).toEqual(expect.arrayContaining(toolsNamedIn(messages[0].content.text)));
+  expect(names.filter((name) => /fuzz|generate|create|analyze/.test(name))).toEqual([]);
+  await expect(call("fuzz_python_file", { file_path: "shop.py" })).rejects.toThrow("no tool");
 });
 
 test("arguments cannot leave the project or smuggle in a command", async () => {
