@@ -15,7 +15,13 @@ import { incompleteness } from "../results/completeness.js";
 import type { Results } from "../results/results.js";
 import { scoreWarnings } from "../results/source-readers.js";
 import { tally } from "../results/summary.js";
-import { describeMutant, rankMutants, ruleRank, survivorSchema } from "../results/survivor-list.js";
+import {
+  describeGap,
+  gapsOf,
+  otherMembers,
+  ruleRank,
+  survivorSchema,
+} from "../results/survivor-list.js";
 import { uncheckedLines } from "../results/unchecked.js";
 import { isFile } from "../system/files.js";
 import { matchBaseline } from "./baseline.js";
@@ -37,9 +43,10 @@ export const gateResult = z.object({
   counts: countsSchema,
   checks: z.array(checkSchema),
   totalSurvivors: z.number().describe("The survivors that caused a failure."),
+  totalGaps: z.number().describe("The tests that it would probably take to kill them."),
   survivors: z
     .array(survivorSchema.extend({ wasDetected: z.boolean().optional() }))
-    .describe("Those survivors, most material first."),
+    .describe("Those survivors: one for each gap, most material first, and then the others."),
   newAcceptances: z.array(acceptanceSchema),
   warnings: z.array(z.string()),
   unchecked: uncheckedListSchema,
@@ -210,21 +217,22 @@ export function decideGate(
     unchecked,
   });
   const failed = outcomes.filter(({ passed }) => !passed);
-  const causes = rankMutants(results, [
+  const gaps = gapsOf(results, [
     ...new Map(
       failed.flatMap(({ survivors }) => survivors).map((each) => [each.fingerprint, each]),
     ).values(),
   ]);
+  const causes = [...gaps, ...otherMembers(results, gaps)];
   return {
     passed: failed.length === 0,
     scope: describeScope(scope),
     ...tally(mutants),
     checks: outcomes.map(({ rule, passed, message }) => ({ rule, passed, message })),
     totalSurvivors: causes.length,
-    survivors: causes.slice(page.offset, page.offset + page.limit).map(({ mutant, rank }) => ({
-      ...describeMutant(results, mutant),
-      ...rank,
-      wasDetected: comparison?.regressions.has(mutant.fingerprint) || undefined,
+    totalGaps: gaps.length,
+    survivors: causes.slice(page.offset, page.offset + page.limit).map((entry) => ({
+      ...describeGap(results, entry),
+      wasDetected: comparison?.regressions.has(entry.mutant.fingerprint) || undefined,
     })),
     newAcceptances: comparison?.newAcceptances ?? [],
     warnings: [

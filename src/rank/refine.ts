@@ -1,13 +1,8 @@
-import type { Rank, Tier } from "../model/rank.js";
+import { LOWEST_SCORE, type Rank } from "../model/rank.js";
 import type { Witness } from "../model/witness.js";
 import { shortened } from "../model/wording.js";
+import { UNTESTED_BRANCH } from "./untested-branch.js";
 
-const LOWEST_SCORE: Record<Tier, number> = {
-  material: 60,
-  uncertain: 35,
-  cosmetic: 15,
-  "likely equivalent": 0,
-};
 const CONFIRMED_SCORE = 90;
 /** A search that found nothing in fewer calls than this says nothing about a mutant. */
 const MANY_CALLS = 50;
@@ -24,7 +19,8 @@ function withWitness({ tier, score, rules }: Rank): Pick<Rank, "tier" | "score">
 
 /** The rules' rank, corrected by a search for a call that tells the mutant from the original. */
 export function refined(rank: Rank, witness: Witness | undefined): Rank {
-  if (!witness || witness.outcome === "skipped") return rank;
+  // A search tells what the mutant changes, and an untested branch matters whatever that is.
+  if (!witness || witness.outcome === "skipped" || rank === UNTESTED_BRANCH) return rank;
   const { tier, score, reasons, rules } = rank;
   const reason = shortened(witness.description, LONGEST_REASON);
   const isLow = score < LOWEST_SCORE.uncertain;

@@ -6,13 +6,13 @@ import type { Context } from "../model/context.js";
 import { digest } from "../model/digest.js";
 import type { Mutant } from "../model/mutant.js";
 import type { SourceFile } from "../model/outline.js";
-import { type Rank, rankSchema, UNRANKED } from "../model/rank.js";
+import { type RuleRank, ruleRankSchema, UNRANKED } from "../model/rank.js";
 import { withHelper } from "../system/helper.js";
 import { HELPERS_FOLDER } from "../system/process.js";
 
 const RULES_FOLDER = join(HELPERS_FOLDER, "mutsieve", "rank");
 
-const replySchema = z.object({ ranks: z.array(rankSchema.nullable()).nullable() });
+const replySchema = z.object({ ranks: z.array(ruleRankSchema.nullable()).nullable() });
 
 /** Changes whenever a rule does, so that stored ranks are computed again. */
 export function rulesVersion(): string {
@@ -29,9 +29,9 @@ export function applyRules(
   files: readonly Pick<SourceFile, "path" | "text">[],
   mutants: readonly Mutant[],
   { signal, onProgress }: Context,
-): Promise<Map<string, Rank>> {
+): Promise<Map<string, RuleRank>> {
   return withHelper("rank.main", { python, signal }, async (helper) => {
-    const ranked = new Map<string, Rank>();
+    const ranked = new Map<string, RuleRank>();
     helper.send({ files: Object.fromEntries(files.map(({ path, text }) => [path, text])) });
     for (const [path, inFile] of groupBy(mutants, ({ file }) => file)) {
       onProgress?.({ stage: "Ranking survivors", done: ranked.size, total: mutants.length });

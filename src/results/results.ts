@@ -66,20 +66,23 @@ export function readResults(
   const suite = store.baseline.read()?.suite;
   const acceptances = readAcceptances(project.root);
   let witnesses: Map<string, Witness> | undefined;
-  return {
-    project,
+  const judged = {
     store,
-    run,
-    suite,
     coverage: suite && new Coverage(suite, (path) => store.uses.read(path)),
     mutants: withAcceptances(store.mutants.all(), acceptances),
+    sources: new Sources(store.sources),
+  };
+  return {
+    ...judged,
+    project,
+    run,
+    suite,
     acceptances,
-    ranks: new RuleRanks(store, (context) => findPython(project, choice, run, context)),
+    ranks: new RuleRanks(judged, (context) => findPython(project, choice, run, context)),
     witnesses() {
       witnesses ??= new WitnessTable(store).current();
       return witnesses;
     },
-    sources: new Sources(store.sources),
     changedFiles: relevantChanges(run.snapshot, project, suite?.touched ?? []),
   };
 }

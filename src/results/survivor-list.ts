@@ -40,6 +40,7 @@ export const survivorSchema = mutantSchema.extend({
     .tuple([z.number(), z.number()])
     .optional()
     .describe("The first and last line of the block that no test runs."),
+  gap: z.string().optional().describe("The survivor whose test would probably kill this one too."),
 });
 export type Survivor = z.infer<typeof survivorSchema>;
 
@@ -88,21 +89,41 @@ export function rankMutants(results: Results, mutants: readonly JudgedMutant[]):
     .sort((a, b) => b.rank.score - a.rank.score);
 }
 
+/** `mutants` in the groups that one test each would probably kill, most material first. */
+export function gapsOf(results: Results, mutants: readonly JudgedMutant[]): Gap[] {
+  const evidence = { ...results, witnesses: results.witnesses() };
+  return groupIntoGaps(rankMutants(results, mutants), evidence);
+}
+
+/** An entry of a list: a whole gap, or one survivor with the id that represents its gap. */
+export type Entry = Gap & { gap?: string };
+
+/** The survivors that the gaps' first ones stand for, each as an entry of its own. */
+export function otherMembers(results: Results, gaps: readonly Gap[]): Entry[] {
+  return gaps.flatMap(({ mutant, others }) =>
+    rankMutants(results, others).map((each) => ({ ...each, others: [], gap: mutant.id })),
+  );
+}
+
 /** `mutants`, most material first: one entry for each gap in the tests, or else for each mutant. */
 export function rankEntries(
   results: Results,
   mutants: readonly JudgedMutant[],
   isGrouped: boolean,
-): Gap[] {
-  const ranked = rankMutants(results, mutants);
-  return isGrouped
-    ? groupIntoGaps(ranked, { ...results, witnesses: results.witnesses() })
-    : ranked.map((each) => ({ ...each, others: [] }));
+): Entry[] {
+  const gaps = gapsOf(results, mutants);
+  if (isGrouped) return gaps;
+  const gapOf = new Map(gaps.flatMap((gap) => gap.others.map((each) => [each, gap.mutant.id])));
+  return rankMutants(results, mutants).map((each) => ({
+    ...each,
+    others: [],
+    gap: gapOf.get(each.mutant),
+  }));
 }
 
 export function describeGap(
   results: Results,
-  { mutant, rank, others, uncoveredLines }: Gap,
+  { mutant, rank, others, uncoveredLines, gap }: Entry,
 ): Survivor {
   const similar = others.slice(0, SIMILAR_SHOWN).map(({ id }) => id);
   return {
@@ -110,6 +131,7 @@ export function describeGap(
     ...rank,
     ...(others.length > 0 && { similarCount: others.length, similar }),
     uncoveredLines,
+    gap,
   };
 }
 

@@ -1,4 +1,4 @@
-import { type Rank, rankSchema } from "../model/rank.js";
+import { type RuleRank, ruleRankSchema } from "../model/rank.js";
 import type { Database } from "./database.js";
 import { parseStored } from "./documents.js";
 
@@ -7,16 +7,16 @@ export class RankTable {
   constructor(private readonly database: Database) {}
 
   /** By fingerprint. */
-  read(basis: string): Map<string, Rank> {
+  read(basis: string): Map<string, RuleRank> {
     const rows = this.database
       .prepare<[string], [string, string]>("SELECT fingerprint, value FROM ranks WHERE basis = ?")
       .raw()
       .all(basis);
     // Most rows repeat another's value, and checking each one would double the time to answer.
-    const parsed = new Map<string, Rank>();
+    const parsed = new Map<string, RuleRank>();
     return new Map(
       rows.map(([fingerprint, value]) => {
-        const rank = parsed.get(value) ?? parseStored(value, rankSchema);
+        const rank = parsed.get(value) ?? parseStored(value, ruleRankSchema);
         parsed.set(value, rank);
         return [fingerprint, rank];
       }),
@@ -24,7 +24,7 @@ export class RankTable {
   }
 
   /** Also drops the rows of any other basis. */
-  write(basis: string, ranks: ReadonlyMap<string, Rank>): void {
+  write(basis: string, ranks: ReadonlyMap<string, RuleRank>): void {
     const insert = this.database.prepare("REPLACE INTO ranks VALUES (?, ?, ?)");
     const replace = this.database.transaction(() => {
       this.database.prepare("DELETE FROM ranks WHERE basis != ?").run(basis);

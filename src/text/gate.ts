@@ -27,7 +27,8 @@ function verdictLines(
 
 /** The verdict comes last, where a CI log ends. */
 export function gateText(result: GateResult, style: Style, offset = 0): string {
-  const { survivors, totalSurvivors, newAcceptances, warnings } = result;
+  const { totalGaps, newAcceptances, warnings } = result;
+  const survivors = result.survivors.filter(({ gap }) => gap === undefined);
   const end = offset + survivors.length;
   const [first] = survivors;
   return paragraphs(
@@ -36,8 +37,8 @@ export function gateText(result: GateResult, style: Style, offset = 0): string {
         survivorText(survivor, style) +
         (survivor.wasDetected ? "\n  The tests detected it in the baseline." : ""),
     ),
-    end < totalSurvivors &&
-      `${plural(totalSurvivors - end, "more survivor")}: ${style.step(`gate --offset ${end}`, `check_gate with offset=${end}`)}, with the same rules.`,
+    end < totalGaps &&
+      `${plural(totalGaps - end, "more gap")}: ${style.step(`gate --offset ${end}`, `check_gate with offset=${end}`)}, with the same rules.`,
     newAcceptances.length > 0 && [
       "Accepted since the baseline:",
       ...newAcceptances.map(

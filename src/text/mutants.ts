@@ -78,12 +78,17 @@ function rankText({ tier, score, reasons }: Pick<Survivor, "tier" | "score" | "r
   return `${tier} (${score}): ${reasons.join(" ")}`;
 }
 
-function gapText({ uncoveredLines, similar = [], similarCount = 0 }: Survivor): string | undefined {
+const shortId = (id: string) => typableId(id).replace(/.*\./, "");
+
+function gapText(survivor: Survivor): string | undefined {
+  const { uncoveredLines, similar = [], similarCount = 0, gap } = survivor;
+  if (gap) return `In the same gap as ${shortId(gap)}.`;
   if (uncoveredLines) {
     const [first, last] = uncoveredLines;
-    return `No test runs ${first === last ? `line ${first}` : `lines ${first}-${last}`} (${plural(similarCount + 1, "mutant")}).`;
+    const lines = first === last ? `line ${first}` : `lines ${first}-${last}`;
+    return `No test runs ${lines}. This gap has ${plural(similarCount + 1, "mutant")}.`;
   }
-  const ids = similar.map((id) => typableId(id).replace(/.*\./, "")).join(", ");
+  const ids = similar.map(shortId).join(", ");
   const more = similarCount > similar.length ? ", …" : "";
   return similarCount > 0
     ? `The same test would probably kill ${similarCount} more: ${ids}${more}`

@@ -7,7 +7,7 @@ from .change import Change
 from .effects import ACCUMULATORS, calls_in, is_action
 from .flow import uses_of
 from .rule import Rules
-from .sinks import MESSAGE_WORDS, Use, output_of
+from .sinks import HARMLESS, MESSAGE_WORDS, Use, output_of
 from .syntax import (
     ancestors,
     call_of,
@@ -28,10 +28,6 @@ from .syntax import (
 
 RULES = Rules()
 
-HARMLESS = frozenset(
-    {Use.TYPING, Use.LOG, Use.METRIC, Use.HELP, Use.STACKLEVEL, Use.MESSAGE, Use.WARNING_TEXT}
-    | {Use.REPR, Use.PRINTED_TEXT, Use.SPEED}
-)
 _PROBLEM_WORDS = MESSAGE_WORDS | word_set("""
     error errors err warning warnings warn problem problems issue issues failure fail invalid
     violation violations validate validation validator description detail

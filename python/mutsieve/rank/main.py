@@ -2,6 +2,7 @@
 
 from ..channel import Channel, Message
 from . import cosmetic, equivalent, material, uncertain
+from .branches import is_in_acting_branch
 from .change import Change, PatchedFile
 from .program import Program
 from .rule import Rule, Rules, Tier
@@ -28,7 +29,10 @@ def rank(change: Change) -> Message | None:
     for tier, rules in _TIERS:
         if decisive := rules.first(change):
             weights = material.WEIGHTS if tier == "material" else []
-            return _described(tier, [decisive, *(w for w in weights if w.applies(change))])
+            found = _described(tier, [decisive, *(w for w in weights if w.applies(change))])
+            if tier != "material" and is_in_acting_branch(change.program, change.old):
+                found["inActingBranch"] = True
+            return found
     return None
 
 

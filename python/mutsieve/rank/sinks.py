@@ -46,6 +46,10 @@ class Use(Enum):
     BEHAVIOUR = auto()
 
 
+HARMLESS = frozenset(
+    {Use.TYPING, Use.LOG, Use.METRIC, Use.HELP, Use.STACKLEVEL, Use.MESSAGE, Use.WARNING_TEXT}
+    | {Use.REPR, Use.PRINTED_TEXT, Use.SPEED}
+)
 _LEVELS = word_set("debug info warning warn error exception critical fatal trace success notice")
 _LOGGER_METHODS = _LEVELS | word_set(
     "log msg bind setLevel addHandler removeHandler isEnabledFor setFormatter getChild"

@@ -5,10 +5,10 @@ import re
 
 from .callees import callees
 from .change import Change
-from .cosmetic import HARMLESS, whole_text
+from .cosmetic import whole_text
 from .flow import uses_of
 from .rule import Rules
-from .sinks import Use
+from .sinks import HARMLESS, Use
 from .syntax import (
     Function,
     ancestors,

@@ -23,7 +23,7 @@ const FILES = {
             half = price / 2
             return half - 1
         if price is None:
-            return 7
+            raise ValueError("No price")
         return price
   `,
   "tests/test_shop.py": `
@@ -59,7 +59,8 @@ describe("survivors", () => {
     expect(all).toHaveLength(counts.survived + counts.noCoverage);
     const tiers = all.map(({ tier, diff }) => [tier, diff.includes("log.info")]);
     expect(tiers).toEqual([
-      ...Array(all.length - 4).fill(["material", false]),
+      ...Array(all.length - 7).fill(["material", false]),
+      ...Array(3).fill(["cosmetic", false]),
       ...Array(4).fill(["cosmetic", true]),
     ]);
   });
@@ -70,6 +71,15 @@ describe("survivors", () => {
     expect(gaps.sort()).toEqual(["15,16", "18,18", "7", "8"]);
     const members = page.survivors.map(({ similarCount = 0 }) => similarCount + 1);
     expect(members.reduce((sum, count) => sum + count)).toBe(page.survivorCount);
+    const firsts = all.filter(({ gap }) => !gap).map(({ id }) => id);
+    expect(firsts).toEqual(page.survivors.map(({ id }) => id));
+  });
+
+  test("one mutant of a `raise` that no test runs stands for the branch", () => {
+    expect(all.filter(({ line }) => line === 18).map(({ rules }) => rules[0])).toEqual([
+      "untested-branch",
+      ...Array(3).fill("exception-wording"),
+    ]);
   });
 
   test("stored ranks are read without Python", async () => {

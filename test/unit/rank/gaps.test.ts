@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { groupIntoGaps } from "../../../src/rank/gaps.js";
 
-/** One function, whose only statement of several lines is on 2 and 3. The tests run line 7. */
-const owner = { statements: [[2, 3]] };
+/** One function. Its only statement of several lines is on 2 and 3. The tests run 7, 9 and 11. */
+const owner = { bodyLine: 2, statements: [[2, 3], ...[7, 9, 11].map((line) => [line, line])] };
+/** Line 10 is nested in line 9. */
+const lines = { lines: (line) => (line === 10 ? "    pass" : "pass") };
 
 function gapsOf(rows, witnesses = {}) {
   const ranked = rows.map(([id, line, tier = "material", status = "survived"]) => ({
@@ -14,8 +16,8 @@ function gapsOf(rows, witnesses = {}) {
     { outcome: "found", example: { body } },
   ]);
   return groupIntoGaps(ranked, {
-    sources: { functionOf: () => owner },
-    coverage: { use: () => ({ lines: { 7: [0] } }) },
+    sources: { functionOf: () => owner, get: () => ({ lines }) },
+    coverage: { use: () => ({ lines: { 7: [0], 9: [0], 11: [0] } }) },
     witnesses: new Map(found),
   }).map(({ mutant, others, uncoveredLines = [] }) =>
     [mutant.id, ...others.map(({ id }) => id), ...uncoveredLines].join(" "),
@@ -47,4 +49,15 @@ test("uncovered statements are one gap, whatever their tier, until a line that a
     ["c", 3, "cosmetic"],
   ].map((row) => [...row, "noCoverage"]);
   expect(gapsOf(rows)).toEqual(["a c 2 6", "b 8 8"]);
+});
+
+test("a guard's material survivors join the uncovered block that is nested in it", () => {
+  const rows = [
+    ["guard", 9],
+    ["before", 11],
+    ["nested", 10, "cosmetic", "noCoverage"],
+    ["after", 12, "cosmetic", "noCoverage"],
+    ["slight", 9, "cosmetic"],
+  ];
+  expect(gapsOf(rows)).toEqual(["guard nested 10 10", "before", "after 12 12", "slight"]);
 });
