@@ -38,8 +38,22 @@ export function throwIfAborted(signal: AbortSignal | undefined): void {
   if (signal?.aborted) throw interrupted();
 }
 
-/** The `code` of a system or SQLite error, such as `ENOENT`. */
+/** The result codes that mutsieve acts on, from https://sqlite.org/rescode.html. */
+const SQLITE_CODES: Record<number, string> = {
+  5: "BUSY",
+  8: "READONLY",
+  10: "IOERR",
+  11: "CORRUPT",
+  13: "FULL",
+  14: "CANTOPEN",
+  26: "NOTADB",
+};
+
+/** The code of a system or SQLite error, such as `ENOENT` or `SQLITE_BUSY`. */
 export function errorCode(error: unknown): string | undefined {
+  // The low byte of SQLite's number is the kind of error, and the rest is detail.
+  if (error instanceof Error && "errcode" in error)
+    return `SQLITE_${SQLITE_CODES[Number(error.errcode) & 0xff] ?? "ERROR"}`;
   return error instanceof Error && "code" in error ? String(error.code) : undefined;
 }
 

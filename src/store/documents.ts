@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { MutsieveError } from "../model/errors.js";
-import type { Database } from "./database.js";
+import type { Database } from "./sqlite.js";
 
 /** Parses JSON from the store. */
 export function parseStored<T>(text: string, schema: z.ZodType<T>): T {

@@ -1,7 +1,6 @@
-import type { Statement } from "better-sqlite3";
 import type { z } from "zod";
-import type { Database } from "./database.js";
 import { parseStored } from "./documents.js";
+import type { Database, Statement } from "./sqlite.js";
 
 /** A table of JSON values by key, each checked as it is read. The names are the code's own. */
 export class KeyedTable<T> {

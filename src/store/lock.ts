@@ -5,14 +5,15 @@ import type { Context } from "../model/context.js";
 import { errorCode, throwIfAborted } from "../model/errors.js";
 import { diagnose } from "../system/faults.js";
 import { remove } from "../system/files.js";
-import { type Database, ensureStoreFolder, openSqlite, STORE_FOLDER } from "./database.js";
+import { ensureStoreFolder, STORE_FOLDER } from "./database.js";
+import { Database } from "./sqlite.js";
 
 const RETRY_MS = 100;
 
 function lockFile(path: string): Database | undefined {
-  const lock = openSqlite(path, { timeout: 0 });
+  const lock = new Database(path, { timeout: 0 });
   try {
-    lock.pragma("journal_mode = MEMORY");
+    lock.exec("PRAGMA journal_mode = MEMORY");
     lock.exec("BEGIN EXCLUSIVE");
     if (existsSync(path)) return lock; // `clean` may have removed it meanwhile.
   } catch (error) {

@@ -1,7 +1,6 @@
-import type { Statement } from "better-sqlite3";
 import type { Ending, Method } from "../model/evidence.js";
 import type { JudgedMutant, Mutant, Runner, Verdict } from "../model/mutant.js";
-import type { Database } from "./database.js";
+import type { Database, Statement } from "./sqlite.js";
 
 type Row = [
   fingerprint: string,

@@ -1,6 +1,6 @@
 import { type RuleRank, ruleRankSchema } from "../model/rank.js";
-import type { Database } from "./database.js";
 import { parseStored } from "./documents.js";
+import type { Database } from "./sqlite.js";
 
 /** What the rules say of each survivor. `basis` is a digest of the rules and the code they read. */
 export class RankTable {
@@ -26,10 +26,9 @@ export class RankTable {
   /** Also drops the rows of any other basis. */
   write(basis: string, ranks: ReadonlyMap<string, RuleRank>): void {
     const insert = this.database.prepare("REPLACE INTO ranks VALUES (?, ?, ?)");
-    const replace = this.database.transaction(() => {
+    this.database.transaction(() => {
       this.database.prepare("DELETE FROM ranks WHERE basis != ?").run(basis);
       for (const [fingerprint, rank] of ranks) insert.run(fingerprint, basis, JSON.stringify(rank));
     });
-    replace.immediate();
   }
 }

@@ -1,6 +1,6 @@
 import { outlineSchema, type SourceFile } from "../model/outline.js";
-import type { Database } from "./database.js";
 import { parseStored } from "./documents.js";
+import type { Database } from "./sqlite.js";
 
 export interface FileVersion {
   path: string;

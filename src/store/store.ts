@@ -9,11 +9,12 @@ import {
 } from "../model/run.js";
 import { type LoadedModule, loadedModuleSchema } from "../model/structure.js";
 import { type FileUse, fileUseSchema } from "../model/suite.js";
-import { type Database, openDatabase } from "./database.js";
+import { openDatabase } from "./database.js";
 import { Document, parseStored } from "./documents.js";
 import { KeyedTable } from "./keyed-table.js";
 import { MutantTable } from "./mutant-table.js";
 import { SourceTable } from "./source-table.js";
+import type { Database } from "./sqlite.js";
 
 const KEPT_RUNS = 1000;
 
@@ -45,7 +46,7 @@ export class Store {
 
   /** All of `work` is stored, or none of it. */
   transaction<T>(work: () => T): T {
-    return this.database.transaction(work).immediate();
+    return this.database.transaction(work);
   }
 
   /** The files and the environment variables that any stored trace names. */

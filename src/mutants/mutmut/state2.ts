@@ -8,7 +8,7 @@ import { functionAt, qualifiedName, type SourceFile } from "../../model/outline.
 import { SourceText } from "../../model/source-text.js";
 import { quotedTail } from "../../model/wording.js";
 import type { Interpreter } from "../../project/interpreter.js";
-import { openSqlite } from "../../store/database.js";
+import { Database } from "../../store/sqlite.js";
 import { remove } from "../../system/files.js";
 import type { Tool } from "../../workspace/tools.js";
 import { startMutmut } from "./command.js";
@@ -40,7 +40,7 @@ const reportSchema = z.object({
  * all marked as survivors: `junitxml` prints a diff for no others.
  */
 function takeStatuses(cachePath: string, files: Map<string, SourceFile>): Row[] {
-  const cache = openSqlite(cachePath);
+  const cache = new Database(cachePath);
   try {
     const query = `SELECT Mutant.id, status, filename, hash FROM Mutant
       JOIN Line ON Line.id = Mutant.line JOIN SourceFile ON SourceFile.id = Line.sourcefile ORDER BY Mutant.id`;

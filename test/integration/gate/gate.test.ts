@@ -1,5 +1,5 @@
-import Database from "better-sqlite3";
 import { beforeAll, describe, expect, test } from "vitest";
+import { Database } from "../../../src/store/sqlite.js";
 import { connect } from "../../support/mcp.js";
 import { Project } from "../../support/project.js";
 import { answer, append, copyOf, places, SHOP } from "../../support/shop.js";

@@ -134,7 +134,7 @@ test("--help and the handshake load no heavy module", async () => {
     );
     expect(packages).toContain("commander");
     for (const heavy of [
-      "better-sqlite3",
+      "@photostructure/sqlite",
       "execa",
       "@google/genai",
       "fast-xml-parser",

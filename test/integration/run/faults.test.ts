@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import Database from "better-sqlite3";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { Database } from "../../../src/store/sqlite.js";
 import { heldProject } from "../../support/held-project.js";
 import { expectNoProcessLeft } from "../../support/processes.js";
 import { COMMAND, Project } from "../../support/project.js";
@@ -68,7 +68,7 @@ test("a damaged store, or one from a newer version, is never overwritten", async
     expect(readFileSync(path).equals(bytes)).toBe(true);
   };
   const database = new Database(path);
-  database.pragma("user_version = 99");
+  database.exec("PRAGMA user_version = 99");
   database.close();
   await expectRefused("newer mutsieve");
   writeFileSync(path, "not a database ".repeat(500));
