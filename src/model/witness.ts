@@ -9,6 +9,12 @@ export const exampleSchema = z.object({
 });
 export type Example = z.infer<typeof exampleSchema>;
 
+/** An example as a test with its imports, ready to paste into a test file. */
+export function testSource({ name, imports, fixtures, body }: Example): string {
+  const test = `def ${name}(${fixtures.join(", ")}):\n${body.trimEnd().replace(/^(?=.)/gm, "    ")}`;
+  return imports.length > 0 ? `${imports.join("\n")}\n\n\n${test}` : test;
+}
+
 const description = z.string().describe("One sentence for the reader.");
 
 /** What one search for a call that tells a mutant from the original came to. */

@@ -184,3 +184,9 @@ export function folderInRepository(root: string): string {
   }
   return "";
 }
+
+/** The commit that is checked out, if git can tell. */
+export function headCommit(root: string): string | undefined {
+  const { status, stdout } = spawnSync("git", ["rev-parse", "--verify", "HEAD"], { cwd: root });
+  return status === 0 ? stdout.toString().trim() : undefined;
+}
