@@ -1,15 +1,20 @@
-import { basename } from "node:path";
 import { z } from "zod";
-import { groupBy } from "../model/collections.js";
+import type { Context } from "../model/context.js";
+import { MutsieveError, throwIfAborted } from "../model/errors.js";
 import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
 import { findMutant } from "../model/mutant-names.js";
 import { operation, projectInput } from "../model/operation.js";
-import type { FunctionOutline } from "../model/outline.js";
 import { rankSchema } from "../model/rank.js";
-import type { Test } from "../model/suite.js";
-import { type Witness, witnessSchema } from "../model/witness.js";
+import { witnessSchema } from "../model/witness.js";
 import { shortened } from "../model/wording.js";
 import { newTestPath } from "../new-tests/paths.js";
+import {
+  isNamesake,
+  type NearestTest,
+  nearestTest,
+  nearestTestSchema,
+  nearestTests,
+} from "../results/nearest-test.js";
 import { type Results, withResults } from "../results/results.js";
 import { describeMutant, mutantSchema, rankOf } from "../results/survivor-list.js";
 import { searchProblemSchema, searchSecondsInput, searchWithinBudget } from "../witness/budget.js";
@@ -29,6 +34,7 @@ export const showResult = mutantSchema.extend({
   witness: witnessSchema.optional().describe("Absent when no search has been made."),
   searchProblem: searchProblemSchema,
   testFile: z.string().optional().describe("For a survivor, the test file to extend or create."),
+  nearestTest: nearestTestSchema.optional().describe("For a survivor, a test to start from."),
   coveredBy: z.array(z.string()).describe("The first tests that run the mutant's line."),
   coveredByCount: z.number(),
   changedFiles: z.array(z.string()).describe("Files that have changed since the last run."),
@@ -36,33 +42,25 @@ export const showResult = mutantSchema.extend({
 export type ShowResult = z.infer<typeof showResult>;
 
 /** The file of the tests that come nearest to the mutant, else a new one. */
-function testFileFor(
-  { project, coverage, sources }: Results,
-  mutant: JudgedMutant,
-  covering: Test[],
-  witness: Witness | undefined,
-): string {
-  const nearMiss = witness?.outcome === "found" ? witness.existingTest?.id : undefined;
-  const testsOf = (owner: FunctionOutline | undefined) =>
-    (owner && coverage?.testsOf(mutant.file, owner)) ?? [];
-  const testFiles = new Set(project.layout.testFiles);
-  const subject = basename(mutant.file, ".py").replace(/^_+/, "");
-  const isNamesake = (file: string) => `_${basename(file, ".py")}_`.includes(`_${subject}_`);
-  const circles = [
-    () => covering.filter(({ id }) => id === nearMiss),
-    () => covering,
-    () => testsOf(sources.functionOf(mutant)),
-    () => sources.get(mutant.file).outline.functions.flatMap(testsOf),
-  ];
-  for (const circle of circles) {
-    const files = [...groupBy(circle(), ({ file }) => file)]
-      .filter(([file]) => testFiles.has(file))
-      .sort(([, a], [, b]) => b.length - a.length)
-      .map(([file]) => file);
-    const nearest = files.find(isNamesake) ?? files[0];
-    if (nearest) return nearest;
-  }
-  return project.layout.testFiles.find(isNamesake) ?? newTestPath(project, { source: mutant.file });
+function testFileFor(results: Results, mutant: JudgedMutant, nearest?: NearestTest): string {
+  const { project } = results;
+  const { testFiles } = project.layout;
+  const tests = nearestTests(results, mutant);
+  const files = [tests.find(({ id }) => id === nearest?.id) ?? [], tests].flat();
+  return (
+    files.find(({ file }) => testFiles.includes(file))?.file ??
+    testFiles.find((file) => isNamesake(file, mutant.file)) ??
+    newTestPath(project, { source: mutant.file })
+  );
+}
+
+/** The rest of a stored result can be shown on a machine that has no Python. */
+function nearestIfPython(results: Results, mutant: JudgedMutant, context: Context) {
+  return nearestTest(results, mutant, context).catch((error: unknown) => {
+    throwIfAborted(context.signal);
+    if (error instanceof MutsieveError) return undefined;
+    throw error;
+  });
 }
 
 /** One mutant in full. */
@@ -79,6 +77,7 @@ export const show = operation(showInput, (input, context) =>
       results.sources.functionOf(mutant) ?? {};
     const sourceLine = Math.max(firstLine, mutant.line - MOST.linesAround);
     const covering = results.coverage?.reach(mutant, source).covering ?? [];
+    const nearest = isAlive ? await nearestIfPython(results, mutant, context) : undefined;
     return {
       ...describeMutant(results, mutant),
       source: shortened(
@@ -89,7 +88,8 @@ export const show = operation(showInput, (input, context) =>
       rank: ranked.length > 0 ? rankOf(results, mutant) : undefined,
       witness,
       searchProblem,
-      testFile: isAlive ? testFileFor(results, mutant, covering, witness) : undefined,
+      testFile: isAlive ? testFileFor(results, mutant, nearest) : undefined,
+      nearestTest: nearest,
       coveredBy: covering.slice(0, MOST.tests).map(({ id }) => shortened(id, MOST.testCharacters)),
       coveredByCount: covering.length,
       changedFiles: results.changedFiles,

@@ -38,6 +38,8 @@ export interface Results {
   mutants: JudgedMutant[];
   acceptances: Acceptance[];
   ranks: RuleRanks;
+  /** An interpreter for helpers that only read source. */
+  findPython(context: Context): Promise<string>;
   /** The stored results of witness searches, by fingerprint, as they were at the first call. */
   witnesses(): Map<string, Witness>;
   sources: Sources;
@@ -72,13 +74,15 @@ export function readResults(
     mutants: withAcceptances(store.mutants.all(), acceptances),
     sources: new Sources(store.sources),
   };
+  const python = (context: Context) => findPython(project, choice, run, context);
   return {
     ...judged,
     project,
     run,
     suite,
     acceptances,
-    ranks: new RuleRanks(judged, (context) => findPython(project, choice, run, context)),
+    ranks: new RuleRanks(judged, python),
+    findPython: python,
     witnesses() {
       witnesses ??= new WitnessTable(store).current();
       return witnesses;

@@ -162,6 +162,17 @@ function witnessText({ witness, rank, id }: ShowResult, style: Style): string {
   );
 }
 
+function nearestTestText({ nearestTest: test }: ShowResult, style: Style): string {
+  if (!test) return "";
+  const quoted = ({ file, line }: { file: string; line: number }, source: string) =>
+    indented(`${style.paint("dim", `# ${file}:${line}`)}\n${source}`);
+  const lead = test.runsMutant ? "The nearest test that runs it" : "The test that comes nearest";
+  return paragraphs(
+    `${lead}:\n${quoted(test, paragraphs(test.imports, test.source))}`,
+    ...test.fixtures.map((fixture) => quoted(fixture, fixture.source)),
+  );
+}
+
 export function showText(result: ShowResult, style: Style): string {
   const { source, sourceLine, line, coveredBy, coveredByCount, rank } = result;
   const numbered = source
@@ -180,6 +191,7 @@ export function showText(result: ShowResult, style: Style): string {
       ...coveredBy.map((test) => `  ${test}`),
       ...unlisted,
     ],
+    nearestTestText(result, style),
     changedFilesText(result.changedFiles, style),
     result.testFile &&
       `Next: add a test that fails with this change to ${result.testFile}, then ${style.step(`rerun ${typableId(result.id)}`, "rerun_mutmut_on_survivor")}.`,

@@ -93,7 +93,18 @@ describe("survivors", () => {
       rank: { tier: "material", rules: ["boundary", "returned", "public-api"] },
       coveredBy: ["tests/test_shop.py::test_fee"],
       testFile: "tests/test_shop.py",
+      nearestTest: { runsMutant: true, imports: ["from shop import fee, refund"], line: 3 },
     });
+  });
+
+  test("show quotes the test that comes nearest to an uncovered line, if Python is there", async () => {
+    const id = idOf("half + 1");
+    expect((await judged.mutsieve("show", id)).stdout).toMatch(
+      /comes nearest:\n.*test_shop.py:6\n.*import.*\n\n {2}def test_refund/,
+    );
+    const project = copy();
+    project.python = "/no/such/python";
+    expect(await project.json("show", id)).toMatchObject({ testFile: "tests/test_shop.py" });
   });
 });
 
