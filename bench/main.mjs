@@ -12,8 +12,9 @@ import { verdicts } from "./verdicts.mjs";
 
 const folder = scratchFolder("bench-");
 process.env.MUTSIEVE_CACHE_DIR = join(folder, "cache");
-// The figures are those with no API key.
-delete process.env.GEMINI_API_KEY;
+// The figures are those with no model.
+for (const name of Object.keys(process.env))
+  if (/^(GEMINI_API_KEY|MUTSIEVE_MODEL)/.test(name)) delete process.env[name];
 
 const words = process.argv.slice(2);
 const projectNames = [...PROJECTS, ...LARGER_PROJECTS].map(({ name }) => name);

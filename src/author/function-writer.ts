@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
-import type { Gemini } from "../provider/gemini.js";
+import type { Model } from "../provider/model.js";
 import { fenced, prompt } from "../provider/prompt.js";
 import { withoutFence } from "../provider/reply.js";
 import { ModelError } from "../provider/service-errors.js";
@@ -60,26 +60,27 @@ function feedbackOn(answer: string, problem: string): string {
 }
 
 function unusableReply(what: string, problem: string): ModelError {
-  const fix = "Word the requirement more plainly, or name another model in GEMINI_MODEL.";
-  return new ModelError("unreadable", `Gemini gave no usable ${what}. ${problem}`, fix);
+  const fix =
+    "Word the requirement more plainly, or name another model with --model or MUTSIEVE_MODEL.";
+  return new ModelError("unreadable", `The model gave no usable ${what}. ${problem}`, fix);
 }
 
 /** From a requirement to checked code, with the `author.function` helper. */
 export class FunctionWriter {
   private constructor(
     private readonly helper: Helper,
-    private readonly gemini: Gemini,
+    private readonly model: Model,
     private readonly context: Context,
     private readonly requirement: string,
     private readonly cases: z.infer<typeof caseSchema>[],
   ) {}
 
   /** Throws, before any request, if the cases are malformed or disagree. */
-  static async start(helper: Helper, gemini: Gemini, task: Task, context: Context) {
+  static async start(helper: Helper, model: Model, task: Task, context: Context) {
     helper.send({ cases: task.cases, tolerance: task.tolerance });
     const { problem, cases } = await helper.expect(casesSchema);
     if (problem === null)
-      return new FunctionWriter(helper, gemini, context, task.requirement, cases);
+      return new FunctionWriter(helper, model, context, task.requirement, cases);
     throw new MutsieveError(
       problem,
       'Give cases such as [{"inputs": {"a": 1, "b": 2}, "expected": 3}], all with the same input names.',
@@ -103,10 +104,10 @@ export class FunctionWriter {
   }
 
   private async specify(): Promise<Specification> {
-    this.context.onProgress?.({ stage: "Asking Gemini for a specification" });
+    this.context.onProgress?.({ stage: "Asking the model for a specification" });
     for (let attempt = 1, feedback = ""; ; attempt++) {
       const request = this.request("specification", feedback);
-      const specification = await this.gemini.ask(request, specificationSchema);
+      const specification = await this.model.ask(request, specificationSchema);
       this.check(specification);
       const { problem } = await this.helper.expect(problemSchema);
       if (problem === null) return specification;
@@ -116,9 +117,11 @@ export class FunctionWriter {
   }
 
   private async attempt(specification: Specification, feedback: string) {
-    this.context.onProgress?.({ stage: `Asking Gemini for ${feedback ? "a repair" : "the code"}` });
+    this.context.onProgress?.({
+      stage: `Asking the model for ${feedback ? "a repair" : "the code"}`,
+    });
     const request = this.request("function", feedback, specification);
-    const reply = await this.gemini.ask(request, z.object({ code: z.string() }));
+    const reply = await this.model.ask(request, z.object({ code: z.string() }));
     this.check(specification, withoutFence(reply.code));
     const { code, problem, results } = await this.helper.expect(checkedCodeSchema);
     const cases = this.cases.map((each, index) => ({ ...each, passed: false, ...results[index] }));

@@ -37,7 +37,7 @@ function checkImport(run: TestRun, { source, destination }: Subject): Measuremen
   return run.measurement;
 }
 
-/** Finds all that would make a request to Gemini a waste, and sets the limits for new tests. */
+/** Finds all that would make a request to the model a waste, and sets the limits for new tests. */
 export async function measureInitialCoverage(
   prover: Prover,
   subject: Subject,

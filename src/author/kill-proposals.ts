@@ -23,7 +23,7 @@ const killsSchema = z.object({
 });
 
 /**
- * Gemini's tests for these survivors, none of them proven yet. To have refused ones repaired, call
+ * The model's tests for these survivors, none of them proven yet. To have refused ones repaired, call
  * it again with their mutants and `refusals`. Failures of the service are left in `client`.
  */
 export async function proposeKills(

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { SourceFile } from "../model/outline.js";
 import { formatScore } from "../model/score.js";
 import { shortened } from "../model/wording.js";
-import type { Gemini } from "../provider/gemini.js";
+import type { Model } from "../provider/model.js";
 import { fenced, prompt } from "../provider/prompt.js";
 import { excerpt } from "./excerpt.js";
 
@@ -14,9 +14,9 @@ export const analysisSchema = z.object({
 });
 export type ReviewAnalysis = z.infer<typeof analysisSchema>;
 
-/** Gemini's opinion of a file's undetected mutants. `score` is null when it has no tests. */
+/** The model's opinion of a file's undetected mutants. `score` is null when it has no tests. */
 export async function analyseGaps(
-  gemini: Gemini,
+  model: Model,
   source: SourceFile,
   score: number | null,
   mutants: readonly { function: string; line: number; diff: string }[],
@@ -35,7 +35,7 @@ export async function analyseGaps(
       .map((each) => `In ${each.function}, line ${each.line}:\n${fenced(each.diff, "diff")}`)
       .join("\n\n"),
   });
-  const { summary, recommendations } = await gemini.ask(request, analysisSchema);
+  const { summary, recommendations } = await model.ask(request, analysisSchema);
   return {
     summary: shortened(summary, MOST.summary),
     recommendations: recommendations.slice(0, MOST.recommendations).map((each) => ({

@@ -47,7 +47,7 @@ export class TestLoop {
     items: Item[],
     request: (batch: Item[]) => string,
   ): Promise<Passed<Draft>[]> {
-    this.report("Asking Gemini for tests");
+    this.report("Asking the model for tests");
     const replies = await this.client.askInBatches(
       items,
       FUNCTIONS_PER_REQUEST,
@@ -102,7 +102,7 @@ export class TestLoop {
       });
     };
     const asked = round <= MOST_REPAIRS ? refused : [];
-    if (asked.length > 0) this.report("Asking Gemini for repairs");
+    if (asked.length > 0) this.report("Asking the model for repairs");
     const replies = await this.client.askInBatches(
       asked,
       REPAIRS_PER_REQUEST,

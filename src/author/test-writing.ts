@@ -8,7 +8,8 @@ import { withRunner } from "../new-tests/runner.js";
 import { TestFileLayout } from "../new-tests/test-files.js";
 import { locateFile, withOwnFolder } from "../project/target-file.js";
 import { BatchClient } from "../provider/batches.js";
-import { Gemini, modelInput } from "../provider/gemini.js";
+import { Model } from "../provider/model.js";
+import { modelInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
 import { type Session, withSession } from "../workspace/session.js";
 import { ensureTool } from "../workspace/tools.js";
@@ -38,7 +39,7 @@ export const writtenTestsSchema = z.object({
       testSchema.extend({
         source: z.string(),
         output: z.string(),
-        explanation: z.string().optional().describe("Gemini's opinion, unchecked."),
+        explanation: z.string().optional().describe("The model's opinion, unchecked."),
       }),
     )
     .describe(
@@ -59,7 +60,7 @@ export const writtenTestsSchema = z.object({
   ),
   failingTests: z.array(z.string()).describe("Existing tests that fail without the new ones."),
   usage: usageSchema,
-  modelFailure: z.string().optional().describe("Why Gemini left part of the work undone."),
+  modelFailure: z.string().optional().describe("Why the model left part of the work undone."),
 });
 export type WrittenTests = z.infer<typeof writtenTestsSchema>;
 
@@ -104,7 +105,7 @@ async function finish(loop: TestLoop, drafts: Draft[], root: string): Promise<Wr
       branches,
     })),
     failingTests: [...prover.failing.keys()],
-    usage: client.gemini.usage,
+    usage: client.model.usage,
     modelFailure: client.failure?.message,
   };
 }
@@ -117,7 +118,7 @@ export async function writeTests(
   choose: (loop: TestLoop) => Promise<Draft[]>,
 ): Promise<WrittenTests> {
   const { root, path } = locateFile(input);
-  const client = new BatchClient(Gemini.required(input, context, "Writing tests"));
+  const client = new BatchClient(Model.required(input, context, "Writing tests"));
   const work = async (session: Session) => {
     const { interpreter } = session.project;
     const subject = await findSubject(session.project, { ...input, path, suffix }, context);

@@ -39,7 +39,7 @@ const groupedFailureSchema = failureSchema.extend({
   alsoIn: z.array(z.string()).describe("Other functions that fail for the same cause."),
 });
 export const crashSchema = groupedFailureSchema.extend({
-  likelyCause: z.string().optional().describe("Gemini's opinion. It has not been checked."),
+  likelyCause: z.string().optional().describe("The model's opinion. It has not been checked."),
   suggestedFix: z.string().optional(),
 });
 export type Crash = z.infer<typeof crashSchema>;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { shortened } from "../model/wording.js";
 import { type Analysis, type AnalyzedFunction, sourceOf } from "../project/analysis.js";
-import type { Gemini } from "../provider/gemini.js";
+import type { Model } from "../provider/model.js";
 import { fenced, prompt } from "../provider/prompt.js";
 import { packageFile } from "../system/package-files.js";
 import type { Crash } from "./findings.js";
@@ -50,7 +50,7 @@ export function batchesOf(targets: AnalyzedFunction[], count: number): AnalyzedF
 }
 
 export async function proposeInputs(
-  gemini: Gemini,
+  model: Model,
   analysis: Analysis,
   batch: AnalyzedFunction[],
   count: number,
@@ -58,7 +58,7 @@ export async function proposeInputs(
   const functions = batch
     .map((target) => `## ${target.qualifiedName}\n${quoted(analysis, target)}`)
     .join("\n\n");
-  const reply = await gemini.ask(prompt(promptFile("inputs"), { count, functions }), inputsReply);
+  const reply = await model.ask(prompt(promptFile("inputs"), { count, functions }), inputsReply);
   return batch.map((target) => {
     const named = (name: string) => reply.functions.find((each) => each.name === name);
     const answer = named(target.qualifiedName) ?? named(target.name);
@@ -68,7 +68,7 @@ export async function proposeInputs(
 
 /** The crashes, the first of them with a likely cause and a fix. */
 export async function explainCrashes(
-  gemini: Gemini,
+  model: Model,
   analysis: Analysis,
   crashes: Crash[],
 ): Promise<Crash[]> {
@@ -80,7 +80,7 @@ export async function explainCrashes(
     return [`## Crash ${index + 1}`, ...code, ...evidence].join("\n");
   });
   const request = prompt(promptFile("causes"), { crashes: described.join("\n\n") });
-  const reply = await gemini.ask(request, causesReply);
+  const reply = await model.ask(request, causesReply);
   return crashes.map((crash, index) => {
     const opinion = reply.crashes.find(({ number }) => number === index + 1);
     if (!opinion || index >= MOST_CRASHES_EXPLAINED) return crash;

@@ -26,7 +26,7 @@ const PYTHON_VARIABLES = [
 ];
 /** These differ between shells and CI jobs, and the working copy sets its own. */
 const INCIDENTAL_VARIABLES =
-  /^(PATH|PWD|TMPDIR|VIRTUAL_ENV|PYTEST_XDIST_.*|PYTEST_CURRENT_TEST|GEMINI_API_KEY|GOOGLE_API_KEY)$/;
+  /^(PATH|PWD|TMPDIR|VIRTUAL_ENV|PYTEST_XDIST_.*|PYTEST_CURRENT_TEST|GEMINI_API_KEY|GOOGLE_API_KEY|MUTSIEVE_MODEL.*)$/;
 
 /** The changed files that can alter a verdict: not the documents and reports that no test reads. */
 export function relevantChanges(

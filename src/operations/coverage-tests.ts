@@ -13,7 +13,7 @@ export const coverageTestsResult = writtenTestsSchema.extend({
 });
 export type CoverageTestsResult = z.infer<typeof coverageTestsResult>;
 
-/** Has Gemini write tests for the lines and branches of a file that the existing tests miss. */
+/** Has a model write tests for the lines and branches of a file that the existing tests miss. */
 export const coverageTests = operation(
   coverageTestsInput,
   async (input, context): Promise<CoverageTestsResult> => {

@@ -6,11 +6,13 @@ import { explained, MutsieveError, throwIfAborted } from "../model/errors.js";
 import { operation, projectInput } from "../model/operation.js";
 import { listed, plural } from "../model/wording.js";
 import { isMutmut2 } from "../mutants/mutmut/command.js";
+import { modelCheck } from "../provider/check.js";
+import { modelInput } from "../provider/settings.js";
 import { readCatalog } from "../run/generation.js";
 import { type Session, withSession } from "../workspace/session.js";
 import { chooseTool, type ToolName } from "../workspace/tools.js";
 
-export const doctorInput = projectInput;
+export const doctorInput = projectInput.extend(modelInput);
 export type DoctorInput = z.input<typeof doctorInput>;
 
 const checkSchema = z.object({
@@ -120,5 +122,6 @@ export const doctor = operation(doctorInput, async (input, context): Promise<Doc
       return [];
     }),
   );
+  checks.push({ name: "model", ...(await modelCheck(input, context)) });
   return { ok: checks.every(({ status }) => status !== "problem"), checks };
 });

@@ -22,8 +22,9 @@ import {
 } from "../project/analysis.js";
 import { importName } from "../project/layout.js";
 import { locateFile, pythonFor, withOwnFolder } from "../project/target-file.js";
-import { Gemini, modelInput } from "../provider/gemini.js";
+import { Model } from "../provider/model.js";
 import { ModelError } from "../provider/service-errors.js";
+import { modelInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
 import { isFolder, writeAtomically } from "../system/files.js";
 import { type Session, withSession } from "../workspace/session.js";
@@ -39,7 +40,7 @@ export const fuzzInput = projectInput.extend({
     .min(0)
     .max(MOST_INPUTS)
     .optional()
-    .describe("Inputs from Gemini for each function. Default: 20 for one, 10 for a file."),
+    .describe("Inputs from the model for each function. Default: 20 for one, 10 for a file."),
   calls: z.int().min(1).max(100_000).default(200).describe("Generated calls for each function."),
   timeout: z.number().min(0.05).max(600).default(1).describe("CPU seconds for one call."),
   seed: z.int().min(0).optional().describe("Repeats a run. Default: a new one."),
@@ -63,20 +64,24 @@ export const fuzzResult = z.object({
   doubts: z.array(doubtSchema).describe("Failures that are often no bug."),
   functions: z.array(functionLineSchema),
   usage: usageSchema.optional(),
-  modelProblem: z.string().optional().describe("Why Gemini's part is missing or incomplete."),
+  modelProblem: z.string().optional().describe("Why the model's part is missing or incomplete."),
 });
 export type FuzzResult = z.infer<typeof fuzzResult>;
 
-/** Gemini adds to a run that stands without it, so its failures are noted and the run goes on. */
+/** The model adds to a run that stands without it, so its failures are noted and the run goes on. */
 class OptionalModel {
   failure: ModelError | undefined;
 
-  constructor(readonly gemini: Gemini | undefined) {}
+  constructor(private readonly model: Model | undefined) {}
 
-  async attempt<T>(ask: (gemini: Gemini) => Promise<T>): Promise<T | undefined> {
-    if (!this.gemini || this.failure?.endsTheWork) return undefined;
+  get usage() {
+    return this.model?.usage;
+  }
+
+  async attempt<T>(ask: (model: Model) => Promise<T>): Promise<T | undefined> {
+    if (!this.model || this.failure?.endsTheWork) return undefined;
     try {
-      return await ask(this.gemini);
+      return await ask(this.model);
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       this.failure = error;
@@ -138,9 +143,9 @@ async function gatherProposals(
 ): Promise<FuzzPlan["proposals"]> {
   const proposals: FuzzPlan["proposals"] = new Map();
   for (const [done, batch] of batches.entries()) {
-    const answers = await model.attempt((gemini) => {
-      context.onProgress?.({ stage: "Asking Gemini for inputs", done, total: batches.length });
-      return proposeInputs(gemini, analysis, batch, count);
+    const answers = await model.attempt((model) => {
+      context.onProgress?.({ stage: "Asking the model for inputs", done, total: batches.length });
+      return proposeInputs(model, analysis, batch, count);
     });
     for (const [target, inputs] of answers ?? []) proposals.set(target, inputs);
   }
@@ -156,7 +161,7 @@ export const fuzz = operation(fuzzInput, async (input, context): Promise<FuzzRes
   const targets = targetsIn(analysis, input.function, path);
   const isNamed = input.function !== undefined;
   const count = input.modelInputs ?? MODEL_INPUTS[isNamed ? "forFunction" : "forFile"];
-  const model = new OptionalModel(count > 0 ? Gemini.ifKeyed(input, context) : undefined);
+  const model = new OptionalModel(count > 0 ? Model.optional(input, context) : undefined);
   const seed = input.seed ?? randomInt(1_000_000);
 
   const proposals = await gatherProposals(
@@ -185,7 +190,7 @@ export const fuzz = operation(fuzzInput, async (input, context): Promise<FuzzRes
   const { crashes, doubts } = groupFindings(fuzzed, isNamed);
   const explained =
     crashes.length > 0
-      ? await model.attempt((gemini) => explainCrashes(gemini, analysis, crashes))
+      ? await model.attempt((model) => explainCrashes(model, analysis, crashes))
       : undefined;
 
   const functions = fuzzed.map((each) => functionLine(each, crashes));
@@ -204,7 +209,7 @@ export const fuzz = operation(fuzzInput, async (input, context): Promise<FuzzRes
     crashes: explained ?? crashes,
     doubts,
     functions,
-    usage: model.gemini?.usage,
+    usage: model.usage,
     modelProblem: model.failure?.message,
   };
   if (input.output) writeAtomically(input.output, `${JSON.stringify(result, undefined, 2)}\n`);

@@ -7,7 +7,8 @@ import { operation, projectInput } from "../model/operation.js";
 import { listed } from "../model/wording.js";
 import { analyzeFile, functionsNamed } from "../project/analysis.js";
 import { locateFile, pythonFor } from "../project/target-file.js";
-import { Gemini, modelInput } from "../provider/gemini.js";
+import { Model } from "../provider/model.js";
+import { modelInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
 import { askHelper } from "../system/helper.js";
 
@@ -27,7 +28,7 @@ const inputSchema = z.object({
   call: z.string(),
   description: z.string(),
   expected_behavior: z.enum(EXPECTATIONS),
-  source: z.enum(["gemini", "boundary"]),
+  source: z.enum(["gemini", "model", "boundary"]),
 });
 
 export const inputsResult = z.object({
@@ -63,20 +64,21 @@ async function findFunction(input: z.output<typeof inputsInput>, context: Contex
   );
 }
 
-/** Suggests inputs for one function, from Gemini if there is a key. It runs none of the code. */
+/** Suggests inputs for one function, from a model if one is set. It runs none of the code. */
 export const inputs = operation(inputsInput, async (input, context): Promise<InputsResult> => {
   const { count } = input;
   const { python, analysis, target } = await findFunction(input, context);
   const parameters = givenParameters(target);
-  const gemini = parameters.length > 0 ? Gemini.ifKeyed(input, context) : undefined;
-  const proposed = gemini ? await proposeInputs(gemini, analysis, [target], count) : [];
+  const model = parameters.length > 0 ? Model.optional(input, context) : undefined;
+  const proposed = model ? await proposeInputs(model, analysis, [target], count) : [];
   const { name, line, qualifiedName, signature } = target;
   const proposals = proposed.flatMap(([, each]) => each);
+  const origin = model?.usage.provider === "gemini" ? "gemini" : "model";
   const reply = await askHelper(
     "fuzz.suggestions",
-    { source: analysis.source, name, line, parameters, proposals, count },
+    { source: analysis.source, name, line, parameters, proposals, count, origin },
     inputsResult.pick({ inputs: true }),
     { python, signal: context.signal },
   );
-  return { function: qualifiedName, signature, inputs: reply.inputs, usage: gemini?.usage };
+  return { function: qualifiedName, signature, inputs: reply.inputs, usage: model?.usage };
 });

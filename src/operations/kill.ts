@@ -16,7 +16,8 @@ import { withRunner } from "../new-tests/runner.js";
 import { type Destination, TestFileLayout } from "../new-tests/test-files.js";
 import { importName } from "../project/layout.js";
 import { BatchClient } from "../provider/batches.js";
-import { Gemini, modelInput } from "../provider/gemini.js";
+import { Model } from "../provider/model.js";
+import { modelInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
 import { type Results, readResults } from "../results/results.js";
 import { tally } from "../results/summary.js";
@@ -55,7 +56,7 @@ export const killResult = z.object({
   scoreBefore: scoreSchema,
   score: scoreSchema.describe("With the new tests. A dry run counts the chosen survivors alone."),
   note: z.string().optional(),
-  modelFailure: z.string().optional().describe("Why Gemini could not be asked for more."),
+  modelFailure: z.string().optional().describe("Why the model could not be asked for more."),
   usage: usageSchema.optional(),
 });
 export type KillResult = z.infer<typeof killResult>;
@@ -63,7 +64,7 @@ export type KillResult = z.infer<typeof killResult>;
 const NEEDS_READING =
   "These tests pin what the code does today, right or wrong. Read them before you commit them.";
 
-/** Gemini proposes tests for the survivors that no witness kills, and repairs those refused. */
+/** The model proposes tests for the survivors that no witness kills, and repairs those refused. */
 async function askModel(
   client: BatchClient,
   results: Results,
@@ -119,8 +120,8 @@ async function prove(session: Session, results: Results, chosen: JudgedMutant[],
   const { project, context } = session;
   const { suite, run } = results;
   const witnesses = await searchWitnesses(session, results, chosen, { jobs: input.jobs });
-  const gemini = Gemini.ifKeyed(input, context);
-  const client = gemini && new BatchClient(gemini);
+  const model = Model.optional(input, context);
+  const client = model && new BatchClient(model);
   const options = {
     mayFork: run.runner !== "fresh",
     pytestArgs: run.pytestArgs,
@@ -146,7 +147,7 @@ async function prove(session: Session, results: Results, chosen: JudgedMutant[],
       mutant,
       reason: whyNotKilled(mutant, tests, witnesses.get(mutant.fingerprint)),
     }));
-    return { files, reasons, usage: gemini?.usage, modelFailure: client?.failure?.message };
+    return { files, reasons, usage: model?.usage, modelFailure: client?.failure?.message };
   });
 }
 

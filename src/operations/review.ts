@@ -8,8 +8,9 @@ import { notMutatedSchema } from "../model/run.js";
 import { NoTestsError } from "../new-tests/runner.js";
 import { readProjectFiles } from "../project/project.js";
 import { locateFile, withOwnFolder } from "../project/target-file.js";
-import { Gemini, modelInput } from "../provider/gemini.js";
+import { Model } from "../provider/model.js";
 import { ModelError } from "../provider/service-errors.js";
+import { modelInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
 import { withSession } from "../workspace/session.js";
 import { type RunResult, run } from "./run.js";
@@ -27,8 +28,8 @@ export type ReviewInput = z.input<typeof reviewInput>;
 export const reviewResult = fileGapsSchema.extend({
   file: z.string(),
   notMutated: z.array(notMutatedSchema),
-  analysis: analysisSchema.optional().describe("Gemini's opinion. Nothing in it has been run."),
-  usage: usageSchema.optional().describe("Absent when no key is set."),
+  analysis: analysisSchema.optional().describe("The model's opinion. Nothing in it has been run."),
+  usage: usageSchema.optional().describe("Absent when no model is set."),
   modelFailure: z.string().optional().describe("Why there is no analysis."),
 });
 export type ReviewResult = z.infer<typeof reviewResult>;
@@ -53,11 +54,11 @@ function runIfTested(
   });
 }
 
-/** Mutation-tests one file, and says what its tests miss. With a key, Gemini adds its analysis. */
+/** Mutation-tests one file, and says what its tests miss. A model, if one is set, adds its advice. */
 export const review = operation(reviewInput, async (input, context): Promise<ReviewResult> => {
   const { root, path } = locateFile(input);
-  const gemini = Gemini.ifKeyed(input, context);
-  const wanted = Math.max(input.limit, gemini ? MUTANTS_FOR_ANALYSIS : 0);
+  const model = Model.optional(input, context);
+  const wanted = Math.max(input.limit, model ? MUTANTS_FOR_ANALYSIS : 0);
   const { judged, source, fileGaps } = await withOwnFolder({ root, path }, async (project) => {
     requireSource(project, path);
     const where = { ...input, project };
@@ -74,13 +75,13 @@ export const review = operation(reviewInput, async (input, context): Promise<Rev
     gaps: fileGaps.gaps.slice(0, input.limit),
     mutants: fileGaps.mutants.slice(0, input.limit),
     notMutated: (judged?.notMutated ?? []).filter(({ file }) => file === path),
-    usage: gemini?.usage,
+    usage: model?.usage,
   };
   const gaps = [...fileGaps.gaps, ...fileGaps.mutants].slice(0, MUTANTS_FOR_ANALYSIS);
-  if (!gemini || gaps.length === 0) return result;
-  context.onProgress?.({ stage: "Asking Gemini for its analysis" });
+  if (!model || gaps.length === 0) return result;
+  context.onProgress?.({ stage: "Asking the model for its analysis" });
   try {
-    return { ...result, analysis: await analyseGaps(gemini, source, fileGaps.score, gaps) };
+    return { ...result, analysis: await analyseGaps(model, source, fileGaps.score, gaps) };
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;
     return { ...result, modelFailure: error.message };

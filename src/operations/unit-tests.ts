@@ -69,7 +69,7 @@ async function mutationScore(
   }
 }
 
-/** Has Gemini write tests for each function of a file, and keeps those that pass. */
+/** Has a model write tests for each function of a file, and keeps those that pass. */
 export const unitTests = operation(
   unitTestsInput,
   async (input, context): Promise<UnitTestsResult> => {

@@ -13,7 +13,8 @@ import { operation, projectInput } from "../model/operation.js";
 import { writeNewFile } from "../new-tests/paths.js";
 import { findInterpreter } from "../project/interpreter.js";
 import { findRoot } from "../project/root.js";
-import { Gemini, modelInput } from "../provider/gemini.js";
+import { Model } from "../provider/model.js";
+import { modelInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
 import { readText } from "../system/files.js";
 import { withHelper } from "../system/helper.js";
@@ -47,7 +48,7 @@ export const writeFunctionResult = z.object({
   repairs: z.number(),
   output: z.string().optional().describe("The file that was written."),
   usage: usageSchema,
-  modelFailure: z.string().optional().describe("Why Gemini made no more repairs."),
+  modelFailure: z.string().optional().describe("Why the model made no more repairs."),
 });
 export type WriteFunctionResult = z.infer<typeof writeFunctionResult>;
 
@@ -87,11 +88,11 @@ function casesOf({ cases, casesFile }: Parsed, context: Context): string | undef
   );
 }
 
-/** Has Gemini specify and write a function, and runs it on the cases. It needs no project. */
+/** Has a model specify and write a function, and runs it on the cases. It needs no project. */
 export const writeFunction = operation(
   writeFunctionInput,
   async (input, context): Promise<WriteFunctionResult> => {
-    const gemini = Gemini.required(input, context, "Writing a function");
+    const model = Model.required(input, context, "Writing a function");
     const task = { ...input, cases: casesOf(input, context) };
     const output = input.output === undefined ? undefined : resolve(input.output);
     if (output && lstatSync(output, { throwIfNoEntry: false })) {
@@ -105,7 +106,7 @@ export const writeFunction = operation(
     const cwd = mkdtempSync(join(tmpdir(), "mutsieve-"));
     const options = { python: executable, flags: ["-I"], cwd, signal: context.signal };
     const written = await withHelper("author.function", options, async (helper) =>
-      (await FunctionWriter.start(helper, gemini, task, context)).write(),
+      (await FunctionWriter.start(helper, model, task, context)).write(),
     ).finally(() => removeForcibly(cwd));
     const hasFailed = written.cases.some(({ passed }) => !passed);
     if (output && !hasFailed) writeNewFile(dirname(output), basename(output), written.code);
@@ -113,7 +114,7 @@ export const writeFunction = operation(
       status: hasFailed ? "failed" : written.cases.length > 0 ? "passed" : "untested",
       ...written,
       output: hasFailed ? undefined : output,
-      usage: gemini.usage,
+      usage: model.usage,
     };
   },
 );

@@ -1,12 +1,12 @@
 import type { z } from "zod";
-import type { Gemini } from "./gemini.js";
+import type { Model } from "./model.js";
 import { ModelError } from "./service-errors.js";
 
 /** Asks in batches, and notes failures instead of throwing them, so that finished work is kept. */
 export class BatchClient {
   readonly failures: ModelError[] = [];
 
-  constructor(readonly gemini: Gemini) {}
+  constructor(readonly model: Model) {}
 
   get isStopped(): boolean {
     return this.failures.some(({ endsTheWork }) => endsTheWork);
@@ -29,7 +29,7 @@ export class BatchClient {
     for (let start = 0; start < items.length && !this.isStopped; start += size) {
       const batch = items.slice(start, start + size);
       try {
-        replies.push(await this.gemini.ask(request(batch), schema));
+        replies.push(await this.model.ask(request(batch), schema));
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
         if (error.kind === "cutOff" && maySplit && batch.length > 1) {

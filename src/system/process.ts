@@ -7,7 +7,7 @@ import { packageFile } from "./package-files.js";
 export const HELPERS_FOLDER = fileURLToPath(packageFile("../python/"));
 const LAUNCHER = `${HELPERS_FOLDER}launch.py`;
 const OUTPUT_TAIL_CHARACTERS = 32_000;
-const WITHHELD_VARIABLES = ["GEMINI_API_KEY", "GOOGLE_API_KEY"];
+const WITHHELD_VARIABLES = ["GEMINI_API_KEY", "GOOGLE_API_KEY", "MUTSIEVE_MODEL_KEY"];
 
 export type Environment = Record<string, string | undefined>;
 

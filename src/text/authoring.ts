@@ -50,7 +50,7 @@ function bugText(bug: WrittenTests["possibleBugs"][number], style: Style): strin
       "red",
       `Possible bug${target && ` in ${target}`}: ${name} fails, so it was not kept.`,
     ),
-    ...(explanation ? [`  Gemini's opinion: ${explanation}`] : []),
+    ...(explanation ? [`  The model's opinion: ${explanation}`] : []),
     indented(source.trim().replace(/\n{3,}/g, "\n\n"), "    "),
     quotedTail(output, MOST.outputLines),
   ];

@@ -88,7 +88,10 @@ function crashText(crash: Crash, style: Style): string {
   const body = paragraphs(
     style.paint("cyan", crash.call),
     crash.traceback,
-    likelyCause && [`Likely cause (Gemini): ${likelyCause}`, `Suggested fix: ${suggestedFix}`],
+    likelyCause && [
+      `Likely cause (by the model): ${likelyCause}`,
+      `Suggested fix: ${suggestedFix}`,
+    ],
     `Regression test:\n${indented(crash.test.trimEnd())}`,
   );
   return `${style.paint("red", title)} (${plural(crash.count, "call")}${also})\n${indented(body)}`;
@@ -137,7 +140,7 @@ export function fuzzText(report: FuzzReport, style: Style): string {
       ...doubts.map((doubt) => doubtText(doubt, style)),
     ],
     functions.length > 0 && functionTable(functions, style),
-    modelProblem && style.paint("yellow", `Gemini's part is incomplete. ${modelProblem}`),
+    modelProblem && style.paint("yellow", `The model's part is incomplete. ${modelProblem}`),
     usageText(usage, style),
     totalsText(report, style),
   );

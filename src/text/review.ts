@@ -49,11 +49,11 @@ function analysisText(
   if (!analysis)
     return usage || functions.length === 0
       ? ""
-      : style.paint("dim", "With GEMINI_API_KEY set, Gemini adds its analysis.");
+      : style.paint("dim", "A model, if one is set, adds its analysis.");
   const advice = analysis.recommendations.map(
     (each, index) => `${index + 1}. ${each.function}: ${each.test}`,
   );
-  return `${style.paint("bold", "Gemini's analysis (not run or checked)")}\n${indented([analysis.summary, ...advice].join("\n"))}`;
+  return `${style.paint("bold", "The model's analysis (not run or checked)")}\n${indented([analysis.summary, ...advice].join("\n"))}`;
 }
 
 export function reviewText(result: ReviewResult, style: Style): string {

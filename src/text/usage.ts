@@ -7,6 +7,6 @@ export function usageText(usage: Usage | undefined, style: Style): string {
   const { model, requests, inputTokens, outputTokens } = usage;
   return style.paint(
     "dim",
-    `Gemini (${model}): ${plural(requests, "request")}, ${inputTokens} tokens in, ${outputTokens} out.`,
+    `Model ${model}: ${plural(requests, "request")}, ${inputTokens} tokens in, ${outputTokens} out.`,
   );
 }

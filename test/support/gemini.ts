@@ -43,6 +43,18 @@ export const play = {
     failure(400, "INVALID_ARGUMENT", `API key not valid: ${KEY}`, [
       detail("ErrorInfo", { reason: "API_KEY_INVALID" }),
     ]),
+  noCredit: (code = 402) =>
+    failure(code, "RESOURCE_EXHAUSTED", "Your prepayment credits are depleted."),
+  noQuota: () =>
+    failure(429, "RESOURCE_EXHAUSTED", "Quota exceeded for metric: requests, limit: 0, model: x", [
+      detail("QuotaFailure", { violations: [{ quotaId: "RequestsPerDay-FreeTier" }] }),
+      detail("RetryInfo", { retryDelay: "0.01s" }),
+    ]),
+  continued: (text) => {
+    const played = candidate([{ text }], "CONTINUATION");
+    played.body.candidates[0].continuationToken = "bW9yZQ==";
+    return played;
+  },
   unknownModel: () => failure(404, "NOT_FOUND", "The model is not found for API version v1beta."),
   hang: () => new Played(0),
 };
@@ -61,8 +73,10 @@ function asPlayed(reply) {
 export async function startGemini(...script) {
   const requests = [];
   const server = createServer(async (incoming, outgoing) => {
-    const body = JSON.parse(Buffer.concat(await incoming.toArray()).toString());
-    const prompt = body.contents.flatMap(({ parts }) => parts.map(({ text }) => text)).join("\n");
+    const body = JSON.parse(Buffer.concat(await incoming.toArray()).toString() || "{}");
+    const prompt = (body.contents ?? [])
+      .flatMap(({ parts }) => parts.map(({ text }) => text))
+      .join("\n");
     const request = { url: incoming.url, headers: incoming.headers, body, prompt };
     requests.push(request);
     const next = script.shift();

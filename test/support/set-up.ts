@@ -6,6 +6,9 @@ import { fileURLToPath } from "node:url";
 const DROPPED_VARIABLES = [
   "GEMINI_API_KEY",
   "GOOGLE_API_KEY",
+  "MUTSIEVE_MODEL",
+  "MUTSIEVE_MODEL_URL",
+  "MUTSIEVE_MODEL_KEY",
   "VIRTUAL_ENV",
   "CONDA_PREFIX",
   "FORCE_COLOR",

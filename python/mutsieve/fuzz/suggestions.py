@@ -132,7 +132,7 @@ def _inputs(request: Message, function: Function) -> Iterator[Message]:
                 signature.bind(*example.args, **example.kwargs)
             except TypeError:
                 continue
-            yield _message(request["name"], example, proposal["description"], "gemini")
+            yield _message(request["name"], example, proposal["description"], request["origin"])
     defaults = {s.name: s.default for s in parameters if not s.is_required}
     for given, description, expected in _suggestions(parameters, function):
         args, kwargs = spread(parameters, given)

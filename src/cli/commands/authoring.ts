@@ -3,14 +3,13 @@ import type { Framework } from "../../author/subject.js";
 import { ExitCode } from "../../model/errors.js";
 import { coverageTestsText, functionText, unitTestsText } from "../../text/authoring.js";
 import { reviewText } from "../../text/review.js";
-import { apiKeyOption } from "../api-key.js";
 import { defineCommand, wholeNumber } from "../command.js";
+import { type ModelFlags, modelOptions } from "../model-options.js";
 
-type KeyFlag = { apiKey?: string };
-type TestFlags = KeyFlag & { function?: string[]; framework?: Framework };
+type TestFlags = ModelFlags & { function?: string[]; framework?: Framework };
 
 function testOptions(command: Command): Command {
-  return command
+  return modelOptions(command)
     .option(
       "-f, --function <name>",
       "only this function or method (can be repeated)",
@@ -21,8 +20,7 @@ function testOptions(command: Command): Command {
         "pytest",
         "unittest",
       ]),
-    )
-    .addOption(apiKeyOption());
+    );
 }
 
 function tolerance(text: string): number {
@@ -35,15 +33,14 @@ function exitCodeOf({ modelFailure }: { modelFailure?: string }, hasSucceeded: b
   return hasSucceeded ? ExitCode.Done : ExitCode.Found;
 }
 
-const reviewCommand = defineCommand<KeyFlag & { limit?: number; skipFailing?: boolean }>({
+const reviewCommand = defineCommand<ModelFlags & { limit?: number; skipFailing?: boolean }>({
   usage: "review <file>",
   description:
-    "Mutation-test one file, and say what to test. With a key, Gemini adds its analysis.",
+    "Mutation-test one file, and say what to test. A model, if one is set, adds its advice.",
   options: (command) =>
-    command
+    modelOptions(command, "optional")
       .option("--limit <n>", "gaps to list (default: 10)", wholeNumber)
-      .option("--skip-failing", "go on without tests that fail with no mutant")
-      .addOption(apiKeyOption()),
+      .option("--skip-failing", "go on without tests that fail with no mutant"),
   async answer({ flags, args: [file = ""], context, style }) {
     const { review } = await import("../../operations/review.js");
     const result = await review({ ...flags, file }, context);
@@ -53,7 +50,7 @@ const reviewCommand = defineCommand<KeyFlag & { limit?: number; skipFailing?: bo
 
 const unitTestsCommand = defineCommand<TestFlags & { mutation: boolean }>({
   usage: "unit-tests <file>",
-  description: "Have Gemini write tests for each function of a file, and keep those that pass.",
+  description: "Have a model write tests for each function of a file, and keep those that pass.",
   options: (command) =>
     testOptions(command).option("--no-mutation", "do not measure the mutation score afterwards"),
   async answer({ flags, args: [file = ""], context, style }) {
@@ -66,7 +63,8 @@ const unitTestsCommand = defineCommand<TestFlags & { mutation: boolean }>({
 
 const coverageTestsCommand = defineCommand<TestFlags & { rounds?: number }>({
   usage: "coverage-tests <file>",
-  description: "Have Gemini write tests for the lines and branches of a file that no test reaches.",
+  description:
+    "Have a model write tests for the lines and branches of a file that no test reaches.",
   options: (command) =>
     testOptions(command).option(
       "--rounds <n>",
@@ -82,16 +80,15 @@ const coverageTestsCommand = defineCommand<TestFlags & { rounds?: number }>({
 });
 
 const writeFunctionCommand = defineCommand<
-  KeyFlag & { cases?: string; tolerance?: number; output?: string }
+  ModelFlags & { cases?: string; tolerance?: number; output?: string }
 >({
   usage: "write-function <requirement...>",
-  description: "Have Gemini write a function from a requirement, and run it on your cases.",
+  description: "Have a model write a function from a requirement, and run it on your cases.",
   options: (command) =>
-    command
+    modelOptions(command)
       .option("--cases <file>", 'a JSON list of {"inputs": {...}, "expected": ...}')
       .option("--tolerance <n>", "how far floats may differ, relatively or absolutely", tolerance)
-      .option("-o, --output <file>", "write the code to this new file, unless a case fails")
-      .addOption(apiKeyOption()),
+      .option("-o, --output <file>", "write the code to this new file, unless a case fails"),
   async answer({ flags: { cases, ...flags }, args, context, style }) {
     const { writeFunction } = await import("../../operations/write-function.js");
     const result = await writeFunction(

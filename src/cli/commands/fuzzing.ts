@@ -1,8 +1,8 @@
 import { InvalidArgumentError } from "commander";
 import { ExitCode } from "../../model/errors.js";
 import { analysisText, fuzzText, inputsText } from "../../text/fuzzing.js";
-import { apiKeyOption } from "../api-key.js";
 import { defineCommand, wholeNumber } from "../command.js";
+import { type ModelFlags, modelOptions } from "../model-options.js";
 
 function seconds(text: string): number {
   if (/^\d*\.?\d+$/.test(text)) return Number(text);
@@ -20,22 +20,21 @@ const analyzeCommand = defineCommand({
   },
 });
 
-const fuzzCommand = defineCommand<{ numTests?: number }>({
+const fuzzCommand = defineCommand<ModelFlags & { numTests?: number }>({
   usage: "fuzz <file>",
   description: "Find inputs that crash a file's functions, with a regression test for each crash.",
   options: (command) =>
-    command
+    modelOptions(command, "optional")
       .option("-f, --function <name>", "one function, method or class (default: all)")
       .option(
         "-n, --num-tests <n>",
-        "inputs from Gemini for each function, if there is a key (default: 20 with -f, else 10)",
+        "inputs from the model for each function, if one is set (default: 20 with -f, else 10)",
         wholeNumber,
       )
       .option("--calls <n>", "generated calls for each function (default: 200)", wholeNumber)
       .option("--timeout <seconds>", "CPU time for one call (default: 1)", seconds)
       .option("--seed <n>", "repeat the run that had this seed", wholeNumber)
-      .option("-o, --output <file>", "also write the result to a file, as JSON")
-      .addOption(apiKeyOption()),
+      .option("-o, --output <file>", "also write the result to a file, as JSON"),
   async answer({ flags: { numTests, ...flags }, args: [file = ""], context, style }) {
     const { fuzz } = await import("../../operations/fuzz.js");
     const result = await fuzz({ ...flags, file, modelInputs: numTests }, context);
@@ -45,14 +44,13 @@ const fuzzCommand = defineCommand<{ numTests?: number }>({
   },
 });
 
-const inputsCommand = defineCommand<{ numTests?: number }>({
+const inputsCommand = defineCommand<ModelFlags & { numTests?: number }>({
   usage: "inputs <file>",
   description: "Suggest inputs for one function: normal, edge and error. Runs nothing.",
   options: (command) =>
-    command
+    modelOptions(command, "optional")
       .requiredOption("-f, --function <name>", "the function or method")
-      .option("-n, --num-tests <n>", "how many (default: 5)", wholeNumber)
-      .addOption(apiKeyOption()),
+      .option("-n, --num-tests <n>", "how many (default: 5)", wholeNumber),
   async answer({ flags: { numTests, ...flags }, args: [file = ""], context, style }) {
     const { inputs } = await import("../../operations/inputs.js");
     const result = await inputs({ ...flags, file, count: numTests }, context);

@@ -2,6 +2,7 @@ import { Option } from "commander";
 import { ExitCode } from "../../model/errors.js";
 import { cleanText, doctorText, testText } from "../../text/upkeep.js";
 import { defineCommand } from "../command.js";
+import { type ModelFlags, modelOptions } from "../model-options.js";
 
 const testCommand = defineCommand<{ keyword?: string }>({
   usage: "test [selection...]",
@@ -20,9 +21,10 @@ const testCommand = defineCommand<{ keyword?: string }>({
   },
 });
 
-const doctorCommand = defineCommand({
+const doctorCommand = defineCommand<ModelFlags>({
   usage: "doctor",
   description: "Show what was found and what is wrong, each with its fix.",
+  options: (command) => modelOptions(command),
   async answer({ flags, context, style }) {
     const { doctor } = await import("../../operations/doctor.js");
     const result = await doctor(flags, context);

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { ExitCode } from "../../model/errors.js";
 import { explainText, killText } from "../../text/witnesses.js";
-import { apiKeyOption } from "../api-key.js";
 import { defineCommand, wholeNumber } from "../command.js";
+import { type ModelFlags, modelOptions } from "../model-options.js";
 
 interface ChoiceFlags {
   all?: boolean;
@@ -27,13 +27,14 @@ const explainCommand = defineCommand<ChoiceFlags>({
   },
 });
 
-const killCommand = defineCommand<ChoiceFlags & { dryRun?: boolean; apiKey?: string }>({
+const killCommand = defineCommand<ChoiceFlags & ModelFlags & { dryRun?: boolean }>({
   usage: "kill [ids...]",
-  description: "Write proven tests that kill survivors, in new files. It needs no API key.",
+  description: "Write proven tests that kill survivors, in new files. It needs no model.",
   options: (command) =>
-    choiceOptions(command)
-      .option("--dry-run", "print the tests, and write nothing")
-      .addOption(apiKeyOption()),
+    modelOptions(choiceOptions(command), "optional").option(
+      "--dry-run",
+      "print the tests, and write nothing",
+    ),
   async answer({ flags, args, context, style }) {
     const { kill } = await import("../../operations/kill.js");
     const result = await kill({ ...flags, ids: args }, context);

@@ -75,7 +75,7 @@ const reviewTool = defineTool({
   name: "mutation_testing_tool",
   title: "Review one file's tests",
   description:
-    "Mutation-tests one Python file, and gives its score, the ranked gaps and what to test. With no tests it lists the mutants and where to start. Needs no key; with GEMINI_API_KEY it sends the file to Gemini for an analysis.",
+    "Mutation-tests one Python file, and gives its score, the ranked gaps and what to test. With no tests it lists the mutants and where to start. Needs no model; if the server has one, the file is sent to it for advice.",
   parameters: {
     file_path: filePath,
     limit: z.int().min(1).max(50).default(10).describe("Gaps to list."),
@@ -97,7 +97,7 @@ const unitTestsTool = defineTool({
   name: "generate_unit_tests_tool",
   title: "Write unit tests",
   description:
-    "Sends a Python file to Gemini for four to six tests of each function, runs them, and writes those that pass to a new test file. Reports coverage, the mutation score, and failing tests as possible bugs. Overwrites nothing. Needs GEMINI_API_KEY.",
+    "Sends a Python file to the model for four to six tests of each function, runs them, and writes those that pass to a new test file. Reports coverage, the mutation score, and failing tests as possible bugs. Overwrites nothing. Needs a model: GEMINI_API_KEY or MUTSIEVE_MODEL_URL.",
   parameters: testParameters,
   annotations: ASKS_MODEL,
   async handle(input, call) {
@@ -111,7 +111,7 @@ const coverageTestsTool = defineTool({
   name: "generate_coverage_tests_tool",
   title: "Write tests for missed code",
   description:
-    "Measures a Python file's line and branch coverage, sends it to Gemini for tests of what is missed, and writes those that pass and add coverage to a new test file. Reports before, after and what is still missed. Overwrites nothing. Needs GEMINI_API_KEY.",
+    "Measures a Python file's line and branch coverage, sends it to the model for tests of what is missed, and writes those that pass and add coverage to a new test file. Reports before, after and what is still missed. Overwrites nothing. Needs a model: GEMINI_API_KEY or MUTSIEVE_MODEL_URL.",
   parameters: testParameters,
   annotations: ASKS_MODEL,
   async handle(input, call) {
@@ -125,7 +125,7 @@ const writeFunctionTool = defineTool({
   name: "create_python_function",
   title: "Write a function",
   description:
-    "Has Gemini specify and write one Python function, runs it on the test cases, and returns the code and each case's result. Writes no file. Test cases must come from a person: pass on those that the user gave, and never make them up yourself. With none, the code is marked untested. Needs GEMINI_API_KEY.",
+    "Has a model specify and write one Python function, runs it on the test cases, and returns the code and each case's result. Writes no file. Test cases must come from a person: pass on those that the user gave, and never make them up yourself. With none, the code is marked untested. Needs a model: GEMINI_API_KEY or MUTSIEVE_MODEL_URL.",
   parameters: {
     requirement: z.string().describe("What the function must do, in full."),
     test_cases: z

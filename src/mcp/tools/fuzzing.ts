@@ -110,7 +110,7 @@ async function fuzzReply(input: FuzzInput, offset: number, call: Call): Promise<
 }
 
 const FUZZING =
-  "in confined processes on a copy of the project. Gives each crash shrunk, with its traceback and a regression test; deliberate rejections are not crashes. Needs no key; with one, the code is sent to Gemini for more inputs and likely fixes.";
+  "in confined processes on a copy of the project. Gives each crash shrunk, with its traceback and a regression test; deliberate rejections are not crashes. Needs no model; if the server has one, the code is sent to it for more inputs and likely fixes.";
 const FUZZES = { ...RUNS_CODE, idempotentHint: false };
 
 const fuzzFunctionTool = defineTool({
@@ -138,7 +138,7 @@ const fuzzFileTool = defineTool({
       .min(0)
       .max(100)
       .default(10)
-      .describe("Inputs from Gemini for each function."),
+      .describe("Inputs from the model for each function."),
     specific_function: z.string().optional().describe("Only this function, method or class."),
     ...repeatParameters,
   },
@@ -155,7 +155,7 @@ const inputsTool = defineTool({
   name: "generate_test_inputs",
   title: "Suggest inputs",
   description:
-    "Suggests inputs for a function, each with args, kwargs, a description and expected_behavior (normal, edge_case or error). Runs nothing. With a key the code is sent to Gemini; without one the inputs are boundary values.",
+    "Suggests inputs for a function, each with args, kwargs, a description and expected_behavior (normal, edge_case or error). Runs nothing. If the server has a model the code is sent to it; without one the inputs are boundary values.",
   parameters: {
     function_code: z.string().describe("The function's source."),
     function_signature: z

@@ -34,7 +34,7 @@ const killTool = defineTool({
   name: "kill_survivors",
   title: "Write tests that kill survivors",
   description:
-    "Finds inputs on which survivors differ from the original code, and writes them as pytest tests in new files. Each test is proven to pass on the code and to fail on its mutant. They pin today's behaviour, so read them. No API key is needed; if the server has one, Gemini gets the source of the survivors that remain and proposes more.",
+    "Finds inputs on which survivors differ from the original code, and writes them as pytest tests in new files. Each test is proven to pass on the code and to fail on its mutant. They pin today's behaviour, so read them. No model is needed; if the server has one, it gets the source of the survivors that remain and proposes more.",
   parameters: {
     mutation_ids: z
       .array(z.string())

@@ -13,11 +13,15 @@ async function ask(failures) {
 
 test.each([
   ["items go in batches", {}, [["abcd", "ef"], undefined, false]],
-  ["a cut-off batch is halved", { abcd: cutOff() }, [["ab", "cd", "ef"], undefined, false]],
-  ["it is halved only once", { abcd: cutOff(), ab: cutOff() }, [["cd", "ef"], "cutOff", false]],
-  ["a blocked batch is given up", { abcd: blocked("prompt", "X") }, [["ef"], "blocked", false]],
-  ["a timeout stops the requests", { abcd: timedOut(1) }, [[], "timeout", true]],
-  ["earlier replies are kept", { ef: timedOut(1) }, [["abcd"], "timeout", true]],
+  ["a cut-off batch is halved", { abcd: cutOff(9) }, [["ab", "cd", "ef"], undefined, false]],
+  ["it is halved only once", { abcd: cutOff(9), ab: cutOff(9) }, [["cd", "ef"], "cutOff", false]],
+  [
+    "a blocked batch is given up",
+    { abcd: blocked("It", "prompt", "X") },
+    [["ef"], "blocked", false],
+  ],
+  ["a timeout stops the requests", { abcd: timedOut("It", 1) }, [[], "timeout", true]],
+  ["earlier replies are kept", { ef: timedOut("It", 1) }, [["abcd"], "timeout", true]],
 ])("%s", async (_, failures, expected) => {
   expect(await ask(failures)).toEqual(expected);
 });

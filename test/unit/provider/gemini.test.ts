@@ -1,7 +1,8 @@
 import { inspect } from "node:util";
 import { afterEach, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { Gemini, hasKey } from "../../../src/provider/gemini.js";
+import { modelCheck } from "../../../src/provider/check.js";
+import { Model } from "../../../src/provider/model.js";
 import { gemini, KEY, play } from "../../support/gemini.js";
 
 const schema = z.object({ answer: z.number() });
@@ -9,7 +10,7 @@ const schema = z.object({ answer: z.number() });
 async function clientFor(script, { env = {}, context = {}, input = {} } = {}) {
   const server = await gemini(...script);
   for (const [name, value] of Object.entries({ ...server.env, ...env })) vi.stubEnv(name, value);
-  return { server, client: Gemini.required(input, context, "This") };
+  return { server, client: Model.required(input, context, "This") };
 }
 
 afterEach(() => vi.unstubAllEnvs());
@@ -55,15 +56,14 @@ test("the given key and model win over the SDK's own variables", async () => {
 test("with no key there is no client, and the error says how to get one", () => {
   vi.stubEnv("GEMINI_API_KEY", " ");
   vi.stubEnv("GOOGLE_API_KEY", "meant for something else");
-  expect(hasKey()).toBe(false);
-  expect(Gemini.ifKeyed({}, {})).toBeUndefined();
-  expect(() => Gemini.required({}, {}, "Writing")).toThrow(/Writing needs.*\n.*aistudio/);
+  expect(Model.optional({}, {})).toBeUndefined();
+  expect(() => Model.required({}, {}, "Writing")).toThrow(/Writing needs.*\n.*aistudio/);
 });
 
 test("a key or a model name that could alter the request is refused", () => {
-  expect(() => Gemini.ifKeyed({ apiKey: "a\nb: c" }, {})).toThrow("no key has");
+  expect(() => Model.optional({ apiKey: "a\nb: c" }, {})).toThrow("no key has");
   vi.stubEnv("GEMINI_MODEL", "../files?x=");
-  expect(() => Gemini.ifKeyed({ apiKey: KEY }, {})).toThrow("not the name of a model");
+  expect(() => Model.optional({ apiKey: KEY }, {})).toThrow("not the name of a model");
 });
 
 test("thoughts are not part of the answer", async () => {
@@ -85,6 +85,29 @@ test("a rate limit and an overload are retried after the delay that the service 
   expect(client.usage.requests).toBe(3);
 });
 
+test("a long reply is continued, and each request is counted", async () => {
+  const { server, client } = await clientFor([play.continued('{"answer"'), ": 7}"]);
+  expect(await client.ask("?", schema)).toEqual({ answer: 7 });
+  expect(server.requests.map(({ body }) => body.continuationToken)).toEqual([
+    undefined,
+    "bW9yZQ==",
+  ]);
+  expect(client.usage).toMatchObject({ requests: 2, inputTokens: 200, outputTokens: 50 });
+});
+
+test("a check asks about the model, and generates nothing", async () => {
+  const { server } = await clientFor([{}, play.badKey()]);
+  expect(await modelCheck({}, {})).toEqual({
+    status: "ok",
+    detail: "gemini-flash-latest at Gemini",
+  });
+  expect(server.requests[0].url).toBe("/v1beta/models/gemini-flash-latest");
+  expect(await modelCheck({}, {})).toMatchObject({
+    status: "warning",
+    fix: expect.stringContaining("GEMINI_API_KEY"),
+  });
+});
+
 test("an unreadable reply is asked for again, with what was wrong", async () => {
   const { server, client } = await clientFor([{ answer: "many" }, { answer: 3 }]);
   expect(await client.ask("How many?", schema)).toEqual({ answer: 3 });
@@ -95,7 +118,11 @@ test.each([
   ["dailyQuota", [play.dailyQuota()], "daily quota"],
   ["rateLimit", Array(4).fill(play.rateLimited()), "limiting"],
   ["rateLimit", [play.rateLimited("900s")], "Wait 900 s"],
-  ["unavailable", Array(4).fill(play.overloaded()), "overloaded"],
+  ["unavailable", Array(8).fill(play.overloaded()), "overloaded"],
+  ["billing", [play.noCredit()], "Add credit"],
+  ["billing", [play.noCredit(429)], "Add credit"],
+  ["noQuota", [play.noQuota()], "its limit is 0"],
+  ["cutOff", Array(4).fill(play.continued("[")), "cut off"],
   ["key", [play.badKey()], "refused the API key"],
   ["model", [play.unknownModel()], 'no model "gemini-flash-latest"'],
   ["blocked", [play.blockedPrompt()], "blocked the prompt (PROHIBITED_CONTENT)"],
