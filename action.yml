@@ -1,5 +1,5 @@
 name: mutsieve
-description: Mutation-test a Python project, annotate the survivors, and gate on the result.
+description: Mutation-test a Python project, comment on the gaps in its tests, and gate on the result.
 branding:
   icon: filter
   color: purple
@@ -40,13 +40,24 @@ inputs:
   cache:
     description: Set to false to start each run without earlier results.
     default: "true"
+  comment:
+    description: >-
+      Set to false to post no comment on a pull request. The comment needs the permission
+      `pull-requests: write`. Without it, as from a fork, the report is in the job's summary.
+    default: "true"
+  token:
+    description: The token for the comment. No other step gets it.
+    default: ${{ github.token }}
+  search-seconds:
+    description: Time for finding the witness and the test of each gap. 0 searches for none.
+    default: "60"
 
 outputs:
   score:
     description: The score of the run's scope in percent, unrounded. Empty if it has no mutants.
     value: ${{ steps.run.outputs.score }}
   reports:
-    description: The folder with mutsieve.json and, except for a shard, mutsieve.html and mutsieve.sarif.
+    description: The folder with mutsieve.json and, except for a shard, mutsieve.html, mutsieve.md and mutsieve.sarif.
     value: ${{ steps.run.outputs.reports }}
 
 runs:
@@ -79,6 +90,7 @@ runs:
         INPUT_FAIL_ON_UNCHECKED: ${{ inputs.fail-on-unchecked }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}
+        INPUT_SEARCH_SECONDS: ${{ inputs.search-seconds }}
 
     # Before the gate, so that the run after a failure starts from these results.
     - name: Save the results
@@ -87,6 +99,26 @@ runs:
       with:
         path: ${{ inputs.project }}/.mutsieve
         key: ${{ steps.restore.outputs.cache-primary-key }}
+
+    - name: Comment on the pull request
+      id: comment
+      if: inputs.comment == 'true' && inputs.shard == '' && github.event.pull_request
+      shell: bash
+      run: node "$GITHUB_ACTION_PATH/comment/post.mjs" "$COMMENTS"
+      env:
+        COMMENTS: ${{ steps.run.outputs.comments }}
+        INPUT_TOKEN: ${{ inputs.token }}
+
+    - name: Keep the comment for a workflow that may post it
+      if: steps.comment.outputs.forbidden == 'true'
+      uses: actions/upload-artifact@v6
+      with:
+        name: mutsieve-comment-${{ steps.run.outputs.comment-key }}
+        path: ${{ steps.run.outputs.comments }}
+        overwrite: true
+        retention-days: 1
+      # Jobs of one matrix can upload the same name at once.
+      continue-on-error: true
 
     - name: Check the gate
       if: inputs.gate != 'false' && inputs.shard == ''

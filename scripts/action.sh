@@ -42,9 +42,13 @@ judge() {
 write_reports() {
   mutsieve report --format json --output "$reports/mutsieve.json" || return
   [[ -z $INPUT_SHARD ]] || return 0
-  mutsieve report "${rules[@]}" --format html --output "$reports/mutsieve.html" &&
+  # The first report stores the witnesses that it finds, and the others show them too.
+  mutsieve report "${rules[@]}" --format markdown --output "$reports/mutsieve.md" \
+    "--search-seconds=$INPUT_SEARCH_SECONDS" &&
+    cat "$reports/mutsieve.md" >>"$GITHUB_STEP_SUMMARY" &&
+    mkdir "$comments" && cp "$reports/mutsieve.md" "$comments/$key.md" &&
+    mutsieve report "${rules[@]}" --format html --output "$reports/mutsieve.html" &&
     mutsieve report "${rules[@]}" --format sarif --output "$reports/mutsieve.sarif" &&
-    mutsieve report "${rules[@]}" --format markdown >>"$GITHUB_STEP_SUMMARY" &&
     mutsieve report "${rules[@]}" --format github >"$annotations"
 }
 
@@ -54,12 +58,15 @@ install)
   ;;
 run)
   work=$(mktemp -d "$RUNNER_TEMP/mutsieve.XXXXXX")
-  outcome=$work/outcome.json annotations=$work/annotations reports=$work/reports
+  outcome=$work/outcome.json annotations=$work/annotations reports=$work/reports comments=$work/comments
+  # Each project of a repository has a comment of its own.
+  key=$(printf %s "$INPUT_PROJECT" | cksum | cut -d ' ' -f 1)
   as_text judge
   as_text write_reports
   [[ ! -f $annotations ]] || cat "$annotations"
   score=$(node -p 'String(JSON.parse(fs.readFileSync(0)).score ?? "")' <"$outcome")
-  printf 'score=%s\nreports=%s\n' "$score" "$reports" >>"$GITHUB_OUTPUT"
+  printf '%s\n' "score=$score" "reports=$reports" "comments=$comments" "comment-key=$key" \
+    >>"$GITHUB_OUTPUT"
   ;;
 gate)
   as_text mutsieve gate "${rules[@]}"

@@ -9,6 +9,7 @@ on:
 
 permissions:
   contents: read
+  pull-requests: write # for the comment
 
 jobs:
   gate:

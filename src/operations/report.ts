@@ -5,7 +5,7 @@ import { compareWithBaseline, decideGate, rulesFor, rulesInput } from "../gate/g
 import type { Context } from "../model/context.js";
 import { errorMessage, isDiskFull, MutsieveError } from "../model/errors.js";
 import { type GateRules, hasRules } from "../model/gate.js";
-import { isSurvivor } from "../model/mutant.js";
+import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
 import { operation, projectInput } from "../model/operation.js";
 import { countStatuses } from "../model/score.js";
 import { shortened } from "../model/wording.js";
@@ -15,29 +15,37 @@ import { REPORT_FORMATS } from "../report/formats.js";
 import { githubReport } from "../report/github.js";
 import { htmlReport } from "../report/html.js";
 import { jsonReport } from "../report/json.js";
+import { linkBaseInCi } from "../report/links.js";
 import { markdownReport } from "../report/markdown.js";
 import { readBaseline } from "../report/read.js";
 import { sarifReport } from "../report/sarif.js";
 import { shardData } from "../report/shards.js";
-import type { View } from "../report/view.js";
+import type { ReportedSurvivor, View } from "../report/view.js";
 import { incompleteness } from "../results/completeness.js";
 import { type Results, withResults } from "../results/results.js";
 import { scoreWarnings } from "../results/source-readers.js";
 import { isAllJudged, storedScope } from "../results/summary.js";
-import { ensureRanks, rankMutants } from "../results/survivor-list.js";
+import { ensureRanks, gapsOf, rankMutants, rankOf } from "../results/survivor-list.js";
 import { uncheckedLines } from "../results/unchecked.js";
-import { WitnessTable } from "../store/witness-table.js";
 import { writeAtomically } from "../system/files.js";
+import { searchSecondsInput, searchWithinBudget } from "../witness/budget.js";
 
 const LONGEST_DIFF = 1500;
+const GAPS_SEARCHED = 20;
 
 export const reportInput = projectInput.extend({
   format: z.enum(REPORT_FORMATS).default("json"),
   output: z.string().min(1).optional().describe("A file to write the report to."),
   all: z.boolean().default(false).describe("Cover every stored verdict, even after `since`."),
+  linkBase: z
+    .url({ protocol: /^https?$/, normalize: true })
+    .optional()
+    .describe("The URL of the repository's files at this commit. Default: the CI job's."),
+  searchSeconds: searchSecondsInput,
   ...rulesInput.shape,
 });
 export type ReportInput = z.input<typeof reportInput>;
+type Input = z.output<typeof reportInput>;
 
 export const reportResult = z.object({
   format: z.enum(REPORT_FORMATS),
@@ -71,34 +79,58 @@ function gatePart(results: Results, rules: GateRules): Pick<View, "gate" | "warn
   }
 }
 
-async function viewOf(
+/** The survivors among `mutants`, and their gaps, after any search for the first gaps' witnesses. */
+async function survivorsPart(
   results: Results,
+  mutants: JudgedMutant[],
   rules: GateRules,
-  coversAll: boolean,
+  input: Input,
   context: Context,
-): Promise<View> {
-  const { run, sources, project, store } = results;
-  const mutants = results.mutants.filter(({ inScope }) => coversAll || inScope);
+): Promise<Pick<View, "survivors" | "gaps" | "hasBaseline">> {
   await ensureRanks({ ...results, mutants }, context);
   const baseline = rules.baseline === undefined ? undefined : readBaseline(rules.baseline);
   const fresh = baseline && new Set(compareWithBaseline(results, mutants, baseline).newSurvivors);
-  const witnesses = new WitnessTable(store).current();
-  const survivors = mutants.filter(({ status }) => isSurvivor(status));
+  const isKnown = (mutant: JudgedMutant) => fresh !== undefined && !fresh.has(mutant);
+  const alive = mutants.filter(({ status }) => isSurvivor(status));
+  const [added, known] = [alive.filter((mutant) => !isKnown(mutant)), alive.filter(isKnown)];
+  const problem = await searchWithinBudget(input, context, results, () =>
+    gapsOf(results, added)
+      .slice(0, GAPS_SEARCHED)
+      .map(({ mutant }) => mutant),
+  );
+  if (problem) context.onNotice?.(`The search for witnesses was not made. ${problem}`);
+  const reported = (mutant: JudgedMutant): ReportedSurvivor => ({
+    mutant,
+    rank: rankOf(results, mutant),
+    diff: shortened(results.sources.diff(mutant), LONGEST_DIFF),
+    witness: results.witnesses().get(mutant.fingerprint),
+    isKnown: isKnown(mutant),
+  });
+  return {
+    survivors: rankMutants(results, alive).map(({ mutant }) => reported(mutant)),
+    gaps: [...gapsOf(results, added), ...gapsOf(results, known)].map((gap) => ({
+      ...reported(gap.mutant),
+      others: gap.others.map(reported),
+      uncoveredLines: gap.uncoveredLines,
+    })),
+    hasBaseline: baseline !== undefined,
+  };
+}
+
+async function viewOf(results: Results, input: Input, context: Context): Promise<View> {
+  const { run, sources, project } = results;
+  const rules = rulesFor(project, input, run.scope.since !== undefined);
+  const coversAll = input.all || !run.scope.since;
+  const mutants = results.mutants.filter(({ inScope }) => coversAll || inScope);
   return {
     scope: coversAll ? storedScope(results) : describeScope(run.scope),
     mutants,
     counts: countStatuses(mutants),
     sources,
-    survivors: rankMutants(results, survivors).map(({ mutant, rank }) => ({
-      mutant,
-      rank,
-      diff: shortened(sources.diff(mutant), LONGEST_DIFF),
-      witness: witnesses.get(mutant.fingerprint),
-      isKnown: fresh !== undefined && !fresh.has(mutant),
-    })),
+    ...(await survivorsPart(results, mutants, rules, input, context)),
     unchecked: uncheckedLines(run.scope, results.mutants),
-    hasBaseline: baseline !== undefined,
     folder: folderInRepository(project.root),
+    linkBase: input.linkBase ?? linkBaseInCi(project.root),
     ...gatePart(results, rules),
   };
 }
@@ -116,15 +148,10 @@ function fullJson(results: Results, context: Context): string {
   });
 }
 
-async function render(
-  results: Results,
-  input: z.output<typeof reportInput>,
-  context: Context,
-): Promise<string> {
-  const { format, all } = input;
+async function render(results: Results, input: Input, context: Context): Promise<string> {
+  const { format } = input;
   if (format === "json") return fullJson(results, context);
-  const rules = rulesFor(results.project, input, results.run.scope.since !== undefined);
-  const view = await viewOf(results, rules, all || !results.run.scope.since, context);
+  const view = await viewOf(results, input, context);
   for (const warning of view.warnings) context.onNotice?.(warning);
   return format === "html"
     ? htmlReport(view, jsonReport({ ...results, mutants: view.mutants }))

@@ -1,22 +1,30 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { diffWordsWithSpace } from "diff";
+import { groupBy } from "../model/collections.js";
 import { typableId } from "../model/mutant-names.js";
 import { tallyText } from "../model/score.js";
 import { withPlainNewlines } from "../model/source-text.js";
 import { placeText } from "../model/unchecked.js";
+import { plural } from "../model/wording.js";
 import { packageFile } from "../system/package-files.js";
-import { markup, withCode } from "./escape.js";
+import { attribute, markup, withCode } from "./escape.js";
+import { lineUrl } from "./links.js";
 import {
   acceptedIn,
+  extentOf,
+  gapsHeading,
   headline,
-  outcomeOf,
+  type ReportedGap,
   type ReportedSurvivor,
-  survivorsHeading,
+  reasonsOf,
+  TEST_CAVEAT,
+  testOf,
   type View,
 } from "./view.js";
 
-const SURVIVORS = { unfolded: 5, listed: 2000 };
+const MOST = { gaps: 2000, others: 10, unfoldedNotes: 5 };
 const VIEWER = "mutation-testing-elements/mutation-test-elements.js";
 
 const read = (path: string | URL) => withPlainNewlines(readFileSync(path, "utf8"));
@@ -24,44 +32,91 @@ const asset = (name: string) => read(packageFile(`report/page/${name}`));
 const code = (text: string) => `<code>${markup(text)}</code>`;
 const prose = (sentence: string) => withCode(sentence, markup, code);
 
+/** The words that differ are marked, as a mutant is often one character in a long line. */
 function diffBlock(diff: string): string {
-  const lines = diff.split("\n").map((line) => {
-    const tag = line.startsWith("-") ? "del" : "ins";
-    return `<${tag}>${markup(line)}</${tag}>`;
-  });
-  return `<pre>${lines.join("\n")}</pre>`;
+  const side = (sign: string) =>
+    diff
+      .split("\n")
+      .filter((line) => line.startsWith(sign))
+      .map((line) => line.slice(1))
+      .join("\n");
+  const words = diffWordsWithSpace(side("-"), side("+"));
+  const block = (tag: string, sign: string, absent: "added" | "removed") => {
+    const text = words
+      .filter((part) => !part[absent])
+      .map(({ value, added, removed }) =>
+        added || removed ? `<mark>${markup(value)}</mark>` : markup(value),
+      )
+      .join("");
+    return text && `<${tag}>${sign}${text.replaceAll("\n", `\n${sign}`)}</${tag}>`;
+  };
+  const blocks = [block("del", "-", "added"), block("ins", "+", "removed")];
+  return `<pre>${blocks.filter(Boolean).join("\n")}</pre>`;
 }
 
-function witnessBlock({ witness }: ReportedSurvivor): string {
-  if (witness?.outcome !== "found") return "";
-  const example = [...witness.example.imports, witness.example.body].join("\n");
-  return `<p class="muted">Witness: this passes now, and fails with the change.</p><pre>${markup(example)}</pre>`;
+function testBlock(gap: ReportedGap): string {
+  const test = testOf(gap);
+  if (test === undefined) return "";
+  return `<details class="test"><summary>A test that kills it</summary>
+<pre>${markup(test)}</pre>
+<p><button type="button" class="copy">Copy the test</button> <span class="muted">${TEST_CAVEAT}</span></p>
+</details>`;
 }
 
-function survivorBlock(survivor: ReportedSurvivor): string {
-  const { mutant, rank, diff, isKnown } = survivor;
-  return `<article>
-<p><span class="tier ${rank.tier}">${rank.tier}</span> <b>${markup(`${mutant.file}:${mutant.line}`)}</b>
-<span class="muted">${code(typableId(mutant.id))} ${outcomeOf(mutant)}${isKnown ? ", as in the baseline" : ""}</span></p>
+function othersBlock({ others }: ReportedGap): string {
+  if (others.length === 0) return "";
+  const block = ({ mutant, diff }: ReportedSurvivor) =>
+    `<p class="muted">${code(typableId(mutant.id))}, line ${mutant.line}</p>${diffBlock(diff)}`;
+  const unlisted = others.length - MOST.others;
+  return `<details><summary>${plural(others.length, "more survivor")}</summary>
+${others.slice(0, MOST.others).map(block).join("\n")}
+${unlisted > 0 ? `<p class="muted">The source browser has the other ${unlisted}.</p>` : ""}
+</details>`;
+}
+
+function gapBlock(view: View, gap: ReportedGap): string {
+  const { mutant, rank, diff, isKnown } = gap;
+  const { witness, rules } = reasonsOf(gap);
+  const url = lineUrl(view, mutant);
+  const place = markup(`${mutant.file}:${mutant.line}`);
+  return `<article data-tier="${rank.tier}" data-file="${attribute(mutant.file)}">
+<h3><span class="tier ${rank.tier}">${rank.tier}</span> ${url ? `<a href="${attribute(url)}">${place}</a>` : place}
+<span class="muted">${code(typableId(mutant.id))}${isKnown ? ", as in the baseline" : ""}</span></h3>
 ${diffBlock(diff)}
-<p>${rank.reasons.map(prose).join(" ")}</p>${witnessBlock(survivor)}
+${witness ? `<p>${prose(witness)}</p>` : ""}
+<p class="muted">${rules.map(prose).join(" ")} ${extentOf(gap)}</p>${testBlock(gap)}${othersBlock(gap)}
 </article>`;
 }
 
-function survivorsPart(view: View): string {
-  const blocks = view.survivors
-    .toSorted((a, b) => Number(a.isKnown) - Number(b.isKnown))
-    .slice(0, SURVIVORS.listed)
-    .map(survivorBlock);
-  if (blocks.length === 0) return "";
-  const rest = blocks.slice(SURVIVORS.unfolded);
-  return [
-    `<h2>${survivorsHeading(view)}, most material first</h2>`,
-    ...blocks.slice(0, SURVIVORS.unfolded),
-    ...(rest.length > 0
-      ? [`<details><summary>The next ${rest.length}</summary>`, ...rest, "</details>"]
-      : []),
-  ].join("\n");
+function filters(gaps: ReportedGap[]): string {
+  const tiers = [...groupBy(gaps, ({ rank }) => rank.tier)].map(
+    ([tier, { length }]) =>
+      `<label><input type="checkbox" name="tier" value="${tier}" checked> ${tier} (${length})</label>`,
+  );
+  const files = [...groupBy(gaps, ({ mutant }) => mutant.file)]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(
+      ([file, { length }]) =>
+        `<option value="${attribute(file)}">${markup(file)} (${length})</option>`,
+    );
+  const withTest = gaps.filter(testOf).length;
+  return `<form id="filters" autocomplete="off">
+<input type="search" name="text" placeholder="Search the gaps" aria-label="Search the gaps">
+<select name="file" aria-label="File"><option value="">All files</option>${files.join("")}</select>
+<div>${tiers.join("\n")}
+<label><input type="checkbox" name="tested"> only with a test (${withTest})</label></div>
+</form>`;
+}
+
+function gapsPart(view: View): string {
+  const gaps = view.gaps.slice(0, MOST.gaps);
+  if (gaps.length === 0) return "";
+  const unlisted = view.gaps.length - gaps.length;
+  return `<h2>${gapsHeading(view)}</h2>
+${filters(gaps)}
+${gaps.map((gap) => gapBlock(view, gap)).join("\n")}
+<p id="paging" hidden><span role="status"></span> <button type="button">Show more</button></p>
+${unlisted > 0 ? `<p class="muted">The source browser has the other ${plural(unlisted, "gap")}.</p>` : ""}`;
 }
 
 function acceptedPart(view: View): string {
@@ -72,24 +127,34 @@ function acceptedPart(view: View): string {
   return `<details><summary>${items.length} accepted</summary><ul>${items.join("\n")}</ul></details>`;
 }
 
-function notesPart({ gate, warnings, unchecked = [] }: View): string {
+function notesPart({ gate, warnings }: View): string {
   const notes = [
-    ...warnings.map((warning) => `<li class="warning">${prose(warning)}</li>`),
-    ...unchecked.map(
-      (each) =>
-        `<li class="warning">Not checked: ${code(placeText(each))}: ${prose(each.reason)}.</li>`,
-    ),
     ...(gate?.checks ?? []).map(
       ({ passed, message }) =>
-        `<li class="${passed ? "passed" : "failed"}">${markup(message)}</li>`,
+        `<li class="${passed ? "passed" : "failed"}">${passed ? "Passed" : "Failed"}: ${markup(message)}</li>`,
     ),
+    ...warnings.map((warning) => `<li class="warning">${prose(warning)}</li>`),
   ];
   return notes.length > 0 ? `<ul>${notes.join("\n")}</ul>` : "";
 }
 
-/** One page that needs no network. Its policy lets no script run but these two. */
+function uncheckedPart({ unchecked = [] }: View): string {
+  if (unchecked.length === 0) return "";
+  const items = unchecked.map(
+    (each) => `<li>${code(placeText(each))}: ${prose(each.reason)}.</li>`,
+  );
+  return `<details${items.length > MOST.unfoldedNotes ? "" : " open"}>
+<summary class="warning">Changed, but not checked (${items.length})</summary>
+<ul>${items.join("\n")}</ul></details>`;
+}
+
+/** One page that needs no network. Its policy lets no script run but its own. */
 export function htmlReport(view: View, json: string): string {
-  const scripts = [read(createRequire(import.meta.url).resolve(VIEWER)), asset("page.js")];
+  const scripts = [
+    read(createRequire(import.meta.url).resolve(VIEWER)),
+    asset("viewer.js"),
+    asset("gaps.js"),
+  ];
   const hashes = scripts.map(
     (script) => `'sha256-${createHash("sha256").update(script).digest("base64")}'`,
   );
@@ -109,7 +174,8 @@ export function htmlReport(view: View, json: string): string {
 <h1>${headline(view)}</h1>
 <p class="muted">In ${markup(view.scope)}: ${tallyText(view.counts)}.</p>
 ${notesPart(view)}
-${survivorsPart(view)}
+${uncheckedPart(view)}
+${gapsPart(view)}
 ${acceptedPart(view)}
 </main>
 <mutation-test-report-app title-postfix="mutsieve"></mutation-test-report-app>

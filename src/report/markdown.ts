@@ -4,25 +4,31 @@ import { type Counts, countStatuses, formatScore, scoreOf, tallyText } from "../
 import { placeText } from "../model/unchecked.js";
 import { plural, shortened } from "../model/wording.js";
 import { entity, visible, withCode } from "./escape.js";
+import { lineUrl } from "./links.js";
 import {
   acceptedIn,
+  extentOf,
+  gapsHeading,
   headline,
-  outcomeOf,
-  type ReportedSurvivor,
-  survivorsHeading,
+  matters,
+  type ReportedGap,
+  reasonsOf,
+  TEST_CAVEAT,
+  testOf,
   type View,
 } from "./view.js";
 
 /** Bytes for each part. A comment on GitHub may have 65,536 characters, a job summary more. */
 const BYTE_BUDGET = {
-  notes: 8000,
+  notes: 6000,
   acceptances: 6000,
   unchecked: 6000,
-  survivors: 30_000,
-  files: 10_000,
+  unfoldedGaps: 18_000,
+  foldedGaps: 20_000,
+  files: 6000,
 };
-const LONGEST_SCOPE = 200;
-const SURVIVORS_UNFOLDED = 10;
+const LONGEST = { scope: 200, test: 3000 };
+const UNFOLDED = { gaps: 5, unchecked: 5 };
 
 /** An `@` or `#` stays in a code span, where GitHub does not turn it into a mention or a link. */
 function plain(text: string): string {
@@ -62,24 +68,53 @@ function folded(summary: string, content: string): string {
   return `<details><summary>${summary}</summary>\n\n${content}\n\n</details>`;
 }
 
-function survivorBlock(survivor: ReportedSurvivor): string {
-  const { mutant, rank, diff } = survivor;
-  const place = code(`${mutant.file}:${mutant.line}`);
-  return [
-    `**${rank.tier}** ${place} ${code(typableId(mutant.id))}: ${outcomeOf(mutant)}. ${rank.reasons.map(prose).join(" ")}`,
-    fenced("diff", diff),
-  ].join("\n\n");
+function placeLink(view: View, place: { file: string; line: number }, text: string): string {
+  const url = lineUrl(view, place);
+  return url ? `[${code(text)}](<${url}>)` : code(text);
 }
 
-function survivorsPart(view: View): string[] {
-  if (view.survivors.length === 0) return [];
-  const newSurvivors = view.survivors.filter(({ isKnown }) => !isKnown);
-  const blocks = within(BYTE_BUDGET.survivors, newSurvivors.map(survivorBlock), "survivor");
-  const rest = blocks.slice(SURVIVORS_UNFOLDED);
+function testBlock(gap: ReportedGap): string | undefined {
+  const test = testOf(gap);
+  if (test === undefined) return undefined;
+  return test.length > LONGEST.test
+    ? `Its test is too long to show. ${code(`mutsieve kill ${typableId(gap.mutant.id)}`)} writes it.`
+    : folded("A test that kills it", `${fenced("python", test)}\n\n${TEST_CAVEAT}`);
+}
+
+function gapBlock(view: View, gap: ReportedGap): string {
+  const { mutant, rank, diff } = gap;
+  const { witness, rules } = reasonsOf(gap);
+  const place = placeLink(view, mutant, `${mutant.file}:${mutant.line}`);
   return [
-    `### ${survivorsHeading(view)}`,
-    ...blocks.slice(0, SURVIVORS_UNFOLDED),
-    ...(rest.length > 0 ? [folded("More survivors", rest.join("\n\n"))] : []),
+    `**${rank.tier}** ${place} ${code(typableId(mutant.id))}`,
+    fenced("diff", diff),
+    [...(witness ? [witness] : rules).map(prose), extentOf(gap)].join(" ").trimEnd(),
+    testBlock(gap),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** The first gaps that matter are open, and the rest are behind one fold. */
+function gapsPart(view: View): string[] {
+  if (view.gaps.length === 0) return [];
+  const gaps = view.gaps.filter(({ isKnown }) => !isKnown);
+  const first = gaps.slice(0, UNFOLDED.gaps).filter(matters);
+  const rest = gaps.slice(first.length);
+  const blocks = (some: ReportedGap[], room: number) =>
+    within(
+      room,
+      some.map((gap) => gapBlock(view, gap)),
+      "gap",
+    ).join("\n\n");
+  const tiers = [...groupBy(rest, ({ rank }) => rank.tier)].map(
+    ([tier, inTier]) => `${inTier.length} ${tier}`,
+  );
+  const summary = `${plural(rest.length, first.length > 0 ? "more gap" : "gap")}: ${tiers.join(", ")}`;
+  return [
+    `### ${gapsHeading(view)}`,
+    blocks(first, BYTE_BUDGET.unfoldedGaps),
+    rest.length > 0 ? folded(summary, blocks(rest, BYTE_BUDGET.foldedGaps)) : "",
   ];
 }
 
@@ -109,12 +144,19 @@ function filesPart({ mutants }: View): string[] {
   return [folded("By file", table.join("\n"))];
 }
 
-function uncheckedPart({ unchecked = [] }: View): string[] {
+function uncheckedPart(view: View): string[] {
+  const { unchecked = [] } = view;
   if (unchecked.length === 0) return [];
-  const lines = unchecked.map((each) => `- ${code(placeText(each))}: ${prose(each.reason)}.`);
+  const lines = unchecked.map((each) => {
+    // A deleted file has no page at this commit.
+    const text = placeText(each);
+    const place = each.kind === "deletion" ? code(text) : placeLink(view, each, text);
+    return `- ${place}: ${prose(each.reason)}.`;
+  });
+  const list = within(BYTE_BUDGET.unchecked, lines, "change").join("\n");
   return [
     "### Changed, but not checked",
-    within(BYTE_BUDGET.unchecked, lines, "change").join("\n"),
+    lines.length > UNFOLDED.unchecked ? folded(plural(lines.length, "change"), list) : list,
   ];
 }
 
@@ -143,10 +185,10 @@ export function markdownReport(view: View): string {
   return [
     "<!-- mutsieve report -->",
     `## ${headline(view)}`,
-    `In ${plain(shortened(view.scope, LONGEST_SCOPE))}: ${tallyText(view.counts)}.`,
+    `In ${plain(shortened(view.scope, LONGEST.scope))}: ${tallyText(view.counts)}.`,
     within(BYTE_BUDGET.notes, notes, "note").join("\n"),
+    ...gapsPart(view),
     ...uncheckedPart(view),
-    ...survivorsPart(view),
     ...acceptancesPart(view),
     ...filesPart(view),
   ]

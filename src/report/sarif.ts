@@ -1,6 +1,6 @@
-import { posix } from "node:path";
 import type { Tier } from "../model/rank.js";
 import { VERSION } from "../model/version.js";
+import { urlPath } from "./links.js";
 import { type ReportedSurvivor, survivorDescription, type View } from "./view.js";
 
 /** GitHub refuses a SARIF run with more results. */
@@ -37,7 +37,7 @@ function result({ sources, folder, hasBaseline }: View, survivor: ReportedSurviv
   const { mutant, rank, isKnown } = survivor;
   const { lines } = sources.get(mutant.file);
   const [start, end] = [lines.position(mutant.start), lines.position(mutant.end)];
-  const uri = posix.join(folder, mutant.file).split("/").map(encodeURIComponent).join("/");
+  const uri = urlPath(folder, mutant.file);
   const region = {
     startLine: start.line,
     startColumn: start.column,
@@ -53,11 +53,8 @@ function result({ sources, folder, hasBaseline }: View, survivor: ReportedSurviv
     locations: [
       { physicalLocation: { artifactLocation: { uri, uriBaseId: "%SRCROOT%" }, region } },
     ],
-    // GitHub reads only primaryLocationLineHash.
-    partialFingerprints: {
-      "mutsieve/v1": mutant.fingerprint,
-      primaryLocationLineHash: `${mutant.fingerprint}:1`,
-    },
+    // GitHub computes primaryLocationLineHash itself, from the line's text.
+    partialFingerprints: { "mutsieve/v1": mutant.fingerprint },
     baselineState: hasBaseline ? baselineState : undefined,
     properties: { mutant: mutant.id, tier: rank.tier },
   };

@@ -4,8 +4,8 @@ import type { JudgedMutant } from "../model/mutant.js";
 import type { Rank } from "../model/rank.js";
 import { type Counts, formatScore, scoreOf } from "../model/score.js";
 import type { Unchecked } from "../model/unchecked.js";
-import type { Witness } from "../model/witness.js";
-import { plural } from "../model/wording.js";
+import { testSource, type Witness } from "../model/witness.js";
+import { plural, shortened } from "../model/wording.js";
 import type { Sources } from "../store/sources.js";
 
 export interface ReportedSurvivor {
@@ -18,6 +18,13 @@ export interface ReportedSurvivor {
   isKnown: boolean;
 }
 
+/** The most material survivor of those that one test would probably kill. */
+export interface ReportedGap extends ReportedSurvivor {
+  others: ReportedSurvivor[];
+  /** The first and last lines of its block of statements that no test runs, if it has one. */
+  uncoveredLines?: readonly [number, number];
+}
+
 /** What every format but JSON shows. */
 export interface View {
   scope: string;
@@ -26,15 +33,21 @@ export interface View {
   sources: Sources;
   /** Most material first. */
   survivors: ReportedSurvivor[];
+  /** Most material first, and those that the baseline has last. */
+  gaps: ReportedGap[];
   hasBaseline: boolean;
   /** The project's folder within its repository. */
   folder: string;
+  /** The URL of the repository's files at this commit. */
+  linkBase?: string;
   /** Present when the gate has rules, and can decide. */
   gate?: { passed: boolean; checks: Check[]; newAcceptances: Acceptance[] };
   warnings: string[];
   /** With `--since`, the changed lines that nothing checked. */
   unchecked?: Unchecked[];
 }
+
+const LONGEST_WITNESS = 400;
 
 export const THRESHOLDS = { high: 80, low: 60 };
 
@@ -64,9 +77,44 @@ export function acceptedIn({ mutants }: View): { mutant: JudgedMutant; reason: s
   );
 }
 
-export function survivorsHeading({ survivors, hasBaseline }: View): string {
-  const fresh = survivors.filter(({ isKnown }) => !isKnown).length;
+/** Whether it is worth a reader's attention. */
+export function matters({ rank }: ReportedSurvivor): boolean {
+  return rank.tier === "material" || rank.tier === "uncertain";
+}
+
+/** What a gap holds besides its first survivor, or "" if nothing. */
+export function extentOf({ others, uncoveredLines }: ReportedGap): string {
+  const [first, last] = uncoveredLines ?? [];
+  return [
+    first !== last && `No test runs lines ${first}-${last}.`,
+    others.length > 0 && `The same test would probably kill ${others.length} more.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** The sentence about its witness, if one was found, and the rules' reasons. */
+export function reasonsOf({ rank, witness }: ReportedSurvivor): {
+  witness?: string;
+  rules: string[];
+} {
+  const [first, ...rest] = rank.reasons;
+  if (rank.rules[0] === "witness") return { witness: first, rules: rest };
+  const found = witness?.outcome === "found" ? witness.description : undefined;
+  return { witness: found && shortened(found, LONGEST_WITNESS), rules: rank.reasons };
+}
+
+/** A test that passes now and fails with the change, if a witness was found. */
+export function testOf({ witness }: ReportedSurvivor): string | undefined {
+  return witness?.outcome === "found" ? testSource(witness.example) : undefined;
+}
+
+export const TEST_CAVEAT = "It pins what the code does today. Check that this is what you intend.";
+
+export function gapsHeading({ survivors, gaps, hasBaseline }: View): string {
+  const isNew = ({ isKnown }: ReportedSurvivor) => !isKnown;
+  const [newGaps, newSurvivors] = [gaps.filter(isNew).length, survivors.filter(isNew).length];
   return hasBaseline
-    ? `${plural(fresh, "new survivor")}, and ${survivors.length - fresh} that the baseline has`
-    : plural(fresh, "survivor");
+    ? `${plural(newGaps, "new gap")} (${plural(newSurvivors, "new survivor")}, and ${survivors.length - newSurvivors} that the baseline has)`
+    : `${plural(newGaps, "gap")} in the tests (${plural(newSurvivors, "survivor")})`;
 }

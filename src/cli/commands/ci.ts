@@ -31,7 +31,13 @@ const gateCommand = defineCommand<GateFlags & { limit?: number; offset?: number 
 });
 
 const reportCommand = defineCommand<
-  GateFlags & { format: ReportFormat; output?: string; all?: boolean }
+  GateFlags & {
+    format: ReportFormat;
+    output?: string;
+    all?: boolean;
+    linkBase?: string;
+    searchSeconds?: number;
+  }
 >({
   usage: "report",
   description: "Print the stored results in a format for people or other tools.",
@@ -44,7 +50,16 @@ const reportCommand = defineCommand<
             .default("json"),
         )
         .option("-o, --output <file>", "write to this file")
-        .option("--all", "cover every stored verdict, even after `run --since`"),
+        .option("--all", "cover every stored verdict, even after `run --since`")
+        .option(
+          "--link-base <url>",
+          "link each gap to its line under this URL (default: a GitHub or GitLab job's commit)",
+        )
+        .option(
+          "--search-seconds <n>",
+          "first search this long for the witnesses of the most material gaps",
+          wholeNumber,
+        ),
     ),
   async answer({ flags, wantsJson, context }) {
     const { report } = await import("../../operations/report.js");

@@ -1,7 +1,9 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { pathMatcher } from "../../../src/model/glob.js";
+import { startGitHub, TOKENS } from "../../support/github.js";
 import { Project, python, REPOSITORY, scratchFolder } from "../../support/project.js";
 import { append, copyOf, git, readWithPython, SHOP, startRepository } from "../../support/shop.js";
 
@@ -13,22 +15,53 @@ const readYaml = (path) =>
   );
 const ACTION = readYaml("action.yml");
 
-/** Runs the action's shell steps as GitHub's runner does, with the environment that they declare. */
-async function runAction(project, given) {
-  const defaults = Object.entries(ACTION.inputs).map(([name, input]) => [name, input.default]);
-  const inputs = { ...Object.fromEntries(defaults), since: "", python: python(), ...given };
-  const runner = new Project({ output: "", summary: "" });
-  const ran = { log: "", exitCode: 0 };
-  for (const step of ACTION.runs.steps.filter((each) => each.run && !(each.if && inputs.shard))) {
-    const env = Object.entries(step.env ?? {}).map(([name, value]) => [
+/** The value of an expression of the kinds that the actions use: names, `==`, `!=` and `&&`. */
+function evaluate(expression, contexts) {
+  const value = (word) =>
+    /^'(.*)'$/.exec(word)?.[1] ??
+    word.split(".").reduce((each, key) => each?.[key], contexts) ??
+    "";
+  const term = (text) => {
+    const [left, operator, right] = text.split(" ");
+    return operator ? (value(left) === value(right)) === (operator === "==") : value(left);
+  };
+  return expression.split(" && ").reduce((all, text) => all && term(text), true);
+}
+
+const filled = (fields = {}, contexts) =>
+  Object.fromEntries(
+    Object.entries(fields).map(([name, text]) => [
       name,
-      inputs[/^\$\{\{ inputs\.(\S+) }}$/.exec(value)[1]],
-    ]);
+      String(text).replace(/\$\{\{ (.+?) }}/g, (_, expression) => evaluate(expression, contexts)),
+    ]),
+  );
+
+/**
+ * Runs an action's shell steps as GitHub's runner does, with the environment that they declare.
+ * `uses` stands in for other actions, by name.
+ */
+async function runAction(project, given, { folder = "", event = {}, env = {}, uses = {} } = {}) {
+  const action = folder ? readYaml(join(folder, "action.yml")) : ACTION;
+  const defaults = Object.entries(action.inputs).map(([name, input]) => [name, input.default]);
+  const quick = { since: "", python: python(), "search-seconds": "0" };
+  const inputs = { ...Object.fromEntries(defaults), ...quick, ...given };
+  const runner = new Project({ summary: "", event: JSON.stringify(event) });
+  const contexts = { inputs, steps: {}, github: { event }, runner: { temp: runner.root } };
+  const ran = { log: "", exitCode: 0 };
+  for (const step of action.runs.steps) {
+    if (step.if && !evaluate(step.if, contexts)) continue;
+    if (step.uses) {
+      uses[step.uses.split("@")[0]]?.(filled(step.with, contexts));
+      continue;
+    }
+    runner.write({ output: "" });
     const { exitCode, all } = await execa("bash", ["-eo", "pipefail", "-c", step.run], {
       cwd: project.root,
       env: {
-        ...Object.fromEntries(env),
-        GITHUB_ACTION_PATH: REPOSITORY,
+        ...filled(step.env, contexts),
+        ...env,
+        GITHUB_ACTION_PATH: join(REPOSITORY, folder),
+        GITHUB_EVENT_PATH: runner.path("event"),
         GITHUB_OUTPUT: runner.path("output"),
         GITHUB_STEP_SUMMARY: runner.path("summary"),
         RUNNER_TEMP: runner.root,
@@ -36,30 +69,60 @@ async function runAction(project, given) {
       all: true,
       reject: false,
     });
+    const outputs = runner.read("output").split("\n");
+    contexts.steps[step.id] = {
+      outputs: Object.fromEntries(outputs.map((line) => line.split("="))),
+    };
     Object.assign(ran, { exitCode, log: `${ran.log}${all}\n` });
     if (exitCode !== 0) break;
   }
-  const outputs = runner.read("output").trim().split("\n");
   return {
     ...ran,
     commands: ran.log.replace(/^::stop-commands::(\S+)$[\s\S]*?^::\1::$/gm, "").trim(),
-    outputs: Object.fromEntries(outputs.map((line) => line.split("="))),
+    outputs: contexts.steps.run?.outputs,
     summary: runner.read("summary"),
   };
 }
 
-test("on a pull request the action annotates, sums up, gives the score and fails", async () => {
+test("on a fork's pull request the action reports and fails, and a second workflow comments", async () => {
   const project = new Project(SHOP);
   startRepository(project.root);
   append(project, "src/shop/fees.py", "\n\ndef tax():\n    return 5\n");
-  const ran = await runAction(project, { since: "main", "min-score": "80" });
+  const github = await startGitHub({ from: "fork/shop" });
+  const artifacts = new Project();
+  const uses = {
+    "actions/upload-artifact": ({ name, path }) =>
+      cpSync(path, artifacts.path(name), { recursive: true }),
+    "actions/download-artifact": ({ pattern, path }) => {
+      for (const name of readdirSync(artifacts.root).filter(pathMatcher([pattern])))
+        cpSync(artifacts.path(name), path, { recursive: true });
+    },
+  };
+  const ran = await runAction(
+    project,
+    { since: "main", "min-score": "80", "search-seconds": "60", token: TOKENS.readOnly },
+    { event: github.pullRequestEvent(), env: github.env, uses },
+  );
   expect(ran.exitCode, ran.log).toBe(1);
   expect(ran.outputs.score).toBe("0");
   expect(ran.summary).toContain("## Mutation score 0.0%: the gate failed");
-  expect(ran.commands.split("\n")).toEqual([
+  const commit = git(project.root, "rev-parse", "HEAD");
+  expect(ran.summary).toContain(`/owner/shop/blob/${commit}/src/shop/fees.py#L6`);
+  expect(ran.summary).toContain("assert tax() == 5");
+  expect(ran.commands.split(/\n+/)).toEqual([
     expect.stringMatching(/^::error title=mutsieve::/),
     expect.stringMatching(/^::warning file=src\/shop\/fees.py,line=6,/),
+    expect.stringMatching(/^::notice title=mutsieve::A pull request from a fork/),
   ]);
+  expect(github.comments).toEqual([]);
+
+  const second = await runAction(
+    new Project(),
+    { token: TOKENS.workflow },
+    { folder: "comment", event: github.workflowRunEvent(), env: github.env, uses },
+  );
+  expect(second.exitCode, second.log).toBe(0);
+  expect(github.comments).toMatchObject([{ body: expect.stringContaining(ran.summary) }]);
   expect(git(project.root, "status", "--short")).toBe(" M src/shop/fees.py");
 
   const odd = await runAction(project, { since: "a b; $(echo main)" });
@@ -83,9 +146,15 @@ test("no input reaches the text of a script", () => {
 });
 
 test("actionlint accepts the example workflows and their use of the action", async () => {
-  const project = new Project({ "action/action.yml": read("action.yml") });
-  for (const name of ["pull-request.yml", "nightly.yml"]) {
-    const workflow = read(`docs/examples/${name}`).replaceAll("OWNER/mutsieve@REF", "./action");
+  const project = new Project({
+    "action/action.yml": read("action.yml"),
+    "action/comment/action.yml": read("comment/action.yml"),
+  });
+  for (const name of ["pull-request.yml", "fork-comment.yml", "nightly.yml"]) {
+    const workflow = read(`docs/examples/${name}`).replace(
+      /OWNER\/mutsieve(.*)@REF/g,
+      "./action$1",
+    );
     project.write({ [`.github/workflows/${name}`]: workflow });
   }
   git(project.root, "init", "--quiet");

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import Ajv from "ajv";
+import AjvDraft4 from "ajv-draft-04";
 import addFormats from "ajv-formats";
 import { chromium } from "playwright-core";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
@@ -58,13 +59,18 @@ test("the JSON follows the published schema, and names the tests that kill and c
   expect(await project.json("report", "--format", "json")).toEqual(report);
 });
 
-test("the page works offline in Chromium, and the project's text stays text", async () => {
+test("the page works offline in Chromium, filters and copies, and text stays text", async () => {
   const browser = await chromium.launch({
     executablePath: realpathSync(join(REPOSITORY, ".tools/bin/browser")),
     args: ["--disable-gpu", "--disable-quic"],
   });
   onTestFinished(() => browser.close());
-  const page = await browser.newPage({ offline: true });
+  const page = await browser.newPage({
+    offline: true,
+    viewport: { width: 360, height: 740 },
+    colorScheme: "dark",
+    permissions: ["clipboard-read", "clipboard-write"],
+  });
   const events = [];
   page.on("request", (request) => request.url().startsWith("http") && events.push(request.url()));
   page.on("console", (message) => message.type() === "error" && events.push(message.text()));
@@ -73,11 +79,33 @@ test("the page works offline in Chromium, and the project's text stays text", as
   await page.goto(pathToFileURL(project.path("report.html")).href);
 
   expect(await page.locator("h1").first().textContent()).toBe("Mutation score 44.4%");
-  const survivors = await page.locator("main article").allTextContents();
-  expect(survivors).toHaveLength(5);
-  expect(survivors.find((text) => text.includes(ODD_FILE))).toContain(SHOWN);
-  expect(survivors.find((text) => text.includes("Witness:"))).toContain("discount(100)");
-  await page.getByRole("link", { name: "a,b:" }).click();
+  const gaps = () => page.locator("main article:visible").allTextContents();
+  expect(await gaps()).toHaveLength(3);
+  const looks = await page.evaluate(() => ({
+    overflow: document.documentElement.scrollWidth - innerWidth,
+    scheme: getComputedStyle(document.body).colorScheme,
+  }));
+  expect(looks).toEqual({ overflow: 0, scheme: "dark" });
+
+  await page.getByLabel("File", { exact: true }).selectOption(ODD_FILE);
+  expect(await gaps()).toEqual([expect.stringContaining(SHOWN)]);
+  await page.getByLabel("File", { exact: true }).selectOption("");
+  await page.getByLabel("Search the gaps").fill("IS_BULK prices");
+  expect(await gaps()).toEqual([expect.stringContaining("count > 9")]);
+  await page.getByLabel("Search the gaps").fill("");
+  await page.getByLabel("material").uncheck();
+  expect(await page.locator("#paging").textContent()).toContain("No gap matches.");
+  await page.getByLabel("material").check();
+  await page.getByLabel("only with a test").check();
+  expect(await gaps()).toEqual([expect.stringContaining("discount(100)")]);
+  await page.getByText("A test that kills it").click();
+  await page.getByRole("button", { name: "Copy the test" }).click();
+  await page.getByRole("button", { name: "Copied" }).waitFor();
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(
+    /^from shop.prices import discount\n\n\ndef test_\w+\(\):\n {4}assert discount\(100\) == 0\n$/,
+  );
+
+  await page.locator("mutation-test-report-app").getByRole("link", { name: "a,b:" }).click();
   await page.locator("mte-file").getByText("onerror=alert(1)").first().waitFor();
   await page.getByRole("tab", { name: "Tests" }).click();
   await page.getByRole("link", { name: "test_shop.py" }).click();
@@ -113,6 +141,18 @@ test("the badge is an SVG with the score", () => {
   const elements = readWithPython(READ_XML, reports.badge);
   expect(elements[0].tag).toBe("{http://www.w3.org/2000/svg}svg");
   expect(elements.at(-1).text).toBe("44.4%");
+});
+
+test("SARIF follows its schema, and leaves the line's hash to GitHub", () => {
+  const require = createRequire(import.meta.url);
+  const schema = require("@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
+  // One of the schema's patterns is not valid with the Unicode flag.
+  const ajv = addFormats(new AjvDraft4({ strict: false, unicodeRegExp: false }));
+  const sarif = JSON.parse(reports.sarif);
+  expect(ajv.validate(schema, sarif), ajv.errorsText()).toBe(true);
+  expect(reports.sarif).not.toContain("primaryLocationLineHash");
+  sarif.runs[0].results[0].level = "notice";
+  expect(ajv.validate(schema, sarif)).toBe(false);
 });
 
 test("SARIF fingerprints outlast an edit above, and a baseline marks what is new", async () => {
