@@ -4,8 +4,8 @@ import ast
 
 from .flow import uses_of
 from .program import Program
-from .sinks import HARMLESS
 from .syntax import Function, enclosing, last_name, parent
+from .uses import HARMLESS
 
 _NEVER_MEANT_TO_HAPPEN = ("NotImplementedError", "AssertionError")
 

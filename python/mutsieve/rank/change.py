@@ -9,8 +9,10 @@ from typing import Any
 
 from ..outline import first_line, parse_quietly
 from ..source import code_start
+from .flow import uses_of
 from .program import Program
 from .syntax import call_of, literal, parent
+from .uses import Use
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 # Operators and contexts are shared between nodes, and have no position of their own.
@@ -40,6 +42,12 @@ class Change:
     def new_value(self) -> Any:
         return literal(self.new)
 
+    @cached_property
+    def uses(self) -> frozenset[Use]:
+        """Where the change can end up."""
+        keeps_truth = self.is_rewording and bool(self.old_value) == bool(self.new_value)
+        return uses_of(self.program, self.old, keeps_truth)
+
     @property
     def is_removal(self) -> bool:
         """The value is dropped, or replaced by None."""
@@ -48,6 +56,11 @@ class Change:
     @property
     def is_rewording(self) -> bool:
         return isinstance(self.old_value, str | bytes) and isinstance(self.new_value, str | bytes)
+
+    @property
+    def alters_key(self) -> bool:
+        """It rewords a string that the project looks up or compares, here or elsewhere."""
+        return self.is_rewording and self.old_value in self.program.keys
 
     @property
     def is_recasing(self) -> bool:

@@ -4,27 +4,29 @@ import ast
 
 from .callees import callees
 from .change import Change
-from .effects import ACCUMULATORS, calls_in, is_action
+from .effects import ACCUMULATORS
 from .flow import uses_of
+from .frameworks import is_eager_load, is_header_name, use_in_framework
 from .rule import Rules
-from .sinks import HARMLESS, MESSAGE_WORDS, Use, output_of
+from .sinks import MESSAGE_WORDS, output_of
 from .syntax import (
     ancestors,
     call_of,
     defaults_of,
     function_of,
-    is_prose,
-    is_text,
+    is_looked_up,
     label_of,
     last_name,
+    literal,
     parent,
-    plain_words,
     receiver_of,
     same,
     targets_of,
     word_set,
     words,
 )
+from .text import is_prose, is_text, is_translation, is_wording, plain_words, whole_text
+from .uses import HARMLESS, Use
 
 RULES = Rules()
 
@@ -32,11 +34,15 @@ _PROBLEM_WORDS = MESSAGE_WORDS | word_set("""
     error errors err warning warnings warn problem problems issue issues failure fail invalid
     violation violations validate validation validator description detail
 """)
+_LABELS = word_set("label verbose_name verbose_name_plural help_text short_description placeholder")
 _CACHES = word_set("cache cached memo memos memoized")
 
 
 def _is_required(change: Change, call: ast.Call) -> bool:
     """Without the argument, the call itself fails."""
+    if use_in_framework(change.program, call, change.old):
+        has_optional_last = last_name(call) in ("abort", "flash")
+        return change.old in call.args and (len(call.args) == 1 or not has_optional_last)
     return any(
         (name := callee.parameter(argument, call)) and name not in defaults_of(callee.function.args)
         for callee in callees(change.program, call)
@@ -46,7 +52,7 @@ def _is_required(change: Change, call: ast.Call) -> bool:
 
 def _only_feeds(change: Change, use: Use) -> bool:
     """Whether the change reaches `use`, and nothing that a caller relies on."""
-    uses, call = uses_of(change.program, change.old), call_of(change.old)
+    uses, call = change.uses, call_of(change.old)
     if use not in uses or not uses <= HARMLESS:
         return False
     if change.new is None and call and _is_required(change, call):
@@ -54,9 +60,7 @@ def _only_feeds(change: Change, use: Use) -> bool:
     if change.shifts_arguments and call and not output_of(change.program, call):
         # The next argument takes this one's position, and may be more than wording.
         return all(uses_of(change.program, later) <= HARMLESS for later in call.args)
-    return not change.is_removal or not any(
-        is_action(change.program, each) for each in calls_in(change.old)
-    )
+    return True
 
 
 def _is_in_condition(change: Change) -> bool:
@@ -68,6 +72,23 @@ def _is_in_condition(change: Change) -> bool:
 def speed_only(change: Change) -> bool:
     """It can change only how fast the code runs."""
     return _only_feeds(change, Use.SPEED)
+
+
+@RULES.rule(32)
+def eager_loading(change: Change) -> bool:
+    """Related rows are fetched on first use instead, which costs only queries."""
+    call = call_of(change.old)
+    if call is None or not is_eager_load(change.program, change.old):
+        return False
+    # Django takes a lone None to mean "none of them". Any other bad name is an error.
+    is_cleared = len(call.args) == 1 and last_name(call) not in ("only", "options")
+    return change.new is None or (change.new_value is None and is_cleared)
+
+
+@RULES.rule(18)
+def header_case(change: Change) -> bool:
+    """It changes the case of a header's name, which HTTP and mail ignore."""
+    return change.is_recasing and is_header_name(change.old)
 
 
 @RULES.rule(30)
@@ -82,6 +103,47 @@ def exception_wording(change: Change) -> bool:
     return _only_feeds(change, Use.MESSAGE)
 
 
+def _is_caught_error(node: ast.AST) -> bool:
+    """The name that `except` binds, or the last parameter of a function that handles errors."""
+    function = function_of(node)
+    decorators = [
+        word for each in getattr(function, "decorator_list", []) for word in words(last_name(each))
+    ]
+    names = [up.name for up in ancestors(node) if isinstance(up, ast.ExceptHandler)]
+    if function and {"errorhandler", "handler"}.intersection(decorators):
+        names += [each.arg for each in function.args.args[-1:]]
+    return isinstance(node, ast.Name) and node.id in names
+
+
+def _rewords(change: Change) -> ast.AST | None:
+    """The text for people that the change alters, and that is still there afterwards."""
+    text = whole_text(change.old)
+    is_inside = change.is_rewording or (text is not change.old and change.is_removal)
+    is_matched = change.alters_key or is_looked_up(text)
+    is_for_people = is_wording(text) or _is_caught_error(change.old)
+    return text if is_inside and is_for_people and not is_matched else None
+
+
+@RULES.rule(23)
+def error_wording(change: Change) -> bool:
+    """It rewords a message inside an error's data, and keeps the keys and the codes."""
+    return _rewords(change) is not None and change.uses - HARMLESS == {Use.ERROR_DATA}
+
+
+@RULES.rule(27)
+def notice_text(change: Change) -> bool:
+    """It changes only the text or the style of a notice to the user."""
+    return _only_feeds(change, Use.NOTICE)
+
+
+@RULES.rule(28)
+def mail_wording(change: Change) -> bool:
+    """It changes only a mail's subject, or the words of its body."""
+    is_in_body = change.uses - HARMLESS == {Use.MAIL_BODY}
+    is_reworded = is_in_body and change.is_rewording and _rewords(change) is not None
+    return is_reworded or _only_feeds(change, Use.MAIL_SUBJECT)
+
+
 @RULES.rule(22)
 def warning_wording(change: Change) -> bool:
     """It changes only the wording of a warning."""
@@ -91,12 +153,24 @@ def warning_wording(change: Change) -> bool:
 @RULES.rule(26)
 def printed_text(change: Change) -> bool:
     """It changes only a printed message."""
-    is_output = uses_of(change.program, change.old) - HARMLESS == {Use.PRINTED_DATA}
+    is_output = change.uses - HARMLESS == {Use.PRINTED_DATA}
     call = call_of(whole_text(change.old))
     is_printed = is_prose(change.old) or (call and output_of(change.program, call))
     if is_output and is_printed and change.is_rewording and plain_words(change.old):
         return True
     return _only_feeds(change, Use.PRINTED_TEXT)
+
+
+@RULES.rule(26)
+def plural_form(change: Change) -> bool:
+    """It changes only whether a word in a sentence is plural."""
+    path = [change.old, *ancestors(change.old)]
+    choice = next((each for each in path if isinstance(each, ast.IfExp)), None)
+    if choice is None or not (is_text(choice.body) and is_text(choice.orelse)):
+        return False
+    is_count = isinstance(choice.test, ast.Compare) and literal(choice.test.comparators[0]) == 1
+    is_in_sentence = whole_text(choice) is not choice and is_prose(whole_text(choice))
+    return is_count and is_in_sentence and not change.uses & {Use.RETURNED, Use.STORED}
 
 
 @RULES.rule(24)
@@ -180,25 +254,29 @@ def cache_miss(change: Change) -> bool:
     )
 
 
-def whole_text(node: ast.AST) -> ast.AST:
-    """The outermost expression that builds the string that `node` is part of."""
-    found = node
-    for above in ancestors(node):
-        if isinstance(above, ast.stmt | ast.Compare) or node is getattr(above, "test", None):
-            break
-        found, node = above if is_text(above) else found, above
-    return found
-
-
 @RULES.rule(31)
 def complaint_wording(change: Change) -> bool:
     """It rewords a sentence that reports a problem to a person."""
-    text, function = whole_text(change.old), function_of(change.old)
-    is_inside = change.is_rewording or (text is not change.old and change.is_removal)
-    if not is_inside or not is_prose(text) or isinstance(parent(text), ast.Compare):
+    text, function = _rewords(change), function_of(change.old)
+    if text is None or not is_prose(text):
         return False
     call = call_of(text)
     names = [label_of(text), last_name(call), function.name if function else ""]
     if call and last_name(call) in ACCUMULATORS:
         names.append(last_name(receiver_of(call)))
     return any(_PROBLEM_WORDS.intersection(words(name)) for name in names)
+
+
+@RULES.rule(29)
+def translated_text(change: Change) -> bool:
+    """It rewords text that is translated for people."""
+    call = call_of(change.old)
+    is_message_id = call is not None and is_translation(call) and change.old in call.args
+    return change.is_rewording and is_message_id and _rewords(change) is not None
+
+
+@RULES.rule(29)
+def label_text(change: Change) -> bool:
+    """It rewords a field's label."""
+    text = _rewords(change)
+    return change.is_rewording and text is not None and label_of(text) in _LABELS

@@ -11,10 +11,8 @@ from typing import Any
 from .callees import callees
 from .change import Change
 from .effects import calls_in
-from .flow import uses_of
 from .library import library_default
 from .rule import Rules
-from .sinks import Use
 from .syntax import (
     NOT_LITERAL,
     Function,
@@ -32,11 +30,12 @@ from .syntax import (
     targets_of,
     words,
 )
+from .text import is_sql, whole_text
 from .truthiness import is_only_tested, is_only_tested_or_guarded
+from .uses import Use
 
 RULES = Rules()
 
-_SQL = re.compile(r"\s*(select|insert|update|delete|create|drop|alter|pragma|begin|commit)\b", re.I)
 _STRICTNESS = ({ast.Lt, ast.LtE}, {ast.Gt, ast.GtE})
 
 
@@ -74,7 +73,7 @@ def identical_bytecode(change: Change) -> bool:
 @RULES.rule(2)
 def type_only(change: Change) -> bool:
     """It changes a type that only a type checker reads."""
-    return uses_of(change.program, change.old) == {Use.TYPING} and change.new is not None
+    return change.uses == {Use.TYPING} and change.new is not None
 
 
 def _codec(name: Any) -> str | None:
@@ -104,8 +103,8 @@ def ignored_case(change: Change) -> bool:
         flags = {last_name(node) for node in ast.walk(call)}
         same_escapes = re.findall(r"\\.|\(\?.", text) == re.findall(r"\\.|\(\?.", change.new_value)
         return same_escapes and (text.startswith("(?i)") or bool(flags & {"I", "IGNORECASE"}))
-    if call and last_name(call) in ("execute", "executemany", "executescript"):
-        return _SQL.match(text) is not None and not re.search("['\"%:]", text)
+    if is_sql(whole_text(change.old)):
+        return not re.search("['\"%:{]", text)
     return (
         last_name(call) in ("float", "Decimal", "fromhex")
         or origin == "hashlib.new"
@@ -164,7 +163,7 @@ def unread_value(change: Change) -> bool:
     is_computed_with = call is not None and not callees(change.program, call)
     if isinstance(old, ast.stmt) or change.new is None or is_computed_with or calls_in(old):
         return False
-    return not uses_of(change.program, old)
+    return not change.uses
 
 
 def _is_falsy(value: Any) -> bool:

@@ -5,9 +5,10 @@ from collections import deque
 from functools import lru_cache
 
 from .callees import callees, callers, is_stub
-from .effects import ACCUMULATORS, calls_in, is_action, is_pure
+from .effects import ACCUMULATORS, Effect, effect_in, effect_of, is_pure
+from .frameworks import is_error_body
 from .program import Program
-from .sinks import MESSAGE_WORDS, Use, builds_exception, output_of, use_of_argument
+from .sinks import MESSAGE_WORDS, builds_exception, output_of, use_in_error, use_of_argument
 from .syntax import (
     Function,
     ancestors,
@@ -18,6 +19,7 @@ from .syntax import (
     is_private,
     is_public,
     last_name,
+    literal,
     loop_of,
     parent,
     receiver_of,
@@ -25,6 +27,9 @@ from .syntax import (
     word_set,
     words,
 )
+from .text import is_text
+from .truthiness import is_tested
+from .uses import Use
 from .variables import is_local, is_own_container, reads_after, reads_in
 
 Calls = tuple[ast.Call, ...]
@@ -43,11 +48,20 @@ def _rest_of_function(node: ast.stmt) -> list[ast.stmt]:
     return [each for each in body if (each.end_lineno or 0) > node.lineno]
 
 
+def _examines_text(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return not is_text(node)
+    if isinstance(node, ast.BinOp):
+        return not isinstance(node.op, ast.Add | ast.Mod)
+    return isinstance(node, ast.Compare | ast.Subscript)
+
+
 class _Flow:
     """The queue holds expressions whose value changes, and statements that may or may not run."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, is_rewording: bool) -> None:
         self._program = program
+        self._is_rewording = is_rewording
         self._uses: set[Use] = set()
         self._seen: set[tuple[ast.AST, Calls]] = set()
         self._queue: deque[tuple[ast.AST, Calls]] = deque()
@@ -60,9 +74,11 @@ class _Flow:
             if not self._queue:
                 break
             node, self._calls = self._queue.popleft()
+            # Other words can change a truth value only once something has looked at them.
+            self._is_rewording &= not _examines_text(node)
             if isinstance(node, ast.stmt):
                 self._statement(node)
-            else:
+            elif not (self._is_rewording and is_tested(node)):
                 self._value(node)
         return frozenset(self._uses | ({Use.BEHAVIOUR} if self._queue else set()))
 
@@ -75,7 +91,7 @@ class _Flow:
 
     def _note_actions(self, node: ast.AST) -> None:
         """For code that may now run when it would not, or the reverse."""
-        if any(is_action(self._program, call) for call in calls_in(node)):
+        if effect_in(self._program, node) == Effect.CERTAIN:
             self._uses.add(Use.BEHAVIOUR)
 
     def _value(self, node: ast.AST) -> None:
@@ -86,9 +102,14 @@ class _Flow:
             self._uses.add(Use.TYPING)
         elif call := call_of(node):
             self._argument(call, node)
+        elif is_error_body(node):
+            self._uses.add(use_in_error(node))
         elif targets := targets_of(node):
             for target in targets:
-                self._store(target)
+                if isinstance(target, ast.Subscript) and literal(target.slice) == "Subject":
+                    self._uses.add(Use.MAIL_SUBJECT)
+                else:
+                    self._store(target)
             self._follow(*([above] if isinstance(above, ast.NamedExpr) else []))
         elif function and (name := defaulted_parameter(node)):
             self._follow(*reads_in(function, name))
@@ -100,6 +121,8 @@ class _Flow:
             self._uses.add(Use.MESSAGE if node is above.msg else Use.ASSERTION)
         elif isinstance(above, ast.Subscript | ast.Attribute) and isinstance(above.ctx, ast.Store):
             self._store(above)
+        elif isinstance(above, ast.Expr) and isinstance(node, ast.Constant):
+            self._uses.add(Use.HELP)
         elif isinstance(above, ast.Expr):
             # A statement such as `int(text)` is a check, which matters through what it raises.
             is_helper = isinstance(node, ast.Call) and not is_pure(self._program, node)
@@ -158,8 +181,10 @@ class _Flow:
         for node in [call, *ancestors(call)]:
             outer = call_of(node)
             use = outer and use_of_argument(self._program, outer, node)
-            if use in (Use.LOG, Use.MESSAGE, Use.WARNING_TEXT, Use.HELP, Use.METRIC):
-                return not is_action(self._program, call)
+            if use in (Use.LOG, Use.METRIC):
+                return effect_of(self._program, call) == Effect.NONE
+            if use in (Use.MESSAGE, Use.WARNING_TEXT, Use.HELP, Use.NOTICE):
+                return effect_of(self._program, call) != Effect.CERTAIN
         return False
 
     def _callee(self, call: ast.Call) -> None:
@@ -213,7 +238,7 @@ class _Flow:
         elif not self._program.is_exception_class(enclosing(target, ast.ClassDef)):
             self._shared(name, [*self._program.attribute_reads.get(name, [])])
         else:
-            self._uses.add(Use.MESSAGE if MESSAGE_WORDS & {*words(name)} else Use.EXCEPTION)
+            self._uses.add(Use.MESSAGE if MESSAGE_WORDS & {*words(name)} else Use.ERROR_DATA)
 
     def _shared(self, name: str, reads: list[ast.AST]) -> None:
         """Code outside the project may read a public name, so only a private one is followed."""
@@ -244,6 +269,6 @@ class _Flow:
 
 
 @lru_cache(maxsize=256)
-def uses_of(program: Program, node: ast.AST) -> frozenset[Use]:
+def uses_of(program: Program, node: ast.AST, is_rewording: bool = False) -> frozenset[Use]:
     """Where a change to `node` can end up. Empty when nothing reads the value."""
-    return _Flow(program).run(node)
+    return _Flow(program, is_rewording).run(node)

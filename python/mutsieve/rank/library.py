@@ -27,12 +27,19 @@ _CLASSES = (
     *(str, bytes, int, list, dict, set, collections.OrderedDict, collections.deque),
     *(io.StringIO, pathlib.Path, re.Pattern, re.Match, datetime.datetime, argparse.ArgumentParser),
 )
-# For functions that have no signature on some Python, or that take `**kwargs`.
+# For functions that have no signature on some Python, that take `**kwargs`, or
+# that belong to a web framework.
 _UNDECLARED: dict[str, dict[str | int, Any]] = {
     "add_argument": {"default": None, "required": False, "action": "store", "nargs": None},
     "add_subparsers": {"required": False},
     "deque": {"maxlen": None, 1: None},
     "exit": {0: 0},
+    "save": {"commit": True},
+    **{name: {"fail_silently": False} for name in ("send", "send_mail")},
+    **{
+        name: {"status": 200, "status_code": 200}
+        for name in ("HttpResponse", "JsonResponse", "JSONResponse", "Response", "render")
+    },
     "int": {"base": 10, 1: 10},
     "print": {"sep": " ", "end": "\n", "flush": False},
     "zip": {"strict": False},

@@ -24,16 +24,21 @@ def _described(tier: Tier, rules: list[Rule]) -> Message:
     }
 
 
-def rank(change: Change) -> Message | None:
-    """The first rule that applies decides the tier."""
-    for tier, rules in _TIERS:
-        if decisive := rules.first(change):
-            weights = material.WEIGHTS if tier == "material" else []
-            found = _described(tier, [decisive, *(w for w in weights if w.applies(change))])
-            if tier != "material" and is_in_acting_branch(change.program, change.old):
-                found["inActingBranch"] = True
-            return found
-    return None
+def _decide(change: Change) -> tuple[Tier, Rule]:
+    """The first rule that applies decides the tier. The last material rule always applies."""
+    tier, rule = next((tier, rule) for tier, rules in _TIERS if (rule := rules.first(change)))
+    if tier in ("cosmetic", "uncertain") and (effect := material.SIDE_EFFECTS.first(change)):
+        return "material", effect
+    return tier, rule
+
+
+def rank(change: Change) -> Message:
+    tier, decisive = _decide(change)
+    weights = material.WEIGHTS if tier == "material" else []
+    found = _described(tier, [decisive, *(w for w in weights if w.applies(change))])
+    if tier != "material" and is_in_acting_branch(change.program, change.old):
+        found["inActingBranch"] = True
+    return found
 
 
 def rank_patch(file: PatchedFile, start: int, end: int, replacement: str) -> Message | None:

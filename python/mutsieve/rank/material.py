@@ -3,9 +3,10 @@
 import ast
 
 from .change import Change
-from .flow import uses_of
+from .crashes import crashes
+from .effects import Effect, effect_in
 from .rule import Rules
-from .sinks import Use, builds_exception
+from .sinks import builds_exception
 from .syntax import (
     NOT_LITERAL,
     call_of,
@@ -14,10 +15,14 @@ from .syntax import (
     is_public,
     parent,
 )
+from .uses import HARMLESS, Use
 
 RULES = Rules()
 WEIGHTS = Rules()
+#: These make a change material though its value ends up nowhere that matters.
+SIDE_EFFECTS = Rules()
 
+_REPORTS = {Use.LOG, Use.METRIC, Use.NOTICE, Use.PRINTED_TEXT, Use.PRINTED_DATA}
 _ORDERINGS = ast.Lt | ast.LtE | ast.Gt | ast.GtE
 
 
@@ -31,9 +36,10 @@ def _is_ordering(node: ast.AST | None) -> bool:
 
 @RULES.rule(74)
 def exception_data(change: Change) -> bool:
-    """It changes the data that an exception carries."""
+    """It changes the data that an exception or an error response carries."""
     call = call_of(change.old)
-    return call is not None and builds_exception(change.program, call)
+    is_argument = call is not None and builds_exception(change.program, call)
+    return is_argument or change.uses - HARMLESS == {Use.ERROR_DATA}
 
 
 @RULES.rule(76)
@@ -117,23 +123,41 @@ def logic(_: Change) -> bool:
     return True
 
 
+@SIDE_EFFECTS.rule(62)
+def crash(change: Change) -> bool:
+    """The mutant raises an error of its own, such as a TypeError or a KeyError."""
+    return crashes(change)
+
+
+@SIDE_EFFECTS.rule(63)
+def lost_work(change: Change) -> bool:
+    """A call is no longer made. Its result is only shown or unused, but it may do the work."""
+    is_shown = change.uses - HARMLESS <= {Use.PRINTED_DATA}
+    if not change.is_removal or not is_shown:
+        return False
+    # A call that only feeds the text of an error is there to describe it.
+    is_description = bool(change.uses) and not change.uses & _REPORTS
+    least = Effect.CERTAIN if is_description else Effect.POSSIBLE
+    return effect_in(change.program, change.old) >= least
+
+
 @WEIGHTS.rule(5)
 def returned(change: Change) -> bool:
     """The change can reach a returned value."""
-    return Use.RETURNED in uses_of(change.program, change.old)
+    return Use.RETURNED in change.uses
 
 
 @WEIGHTS.rule(3)
 def stored(change: Change) -> bool:
     """The change can reach stored state."""
-    return Use.STORED in uses_of(change.program, change.old)
+    return Use.STORED in change.uses
 
 
 @WEIGHTS.rule(3)
 def raised(change: Change) -> bool:
     """It can decide what is raised."""
     is_data = exception_data(change)
-    return not is_data and Use.EXCEPTION in uses_of(change.program, change.old)
+    return not is_data and Use.EXCEPTION in change.uses
 
 
 @WEIGHTS.rule(3)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ..outline import parse_quietly
 from ..source import code_of
-from .syntax import Function, enclosing, last_name, link_parents
+from .syntax import Function, enclosing, is_looked_up, last_name, link_parents, targets_of
 
 _COMMAND_LINE_PACKAGES = ("argparse", "optparse", "getopt", "click", "typer", "docopt", "fire")
 _EXCEPTION_NAME = re.compile(
@@ -45,6 +45,10 @@ class Program:
         self.attribute_reads: dict[str, list[ast.Attribute]] = defaultdict(list)
         self.attribute_writes: dict[str, list[ast.Attribute]] = defaultdict(list)
         self.strings: set[str] = set()
+        self.keys: set[str] = set()
+        """Strings that some code looks up or compares, so that their exact words matter."""
+        self.fields: set[str] = set()
+        """Class attributes that a call declares, such as an ORM's columns."""
         self._origins: dict[ast.Module | None, dict[str, str]] = defaultdict(dict)
         self._own_packages = {"", *map(_package, texts)}
         for path, text in texts.items():
@@ -64,10 +68,14 @@ class Program:
                 (self.attribute_reads if is_read else self.attribute_writes)[node.attr].append(node)
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
                 self.strings.add(node.value)
+                self.keys.update([node.value] if is_looked_up(node) else [])
             elif isinstance(node, Function):
                 self.functions[node.name].append(node)
             elif isinstance(node, ast.ClassDef):
                 self.classes[node.name].append(node)
+                calls = (getattr(each, "value", None) for each in node.body)
+                targets = (t for c in calls if isinstance(c, ast.Call) for t in targets_of(c))
+                self.fields.update(map(last_name, targets))
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 self._origins[module].update(_imports(node))
 

@@ -1,55 +1,27 @@
-"""The places where a value ends up, and how to recognise the calls that are such places."""
+"""Recognises the calls in which a value ends up."""
 
 import ast
-from enum import Enum, auto
 
 from .callees import callees
+from .frameworks import is_error_body, use_in_framework
 from .program import Program
 from .syntax import (
     ancestors,
     enclosing,
-    function_of,
-    is_prose,
-    is_text,
     keyword_of,
     keyword_value,
     last_name,
     literal,
     loop_of,
     parent,
-    plain_words,
     position_of,
     receiver_of,
     word_set,
     words,
 )
-from .variables import values_of
+from .text import holds_prose, is_styling, is_text, is_wording, plain_words, possible_values
+from .uses import Use
 
-
-class Use(Enum):
-    TYPING = auto()
-    LOG = auto()
-    METRIC = auto()
-    HELP = auto()
-    STACKLEVEL = auto()
-    MESSAGE = auto()
-    WARNING_TEXT = auto()
-    REPR = auto()
-    PRINTED_TEXT = auto()
-    SPEED = auto()
-    PRINTED_DATA = auto()
-    WARNING = auto()
-    ASSERTION = auto()
-    EXCEPTION = auto()
-    RETURNED = auto()
-    STORED = auto()
-    BEHAVIOUR = auto()
-
-
-HARMLESS = frozenset(
-    {Use.TYPING, Use.LOG, Use.METRIC, Use.HELP, Use.STACKLEVEL, Use.MESSAGE, Use.WARNING_TEXT}
-    | {Use.REPR, Use.PRINTED_TEXT, Use.SPEED}
-)
 _LEVELS = word_set("debug info warning warn error exception critical fatal trace success notice")
 _LOGGER_METHODS = _LEVELS | word_set(
     "log msg bind setLevel addHandler removeHandler isEnabledFor setFormatter getChild"
@@ -91,6 +63,10 @@ def _is_logging(program: Program, call: ast.Call) -> bool:
     return is_statement and is_named_so and name not in _PRINTERS and bool(words(name))
 
 
+def _unstyled(node: ast.expr) -> ast.expr:
+    return node.args[0] if isinstance(node, ast.Call) and node.args and is_styling(node) else node
+
+
 def _printing(program: Program, call: ast.Call) -> Use | None:
     stream = receiver_of(call) if last_name(call) == "write" else keyword_value(call, "file")
     is_printer = last_name(call) in _PRINTERS
@@ -102,7 +78,7 @@ def _printing(program: Program, call: ast.Call) -> Use | None:
     names = {word for test in guards for node in ast.walk(test) for word in words(last_name(node))}
     if names & {"debug", "verbose", "verbosity", "trace"}:
         return Use.LOG
-    has_words = any(map(plain_words, filter(is_text, call.args)))
+    has_words = any(map(plain_words, filter(is_text, map(_unstyled, call.args))))
     return (
         Use.PRINTED_TEXT if has_words and not program.reads_command_line(call) else Use.PRINTED_DATA
     )
@@ -127,13 +103,6 @@ def builds_exception(program: Program, call: ast.Call) -> bool:
     return is_raised or program.names_exception(call.func)
 
 
-def holds_prose(node: ast.AST) -> bool:
-    """Prose, or a variable that is given some."""
-    function = function_of(node)
-    values = values_of(function, node.id) if function and isinstance(node, ast.Name) else []
-    return is_prose(node) or any(value and is_prose(value) for value in values)
-
-
 def _is_message(node: ast.AST) -> bool:
     """Prose or a filled-in template, alone or among several."""
     if isinstance(node, ast.IfExp):
@@ -146,14 +115,23 @@ def _is_message(node: ast.AST) -> bool:
     return bool(is_template) or holds_prose(node)
 
 
+def use_in_error(value: ast.AST) -> Use:
+    """For the one value that says what went wrong."""
+    return Use.MESSAGE if is_text(value) or _is_message(value) else Use.ERROR_DATA
+
+
 def _in_exception(program: Program, call: ast.Call, argument: ast.AST) -> Use | None:
     """The use of an exception's argument, or None if the project's own `__init__` decides."""
     own = callees(program, call)
+    if any(isinstance(each, ast.Dict | ast.DictComp) for each in possible_values(argument)):
+        return Use.ERROR_DATA
     names = [keyword_of(argument), *(callee.parameter(argument, call) for callee in own)]
     if _is_message(argument) or any(MESSAGE_WORDS.intersection(words(n or "")) for n in names):
         return Use.MESSAGE
     if own:
         return None
+    if is_text(argument) and ("detail" in names or last_name(call) == "HTTPException"):
+        return Use.MESSAGE
     is_first = position_of(argument, call) == 0
     is_message = is_text(argument) or MESSAGE_WORDS.intersection(words(last_name(argument)))
     carries_data = last_name(call) in ("KeyError", "StopIteration", "SystemExit") or any(
@@ -162,7 +140,7 @@ def _in_exception(program: Program, call: ast.Call, argument: ast.AST) -> Use | 
     is_numeric = isinstance(argument, ast.Constant) and not is_message
     if is_first and (is_message or not (carries_data or is_numeric)):
         return Use.MESSAGE
-    return Use.EXCEPTION
+    return Use.ERROR_DATA
 
 
 def _only_affects_speed(program: Program, call: ast.Call, argument: ast.AST) -> bool:
@@ -190,6 +168,10 @@ def use_of_argument(program: Program, call: ast.Call, argument: ast.AST) -> Use 
         return Use.STACKLEVEL
     if origin == "warnings.warn":
         return Use.WARNING_TEXT if is_first or keyword == "message" else Use.WARNING
+    if use := use_in_framework(program, call, argument):
+        return use_in_error(argument) if use == Use.ERROR_DATA else use
+    if is_error_body(argument):
+        return use_in_error(argument)
     if output := output_of(program, call):
         return Use.PRINTED_DATA if keyword in ("file", "err") and output != Use.LOG else output
     if builds_exception(program, call):
@@ -202,4 +184,7 @@ def use_of_argument(program: Program, call: ast.Call, argument: ast.AST) -> Use 
         return Use.MESSAGE
     if name in _LEVELS | {"exit", "fail", "abort", "die"} and holds_prose(argument):
         return Use.MESSAGE
+    parameters = [keyword, *(each.parameter(argument, call) for each in callees(program, call))]
+    if "subject" in parameters and any(map(is_wording, possible_values(argument))):
+        return Use.MAIL_SUBJECT
     return Use.SPEED if _only_affects_speed(program, call, argument) else None

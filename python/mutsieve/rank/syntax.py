@@ -14,7 +14,10 @@ NOT_LITERAL: Any = object()
 _Node = TypeVar("_Node", bound=ast.AST)
 _PARENT = "_parent"
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_PLAIN_WORD = re.compile(r"""["'(`]?[^\W\d_]{2,}["')`.,:;!?]*""")
+_LOOKUPS = (
+    *("get", "getlist", "pop", "setdefault", "startswith", "endswith", "replace", "split"),
+    *("partition", "find", "index", "compile", "match", "search", "execute"),
+)
 
 
 def link_parents(tree: ast.AST) -> None:
@@ -123,6 +126,18 @@ def receiver_of(call: ast.Call) -> ast.expr | None:
     return call.func.value if isinstance(call.func, ast.Attribute) else None
 
 
+def is_looked_up(node: ast.AST) -> bool:
+    """Whether a value is a key, or is compared with or searched for in another."""
+    above, call = parent(node), call_of(node)
+    if isinstance(above, ast.List | ast.Tuple | ast.Set):
+        return isinstance(parent(above), ast.Compare)
+    if call:
+        return last_name(call) in _LOOKUPS and node in call.args[:1]
+    is_index = isinstance(above, ast.Subscript) and above.slice is node
+    is_key = isinstance(above, ast.Dict) and node in above.keys
+    return is_index or is_key or isinstance(above, ast.Compare | ast.MatchValue)
+
+
 def words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
@@ -152,29 +167,3 @@ def literal(node: ast.AST | None) -> Any:
 
 def same(left: ast.AST | None, right: ast.AST | None) -> bool:
     return left is not None and right is not None and ast.unparse(left) == ast.unparse(right)
-
-
-def is_text(node: ast.AST) -> bool:
-    """Whether an expression plainly builds a string."""
-    if isinstance(node, ast.BinOp):
-        return is_text(node.left) or (isinstance(node.op, ast.Add) and is_text(node.right))
-    if isinstance(node, ast.IfExp):
-        return is_text(node.body) or is_text(node.orelse)
-    if isinstance(node, ast.BoolOp):
-        return any(map(is_text, node.values))
-    if isinstance(node, ast.Call):
-        return last_name(node) in ("str", "repr", "format", "join", "dedent", "_", "gettext")
-    return isinstance(node, ast.JoinedStr) or isinstance(literal(node), str)
-
-
-def plain_words(node: ast.AST) -> int:
-    """How many ordinary words the longest string in an expression has."""
-    if isinstance(node, ast.Constant):
-        parts = node.value.split() if isinstance(node.value, str) else []
-        return sum(1 for part in parts if _PLAIN_WORD.fullmatch(part))
-    counts = [plain_words(child) for child in ast.iter_child_nodes(node)]
-    return sum(counts) if isinstance(node, ast.JoinedStr) else max(counts, default=0)
-
-
-def is_prose(node: ast.AST) -> bool:
-    return is_text(node) and plain_words(node) >= 2

@@ -4,6 +4,7 @@ import ast
 
 from .callees import callees, callers
 from .effects import ACCUMULATORS
+from .frameworks import is_column_value
 from .program import Program
 from .syntax import (
     call_of,
@@ -26,6 +27,8 @@ _KEEPS_VALUE = ("default", "const", "value", "initial", "fillvalue", "verify")
 def readers(program: Program, target: ast.expr) -> list[ast.AST] | None:
     """The reads of an assignment's target, or None if they cannot all be listed."""
     function = function_of(target)
+    if isinstance(target, ast.Attribute) and target.attr in program.fields:
+        return None
     if isinstance(target, ast.Attribute):
         return [*program.attribute_reads.get(target.attr, [])] or None
     if isinstance(target, ast.Name) and function and is_local(function, target.id):
@@ -35,6 +38,17 @@ def readers(program: Program, target: ast.expr) -> list[ast.AST] | None:
     return None
 
 
+def is_tested(node: ast.AST) -> bool:
+    """Whether only a value's truth is asked, or whether it is None."""
+    above = parent(node)
+    if isinstance(above, ast.Compare):
+        return isinstance(above.ops[0], ast.Is | ast.IsNot)
+    if isinstance(above, ast.BoolOp):
+        return is_tested(above)
+    is_negated = isinstance(above, ast.UnaryOp) and isinstance(above.op, ast.Not)
+    return is_negated or node is getattr(above, "test", None)
+
+
 def _as_argument(
     program: Program, call: ast.Call, node: ast.AST, is_flag: bool
 ) -> list[ast.AST] | None:
@@ -42,6 +56,8 @@ def _as_argument(
     own = [(callee.function, callee.parameter(node, call)) for callee in callees(program, call)]
     if own and all(parameter for _, parameter in own):
         return [read for function, each in own for read in reads_in(function, each or "")]
+    if is_column_value(node) or program.classes_named(call.func):
+        return None
     if name == "bool":
         return []
     if name in ("get", "pop", "getattr") and node in call.args[1:][-1:]:

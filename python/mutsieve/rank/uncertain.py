@@ -5,30 +5,30 @@ import re
 
 from .callees import callees
 from .change import Change
-from .cosmetic import whole_text
 from .flow import uses_of
+from .frameworks import is_column_value
 from .rule import Rules
-from .sinks import HARMLESS, Use
 from .syntax import (
     Function,
     ancestors,
     call_of,
     enclosing,
     function_of,
+    is_looked_up,
     is_private,
-    is_prose,
     keyword_of,
     label_of,
     last_name,
     literal,
     parent,
     position_of,
-    receiver_of,
     targets_of,
     word_set,
     words,
 )
+from .text import is_prose, is_translation, whole_text
 from .truthiness import readers
+from .uses import HARMLESS, Use
 
 RULES = Rules()
 
@@ -36,16 +36,17 @@ _TUNING = word_set(
     "timeout delay interval backoff capacity maxsize cache buffer chunk batch workers"
 )
 _SMALLEST_TUNING = 5
+_MEDIA_TYPE = re.compile(r"(application|text|image|multipart)/[\w.+-]+(;|$)")
 
 
 def _reaches_only(change: Change, use: Use) -> bool:
-    return uses_of(change.program, change.old) - HARMLESS == {use}
+    return change.uses - HARMLESS == {use}
 
 
 @RULES.rule(38)
 def unused_result(change: Change) -> bool:
     """Nothing reads the value, so only a side effect of computing it can matter."""
-    return not uses_of(change.program, change.old)
+    return not change.uses
 
 
 @RULES.rule(36)
@@ -140,7 +141,8 @@ def recomputed_argument(change: Change) -> bool:
 @RULES.rule(40)
 def falsy_flag(change: Change) -> bool:
     """None replaces False, which only a strict comparison would notice."""
-    return change.old_value is False and change.new is not None and change.new_value is None
+    is_nulled = change.new is not None and change.new_value is None
+    return change.old_value is False and is_nulled and not is_column_value(change.old)
 
 
 @RULES.rule(39)
@@ -172,11 +174,16 @@ def platform_encoding(change: Change) -> bool:
 
 
 @RULES.rule(41)
-def header_case(change: Change) -> bool:
-    """It changes the case of a header's name, which is usually ignored."""
-    above, call = parent(change.old), call_of(change.old)
-    holder = above.value if isinstance(above, ast.Subscript) else call and receiver_of(call)
-    return change.is_recasing and "headers" in words(last_name(holder))
+def media_type_case(change: Change) -> bool:
+    """It changes the case of a media type, which most clients ignore."""
+    is_compared = isinstance(parent(change.old), ast.Compare)
+    return change.is_recasing and not is_compared and bool(_MEDIA_TYPE.match(str(change.old_value)))
+
+
+@RULES.rule(47)
+def saved_fields(change: Change) -> bool:
+    """The whole row is saved, which matters only beside another write to it."""
+    return change.is_removal and keyword_of(change.old) == "update_fields"
 
 
 @RULES.rule(48)
@@ -196,18 +203,31 @@ def empty_fallback(change: Change) -> bool:
     is_fallback = (isinstance(above, ast.BoolOp) and above.values[-1] is change.old) or (
         call is not None and last_name(call) in ("get", "getattr") and change.old in call.args[1:]
     )
-    return is_fallback and change.old_value in ("", b"")
+    raises = change.new is None and last_name(call) == "getattr"
+    return is_fallback and change.old_value in ("", b"") and not raises
 
 
 @RULES.rule(46)
 def sentence(change: Change) -> bool:
     """It rewords text for people, which matters if callers rely on the exact words."""
     text, function = whole_text(change.old), function_of(change.old)
-    is_matched = isinstance(parent(text), ast.Compare) or last_name(call_of(text)) in (
-        *("startswith", "endswith", "replace", "split", "execute", "compile", "match", "search"),
-    )
+    is_matched = change.alters_key or is_looked_up(text)
     is_shown = is_prose(text) or (function is not None and function.name == "__str__")
     return change.is_rewording and is_shown and not is_matched
+
+
+@RULES.rule(57)
+def lost_text(change: Change) -> bool:
+    """Text for people is lost, which matters if it is required or is the result."""
+    call = call_of(change.old)
+    if call is None or not change.is_removal or (change.new is None and change.old in call.args):
+        return False
+    if is_looked_up(change.old):
+        return False
+    is_complaint = is_prose(change.old) and Use.MAIL_BODY not in change.uses
+    return (is_complaint and not is_column_value(change.old)) or (
+        is_translation(call) and change.old in call.args
+    )
 
 
 @RULES.rule(52)

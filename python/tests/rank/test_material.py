@@ -97,8 +97,8 @@ CASES = [
     ),
     (
         "a side effect inside a log call",
-        "lost-argument public-api",
-        79,
+        "lost-work public-api",
+        66,
         'def f(queue): logger.info("%s", «queue.pop()→None»)',
     ),
     (

@@ -76,12 +76,6 @@ CASES = [
         """,
     ),
     (
-        "the case of a header",
-        "header-case",
-        41,
-        'def f(reply): return reply.headers["«ETag→etag»"]',
-    ),
-    (
         "a position in a list",
         "insert-position",
         48,

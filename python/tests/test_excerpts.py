@@ -2,8 +2,8 @@ import textwrap
 
 import pytest
 
-from mutsieve import nearest_test as module
-from mutsieve.nearest_test import nearest_test
+from mutsieve import excerpts as module
+from mutsieve.excerpts import nearest_test
 
 FILES = {
     "conftest.py": """

@@ -1,0 +1,189 @@
+"""Whether a mutant raises an error of its own, before its value gets to where it was going."""
+
+import ast
+import re
+from contextlib import suppress
+from string import Formatter
+
+from .callees import callees
+from .change import Change
+from .frameworks import is_header_name
+from .program import Program
+from .syntax import (
+    Function,
+    ancestors,
+    call_of,
+    function_of,
+    keyword_of,
+    last_name,
+    literal,
+    parent,
+    receiver_of,
+    targets_of,
+    word_set,
+)
+from .text import is_text, is_translation, possible_values
+from .truthiness import is_tested
+from .variables import is_local, reads_after, reads_in
+
+_PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-#0 +]*\d*(?:\.\d+)?(.)")
+_REFUSE_NONE = word_set("""
+    abs all any enumerate float int join len list max min reversed round set sorted sum tuple zip
+""")
+_ORDERINGS = ast.Lt | ast.LtE | ast.Gt | ast.GtE
+
+
+def _percent_fields(template: str) -> list[tuple[str, str]]:
+    """Each field's name and conversion. `%X` takes what `%x` does, but `%S` is an error."""
+    found = _PERCENT_FIELD.findall(template)
+    return [(name, kind.lower() if kind in "XEFG" else kind) for name, kind in found]
+
+
+def _brace_fields(template: str) -> list[tuple[str, str | None]]:
+    with suppress(ValueError):
+        return [
+            (name, kind) for _, name, _, kind in Formatter().parse(template) if name is not None
+        ]
+    return []
+
+
+def _outside_translation(node: ast.AST) -> ast.AST:
+    call = call_of(node)
+    return call if call and is_translation(call) else node
+
+
+def _templates(node: ast.AST | None) -> list[str]:
+    """The literal templates that an expression may stand for."""
+    values = possible_values(node) if node else []
+    inner = (v.args[0] if isinstance(v, ast.Call) and is_translation(v) else v for v in values)
+    return [text for text in map(literal, inner) if isinstance(text, str)]
+
+
+def _parameter_reads(program: Program, value: ast.AST) -> list[ast.Name]:
+    """Where the project's own function reads this argument."""
+    call = call_of(value)
+    own = callees(program, call) if call else []
+    return [
+        read
+        for callee in own
+        if call and (name := callee.parameter(value, call))
+        for read in reads_in(callee.function, name)
+    ]
+
+
+def _local_reads(value: ast.AST) -> list[ast.Name]:
+    function = function_of(value)
+    names = [target for target in targets_of(value) if isinstance(target, ast.Name)]
+    if function is None or isinstance(parent(value), ast.AugAssign):
+        return []
+    return [
+        read
+        for name in names
+        if is_local(function, name.id)
+        for read in reads_after(function, name)
+    ]
+
+
+def _is_percent(node: ast.AST | None) -> bool:
+    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mod)
+
+
+def _breaks_template(change: Change) -> bool:
+    old, new = change.old_value, change.new_value
+    if not (isinstance(old, str) and isinstance(new, str)):
+        return False
+    text = _outside_translation(change.old)
+    for place in [text, *_local_reads(text)]:
+        above = parent(place)
+        is_filled_in = is_translation(place) and bool(getattr(place, "keywords", None))
+        if is_filled_in or (_is_percent(above) and place is getattr(above, "left", None)):
+            return _percent_fields(old) != _percent_fields(new)
+        if isinstance(above, ast.Attribute) and above.attr == "format":
+            return _brace_fields(old) != _brace_fields(new)
+    return False
+
+
+def _loses_field(change: Change) -> bool:
+    """A template's field is no longer given a value."""
+    above, call = parent(change.old), call_of(change.old)
+    if change.is_rewording and isinstance(above, ast.Dict) and change.old in above.keys:
+        return _is_percent(parent(above))
+    if change.new is not None or call is None:
+        return False
+    if is_translation(call):
+        return not (keyword_of(change.old) and len(call.keywords) == 1)
+    return last_name(call) == "format" and receiver_of(call) is not None
+
+
+def _misses_key(change: Change) -> bool:
+    if change.is_recasing and is_header_name(change.old):
+        return False
+    above = parent(change.old)
+    is_lookup = isinstance(above, ast.Subscript) and isinstance(above.ctx, ast.Load)
+    return change.is_rewording and is_lookup and change.old is getattr(above, "slice", None)
+
+
+def _refuses_none(node: ast.AST) -> bool:
+    above, call = parent(node), call_of(node)
+    if call:
+        is_builtin = isinstance(call.func, ast.Name) or last_name(call) == "join"
+        return is_builtin and last_name(call) in _REFUSE_NONE and node in call.args[:1]
+    if isinstance(above, ast.BinOp):
+        if not (_is_percent(above) and above.right is node):
+            return True
+        fields = [field for text in _templates(above.left) for field in _percent_fields(text)]
+        return any(name or kind not in "sra%" for name, kind in fields)
+    if isinstance(above, ast.Compare):
+        return any(isinstance(op, _ORDERINGS) for op in above.ops)
+    if isinstance(above, ast.FormattedValue):
+        return above.format_spec is not None and above.conversion < 0
+    if isinstance(above, ast.Attribute):
+        return not above.attr.startswith("__")
+    if isinstance(above, ast.Subscript):
+        return above.value is node
+    if isinstance(above, ast.Assign):
+        return any(isinstance(target, ast.Tuple | ast.List) for target in above.targets)
+    is_operand = isinstance(above, ast.AugAssign | ast.Starred | ast.Await | ast.Call)
+    return is_operand or node is getattr(above, "iter", None)
+
+
+def _computes_with_none(change: Change) -> bool:
+    if change.new is None or change.new_value is not None:
+        return False
+    reads = _local_reads(change.old) or _parameter_reads(change.program, change.old)
+    # A variable that is tested may be guarded against None.
+    return any(map(_refuses_none, [change.old, *([] if any(map(is_tested, reads)) else reads)]))
+
+
+def _translates_none(change: Change) -> bool:
+    """Django calls a method of the message, and other libraries fill in its fields."""
+    call = call_of(change.old)
+    if call is None or not is_translation(call) or change.old not in call.args[:1]:
+        return False
+    origin = change.program.origin(call.func) or ""
+    is_read = origin.startswith("django.") and "lazy" not in origin
+    return change.is_removal and (is_read or bool(call.keywords))
+
+
+def _computes_with_text(change: Change) -> bool:
+    """Such as `"a" - b` for `"a" + b`."""
+    old = change.old
+    if isinstance(old, ast.AugAssign):
+        return isinstance(change.new, ast.AugAssign) and is_text(old.value)
+    return isinstance(old, ast.BinOp) and isinstance(change.new, ast.BinOp) and is_text(old)
+
+
+def _ends_in_type_error(node: ast.AST) -> bool:
+    """Whether the node's block goes on to raise what most of these mutants raise."""
+    statement = next(each for each in [node, *ancestors(node)] if isinstance(each, ast.stmt))
+    above = parent(statement)
+    blocks = [] if isinstance(statement, Function) else [getattr(above, "body", []), [statement]]
+    last = next((block[-1] for block in blocks if statement in block), None)
+    return isinstance(last, ast.Raise) and last_name(last.exc) == "TypeError"
+
+
+def crashes(change: Change) -> bool:
+    if any(f(change) for f in (_breaks_template, _loses_field, _misses_key, _translates_none)):
+        return True
+    is_type_error = _computes_with_none(change) or _computes_with_text(change)
+    return is_type_error and not _ends_in_type_error(change.old)

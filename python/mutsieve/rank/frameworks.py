@@ -1,0 +1,134 @@
+"""What web frameworks, mail libraries and ORMs do with their arguments."""
+
+import ast
+import re
+
+from .program import Program
+from .syntax import (
+    call_of,
+    keyword_of,
+    keyword_value,
+    label_of,
+    last_name,
+    literal,
+    parent,
+    position_of,
+    receiver_of,
+    word_set,
+    words,
+)
+from .uses import Use
+
+Parameters = dict[str | int, Use]
+"""By position and by keyword."""
+
+_MAIL: Parameters = {
+    **dict.fromkeys([0, "subject"], Use.MAIL_SUBJECT),
+    **dict.fromkeys([1, "message", "body", "html_message"], Use.MAIL_BODY),
+}
+_FLASK_MAIL: Parameters = {
+    **dict.fromkeys([0, "subject"], Use.MAIL_SUBJECT),
+    **dict.fromkeys([2, "body", "html"], Use.MAIL_BODY),
+}
+_NOTICE: Parameters = dict.fromkeys([1, "message", "extra_tags"], Use.NOTICE)
+
+#: By a pattern of the name under which a function is imported.
+_FUNCTIONS: dict[str, Parameters] = {
+    r"django\.core\.mail\..*(send_mail|mail_admins|mail_managers|Email\w+)": _MAIL,
+    r"flask_mailman\.(send_mail|Email\w+)": _MAIL,
+    r"flask_mail\.Message|fastapi_mail\.MessageSchema": _FLASK_MAIL,
+    r"django\.contrib\.messages\..*add_message": dict.fromkeys([2, "message"], Use.NOTICE),
+    r"django\.contrib\.messages\..*(debug|info|success|warning|error)": _NOTICE,
+    r"(flask|quart)\..*flash": dict.fromkeys([0, 1, "message", "category"], Use.NOTICE),
+    r"(flask\w*|quart|werkzeug)\..*abort": dict.fromkeys(
+        [1, "description", "message"], Use.ERROR_DATA
+    ),
+    r"(django|rest_framework)\..*ValidationError": {"params": Use.MESSAGE},
+    r"(fastapi|pydantic)\..*": dict.fromkeys(["title", "description", "summary"], Use.HELP),
+}
+#: By a method's name, as the receiver's type is not known.
+_METHODS: dict[str, Parameters] = {
+    "email_user": _MAIL,
+    "message_user": _NOTICE,
+    "add_error": dict.fromkeys([1, "error"], Use.ERROR_DATA),
+    "set_content": {0: Use.MAIL_BODY},
+    **{name: {"batch_size": Use.SPEED} for name in ("bulk_create", "bulk_update")},
+    **dict.fromkeys(["iterator", "yield_per"], dict.fromkeys([0, "chunk_size"], Use.SPEED)),
+}
+_EAGER_LOADS = word_set("select_related prefetch_related only defer")
+_LOADER_OPTIONS = word_set("joinedload selectinload subqueryload lazyload load_only undefer defer")
+_QUERIES = word_set("""
+    Q filter filter_by exclude get create update values get_or_create update_or_create
+    get_object_or_404 get_list_or_404 aget acreate aupdate
+""")
+_ERROR_STATUS = re.compile(
+    r"HTTP_[45]\d\d_\w+|BAD_REQUEST|UNAUTHORIZED|PAYMENT_REQUIRED|FORBIDDEN|NOT_FOUND|CONFLICT|GONE"
+    r"|UNPROCESSABLE_\w+|TOO_MANY_REQUESTS|INTERNAL_SERVER_ERROR|BAD_GATEWAY|SERVICE_UNAVAILABLE"
+)
+_ERROR_RESPONSE = re.compile(r"HttpResponse(BadRequest|Forbidden|NotFound|Gone|ServerError)")
+_HEADER_NAME = re.compile(
+    r"(X|Content|Cache|Accept|Access|Retry|Reply|Last|If|WWW|User|Set|Message|In)(-[A-Z]\w*)+"
+    r"|Authorization|ETag|Location|Vary"
+)
+_HEADER_METHODS = word_set("add_header set_header get_header getheader has_header send_header")
+
+
+def use_in_framework(program: Program, call: ast.Call, argument: ast.AST) -> Use | None:
+    origin = program.origin(call.func) or ""
+    tables = (table for pattern, table in _FUNCTIONS.items() if re.fullmatch(pattern, origin))
+    parameters = next(tables, _METHODS.get(last_name(call), {}) if receiver_of(call) else {})
+    position = position_of(argument, call)
+    return parameters.get((keyword_of(argument) or "") if position is None else position)
+
+
+def _is_error_status(node: ast.AST | None) -> bool:
+    code = literal(node)
+    return (
+        400 <= code < 600 if type(code) is int else bool(_ERROR_STATUS.fullmatch(last_name(node)))
+    )
+
+
+def is_error_body(node: ast.AST) -> bool:
+    """The body of a response with a status of 400 or more, as an argument or in Flask's tuple."""
+    above, call = parent(node), call_of(node)
+    if isinstance(above, ast.Tuple) and isinstance(parent(above), ast.Return):
+        return above.elts[0] is node and any(map(_is_error_status, above.elts[1:2]))
+    if call is None or "response" not in words(last_name(call)):
+        return False
+    is_body = node in call.args[:1] or keyword_of(node) in ("content", "data", "text", "response")
+    statuses = [*call.args[1:2], keyword_value(call, "status"), keyword_value(call, "status_code")]
+    is_error = _ERROR_RESPONSE.fullmatch(last_name(call)) or any(map(_is_error_status, statuses))
+    return is_body and bool(is_error)
+
+
+def is_eager_load(program: Program, argument: ast.AST) -> bool:
+    """An argument that names what an ORM fetches now, and would otherwise fetch on first use."""
+    call = call_of(argument)
+    if call is None or program.functions.get(last_name(call)):
+        return False
+    if last_name(call) == "options":
+        return any(last_name(node) in _LOADER_OPTIONS for node in ast.walk(argument))
+    return last_name(call) in _EAGER_LOADS and receiver_of(call) is not None
+
+
+def is_column_value(argument: ast.AST) -> bool:
+    """A keyword argument of a query, for which None is NULL."""
+    return keyword_of(argument) is not None and last_name(call_of(argument)) in _QUERIES
+
+
+def is_header_name(node: ast.AST) -> bool:
+    """A key of something called `headers`, or any key that is spelt like a common header."""
+    above, call = parent(node), call_of(node)
+    if isinstance(above, ast.Subscript) and above.slice is node:
+        holder = last_name(above.value)
+    elif isinstance(above, ast.Dict) and node in above.keys:
+        holder = label_of(above) or last_name(receiver_of(c) if (c := call_of(above)) else None)
+    elif isinstance(above, ast.Compare) and isinstance(above.ops[0], ast.In | ast.NotIn):
+        holder = last_name(above.comparators[0])
+    elif call and node in call.args[:1] and receiver_of(call):
+        if last_name(call) in _HEADER_METHODS:
+            return True
+        holder = last_name(receiver_of(call))
+    else:
+        return False
+    return "headers" in words(holder) or bool(_HEADER_NAME.fullmatch(str(literal(node))))

@@ -1,0 +1,107 @@
+"""The rules on the kinds of code that Django, Flask and FastAPI projects have."""
+
+import pytest
+
+IMPORTS = """\
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.core.mail import EmailMessage, send_mail
+from django.http import JsonResponse
+from django.utils.translation import gettext as _
+from flask import abort, flash
+"""
+
+#: The deciding rule, and the body of a function with the change marked.
+COSMETIC = [
+    ("eager-loading", 'return Book.objects.select_related(«"author"→None»)'),
+    ("eager-loading", 'return Book.objects.prefetch_related(«"tags", →»"shops")'),
+    ("eager-loading", "return query.options(«joinedload(Book.author)→»)"),
+    ("speed-only", "Book.objects.bulk_create(x, batch_size=«500→501»)"),
+    ("header-case", 'return x.headers["«ETag→etag»"]'),
+    ("header-case", 'return x.headers.get("«X-Key→X-KEY»")'),
+    ("header-case", 'x["«Content-Disposition→content-disposition»"] = "inline"'),
+    ("mail-wording", 'send_mail("«Welcome→WELCOME»", x.body, None, [x.email])'),
+    ("mail-wording", 'title = «f"Order {x.id}"→None»; EmailMessage(title, x.body).send()'),
+    ("mail-wording", 'send_mail("Hi", "«Your order is in→YOUR ORDER IS IN»", None, [x.email])'),
+    ("mail-wording", 'x["Subject"] = "«Welcome→XXWelcomeXX»"'),
+    ("mail-wording", 'x.notify(subject="«Order sent→ORDER SENT»")'),
+    ("notice-text", 'messages.success(x, "«Saved→SAVED»")'),
+    ("notice-text", 'flash("Saved", «"info"→»)'),
+    ("error-wording", 'raise ValidationError({"end": "«Too early→TOO EARLY»"})'),
+    ("error-wording", 'return JsonResponse({"error": "«Not yours→NOT YOURS»"}, status=403)'),
+    ("error-wording", 'return {"error": "«Not yours→NOT YOURS»"}, 403'),
+    ("exception-wording", 'abort(404, "«No such page→NO SUCH PAGE»")'),
+    ("exception-wording", 'raise ValidationError(_("«Too early→TOO EARLY»"), code="early")'),
+    ("lost-message", 'raise HTTPException(403, detail=«"admin only"→None»)'),
+    ("translated-text", 'return _("«Paid→PAID»")'),
+    ("label-text", 'x.fields["name"].label = "«Full name→FULL NAME»"'),
+    ("plural-form", """x.say(f"sent {x} mail{'' if x == «1→2» else 's'}")"""),
+    ("logging", 'count = «x.get_count()→None»; log.info("%s rows", count)'),
+]
+UNCERTAIN = [
+    ("saved-fields", 'x.save(«update_fields=["paid"]→»)'),
+    ("media-type-case", 'return Response(x, content_type="«text/csv→TEXT/CSV»")'),
+    ("lost-text", 'return Field(label=«_("Full name")→None»)'),
+]
+MATERIAL = [
+    ("text-value", 'return Book.objects.select_related("«author→AUTHOR»")'),
+    ("lost-option", 'return Book.objects.select_related(«"author"→None», "shop")'),
+    ("text-value", 'return x.headers["«ETag→XXETagXX»"]'),
+    ("text-value", 'return x.META["«HTTP_HOST→http_host»"]'),
+    ("lost-argument", 'send_mail("Hi", x.body, None, «[x.email]→None»)'),
+    ("lost-option", 'send_mail(«"Hi", →»x.body, None, [x.email])'),
+    ("lost-option", 'flash(«"Saved", →»category="info")'),
+    ("exception-data", 'raise ValidationError({"«end→END»": "Too early"})'),
+    ("exception-data", 'raise ValidationError("Too early", code="«early→EARLY»")'),
+    ("exception-data", 'return JsonResponse({"«error→ERROR»": "Not yours"}, status=403)'),
+    ("exception-data", 'return JsonResponse({"error": "«no_stock→NO_STOCK»"}, status=409)'),
+    ("constant", 'return JsonResponse({"error": "Not yours"}, status=«403→404»)'),
+    ("lost-option", "return Book.objects.filter(sold=«False→None»)"),
+    ("lost-option", 'return getattr(x, "name", «""→»)'),
+    ("lost-work", 'count = «x.purge()→None»; log.info("purged %s", count)'),
+    ("crash", 'log.info(_("«Sent %(n)s→SENT %(N)S»") % {"n": x})'),
+    ("crash", 'raise ValueError("«Bad {name}→BAD {NAME}»".format(name=x))'),
+    ("crash", 'raise ValueError("Bad {name}".format(«name=x→»))'),
+    ("crash", 'raise ValueError("Bad " «+→-» x)'),
+    ("crash", 'raise ValueError(_(«"Too early"→None»))'),
+    ("crash", 'log.info("got %s", x["«id→ID»"])'),
+    ("crash", 'names = «x.names→None»; log.info(", ".join(names))'),
+    # Words that are looked up are data, however much they read like a sentence.
+    ("text-value", 'return x.get("«Created By→CREATED BY»")'),
+    ("text-value", 'errors = ["«Due Date→DUE DATE»"]; return errors, x["Due Date"]'),
+    ("text-value", 'return 2 if {"«high→HIGH»", "urgent"} & x else 3'),
+]
+
+
+@pytest.mark.parametrize(
+    ("tier", "rule", "body"),
+    [
+        *(("cosmetic", *case) for case in COSMETIC),
+        *(("uncertain", *case) for case in UNCERTAIN),
+        *(("material", *case) for case in MATERIAL),
+    ],
+)
+def test_the_deciding_rule(rank, tier, rule, body):
+    found = rank(f"{IMPORTS}def f(x): {body}")
+
+    assert (found["tier"], found["rules"][0]) == (tier, rule)
+
+
+@pytest.mark.parametrize(
+    ("helper", "rule"),
+    [
+        ("return len(x.rows)", "logging"),
+        ("x.rows = []; return 0", "lost-work"),
+        ("return x.session.execute(SQL).rowcount", "lost-work"),
+    ],
+)
+def test_the_body_of_a_function_tells_whether_a_logged_call_does_work(rank, helper, rule):
+    source = f'def zählen(x): {helper}\ndef f(x): log.info("%s", «zählen(x)→None»)'
+
+    assert rank(source)["rules"][0] == rule
+
+
+def test_none_crashes_a_function_that_only_logs(rank):
+    source = "def note(x): log.info(x.name)\ndef f(x): note(«x→None»)"
+
+    assert rank(source)["rules"][0] == "crash"
