@@ -11,7 +11,7 @@ from ..outline import first_line, parse_quietly
 from ..source import code_start
 from .flow import uses_of
 from .program import Program
-from .syntax import call_of, literal, parent
+from .syntax import NOT_LITERAL, call_of, literal, parent, receiver_of
 from .uses import Use
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -54,7 +54,27 @@ class Change:
         return self.new is None or self.new_value is None
 
     @property
+    def is_deletion(self) -> bool:
+        """A statement is replaced by `pass`."""
+        return isinstance(self.new, ast.Pass)
+
+    @property
+    def unwrapped(self) -> ast.AST | None:
+        """The part of an expression that now stands for the whole, as `x` does for `x.strip()`."""
+        parts = [*ast.iter_child_nodes(self.old)]
+        if isinstance(self.old, ast.Call) and (receiver := receiver_of(self.old)):
+            parts.append(receiver)
+        return next((part for part in parts if _equal(part, self.new)), None)
+
+    @property
+    def lost_decorators(self) -> list[ast.expr]:
+        old, new = (getattr(each, "decorator_list", []) for each in (self.old, self.new))
+        return [each for each in old if not any(_equal(each, kept) for kept in new)]
+
+    @property
     def is_rewording(self) -> bool:
+        if isinstance(self.old, ast.JoinedStr) and isinstance(self.new, ast.JoinedStr):
+            return _equal(_fields(self.old), _fields(self.new))
         return isinstance(self.old_value, str | bytes) and isinstance(self.new_value, str | bytes)
 
     @property
@@ -64,7 +84,8 @@ class Change:
 
     @property
     def is_recasing(self) -> bool:
-        return self.is_rewording and self.old_value.lower() == self.new_value.lower()
+        old, new = self.old_value, self.new_value
+        return self.is_rewording and old is not NOT_LITERAL and old.lower() == new.lower()
 
     @property
     def shifts_arguments(self) -> bool:
@@ -81,6 +102,10 @@ def _equal(old: Any, new: Any) -> bool:
     if isinstance(old, ast.AST):
         return all(_equal(getattr(old, f, None), getattr(new, f, None)) for f in old._fields)
     return bool(old == new)
+
+
+def _fields(text: ast.JoinedStr) -> list[ast.expr]:
+    return [each for each in text.values if isinstance(each, ast.FormattedValue)]
 
 
 def _dropped_argument(old: ast.Call, new: ast.Call) -> ast.expr | None:
@@ -103,8 +128,13 @@ def _differing_children(old: ast.AST, new: ast.AST) -> list[tuple[Any, Any]]:
     return [(was, now) for was, now in pairs if not _equal(was, now)]
 
 
+def _is_unchained(old: ast.AST, new: ast.AST) -> bool:
+    """`a.b().b()` has become `a.b()`, which is not a change to what is inside it."""
+    return isinstance(old, ast.Call) and _equal(receiver_of(old), new)
+
+
 def _narrow(old: ast.AST, new: ast.AST) -> tuple[ast.AST, ast.AST | None]:
-    while type(old) is type(new):
+    while type(old) is type(new) and not _is_unchained(old, new):
         if isinstance(old, ast.Call) and isinstance(new, ast.Call):
             dropped = _dropped_argument(old, new)
             if dropped is not None:

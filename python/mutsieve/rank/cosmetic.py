@@ -71,7 +71,8 @@ def _is_in_condition(change: Change) -> bool:
 @RULES.rule(32)
 def speed_only(change: Change) -> bool:
     """It can change only how fast the code runs."""
-    return _only_feeds(change, Use.SPEED)
+    is_uncached = any(last_name(each) in ("cache", "lru_cache") for each in change.lost_decorators)
+    return is_uncached or _only_feeds(change, Use.SPEED)
 
 
 @RULES.rule(32)

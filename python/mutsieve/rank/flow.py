@@ -8,7 +8,14 @@ from .callees import callees, callers, is_stub
 from .effects import ACCUMULATORS, Effect, effect_in, effect_of, is_pure
 from .frameworks import is_error_body
 from .program import Program
-from .sinks import MESSAGE_WORDS, builds_exception, output_of, use_in_error, use_of_argument
+from .sinks import (
+    MESSAGE_WORDS,
+    builds_exception,
+    output_of,
+    use_in_error,
+    use_of_argument,
+    use_of_call,
+)
 from .syntax import (
     Function,
     ancestors,
@@ -150,7 +157,9 @@ class _Flow:
             self._follow(loop)
         elif isinstance(node, ast.Raise | ast.Assert):
             self._uses.add(Use.EXCEPTION if isinstance(node, ast.Raise) else Use.ASSERTION)
-        elif not isinstance(node, ast.Pass | ast.Import | ast.ImportFrom) and not (
+        elif isinstance(node, ast.Import | ast.ImportFrom) and function_of(node):
+            return
+        elif not isinstance(node, ast.Pass) and not (
             isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         ):
             self._uses.add(Use.BEHAVIOUR)
@@ -165,7 +174,9 @@ class _Flow:
 
     def _call_statement(self, call: ast.Call) -> None:
         own = callees(self._program, call)
-        if output := output_of(self._program, call):
+        for argument in [*call.args, *call.keywords]:
+            self._note_actions(argument)
+        if output := output_of(self._program, call) or use_of_call(self._program, call):
             self._uses.add(output)
         elif (reads := self._container(call)) is not None:
             self._follow(*reads)
@@ -173,8 +184,7 @@ class _Flow:
             for callee in own:
                 self._follow(*callee.function.body, through=(*self._calls, call))
         else:
-            is_warning = self._program.origin(call.func) == "warnings.warn"
-            self._uses.add(Use.WARNING if is_warning else Use.BEHAVIOUR)
+            self._uses.add(Use.BEHAVIOUR)
 
     def _is_inside_output(self, call: ast.Call) -> bool:
         """A call made only to be shown, such as `describe(x)` in `log.info(describe(x))`."""
@@ -216,6 +226,8 @@ class _Flow:
 
     def _store(self, target: ast.expr) -> None:
         function = function_of(target)
+        if function and function in ancestors(enclosing(target, ast.ClassDef) or function):
+            function = None  # The body of a class sets its attributes.
         holder = target.value if isinstance(target, ast.Subscript) else None
         if isinstance(target, ast.Tuple | ast.List):
             for element in target.elts:

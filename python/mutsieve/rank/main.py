@@ -1,7 +1,7 @@
 """Ranks the patches to one file at a time, knowing all the project's files."""
 
 from ..channel import Channel, Message
-from . import cosmetic, equivalent, material, uncertain
+from . import cosmetic, equivalent, material, omissions, uncertain
 from .branches import is_in_acting_branch
 from .change import Change, PatchedFile
 from .program import Program
@@ -11,6 +11,7 @@ _TIERS: list[tuple[Tier, Rules]] = [
     ("likely equivalent", equivalent.RULES),
     ("cosmetic", cosmetic.RULES),
     ("uncertain", uncertain.RULES),
+    ("material", omissions.RULES),
     ("material", material.RULES),
 ]
 

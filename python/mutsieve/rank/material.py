@@ -22,7 +22,7 @@ WEIGHTS = Rules()
 #: These make a change material though its value ends up nowhere that matters.
 SIDE_EFFECTS = Rules()
 
-_REPORTS = {Use.LOG, Use.METRIC, Use.NOTICE, Use.PRINTED_TEXT, Use.PRINTED_DATA}
+_REPORTS = {Use.LOG, Use.METRIC, Use.NOTICE, Use.PRINTED_TEXT, Use.PRINTED_DATA, Use.ASSERTION}
 _ORDERINGS = ast.Lt | ast.LtE | ast.Gt | ast.GtE
 
 
@@ -88,7 +88,9 @@ def condition(change: Change) -> bool:
     """It changes a condition."""
     old = change.old
     is_negation = isinstance(old, ast.UnaryOp) and isinstance(old.op, ast.Not)
-    return is_negation or isinstance(old, ast.Compare | ast.BoolOp)
+    above = parent(old)
+    is_test = old is getattr(above, "test", None) or old in getattr(above, "ifs", [])
+    return is_negation or is_test or isinstance(old, ast.Compare | ast.BoolOp)
 
 
 @RULES.rule(75)
@@ -132,8 +134,8 @@ def crash(change: Change) -> bool:
 @SIDE_EFFECTS.rule(63)
 def lost_work(change: Change) -> bool:
     """A call is no longer made. Its result is only shown or unused, but it may do the work."""
-    is_shown = change.uses - HARMLESS <= {Use.PRINTED_DATA}
-    if not change.is_removal or not is_shown:
+    is_shown = change.uses - HARMLESS <= {Use.PRINTED_DATA, Use.ASSERTION}
+    if not (change.is_removal or change.is_deletion) or not is_shown:
         return False
     # A call that only feeds the text of an error is there to describe it.
     is_description = bool(change.uses) and not change.uses & _REPORTS

@@ -47,6 +47,7 @@ _ALWAYS_HELP = word_set("help help_text short_help doc")
 _SPEED_KEYWORDS = word_set("bufsize buffering buffer_size max_workers chunksize compresslevel")
 _CHUNKS = word_set("chunk buffer bufsize")
 _SMALLEST_CHUNK = 512
+_WHOLE_CALLS: dict[str | None, Use] = {"warnings.warn": Use.WARNING, "time.sleep": Use.SPEED}
 MESSAGE_WORDS = word_set("message messages msg errmsg reason hint explanation")
 
 
@@ -93,6 +94,11 @@ def output_of(program: Program, call: ast.Call) -> Use | None:
     if last_name(call) in _METRICS_METHODS and _METRICS_WORDS.intersection(owners):
         return Use.METRIC
     return _printing(program, call)
+
+
+def use_of_call(program: Program, call: ast.Call) -> Use | None:
+    """What is lost with a call that only warns or waits."""
+    return _WHOLE_CALLS.get(program.origin(call.func))
 
 
 def builds_exception(program: Program, call: ast.Call) -> bool:

@@ -6,7 +6,7 @@ import re
 from .callees import callees
 from .change import Change
 from .flow import uses_of
-from .frameworks import is_column_value
+from .frameworks import is_column_value, use_in_framework
 from .rule import Rules
 from .syntax import (
     Function,
@@ -184,6 +184,23 @@ def media_type_case(change: Change) -> bool:
 def saved_fields(change: Change) -> bool:
     """The whole row is saved, which matters only beside another write to it."""
     return change.is_removal and keyword_of(change.old) == "update_fields"
+
+
+@RULES.rule(53)
+def lost_copy(change: Change) -> bool:
+    """A value that is only looped over is no longer copied, which matters if the loop alters it."""
+    old = change.old
+    is_looped_over = old is getattr(parent(old), "iter", None)
+    return is_looped_over and last_name(old) in ("list", "tuple") and change.unwrapped is not None
+
+
+@RULES.rule(51)
+def lost_notice(change: Change) -> bool:
+    """The user is no longer told, though the work is still done."""
+    call = change.old.value if isinstance(change.old, ast.Expr) else None
+    if not change.is_deletion or not isinstance(call, ast.Call):
+        return False
+    return any(use_in_framework(change.program, call, each) == Use.NOTICE for each in call.args)
 
 
 @RULES.rule(48)

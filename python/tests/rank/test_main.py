@@ -1,6 +1,6 @@
 import pytest
 
-from mutsieve.rank import cosmetic, equivalent, material, uncertain
+from mutsieve.rank import cosmetic, equivalent, material, omissions, uncertain
 from mutsieve.rank.main import rank_file
 from mutsieve.rank.program import Program
 
@@ -11,6 +11,7 @@ from mutsieve.rank.program import Program
         (equivalent.RULES, 0, 14),
         (cosmetic.RULES, 15, 34),
         (uncertain.RULES, 35, 59),
+        (omissions.RULES, 60, 76),
         (material.RULES, 60, 76),
     ],
 )

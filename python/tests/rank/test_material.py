@@ -311,8 +311,8 @@ CASES = [
     ),
     (
         "another string method",
-        "logic returned public-api",
-        72,
+        "other-function returned public-api",
+        78,
         "def f(text): return text.«lower→upper»()",
     ),
 ]
