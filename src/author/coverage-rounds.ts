@@ -2,11 +2,10 @@ import { SourceText } from "../model/source-text.js";
 import { shortened } from "../model/wording.js";
 import { between, type Executed, missedBy, sizeOf, without } from "../new-tests/coverage.js";
 import type { AnalyzedFunction } from "../project/analysis.js";
-import { fenced, prompt } from "../provider/prompt.js";
 import type { Draft } from "./drafts.js";
 import type { Subject } from "./subject.js";
 import type { TestLoop } from "./test-loop.js";
-import { rulesFor } from "./test-prompts.js";
+import type { Wanted } from "./test-prompts.js";
 
 export interface CoverageGap extends Executed {
   owner: AnalyzedFunction;
@@ -19,18 +18,18 @@ export function gapsIn({ functions }: Subject, missed: Executed): CoverageGap[] 
     .filter((gap) => sizeOf(gap) > 0);
 }
 
-function described({ owner, lines, branches }: CoverageGap, source: SourceText): string {
-  const code = (line: number) => shortened(source.lines(line).trim(), 120);
-  const missed = [
-    ...lines.map((line) => `line ${line} never runs: ${code(line)}`),
-    ...branches
-      .filter(([from, to]) => !lines.includes(from) && !lines.includes(to))
-      .map(([from, to]) => {
-        const target = to > 0 ? `goes straight to line ${to}` : "leaves the function";
-        return `line ${from} never ${target}: ${code(from)}`;
-      }),
-  ];
-  return `${owner.qualifiedName}:\n${fenced(missed.join("\n"), "")}`;
+/** Marks what is missed: the first line of each stretch, and each branch between lines that run. */
+function marked({ owner, lines, branches }: CoverageGap, source: SourceText): Wanted {
+  const notes = new Map<number, string>();
+  for (const line of lines) if (!lines.includes(line - 1)) notes.set(line, "MISSED");
+  for (const [from, to] of branches) {
+    if (lines.includes(from) || lines.includes(to)) continue;
+    const target =
+      to > 0 ? `to \`${shortened(source.lines(to).trim(), 60)}\`` : "out of the function";
+    notes.set(from, `MISSED: going from here straight ${target}`);
+  }
+  // A function that never runs is one stretch, and needs a test for each of its branches.
+  return { owner, notes, mostTests: Math.max(notes.size, branches.length) };
 }
 
 /** Asks for what is missed, keeps the tests that reach some of it, and repeats while any do. */
@@ -40,14 +39,6 @@ export async function raiseCoverage(
 ): Promise<{ kept: Draft[]; rounds: number }> {
   const { subject, initial } = loop;
   const source = new SourceText(subject.source.text);
-  const request = (gaps: CoverageGap[]) =>
-    prompt("coverage-tests", {
-      gaps: gaps.map((gap) => described(gap, source)).join("\n\n"),
-      rules: rulesFor(
-        subject,
-        gaps.map(({ owner }) => owner.line),
-      ),
-    });
   let missed = without(missedBy(initial.measurement), initial.atImport);
   const kept: Draft[] = [];
   let rounds = 0;
@@ -55,7 +46,11 @@ export async function raiseCoverage(
     const gaps = gapsIn(subject, missed);
     if (gaps.length === 0) break;
     hasRisen = false;
-    for (const { candidate: draft, executed } of await loop.requestTests(gaps, request)) {
+    const wanted = gaps.map((gap) => marked(gap, source));
+    for (const { candidate: draft, executed } of await loop.requestTests(
+      "coverage-tests",
+      wanted,
+    )) {
       const left = without(missed, executed);
       if (sizeOf(left) === sizeOf(missed)) {
         loop.rejected.push({ candidate: draft, reason: "It passes, but adds no coverage." });

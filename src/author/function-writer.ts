@@ -4,6 +4,7 @@ import { MutsieveError } from "../model/errors.js";
 import type { Model } from "../provider/model.js";
 import { fenced, prompt } from "../provider/prompt.js";
 import { withoutFence } from "../provider/reply.js";
+import { atMost, oneOf } from "../provider/reply-schema.js";
 import { ModelError } from "../provider/service-errors.js";
 import type { Helper } from "../system/helper.js";
 
@@ -22,6 +23,7 @@ export type Specification = z.infer<typeof specificationSchema>;
 const caseSchema = z.object({
   inputs: z.string().describe("As keyword arguments in Python."),
   expected: z.string().describe("As Python shows it."),
+  raises: z.boolean().optional().describe("`expected` names an exception."),
 });
 const outcomeSchema = z.object({
   passed: z.boolean(),
@@ -32,7 +34,10 @@ export const caseResultSchema = caseSchema.extend(outcomeSchema.shape);
 export type CaseResult = z.infer<typeof caseResultSchema>;
 
 const problemSchema = z.object({ problem: z.string().nullable() });
-const casesSchema = problemSchema.extend({ cases: z.array(caseSchema) });
+const casesSchema = problemSchema.extend({
+  cases: z.array(caseSchema),
+  names: z.array(z.string()).default([]),
+});
 const checkedCodeSchema = problemSchema.extend({
   code: z.string(),
   results: z.array(outcomeSchema),
@@ -55,6 +60,11 @@ export interface Task {
 
 const failedIn = (cases: CaseResult[]) => cases.filter(({ passed }) => !passed);
 
+function stubOf({ name, parameters, returnType, docstring }: Specification): string {
+  const listed = parameters.map((each) => `${each.name}: ${each.type}`).join(", ");
+  return `def ${name}(${listed}) -> ${returnType}:\n    """${docstring}"""`;
+}
+
 function feedbackOn(answer: string, problem: string): string {
   return prompt("feedback", { answer: fenced(answer, ""), problem: fenced(problem, "") });
 }
@@ -73,27 +83,42 @@ export class FunctionWriter {
     private readonly context: Context,
     private readonly requirement: string,
     private readonly cases: z.infer<typeof caseSchema>[],
+    /** The inputs of the cases. */
+    private readonly names: string[],
   ) {}
 
   /** Throws, before any request, if the cases are malformed or disagree. */
   static async start(helper: Helper, model: Model, task: Task, context: Context) {
     helper.send({ cases: task.cases, tolerance: task.tolerance });
-    const { problem, cases } = await helper.expect(casesSchema);
+    const { problem, cases, names } = await helper.expect(casesSchema);
     if (problem === null)
-      return new FunctionWriter(helper, model, context, task.requirement, cases);
+      return new FunctionWriter(helper, model, context, task.requirement, cases, names);
     throw new MutsieveError(
       problem,
       'Give cases such as [{"inputs": {"a": 1, "b": 2}, "expected": 3}], all with the same input names.',
     );
   }
 
+  /** A case may take 600 characters, and those shown should leave most of the room free. */
+  private get casesShown(): number {
+    return Math.min(CASES_SHOWN, Math.ceil(this.model.room / 2000));
+  }
+
+  /** With cases, the parameters are known. */
+  private replySchema(): z.ZodType<Specification> {
+    if (this.names.length === 0) return specificationSchema;
+    const parameter = z.object({ name: oneOf(this.names), type: z.string() });
+    return specificationSchema.extend({ parameters: atMost(this.names.length, parameter) });
+  }
+
   private request(name: string, feedback: string, specification?: Specification): string {
     const shown = this.cases
-      .slice(0, CASES_SHOWN)
-      .map((each) => `(${each.inputs}) -> ${each.expected}`);
+      .slice(0, this.casesShown)
+      .map(({ inputs, expected, raises }) => `(${inputs}) ${raises ? "raises" : "->"} ${expected}`);
     return prompt(name, {
       requirement: fenced(this.requirement, ""),
-      specification: fenced(JSON.stringify(specification ?? {}, undefined, 1), "json"),
+      specification: specification ? fenced(stubOf(specification)) : "",
+      name: specification?.name ?? "",
       cases: shown.length > 0 ? prompt("cases", { cases: fenced(shown.join("\n"), "") }) : "",
       feedback,
     });
@@ -107,7 +132,7 @@ export class FunctionWriter {
     this.context.onProgress?.({ stage: "Asking the model for a specification" });
     for (let attempt = 1, feedback = ""; ; attempt++) {
       const request = this.request("specification", feedback);
-      const specification = await this.model.ask(request, specificationSchema);
+      const specification = await this.model.ask(request, this.replySchema());
       this.check(specification);
       const { problem } = await this.helper.expect(problemSchema);
       if (problem === null) return specification;
@@ -149,10 +174,10 @@ export class FunctionWriter {
       if (best && (isLast || failedIn(best.cases).length === 0)) return { ...best, repairs };
       if (isLast) throw unusableReply("code", problem ?? "");
       const failures = failed
-        .slice(0, CASES_SHOWN)
+        .slice(0, this.casesShown)
         .map(
-          ({ inputs, expected, actual, error }) =>
-            `(${inputs}) must give ${expected}, but ${error ?? `gave ${actual}`}`,
+          ({ inputs, expected, raises, actual, error }) =>
+            `(${inputs}) must ${raises ? "raise" : "give"} ${expected}, but ${error ?? `gave ${actual}`}`,
         );
       feedback = feedbackOn(code, problem ?? failures.join("\n"));
     }

@@ -6,12 +6,14 @@ import { functionAt, type SourceFile } from "../model/outline.js";
 import { patchDiff } from "../model/patch.js";
 import { countStatuses, countsSchema, scoreSchema } from "../model/score.js";
 import { SourceText } from "../model/source-text.js";
-import type { Witness } from "../model/witness.js";
+import { testSource, type Witness } from "../model/witness.js";
 import { shortened } from "../model/wording.js";
-import { generateMutants } from "../mutants/mutmut/generate.js";
+import { importName } from "../project/layout.js";
 import { readOutlines } from "../project/outlines.js";
-import { readResults } from "../results/results.js";
+import { nearestTests } from "../results/nearest-test.js";
+import { type Results, readResults } from "../results/results.js";
 import { tally } from "../results/summary.js";
+import { isWorthATest } from "../results/survivor-choice.js";
 import {
   describeGap,
   ensureRanks,
@@ -21,7 +23,8 @@ import {
 } from "../results/survivor-list.js";
 import { searchWitnesses } from "../witness/witnesses.js";
 import type { Session } from "../workspace/session.js";
-import { ensureTool, TESTED_VERSIONS } from "../workspace/tools.js";
+import { mutantsOfFile } from "./file-mutants.js";
+import { type KillTarget, killTargets } from "./kill-proposals.js";
 
 const SEARCH_SECONDS = 15;
 const LONGEST_DIFF = 600;
@@ -36,14 +39,24 @@ export const fileGapsSchema = z.object({
     )
     .describe("Those with undetected mutants, in the order in which to work on them."),
   gaps: z
-    .array(survivorSchema.extend({ whatToTest: z.string().optional() }))
+    .array(
+      survivorSchema.extend({
+        whatToTest: z.string().optional(),
+        test: z.string().optional().describe("A test that kills it, from its witness."),
+      }),
+    )
     .describe("Most material first. Survivors that one test would kill are one gap."),
   totalGaps: z.number(),
   mutants: z.array(mutantSchema).describe("The first few, when there are no tests to judge them."),
 });
 export type FileGaps = z.infer<typeof fileGapsSchema>;
 
-type Reviewed = { source: SourceFile; fileGaps: FileGaps };
+export interface Reviewed {
+  source: SourceFile;
+  fileGaps: FileGaps;
+  /** The listed mutants that are worth a test and have no witness. */
+  unexplained(): Promise<KillTarget[]>;
+}
 
 function byFunction(source: SourceFile, all: readonly Mutant[], undetected: readonly Mutant[]) {
   const everyOne = groupBy(all, (mutant) => mutant.function);
@@ -64,11 +77,16 @@ function oneLineAtATime<T>(items: readonly T[], lineOf: (item: T) => number): T[
   ];
 }
 
-function whatToTest({ status, function: name, line }: JudgedMutant, witness: Witness | undefined) {
-  if (witness?.outcome === "found") return witness.description;
-  return status === "noCoverage"
-    ? `Call ${name} so that line ${line} runs, and assert on the result.`
-    : `Call ${name} with an input for which this change matters, and assert on the exact result.`;
+function whatToTest(results: Results, mutant: JudgedMutant, witness: Witness | undefined) {
+  if (witness?.outcome === "found")
+    return { whatToTest: witness.description, test: testSource(witness.example) };
+  const { status, function: name, line } = mutant;
+  const [near] = nearestTests(results, mutant);
+  const advice =
+    status === "noCoverage"
+      ? `Call ${name} with arguments that make line ${line} run, and assert on what it does.`
+      : `Call ${name} with arguments for which the two versions of line ${line} differ, and assert on the result.`;
+  return { whatToTest: near ? `${advice} The nearest test is ${near.id}.` : advice };
 }
 
 /** From the stored verdicts of a file that has just been run. */
@@ -98,14 +116,20 @@ export async function gapsOfTestedFile(
     ),
     gaps: ranked.slice(0, limit).map((gap) => ({
       ...describeGap(results, gap),
-      whatToTest: ["material", "uncertain"].includes(gap.rank.tier)
-        ? whatToTest(gap.mutant, witnesses.get(gap.mutant.fingerprint))
-        : undefined,
+      ...(isWorthATest(gap.rank) &&
+        whatToTest(results, gap.mutant, witnesses.get(gap.mutant.fingerprint))),
     })),
     totalGaps: ranked.length,
     mutants: [],
   };
-  return { source, fileGaps };
+  const open = ranked
+    .slice(0, limit)
+    .filter(
+      ({ mutant, rank }) =>
+        isWorthATest(rank) && witnesses.get(mutant.fingerprint)?.outcome !== "found",
+    )
+    .map(({ mutant }) => mutant);
+  return { source, fileGaps, unexplained: () => killTargets(session, results, open) };
 }
 
 /** With no tests there is nothing to judge or to store, so the mutants are only made and listed. */
@@ -115,18 +139,16 @@ export async function gapsOfUntestedFile(
   limit: number,
 ): Promise<Reviewed> {
   const { project, context } = session;
-  const mutmut = await ensureTool(project.interpreter, "mutmut", context, TESTED_VERSIONS.mutmut);
   const workspace = await session.workspace();
   const { files, problems } = await readOutlines(project, workspace.base, [path], context);
   const [source] = files;
   if (!source)
     throw new MutsieveError(`${path} cannot be mutated: ${problems[0]?.problem}.`, "Correct it.");
-  const generated = await generateMutants(workspace, mutmut, files, 1, context);
-  for (const { reason } of generated.notMutated) context.onNotice?.(`Not mutated: ${reason}.`);
-  const mutants = generated.mutants.get(path) ?? [];
+  const mutants = await mutantsOfFile(session, source);
   const functions = byFunction(source, mutants, mutants).sort((a, b) => b.mutants - a.mutants);
   const ordered = functions.flatMap(({ name }) => mutants.filter((each) => each.function === name));
   const text = new SourceText(source.text);
+  const shown = oneLineAtATime(ordered, ({ line }) => line).slice(0, limit);
   const status = "pending" as const;
   const fileGaps = {
     hasTests: false,
@@ -135,16 +157,16 @@ export async function gapsOfUntestedFile(
     functions,
     gaps: [],
     totalGaps: 0,
-    mutants: oneLineAtATime(ordered, ({ line }) => line)
-      .slice(0, limit)
-      .map((mutant) => ({
-        id: mutant.id,
-        file: path,
-        line: mutant.line,
-        function: mutant.function,
-        status,
-        diff: shortened(patchDiff(text, mutant), LONGEST_DIFF),
-      })),
+    mutants: shown.map((mutant) => ({
+      id: mutant.id,
+      file: path,
+      line: mutant.line,
+      function: mutant.function,
+      status,
+      diff: shortened(patchDiff(text, mutant), LONGEST_DIFF),
+    })),
   };
-  return { source, fileGaps };
+  const module = importName(project.layout, path);
+  const unexplained = async () => shown.map((mutant) => ({ mutant, source, module }));
+  return { source, fileGaps, unexplained };
 }

@@ -28,7 +28,9 @@ const BODILESS = /(^|\.)(overload|abstractmethod)$/;
 /** The file to write tests for, and how this project would have them written. */
 export interface Subject {
   source: SourceFile;
+  /** Those to write tests for. */
   functions: AnalyzedFunction[];
+  everyFunction: AnalyzedFunction[];
   framework: Framework;
   destination: Destination;
   /** One of the project's own test files. */
@@ -163,6 +165,7 @@ export async function findSubject(
   return {
     source,
     functions,
+    everyFunction: analysis.functions,
     framework,
     destination: {
       path: testPath,

@@ -1,22 +1,19 @@
-import { shortened } from "../model/wording.js";
+import { z } from "zod";
+import { quotedTail, shortened } from "../model/wording.js";
 import type { Passed, Prover, Refusal } from "../new-tests/prover.js";
 import type { BatchClient } from "../provider/batches.js";
 import { fenced, prompt } from "../provider/prompt.js";
+import { atMost, oneOf } from "../provider/reply-schema.js";
 import type { Session } from "../workspace/session.js";
-import { type Draft, splitProposals } from "./drafts.js";
+import type { AssertionCheck } from "./assertion-check.js";
+import { type Draft, splitTests } from "./drafts.js";
 import type { InitialCoverage } from "./initial-coverage.js";
 import type { Subject } from "./subject.js";
-import {
-  FUNCTIONS_PER_REQUEST,
-  type Proposal,
-  proposalsSchema,
-  repairsSchema,
-  rulesFor,
-} from "./test-prompts.js";
+import { commonParts, type Proposal, testsQuestion, type Wanted } from "./test-prompts.js";
 
 const MOST_REPAIRS = 3;
-const REPAIRS_PER_REQUEST = 40;
 const MOST_TESTS_IN_A_REPLY = 200;
+const OUTPUT_LINES = 15;
 
 export interface PossibleBug extends Refusal<Draft> {
   /** The model's account of the bug. */
@@ -40,27 +37,23 @@ export class TestLoop {
     readonly initial: InitialCoverage,
     readonly prover: Prover,
     readonly client: BatchClient,
+    private readonly assertions: AssertionCheck,
   ) {}
 
-  /** Asks for tests about `items`, and returns those that pass. */
-  async requestTests<Item>(
-    items: Item[],
-    request: (batch: Item[]) => string,
-  ): Promise<Passed<Draft>[]> {
+  /** Asks for tests with the prompt of this name, and returns those that pass. */
+  async requestTests(name: string, wanted: Wanted[]): Promise<Passed<Draft>[]> {
     this.report("Asking the model for tests");
-    const replies = await this.client.askInBatches(
-      items,
-      FUNCTIONS_PER_REQUEST,
-      request,
-      proposalsSchema,
-    );
+    const question = testsQuestion(name, this.subject, this.client.model.room);
+    const replies = await this.client.askInBatches(wanted, question);
     const proposals = replies.flatMap(({ tests }) => tests.slice(0, MOST_TESTS_IN_A_REPLY));
     let drafts = (await this.newDrafts(proposals, 0)).flat();
     const kept: Passed<Draft>[] = [];
     for (let repairs = 0; drafts.length > 0; repairs++) {
       this.report(repairs === 0 ? "Running the proposed tests" : "Running the repaired tests");
-      const { passed, refused } = await this.prover.screen(drafts.filter((each) => !each.problem));
-      kept.push(...passed);
+      const screened = await this.prover.screen(drafts.filter((each) => !each.problem));
+      const checked = await this.assertions.screen(screened.passed);
+      const refused = [...screened.refused, ...checked.refused];
+      kept.push(...checked.passed);
       const refusals = drafts.flatMap((draft) =>
         draft.problem
           ? { candidate: draft, reason: draft.problem }
@@ -77,38 +70,43 @@ export class TestLoop {
 
   /** The tests of each proposal, less those that have been tried already. */
   private async newDrafts(proposals: Proposal[], repairs: number): Promise<Draft[][]> {
-    const { project, context } = this.session;
-    const options = { python: project.interpreter.executable, signal: context.signal };
-    return (await splitProposals(proposals, this.subject, repairs, options)).map((drafts) =>
-      drafts.filter(({ source }) => !this.seen.has(source) && this.seen.add(source)),
+    const { destination, source, framework } = this.subject;
+    const subject = { module: destination.module, text: source.text, framework };
+    const split = await splitTests(this.session, subject, proposals);
+    return proposals.map(({ target }, index) =>
+      (split[index] ?? [])
+        .filter(({ source }) => !this.seen.has(source) && this.seen.add(source))
+        .map((draft) => ({ ...draft, destination, target, repairs })),
     );
   }
 
   /** Returns the new drafts. A refused test that gets none is given up. */
   private async repair(refused: Refusal<Draft>[], round: number): Promise<Draft[]> {
-    const { subject } = this;
+    const { subject, client } = this;
     const labelOf = (each: Refusal<Draft>) => `T${refused.indexOf(each) + 1}`;
     const described = (each: Refusal<Draft>) =>
-      `${labelOf(each)}:\n${fenced(each.candidate.source)}\n${fenced(refusalText(each), "")}`;
-    const request = (batch: Refusal<Draft>[]) => {
-      const targets = new Set(batch.map(({ candidate }) => candidate.target));
-      const tested = subject.functions.filter(({ qualifiedName }) => targets.has(qualifiedName));
-      return prompt("repair-tests", {
-        tests: batch.map(described).join("\n\n"),
-        rules: rulesFor(
-          subject,
-          tested.map(({ line }) => line),
-        ),
-      });
-    };
+      `${labelOf(each)}:\n${fenced(each.candidate.source)}\n${fenced(quotedTail(refusalText(each), OUTPUT_LINES), "")}`;
     const asked = round <= MOST_REPAIRS ? refused : [];
     if (asked.length > 0) this.report("Asking the model for repairs");
-    const replies = await this.client.askInBatches(
-      asked,
-      REPAIRS_PER_REQUEST,
-      request,
-      repairsSchema,
-    );
+    const replies = await client.askInBatches(asked, {
+      most: 40,
+      tokensEach: 200,
+      request(batch) {
+        const targets = new Set(batch.map(({ candidate }) => candidate.target));
+        const tested = subject.functions.filter(({ qualifiedName }) => targets.has(qualifiedName));
+        const lines = (tested.length > 0 ? tested : subject.functions).map(({ line }) => line);
+        return prompt("repair-tests", {
+          ...commonParts(subject, { lines, room: client.model.room }),
+          tests: batch.map(described).join("\n\n"),
+          label: batch.map(labelOf)[0] ?? "",
+        });
+      },
+      schema(batch) {
+        const text = z.string().nullish();
+        const repair = z.object({ test: oneOf(batch.map(labelOf)), code: text, bug: text });
+        return z.object({ repairs: atMost(batch.length, repair) });
+      },
+    });
     const repairs = replies.flatMap((reply) => reply.repairs);
     const answers = refused.map((refusal) => {
       const { code, bug } = repairs.find(({ test }) => test.trim() === labelOf(refusal)) ?? {};

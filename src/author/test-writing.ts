@@ -9,18 +9,21 @@ import { TestFileLayout } from "../new-tests/test-files.js";
 import { locateFile, withOwnFolder } from "../project/target-file.js";
 import { BatchClient } from "../provider/batches.js";
 import { Model } from "../provider/model.js";
-import { modelInput } from "../provider/settings.js";
+import { modelInput, networkInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
 import { type Session, withSession } from "../workspace/session.js";
 import { ensureTool } from "../workspace/tools.js";
+import { AssertionCheck } from "./assertion-check.js";
 import { gapsIn } from "./coverage-rounds.js";
 import type { Draft } from "./drafts.js";
+import { mutantsOfFile } from "./file-mutants.js";
 import { measureInitialCoverage } from "./initial-coverage.js";
 import { findSubject, frameworkSchema } from "./subject.js";
 import { refusalText, TestLoop } from "./test-loop.js";
 
 export const testWritingInput = projectInput.extend({
   ...modelInput,
+  ...networkInput,
   file: z.string().min(1).describe("The Python file to write tests for."),
   functions: z.array(z.string().min(1)).default([]).describe("Only these. Default: all."),
   framework: frameworkSchema.optional().describe("Default: what the project's tests use."),
@@ -123,12 +126,15 @@ export async function writeTests(
     const { interpreter } = session.project;
     const subject = await findSubject(session.project, { ...input, path, suffix }, context);
     await session.workspace([await ensureTool(interpreter, "coverage", context)]);
-    return withRunner(session, {}, async (runner) => {
+    return withRunner(session, { mayFork: true, confine: !input.allowNetwork }, async (runner) => {
       const layout = new TestFileLayout(session.project, context);
       const prover = new Prover(runner, layout, { measure: path });
       context.onProgress?.({ stage: "Measuring the existing tests" });
       const initial = await measureInitialCoverage(prover, subject);
-      const loop = new TestLoop(session, subject, initial, prover, client);
+      const { source, everyFunction } = subject;
+      const mutants = () => mutantsOfFile(session, source);
+      const assertions = new AssertionCheck(runner, source, everyFunction, mutants, context);
+      const loop = new TestLoop(session, subject, initial, prover, client, assertions);
       return finish(loop, await choose(loop), root);
     });
   };

@@ -10,6 +10,14 @@ function hidden(key: string): string {
   return key;
 }
 
+/** For a command that runs a model's tests. */
+export function networkOption(command: Command): Command {
+  return command.option(
+    "--allow-network",
+    "let the model's tests reach beyond loopback, and start programs",
+  );
+}
+
 /** The flags that choose a model. A command whose model is optional can insist on one, or on none. */
 export function modelOptions(command: Command, use?: "optional"): Command {
   command.optionsGroup("Model options:");

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { shortened } from "../model/wording.js";
 import { type Analysis, type AnalyzedFunction, sourceOf } from "../project/analysis.js";
-import type { Model } from "../provider/model.js";
+import type { BatchClient } from "../provider/batches.js";
 import { fenced, prompt } from "../provider/prompt.js";
+import { atMost, oneOf } from "../provider/reply-schema.js";
 import { packageFile } from "../system/package-files.js";
 import type { Crash } from "./findings.js";
 
@@ -10,6 +11,7 @@ export const MOST_INPUTS = 100;
 export const EXPECTATIONS = ["normal", "edge_case", "error"] as const;
 /** Free keys allow few requests a day, so one request covers many functions. */
 const INPUTS_IN_A_REQUEST = 200;
+const TOKENS_OF_AN_INPUT = 70;
 const MOST_CRASHES_EXPLAINED = 20;
 const LONGEST_FUNCTION = 12_000;
 
@@ -21,17 +23,12 @@ const proposalSchema = z.object({
 });
 export type Proposal = z.infer<typeof proposalSchema>;
 
-const inputsReply = z.object({
-  functions: z.array(z.object({ name: z.string(), inputs: z.array(proposalSchema) })),
-});
-const causesReply = z.object({
-  crashes: z.array(z.object({ number: z.int(), cause: z.string(), fix: z.string() })),
-});
+const opinionSchema = z.object({ number: z.number(), cause: z.string(), fix: z.string() });
 
 const promptFile = (name: string) => packageFile(`fuzz/prompts/${name}.md`);
 
-function quoted(analysis: Analysis, target: AnalyzedFunction): string {
-  return fenced(shortened(sourceOf(analysis, target), LONGEST_FUNCTION));
+function quoted({ model }: BatchClient, analysis: Analysis, target: AnalyzedFunction): string {
+  return fenced(shortened(sourceOf(analysis, target), Math.min(LONGEST_FUNCTION, model.room / 2)));
 }
 
 /** The parameters that a caller gives. */
@@ -40,49 +37,67 @@ export function givenParameters({ kind, parameters }: AnalyzedFunction) {
   return parameters.slice(isBound && parameters[0]?.kind !== "var_positional" ? 1 : 0);
 }
 
-/** The targets that take arguments, in groups that each fit one request. */
-export function batchesOf(targets: AnalyzedFunction[], count: number): AnalyzedFunction[][] {
-  const asked = count > 0 ? targets.filter((each) => givenParameters(each).length > 0) : [];
-  const size = Math.min(30, Math.floor(INPUTS_IN_A_REQUEST / Math.max(count, 1)));
-  return Array.from({ length: Math.ceil(asked.length / size) }, (_, index) =>
-    asked.slice(index * size, (index + 1) * size),
-  );
-}
-
+/** Inputs for each target that takes arguments. Failures of the service are left in `client`. */
 export async function proposeInputs(
-  model: Model,
+  client: BatchClient,
   analysis: Analysis,
-  batch: AnalyzedFunction[],
+  targets: AnalyzedFunction[],
   count: number,
-): Promise<[AnalyzedFunction, Proposal[]][]> {
-  const functions = batch
-    .map((target) => `## ${target.qualifiedName}\n${quoted(analysis, target)}`)
-    .join("\n\n");
-  const reply = await model.ask(prompt(promptFile("inputs"), { count, functions }), inputsReply);
-  return batch.map((target) => {
-    const named = (name: string) => reply.functions.find((each) => each.name === name);
-    const answer = named(target.qualifiedName) ?? named(target.name);
-    return [target, answer?.inputs.slice(0, count) ?? []];
+): Promise<Map<AnalyzedFunction, Proposal[]>> {
+  const asked = targets.filter((each) => givenParameters(each).length > 0);
+  const namesOf = (batch: AnalyzedFunction[]) => batch.map((each) => each.qualifiedName);
+  const replies = await client.askInBatches(asked, {
+    most: Math.min(30, Math.floor(INPUTS_IN_A_REQUEST / count)),
+    tokensEach: TOKENS_OF_AN_INPUT * count,
+    request: (batch) =>
+      prompt(promptFile("inputs"), {
+        count,
+        name: namesOf(batch)[0] ?? "",
+        functions: batch
+          .map((target) => `## ${target.qualifiedName}\n${quoted(client, analysis, target)}`)
+          .join("\n\n"),
+      }),
+    schema(batch) {
+      const answer = z.object({
+        name: oneOf(namesOf(batch)),
+        inputs: atMost(count, proposalSchema),
+      });
+      return z.object({ functions: atMost(batch.length, answer) });
+    },
   });
+  const answers = replies.flatMap(({ functions }) => functions);
+  const named = (name: string) => answers.find((each) => each.name === name);
+  return new Map(
+    asked.map((target) => {
+      const answer = named(target.qualifiedName) ?? named(target.name);
+      return [target, answer?.inputs.slice(0, count) ?? []];
+    }),
+  );
 }
 
 /** The crashes, the first of them with a likely cause and a fix. */
 export async function explainCrashes(
-  model: Model,
+  client: BatchClient,
   analysis: Analysis,
   crashes: Crash[],
 ): Promise<Crash[]> {
-  const described = crashes.slice(0, MOST_CRASHES_EXPLAINED).map((crash, index) => {
+  const described = (crash: Crash) => {
     const code = analysis.functions
       .filter(({ qualifiedName }) => crash.function.split(" ")[0] === qualifiedName)
-      .map((target) => quoted(analysis, target));
+      .map((target) => quoted(client, analysis, target));
     const evidence = [fenced(crash.call), fenced(crash.traceback, "text")];
-    return [`## Crash ${index + 1}`, ...code, ...evidence].join("\n");
+    return [`## Crash ${crashes.indexOf(crash) + 1}`, ...code, ...evidence].join("\n");
+  };
+  const replies = await client.askInBatches(crashes.slice(0, MOST_CRASHES_EXPLAINED), {
+    most: MOST_CRASHES_EXPLAINED,
+    tokensEach: 150,
+    request: (batch) =>
+      prompt(promptFile("causes"), { crashes: batch.map(described).join("\n\n") }),
+    schema: (batch) => z.object({ crashes: atMost(batch.length, opinionSchema) }),
   });
-  const request = prompt(promptFile("causes"), { crashes: described.join("\n\n") });
-  const reply = await model.ask(request, causesReply);
+  const opinions = replies.flatMap((reply) => reply.crashes);
   return crashes.map((crash, index) => {
-    const opinion = reply.crashes.find(({ number }) => number === index + 1);
+    const opinion = opinions.find(({ number }) => number === index + 1);
     if (!opinion || index >= MOST_CRASHES_EXPLAINED) return crash;
     const [likelyCause, suggestedFix] = [opinion.cause, opinion.fix].map((text) =>
       shortened(text, 600),

@@ -1,17 +1,17 @@
 import { join } from "node:path";
 import { groupBy } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
-import { functionAt } from "../model/outline.js";
+import { functionAt, type SourceFile } from "../model/outline.js";
 import { applyPatches, patchedLines } from "../model/patch.js";
 import { encodeSource } from "../project/outlines.js";
-import type { Source, Sources } from "../store/sources.js";
+import type { Source } from "../store/sources.js";
 import type { Files } from "./outcome.js";
 import type { Swap } from "./protocol.js";
 
 /** The files with these mutants in them, or `undefined` if an encoding cannot hold a change. */
 export function mutatedFiles(
   mutants: readonly Mutant[],
-  sources: Pick<Sources, "get">,
+  sources: { get(path: string): SourceFile },
 ): Files | undefined {
   const files = new Map<string, Buffer>();
   for (const [path, inFile] of groupBy(mutants, ({ file }) => file)) {

@@ -73,6 +73,8 @@ export function resultIn<C extends Candidate>(
   const executed = joined(measured.flatMap(([id, each]) => (isInFile(id, path) ? each : [])));
   const failure =
     run.failures.find(({ test }) => isInFile(test, path)) ?? run.failures.find(({ test }) => !test);
+  const confined = /^It is confined, and tried .*/m.exec(failure?.message ?? "")?.[0];
+  if (confined) return { candidate, reason: `${confined} --allow-network lifts that.` };
   if (failure) {
     const output = failure.message.replaceAll(basename(path), basename(candidate.destination.path));
     const endedTheRun = !run.finished && failure.test.includes("::");

@@ -25,12 +25,14 @@ export interface RunnerOptions {
   skip?: string[];
   /** Places outside the working copy that tests may write to. */
   writes?: string[];
+  /** Keep the new tests to loopback, and from starting programs. */
+  confine?: boolean;
 }
 
 /** Runs new tests with real pytest, one run at a time, in a working copy with the write guard on. */
 export function withRunner<T>(
   session: Session,
-  { mayFork = false, pytestArgs = [], skip = [], writes = [] }: RunnerOptions,
+  { mayFork = false, pytestArgs = [], skip = [], writes = [], confine = false }: RunnerOptions,
   work: (runner: TestRunner) => Promise<T>,
 ): Promise<T> {
   const { project, context } = session;
@@ -50,11 +52,15 @@ export function withRunner<T>(
       const args = [
         ...[...pytestArguments(project), ...pytestArgs, "--tb=short", "--color=no"],
         ...(measure ? ["-p", "_mutsieve.author.measure"] : []),
+        ...(confine ? ["-p", "_mutsieve.author.confinement"] : []),
         ...(named.length > 0 ? [`--rootdir=${copy.root}`] : []),
         ...named.map((path) => `./${path}`),
       ];
       const variables = {
         ...(hashSeed && { PYTHONHASHSEED: String(hashSeed) }),
+        ...(confine && {
+          MUTSIEVE_CONFINED: JSON.stringify([...files.keys()].map((path) => join(copy.root, path))),
+        }),
         ...(measure && {
           MUTSIEVE_MEASURE: join(copy.root, measure),
           MUTSIEVE_MEASURE_REPORT: report,
@@ -84,7 +90,7 @@ export function withRunner<T>(
       const worker = await workerFor(request);
       const { observation, outcome } = await observe(
         worker,
-        { only, reverse, fork: forking && { explain: !request.mutated } },
+        { only, reverse, fork: forking && { explain: request.explain ?? !request.mutated } },
         { files: new Map([...files, ...mutated]) },
       );
       const wroteOutside = outcome.events.some(

@@ -11,6 +11,8 @@ export interface RunRequest {
   wholeSuite?: boolean;
   /** A source file with a mutant in it. Failures then come with no traceback. */
   mutated?: ReadonlyMap<string, string | Uint8Array>;
+  /** Give the tracebacks all the same. */
+  explain?: boolean;
   /** Consecutive requests with this and the same `files` may share pytest's start-up. */
   fork?: boolean;
   /** A source file whose coverage is to be measured. */

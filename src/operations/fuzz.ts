@@ -10,8 +10,7 @@ import {
   functionLineSchema,
   groupFindings,
 } from "../fuzz/findings.js";
-import { batchesOf, explainCrashes, MOST_INPUTS, proposeInputs } from "../fuzz/proposals.js";
-import type { Context } from "../model/context.js";
+import { explainCrashes, MOST_INPUTS, proposeInputs } from "../fuzz/proposals.js";
 import { MutsieveError, throwIfAborted } from "../model/errors.js";
 import { operation, projectInput } from "../model/operation.js";
 import {
@@ -22,8 +21,8 @@ import {
 } from "../project/analysis.js";
 import { importName } from "../project/layout.js";
 import { locateFile, pythonFor, withOwnFolder } from "../project/target-file.js";
+import { BatchClient } from "../provider/batches.js";
 import { Model } from "../provider/model.js";
-import { ModelError } from "../provider/service-errors.js";
 import { modelInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
 import { isFolder, writeAtomically } from "../system/files.js";
@@ -67,28 +66,6 @@ export const fuzzResult = z.object({
   modelProblem: z.string().optional().describe("Why the model's part is missing or incomplete."),
 });
 export type FuzzResult = z.infer<typeof fuzzResult>;
-
-/** The model adds to a run that stands without it, so its failures are noted and the run goes on. */
-class OptionalModel {
-  failure: ModelError | undefined;
-
-  constructor(private readonly model: Model | undefined) {}
-
-  get usage() {
-    return this.model?.usage;
-  }
-
-  async attempt<T>(ask: (model: Model) => Promise<T>): Promise<T | undefined> {
-    if (!this.model || this.failure?.endsTheWork) return undefined;
-    try {
-      return await ask(this.model);
-    } catch (error) {
-      if (!(error instanceof ModelError)) throw error;
-      this.failure = error;
-      return undefined;
-    }
-  }
-}
 
 function checkOutput(output: string | undefined): void {
   if (output === undefined) return;
@@ -134,24 +111,6 @@ async function fuzzInProject(
   return fuzzInCopy(copy, { ...plan, module, canDraw: Boolean(hypothesis) }, session.context);
 }
 
-async function gatherProposals(
-  model: OptionalModel,
-  analysis: Analysis,
-  batches: AnalyzedFunction[][],
-  count: number,
-  context: Context,
-): Promise<FuzzPlan["proposals"]> {
-  const proposals: FuzzPlan["proposals"] = new Map();
-  for (const [done, batch] of batches.entries()) {
-    const answers = await model.attempt((model) => {
-      context.onProgress?.({ stage: "Asking the model for inputs", done, total: batches.length });
-      return proposeInputs(model, analysis, batch, count);
-    });
-    for (const [target, inputs] of answers ?? []) proposals.set(target, inputs);
-  }
-  return proposals;
-}
-
 /** Calls a file's functions with many inputs, in confined processes, and reports what crashed. */
 export const fuzz = operation(fuzzInput, async (input, context): Promise<FuzzResult> => {
   checkOutput(input.output);
@@ -161,16 +120,12 @@ export const fuzz = operation(fuzzInput, async (input, context): Promise<FuzzRes
   const targets = targetsIn(analysis, input.function, path);
   const isNamed = input.function !== undefined;
   const count = input.modelInputs ?? MODEL_INPUTS[isNamed ? "forFunction" : "forFile"];
-  const model = new OptionalModel(count > 0 ? Model.optional(input, context) : undefined);
+  const model = count > 0 ? Model.optional(input, context) : undefined;
+  const client = model && new BatchClient(model);
   const seed = input.seed ?? randomInt(1_000_000);
 
-  const proposals = await gatherProposals(
-    model,
-    analysis,
-    batchesOf(targets, count),
-    count,
-    context,
-  );
+  if (client) context.onProgress?.({ stage: "Asking the model for inputs" });
+  const proposals = client ? await proposeInputs(client, analysis, targets, count) : new Map();
   const plan = {
     path,
     analysis,
@@ -188,10 +143,7 @@ export const fuzz = operation(fuzzInput, async (input, context): Promise<FuzzRes
     ),
   );
   const { crashes, doubts } = groupFindings(fuzzed, isNamed);
-  const explained =
-    crashes.length > 0
-      ? await model.attempt((model) => explainCrashes(model, analysis, crashes))
-      : undefined;
+  const explained = client && (await explainCrashes(client, analysis, crashes));
 
   const functions = fuzzed.map((each) => functionLine(each, crashes));
   const skipped = functions.filter(({ status }) => status === "skipped").length;
@@ -209,8 +161,8 @@ export const fuzz = operation(fuzzInput, async (input, context): Promise<FuzzRes
     crashes: explained ?? crashes,
     doubts,
     functions,
-    usage: model.usage,
-    modelProblem: model.failure?.message,
+    usage: model?.usage,
+    modelProblem: client?.failure?.message,
   };
   if (input.output) writeAtomically(input.output, `${JSON.stringify(result, undefined, 2)}\n`);
   return result;

@@ -7,6 +7,7 @@ import { operation, projectInput } from "../model/operation.js";
 import { listed } from "../model/wording.js";
 import { analyzeFile, functionsNamed } from "../project/analysis.js";
 import { locateFile, pythonFor } from "../project/target-file.js";
+import { BatchClient } from "../provider/batches.js";
 import { Model } from "../provider/model.js";
 import { modelInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
@@ -70,9 +71,11 @@ export const inputs = operation(inputsInput, async (input, context): Promise<Inp
   const { python, analysis, target } = await findFunction(input, context);
   const parameters = givenParameters(target);
   const model = parameters.length > 0 ? Model.optional(input, context) : undefined;
-  const proposed = model ? await proposeInputs(model, analysis, [target], count) : [];
+  const client = model && new BatchClient(model);
+  const proposed = client && (await proposeInputs(client, analysis, [target], count));
+  if (client?.failure) throw client.failure;
   const { name, line, qualifiedName, signature } = target;
-  const proposals = proposed.flatMap(([, each]) => each);
+  const proposals = proposed?.get(target) ?? [];
   const origin = model?.usage.provider === "gemini" ? "gemini" : "model";
   const reply = await askHelper(
     "fuzz.suggestions",

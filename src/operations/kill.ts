@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { proposeKills } from "../author/kill-proposals.js";
+import { killTargets, killWithModel } from "../author/kill-proposals.js";
 import { mutatedFiles } from "../judge/mutation.js";
 import { unique } from "../model/collections.js";
 import { MutsieveError } from "../model/errors.js";
@@ -17,7 +17,7 @@ import { type Destination, TestFileLayout } from "../new-tests/test-files.js";
 import { importName } from "../project/layout.js";
 import { BatchClient } from "../provider/batches.js";
 import { Model } from "../provider/model.js";
-import { modelInput } from "../provider/settings.js";
+import { modelInput, networkInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
 import { type Results, readResults } from "../results/results.js";
 import { tally } from "../results/summary.js";
@@ -27,13 +27,13 @@ import { rejudge } from "../run/rerun.js";
 import { editedSources, searchWitnesses } from "../witness/witnesses.js";
 import { type Session, withSession } from "../workspace/session.js";
 
-const MODEL = { rounds: 3, mostMutants: 60 };
 /** The baseline has not timed the new tests, so only a very long one counts as hung. */
 const UNTIMED_SLOWDOWN = 3;
 
 export const killInput = projectInput.extend({
   ...choiceInput,
   ...modelInput,
+  ...networkInput,
   dryRun: z.boolean().default(false).describe("Return the tests, and write nothing."),
 });
 export type KillInput = z.input<typeof killInput>;
@@ -63,24 +63,6 @@ export type KillResult = z.infer<typeof killResult>;
 
 const NEEDS_READING =
   "These tests pin what the code does today, right or wrong. Read them before you commit them.";
-
-/** The model proposes tests for the survivors that no witness kills, and repairs those refused. */
-async function askModel(
-  client: BatchClient,
-  results: Results,
-  tests: KillingTests,
-  chosen: JudgedMutant[],
-) {
-  const worthy = rankMutants(results, chosen).filter(({ rank }) => isWorthATest(rank));
-  const stillAlive = (items: { mutant: Mutant }[]) =>
-    items.map(({ mutant }) => mutant).filter((mutant) => !tests.isKilled(mutant));
-  let alive = stillAlive(worthy).slice(0, MODEL.mostMutants);
-  for (let round = 0; round < MODEL.rounds && alive.length > 0 && !client.isStopped; round++) {
-    const proposals = await proposeKills(client, results, alive, tests.refusals);
-    await tests.add(proposals);
-    alive = stillAlive(proposals);
-  }
-}
 
 function whyNotKilled(mutant: Mutant, tests: KillingTests, witness: Witness | undefined): string {
   const refusal = [...tests.refusals].findLast(([proposal]) => proposal.mutant === mutant);
@@ -119,14 +101,21 @@ function mutantFiles({ project, sources, coverage }: Results): MutantFiles {
 async function prove(session: Session, results: Results, chosen: JudgedMutant[], input: Input) {
   const { project, context } = session;
   const { suite, run } = results;
-  const witnesses = await searchWitnesses(session, results, chosen, { jobs: input.jobs });
+  if (results.mutants.some(({ id }) => id === input.model)) {
+    throw new MutsieveError(
+      `--model took the survivor ${input.model} for a model's name.`,
+      "Put the survivors before --model.",
+    );
+  }
   const model = Model.optional(input, context);
+  const witnesses = await searchWitnesses(session, results, chosen, { jobs: input.jobs });
   const client = model && new BatchClient(model);
   const options = {
     mayFork: run.runner !== "fresh",
     pytestArgs: run.pytestArgs,
     skip: suite && [...suite.flaky, ...suite.failing],
     writes: suite?.writes,
+    confine: model && !input.allowNetwork,
   };
   return withRunner(session, options, async (runner) => {
     runner.setLimits(suite ?? { tests: [], collectSeconds: 10, peakBytes: 0 }, UNTIMED_SLOWDOWN);
@@ -141,7 +130,12 @@ async function prove(session: Session, results: Results, chosen: JudgedMutant[],
         return { mutant, origin: "witness" as const, source: moduleOf(witness.example) };
       }),
     );
-    if (client) await askModel(client, results, tests, chosen);
+    if (client) {
+      const alive = rankMutants(results, chosen)
+        .filter(({ mutant, rank }) => isWorthATest(rank) && !tests.isKilled(mutant))
+        .map(({ mutant }) => mutant);
+      await killWithModel(session, client, tests, await killTargets(session, results, alive));
+    }
     const files = await tests.finish();
     const reasons = chosen.map((mutant) => ({
       mutant,

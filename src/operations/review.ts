@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { analyseGaps, analysisSchema } from "../author/review-analysis.js";
+import { adviceSchema, adviseTests } from "../author/review-advice.js";
 import { fileGapsSchema, gapsOfTestedFile, gapsOfUntestedFile } from "../author/review-gaps.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
@@ -8,17 +8,16 @@ import { notMutatedSchema } from "../model/run.js";
 import { NoTestsError } from "../new-tests/runner.js";
 import { readProjectFiles } from "../project/project.js";
 import { locateFile, withOwnFolder } from "../project/target-file.js";
+import { BatchClient } from "../provider/batches.js";
 import { Model } from "../provider/model.js";
-import { ModelError } from "../provider/service-errors.js";
-import { modelInput } from "../provider/settings.js";
+import { modelInput, networkInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
 import { withSession } from "../workspace/session.js";
 import { type RunResult, run } from "./run.js";
 
-const MUTANTS_FOR_ANALYSIS = 40;
-
 export const reviewInput = projectInput.extend({
   ...modelInput,
+  ...networkInput,
   file: z.string().min(1).describe("The Python file to review."),
   limit: z.int().min(1).default(10).describe("Gaps to list."),
   skipFailing: z.boolean().optional(),
@@ -28,9 +27,9 @@ export type ReviewInput = z.input<typeof reviewInput>;
 export const reviewResult = fileGapsSchema.extend({
   file: z.string(),
   notMutated: z.array(notMutatedSchema),
-  analysis: analysisSchema.optional().describe("The model's opinion. Nothing in it has been run."),
+  analysis: adviceSchema.optional().describe("The model's tests for gaps with no witness."),
   usage: usageSchema.optional().describe("Absent when no model is set."),
-  modelFailure: z.string().optional().describe("Why there is no analysis."),
+  modelFailure: z.string().optional().describe("Why the model's part is incomplete."),
 });
 export type ReviewResult = z.infer<typeof reviewResult>;
 
@@ -44,7 +43,7 @@ function requireSource(root: string, path: string): void {
 
 /** `undefined` when the project has no tests. */
 function runIfTested(
-  where: ProjectInput,
+  where: ProjectInput & { skipFailing: boolean | undefined },
   path: string,
   context: Context,
 ): Promise<RunResult | undefined> {
@@ -54,36 +53,30 @@ function runIfTested(
   });
 }
 
-/** Mutation-tests one file, and says what its tests miss. A model, if one is set, adds its advice. */
+/** Mutation-tests one file, and says what its tests miss. A model, if one is set, adds tests. */
 export const review = operation(reviewInput, async (input, context): Promise<ReviewResult> => {
   const { root, path } = locateFile(input);
   const model = Model.optional(input, context);
-  const wanted = Math.max(input.limit, model ? MUTANTS_FOR_ANALYSIS : 0);
-  const { judged, source, fileGaps } = await withOwnFolder({ root, path }, async (project) => {
+  const client = model && new BatchClient(model);
+  return withOwnFolder({ root, path }, async (project) => {
     requireSource(project, path);
-    const where = { ...input, project };
-    const judged = await runIfTested(where, path, context);
+    const where = { project, python: input.python, venv: input.venv };
+    const judged = await runIfTested({ ...where, skipFailing: input.skipFailing }, path, context);
     const find = judged ? gapsOfTestedFile : gapsOfUntestedFile;
+    const { fileGaps, analysis } = await withSession(where, context, async (session) => {
+      const reviewed = await find(session, path, input.limit);
+      const targets = client ? await reviewed.unexplained() : [];
+      if (!client || targets.length === 0) return { ...reviewed, analysis: undefined };
+      const analysis = await adviseTests(session, client, path, targets, !input.allowNetwork);
+      return { ...reviewed, analysis };
+    });
     return {
-      judged,
-      ...(await withSession(where, context, (session) => find(session, path, wanted))),
+      file: path,
+      ...fileGaps,
+      notMutated: (judged?.notMutated ?? []).filter(({ file }) => file === path),
+      analysis,
+      usage: model?.usage,
+      modelFailure: client?.failure?.message,
     };
   });
-  const result = {
-    file: path,
-    ...fileGaps,
-    gaps: fileGaps.gaps.slice(0, input.limit),
-    mutants: fileGaps.mutants.slice(0, input.limit),
-    notMutated: (judged?.notMutated ?? []).filter(({ file }) => file === path),
-    usage: model?.usage,
-  };
-  const gaps = [...fileGaps.gaps, ...fileGaps.mutants].slice(0, MUTANTS_FOR_ANALYSIS);
-  if (!model || gaps.length === 0) return result;
-  context.onProgress?.({ stage: "Asking the model for its analysis" });
-  try {
-    return { ...result, analysis: await analyseGaps(model, source, fileGaps.score, gaps) };
-  } catch (error) {
-    if (!(error instanceof ModelError)) throw error;
-    return { ...result, modelFailure: error.message };
-  }
 });

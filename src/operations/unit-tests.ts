@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Draft } from "../author/drafts.js";
 import type { TestLoop } from "../author/test-loop.js";
-import { rulesFor } from "../author/test-prompts.js";
 import {
   testWritingInput,
   type WrittenTests,
@@ -12,9 +11,7 @@ import type { Context } from "../model/context.js";
 import { MutsieveError, throwIfAborted } from "../model/errors.js";
 import { operation, type ProjectInput } from "../model/operation.js";
 import { countsSchema, scoreSchema } from "../model/score.js";
-import type { AnalyzedFunction } from "../project/analysis.js";
 import { withOwnFolder } from "../project/target-file.js";
-import { prompt } from "../provider/prompt.js";
 import { run } from "./run.js";
 
 export const unitTestsInput = testWritingInput.extend({
@@ -32,17 +29,8 @@ export type UnitTestsResult = z.infer<typeof unitTestsResult>;
 
 async function testEachFunction(loop: TestLoop): Promise<Draft[]> {
   const { subject } = loop;
-  const described = ({ qualifiedName, isAsync, kind, line }: AnalyzedFunction) =>
-    `- ${qualifiedName} (${isAsync ? "async " : ""}${kind}, line ${line})`;
-  const passed = await loop.requestTests(subject.functions, (batch) =>
-    prompt("unit-tests", {
-      functions: batch.map(described).join("\n"),
-      rules: rulesFor(
-        subject,
-        batch.map(({ line }) => line),
-      ),
-    }),
-  );
+  const wanted = subject.functions.map((owner) => ({ owner, mostTests: 6 }));
+  const passed = await loop.requestTests("unit-tests", wanted);
   // Repaired tests come last, and belong with the others for their function.
   const place = ({ target }: Draft) =>
     subject.functions.findIndex(({ qualifiedName }) => qualifiedName === target);

@@ -7,7 +7,6 @@ import {
   FunctionWriter,
   specificationSchema,
 } from "../author/function-writer.js";
-import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import { operation, projectInput } from "../model/operation.js";
 import { writeNewFile } from "../new-tests/paths.js";
@@ -26,9 +25,16 @@ export const writeFunctionInput = projectInput.extend({
   ...modelInput,
   requirement: z.string().trim().min(1).max(50_000).describe("What the function must do."),
   cases: z
-    .array(z.object({ inputs: z.record(z.string(), z.json()), expected: z.json() }))
+    .array(
+      z.object({
+        inputs: z.record(z.string(), z.json()),
+        expected: z.json().optional(),
+        raises: z.string().optional().describe("An exception's class."),
+      }),
+    )
     .optional()
     .describe("Written by a person. The inputs' names become the parameters."),
+  casesJson: z.string().optional().describe("The cases as JSON text, which keeps numbers exact."),
   casesFile: z.string().min(1).optional().describe("A JSON file that holds the cases."),
   tolerance: z.number().min(0).default(0).describe("Relative or absolute, for floats."),
   output: z.string().min(1).optional().describe("A new file for the code, unless a case fails."),
@@ -59,25 +65,24 @@ function tooLarge(): MutsieveError {
   );
 }
 
-function givenCases(cases: Parsed["cases"], context: Context): string {
-  let isRounded = false;
-  const text = JSON.stringify(cases, (_, value) => {
-    isRounded ||= typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
-    return value;
-  });
-  if (text.length > MOST_CASE_BYTES) throw tooLarge();
-  if (isRounded) {
-    context.onNotice?.(
-      "A number in the cases is above 2**53, so it may have been rounded on its way here. `mutsieve write-function --cases FILE` keeps whole numbers exact.",
-    );
-  }
-  return text;
+/** Such a number was rounded before it got here, and a function would be held to a wrong case. */
+function refuseRounded(_: string, value: unknown): unknown {
+  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  throw new MutsieveError(
+    `A number in the cases, about ${value}, is above 2**53, where JavaScript rounds whole numbers.`,
+    "Give the cases as JSON text, which keeps them exact: test_cases_json over MCP, or casesJson or casesFile in the library.",
+  );
 }
 
 /** As JSON text, which Python reads itself: JavaScript would turn 1.0 into 1. */
-function casesOf({ cases, casesFile }: Parsed, context: Context): string | undefined {
-  if (casesFile === undefined) return cases && givenCases(cases, context);
-  if (cases) throw new MutsieveError("Both cases and a cases file were given.", "Give only one.");
+function casesOf({ cases, casesJson, casesFile }: Parsed): string | undefined {
+  if ([cases, casesJson, casesFile].filter((each) => each !== undefined).length > 1)
+    throw new MutsieveError("The cases were given in more than one form.", "Give only one.");
+  if (casesFile === undefined) {
+    const text = casesJson ?? (cases && JSON.stringify(cases, refuseRounded));
+    if ((text?.length ?? 0) > MOST_CASE_BYTES) throw tooLarge();
+    return text;
+  }
   if ((statSync(casesFile, { throwIfNoEntry: false })?.size ?? 0) > MOST_CASE_BYTES)
     throw tooLarge();
   const text = readText(casesFile);
@@ -93,7 +98,7 @@ export const writeFunction = operation(
   writeFunctionInput,
   async (input, context): Promise<WriteFunctionResult> => {
     const model = Model.required(input, context, "Writing a function");
-    const task = { ...input, cases: casesOf(input, context) };
+    const task = { ...input, cases: casesOf(input) };
     const output = input.output === undefined ? undefined : resolve(input.output);
     if (output && lstatSync(output, { throwIfNoEntry: false })) {
       throw new MutsieveError(

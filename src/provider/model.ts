@@ -11,8 +11,8 @@ import type { Usage } from "./usage.js";
 
 /** Python source runs at three to four characters a token, and servers offer no common counter. */
 export const CHARACTERS_IN_A_TOKEN = 3;
-/** For the system prompt, the schema and the chat template. */
-const OVERHEAD_TOKENS = 400;
+/** For the system prompt, the chat template, and a second try's complaint. */
+const OVERHEAD_TOKENS = 250;
 /** An overload often lasts a minute or two. The waits double from one second. */
 const MOST_ATTEMPTS = { unavailable: 8, other: 4 };
 const MOST_SECONDS_OF_WAITING = 180;

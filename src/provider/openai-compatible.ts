@@ -2,7 +2,6 @@ import type { OpenAI } from "openai";
 import { listed } from "../model/wording.js";
 import { withoutVariable } from "./environment.js";
 import { httpFailure, noSuchModel, unreachable } from "./openai-errors.js";
-import { prompt } from "./prompt.js";
 import type { Completion, ModelRequest, Provider } from "./provider.js";
 import { strictSchema } from "./reply-schema.js";
 import { blocked, ModelError, networkCause, timedOut } from "./service-errors.js";
@@ -45,11 +44,8 @@ export class OpenAiCompatible implements Provider {
     return `${model ?? this.onlyOf(names)} at ${url}, taken to have a context of ${contextTokens} tokens`;
   }
 
-  async complete({ system, prompt: request, schema, signal }: ModelRequest): Promise<Completion> {
+  async complete({ system, prompt, schema, signal }: ModelRequest): Promise<Completion> {
     this.usage.model ||= this.onlyOf(await this.listModels(signal));
-    const shape = strictSchema(schema);
-    // Local servers hold the reply to the schema, but do not show it to the model.
-    const content = prompt("with-schema", { request, schema: JSON.stringify(shape) });
     this.usage.requests++;
     return this.call(signal, async (sdk, signal, onLife) => {
       const stream = await sdk.chat.completions.create(
@@ -57,11 +53,11 @@ export class OpenAiCompatible implements Provider {
           model: this.usage.model,
           messages: [
             { role: "system", content: system },
-            { role: "user", content },
+            { role: "user", content: prompt },
           ],
           response_format: {
             type: "json_schema",
-            json_schema: { name: "reply", strict: true, schema: shape },
+            json_schema: { name: "reply", strict: true, schema: strictSchema(schema) },
           },
           max_completion_tokens: this.limits.replyTokens,
           stream: true,

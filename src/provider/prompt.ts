@@ -14,7 +14,11 @@ export function fill(template: string, values: PromptValues): string {
 /** The prompt `prompts/<name>.md`, or the file at a URL, with its values filled in. */
 export function prompt(name: string | URL, values: PromptValues = {}): string {
   const file = name instanceof URL ? name : packageFile(`author/prompts/${name}.md`);
-  return fill(readFileSync(file, "utf8"), values).trim();
+  // A part that is empty takes its blank line with it.
+  const template = readFileSync(file, "utf8").replace(/^\{\{(\w+)\}\}\n\n/gm, (whole, part) =>
+    values[part] === "" ? "" : whole,
+  );
+  return fill(template, values).trim();
 }
 
 /** Quotes text in a Markdown fence that nothing in the text can close. */

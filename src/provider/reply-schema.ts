@@ -22,7 +22,15 @@ function converted(schema: z.ZodType, adjust?: (part: JsonSchema) => void): Json
   return rest;
 }
 
-export const geminiSchema = (schema: z.ZodType) => converted(schema);
+/** These two steer a reply. One that strays is still read, as the rest of it may be of use. */
+export const oneOf = (texts: readonly string[]) => z.string().meta({ enum: [...new Set(texts)] });
+export const atMost = <T>(count: number, item: z.ZodType<T>) =>
+  z.array(item).meta({ maxItems: count });
+
+/** Gemini refuses a schema that is too complex, and long limits on arrays make it so. */
+export function geminiSchema(schema: z.ZodType): JsonSchema {
+  return converted(schema, (part) => delete part.maxItems);
+}
 
 /** OpenAI's strict mode needs every property to be required, and no other to be allowed. */
 export function strictSchema(schema: z.ZodType): JsonSchema {

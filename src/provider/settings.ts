@@ -30,6 +30,13 @@ export const modelInput = {
     .optional()
     .describe("That model's context size in tokens. Default: MUTSIEVE_MODEL_CONTEXT, or 8192."),
 };
+/** To spread into the input of an operation that runs a model's tests. */
+export const networkInput = {
+  allowNetwork: z
+    .boolean()
+    .optional()
+    .describe("Let the model's tests reach beyond loopback, and start programs."),
+};
 export type ModelInput = z.infer<z.ZodObject<typeof modelInput>>;
 
 const variable = (name: string) => process.env[name]?.trim() || undefined;

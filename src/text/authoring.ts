@@ -108,10 +108,10 @@ export function functionText(
   const { status, specification, code, cases, repairs, output, modelFailure } = result;
   const { name, parameters, returnType } = specification;
   const signature = `${name}(${parameters.map((each) => `${each.name}: ${each.type}`).join(", ")}) -> ${returnType}`;
-  const lines = cases.map(({ passed, inputs, expected, actual, error }) =>
+  const lines = cases.map(({ passed, inputs, expected, raises, actual, error }) =>
     passed
-      ? `${style.paint("green", "pass")}  ${name}(${inputs}) == ${expected}`
-      : `${style.paint("red", "FAIL")}  ${name}(${inputs}) must give ${expected}, but ${error ?? `gave ${actual}`}`,
+      ? `${style.paint("green", "pass")}  ${name}(${inputs}) ${raises ? "raises" : "=="} ${expected}`
+      : `${style.paint("red", "FAIL")}  ${name}(${inputs}) must ${raises ? "raise" : "give"} ${expected}, but ${error ?? `gave ${actual}`}`,
   );
   const after = repairs > 0 ? `, after ${plural(repairs, "repair")}` : "";
   const verdicts = {

@@ -29,31 +29,24 @@ function functionsText({ functions }: ReviewResult, style: Style): string[] {
   return rows.length > 0 ? [style.paint("dim", heading), ...rows] : [];
 }
 
-function entries({ gaps, mutants }: ReviewResult, style: Style): string[] {
+function entries({ gaps, mutants, analysis }: ReviewResult, style: Style): string[] {
+  const advised = (id: string) =>
+    analysis?.recommendations.find(({ mutant }) => mutant === id)?.test;
+  const shown = (heading: string, test: string | undefined) =>
+    test ? `\n  ${heading}\n${indented(test.trimEnd().replace(/\n{3,}/g, "\n\n"), "    ")}` : "";
+  const byModel = (id: string) => shown("This test, by the model, kills it:", advised(id));
   return [
     ...gaps.map(
-      (gap) => survivorText(gap, style) + (gap.whatToTest ? `\n  To test: ${gap.whatToTest}` : ""),
+      (gap) =>
+        survivorText(gap, style) +
+        (byModel(gap.id) || (gap.whatToTest ? `\n  To test: ${gap.whatToTest}` : "")) +
+        shown("This test kills it:", gap.test),
     ),
     ...mutants.map(
       ({ file, line, id, diff }) =>
-        `${style.paint("bold", `${file}:${line}`)}  ${style.paint("cyan", typableId(id))}\n${indented(diffText(diff, style))}`,
+        `${style.paint("bold", `${file}:${line}`)}  ${style.paint("cyan", typableId(id))}\n${indented(diffText(diff, style))}${byModel(id)}`,
     ),
   ];
-}
-
-function analysisText(
-  { analysis, usage, modelFailure, functions }: ReviewResult,
-  style: Style,
-): string {
-  if (modelFailure) return style.paint("yellow", `No analysis. ${modelFailure}`);
-  if (!analysis)
-    return usage || functions.length === 0
-      ? ""
-      : style.paint("dim", "A model, if one is set, adds its analysis.");
-  const advice = analysis.recommendations.map(
-    (each, index) => `${index + 1}. ${each.function}: ${each.test}`,
-  );
-  return `${style.paint("bold", "The model's analysis (not run or checked)")}\n${indented([analysis.summary, ...advice].join("\n"))}`;
 }
 
 export function reviewText(result: ReviewResult, style: Style): string {
@@ -73,7 +66,9 @@ export function reviewText(result: ReviewResult, style: Style): string {
     ...shown,
     total > shown.length &&
       `Showing ${shown.length} of ${plural(total, hasTests ? "gap" : "mutant")}. For more: ${more}.`,
-    analysisText(result, style),
+    result.analysis?.summary,
+    result.modelFailure &&
+      style.paint("yellow", `The model's part is incomplete. ${result.modelFailure}`),
     usageText(result.usage, style),
     total > 0 && `Next: ${next}.`,
   );

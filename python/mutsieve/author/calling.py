@@ -23,16 +23,26 @@ def _described(error: BaseException) -> str:
     return f"raised {type(error).__name__}{where}: {error}"[:_LONGEST_ERROR]
 
 
+def _is_expected(error: BaseException, case: Case) -> bool:
+    """A subclass counts, as it does in `except`."""
+    name = case.get("raises", "").rpartition(".")[2]
+    return any(kind.__name__ == name for kind in type(error).__mro__)
+
+
 def _outcome(code: str, name: str, case: Case, tolerance: float) -> Message:
+    function = None
     try:
         module = sys.modules["written"] = types.ModuleType("written")
         exec(compile(code, _FILE_NAME, "exec", dont_inherit=True), vars(module))
-        actual = vars(module)[name](**case["inputs"])
+        function = vars(module)[name]
+        actual = function(**case["inputs"])
         if inspect.iscoroutine(actual):
             actual = asyncio.run(actual)
-        return {"passed": matches(actual, case["expected"], tolerance), "actual": shown(actual)}
+        passed = "raises" not in case and matches(actual, case["expected"], tolerance)
+        return {"passed": passed, "actual": shown(actual)}
     except BaseException as error:
-        return {"passed": False, "error": _described(error)}
+        passed = function is not None and _is_expected(error, case)
+        return {"passed": passed, "error": _described(error)}
 
 
 def call(code: str, name: str, case: Case, tolerance: float) -> Message:

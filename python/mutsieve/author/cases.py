@@ -43,6 +43,23 @@ def matches(actual: Any, expected: Any, tolerance: float) -> bool:
     return False
 
 
+def _check_outcome(number: int, case: Case) -> None:
+    raises = case.get("raises")
+    if raises is None:
+        case.pop("raises", None)
+        if "expected" not in case:
+            raise BadCasesError(f'Case {number} has no "expected" value, and no "raises".')
+    elif case.get("expected") is not None:
+        raise BadCasesError(f'Case {number} has both "expected" and "raises".')
+    elif not (isinstance(raises, str) and all(map(is_name, raises.split(".")))):
+        raise BadCasesError(f'"raises" in case {number} is not the name of an exception class.')
+
+
+def _agree(one: Case, other: Case, tolerance: float) -> bool:
+    is_same_result = matches(one.get("expected"), other.get("expected"), tolerance)
+    return is_same_result and one.get("raises") == other.get("raises")
+
+
 def _parsed(text: str) -> list[Case]:
     try:
         cases = json.loads(text)
@@ -57,8 +74,7 @@ def _parsed(text: str) -> list[Case]:
     for number, case in enumerate(cases, 1):
         if not (isinstance(case, dict) and isinstance(case.get("inputs"), dict)):
             raise BadCasesError(f'Case {number} has no "inputs" object.')
-        if "expected" not in case:
-            raise BadCasesError(f'Case {number} has no "expected" value.')
+        _check_outcome(number, case)
     return cases
 
 
@@ -75,7 +91,7 @@ def read_cases(text: str, tolerance: float) -> list[Case]:
             own, first = ", ".join(case["inputs"]), ", ".join(names)
             raise BadCasesError(f"Case {number} has the inputs ({own}), but case 1 has ({first}).")
         earlier = seen.setdefault(json.dumps([case["inputs"][name] for name in names]), number)
-        if not matches(case["expected"], cases[earlier - 1]["expected"], tolerance):
+        if not _agree(case, cases[earlier - 1], tolerance):
             raise BadCasesError(
                 f"Cases {earlier} and {number} have the same inputs and expect different results."
             )

@@ -1,8 +1,26 @@
 """Splits a model's code into tests that stand alone, and says which are not worth running."""
 
+import ast
+from collections.abc import Sequence
+
 from ..channel import Channel, Message
 from ..testfile import Module, syntax_problem, tidied
-from .assertions import weakness
+from .imports import Subject, mend_imports
+
+_SKIPPING = {"skip", "skipif", "skipIf", "skipUnless", "skipTest", "xfail", "expectedFailure"}
+_ANY_ERROR = ("Exception", "BaseException")
+
+
+def _node_problem(node: ast.AST) -> str | None:
+    match node:
+        case ast.Attribute(owner, name) if name in _SKIPPING:
+            if ast.unparse(owner) in ("pytest", "pytest.mark", "mark", "unittest", "self"):
+                return "It is marked to be skipped, or as expected to fail."
+        case ast.Call(callee, [ast.Name(error), *_], keywords) if error in _ANY_ERROR:
+            has_pattern = any(each.arg == "match" for each in keywords)
+            if ast.unparse(callee).endswith(("raises", "assertRaises")) and not has_pattern:
+                return "It expects any exception, so a mistake in the test itself would satisfy it."
+    return None
 
 
 def _problem(source: str, framework: str) -> str | None:
@@ -17,15 +35,19 @@ def _problem(source: str, framework: str) -> str | None:
         return "It is not a method of a unittest.TestCase."
     if framework == "unittest" and any(each.package == "pytest" for each in module.imports):
         return "It uses pytest, and these tests must run with unittest alone."
-    return weakness(test.node, module.tree)
+    return next(filter(None, map(_node_problem, ast.walk(module.tree))), None)
 
 
-def split(code: str, framework: str) -> list[Message]:
+def split(
+    code: str, framework: str, subject: Subject, support: Sequence[str] = ()
+) -> list[Message]:
+    """`support` holds imports and definitions that the code may use."""
     source = tidied(code)
     problem = syntax_problem(source)
     if problem or not (module := Module(source)).tests:
-        problem = problem or "It defines no test."
+        problem = problem or "It defines no test: a function whose name starts with test_."
         return [{"name": "(unreadable)", "source": source, "problem": problem}]
+    mend_imports(module, subject, [Module(each) for each in support if not syntax_problem(each)])
     drafts = [(test.name, module.alone(test)) for test in module.tests]
     return [
         {"name": name, "source": text, "problem": _problem(text, framework)}
@@ -36,4 +58,9 @@ def split(code: str, framework: str) -> list[Message]:
 def main() -> None:
     channel = Channel()
     request = channel.request()
-    channel.send({"drafts": [split(code, request["framework"]) for code in request["codes"]]})
+    subject = Subject(request["module"], request["text"])
+    drafts = [
+        split(piece["code"], request["framework"], subject, piece["support"])
+        for piece in request["pieces"]
+    ]
+    channel.send({"drafts": drafts})

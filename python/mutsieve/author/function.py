@@ -44,6 +44,8 @@ def _results(code: str, name: str, cases: list[Case], tolerance: float) -> list[
 
 def _described(case: Case) -> Message:
     inputs = ", ".join(f"{name}={shown(value)}" for name, value in case["inputs"].items())
+    if "raises" in case:
+        return {"inputs": inputs, "expected": case["raises"], "raises": True}
     return {"inputs": inputs, "expected": shown(case["expected"])}
 
 
@@ -56,7 +58,8 @@ def main() -> None:
     except BadCasesError as error:
         channel.send({"problem": str(error), "cases": []})
         return
-    channel.send({"problem": None, "cases": [_described(case) for case in cases]})
+    names = list(cases[0]["inputs"]) if cases else []
+    channel.send({"problem": None, "cases": list(map(_described, cases)), "names": names})
     while request := channel.receive():
         name, parameters = request["name"], request["parameters"]
         if "code" not in request:

@@ -22,3 +22,18 @@ def test_tells_what_came_of_a_case(body, result, monkeypatch):
 def test_awaits_a_coroutine():
     code, case = "async def f():\n    return 0.1 + 0.2\n", {"inputs": {}, "expected": 0.3}
     assert calling.call(code, "f", case, 1e-9) == {"passed": True, "actual": "0.30000000000000004"}
+
+
+@pytest.mark.parametrize(
+    ("code", "raises", "passed"),
+    [
+        ("def f(): raise KeyError", "KeyError", True),
+        ("def f(): raise KeyError", "LookupError", True),
+        ("import json\ndef f(): json.loads('')", "json.JSONDecodeError", True),
+        ("def f(): raise KeyError", "ValueError", False),
+        ("def f(): pass", "KeyError", False),
+        ("raise KeyError\ndef f(): pass", "KeyError", False),
+    ],
+)
+def test_a_case_can_expect_an_exception_of_the_call(code, raises, passed):
+    assert calling.call(code, "f", {"inputs": {}, "raises": raises}, 0)["passed"] is passed

@@ -21,7 +21,16 @@ def test_reads_large_numbers_exactly_from_a_list_or_an_object():
         ([], "The cases must be a list with at least one case."),
         ([case()] * 501, "There are 501 cases, and the limit is 500."),
         ([case(), 5], 'Case 2 has no "inputs" object.'),
-        ([{"inputs": {}}], 'Case 1 has no "expected" value.'),
+        ([{"inputs": {}}], 'Case 1 has no "expected" value, and no "raises".'),
+        ([case(1) | {"raises": "KeyError"}], 'Case 1 has both "expected" and "raises".'),
+        (
+            [{"inputs": {}, "raises": "KeyError()"}],
+            '"raises" in case 1 is not the name of an exception class.',
+        ),
+        (
+            [case(None), {"inputs": {}, "raises": "KeyError"}],
+            "Cases 1 and 2 have the same inputs and expect different results.",
+        ),
         ([case(**{"class": 1})], "The input 'class' cannot be a Python parameter's name."),
         ([case(a=1), case(b=1)], "Case 2 has the inputs (b), but case 1 has (a)."),
         ([case(1), case(2)], "Cases 1 and 2 have the same inputs and expect different results."),

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mutsieve.author.drafts import split
+from mutsieve.author import drafts
+from mutsieve.author.imports import Subject
 from mutsieve.testfile import lay_out
 
 MODULE = """
@@ -28,6 +29,11 @@ LINES = [
     *("    assert f()", "        assert f()", "def test_c(): assert f()", "import os; x = f"),
     *("from a import *", "# é", "@f", '"""', "\0", "\f", "\r", "\t", "\\", "(", ")"),
 ]
+SHOP = Subject("shop", "from decimal import Decimal\ndef f(x): return x\ndef g(x): return x\n")
+
+
+def split(code, framework="pytest", support=()):
+    return drafts.split(code, framework, SHOP, support)
 
 
 def test_each_test_keeps_its_comments_and_only_what_it_needs():
@@ -50,7 +56,7 @@ def test_each_test_keeps_its_comments_and_only_what_it_needs():
 @pytest.mark.parametrize(
     ("code", "problem"),
     [
-        ("x = 1", "It defines no test."),
+        ("x = 1", "It defines no test: a function whose name starts with test_."),
         ("def test_a():\n    assert (1", "It has a syntax error on line 2: '(' was never closed."),
     ],
 )
@@ -76,10 +82,48 @@ def test_a_unittest_draft_must_run_without_pytest(code, problem):
 @settings(derandomize=True, max_examples=300, database=None, deadline=None)
 @given(st.lists(st.sampled_from(LINES), max_size=5))
 def test_any_text_is_split_or_refused_and_what_is_not_refused_can_be_merged(lines):
-    drafts = split("\n".join(lines), "pytest")
-    sound = [draft["source"] for draft in drafts if not draft["problem"]]
+    found = split("\n".join(lines), "pytest")
+    sound = [draft["source"] for draft in found if not draft["problem"]]
 
     parts = lay_out({"module": "shop", "sources": sound * 2}, {"prefix": "test"})["parts"]
 
-    assert drafts
+    assert found
     assert len({name for part in parts for name in part["names"]}) == 2 * len(sound)
+
+
+@pytest.mark.parametrize(
+    ("start", "body", "imports"),
+    [
+        ("", "f(1)", "from shop import f"),
+        ("from your_module import f", "f(1)", "from shop import f"),
+        ("def f(x): return 1", "f(1)", "from shop import f"),
+        ("", "shop.f(math.pi)", "import math import shop"),
+        ("", "f(Decimal(1))", "from decimal import Decimal from shop import f"),
+        ("from operator import f", "f(1)", "from operator import f"),
+    ],
+)
+def test_the_subjects_names_come_to_mean_the_subject(start, body, imports):
+    [draft] = split(f"{start}\ndef test_a():\n    assert {body}\n")
+    assert " ".join(draft["source"].split()) == f"{imports} def test_a(): assert {body}"
+
+
+def test_a_fixture_that_the_model_was_shown_comes_along_when_it_is_used():
+    support = ["import os", "@pytest.fixture\ndef sep():\n    return os.sep", "not Python"]
+    used, unused = split("def test_a(sep): assert f(sep)\ndef test_b(): assert f(1)", "", support)
+    assert all(part in used["source"] for part in ("import os", "import pytest", "def sep"))
+    assert "sep" not in unused["source"]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("pytest.xfail()", "marked to be skipped"),
+        ("self.skipTest('')", "marked to be skipped"),
+        ("pytest.raises(Exception, f)", "expects any exception"),
+        ("pytest.raises(Exception, f, match='no')", "None"),
+        ("assert f(1).skip", "None"),
+    ],
+)
+def test_a_silenced_test_is_not_run(line, words):
+    [draft] = split(f"def test_a():\n    {line}\n")
+    assert words in str(draft["problem"])

@@ -4,12 +4,12 @@ import { ExitCode } from "../../model/errors.js";
 import { coverageTestsText, functionText, unitTestsText } from "../../text/authoring.js";
 import { reviewText } from "../../text/review.js";
 import { defineCommand, wholeNumber } from "../command.js";
-import { type ModelFlags, modelOptions } from "../model-options.js";
+import { type ModelFlags, modelOptions, networkOption } from "../model-options.js";
 
 type TestFlags = ModelFlags & { function?: string[]; framework?: Framework };
 
 function testOptions(command: Command): Command {
-  return modelOptions(command)
+  return modelOptions(networkOption(command))
     .option(
       "-f, --function <name>",
       "only this function or method (can be repeated)",
@@ -36,9 +36,9 @@ function exitCodeOf({ modelFailure }: { modelFailure?: string }, hasSucceeded: b
 const reviewCommand = defineCommand<ModelFlags & { limit?: number; skipFailing?: boolean }>({
   usage: "review <file>",
   description:
-    "Mutation-test one file, and say what to test. A model, if one is set, adds its advice.",
+    "Mutation-test one file, and say what to test. A model, if one is set, adds proven tests.",
   options: (command) =>
-    modelOptions(command, "optional")
+    modelOptions(networkOption(command), "optional")
       .option("--limit <n>", "gaps to list (default: 10)", wholeNumber)
       .option("--skip-failing", "go on without tests that fail with no mutant"),
   async answer({ flags, args: [file = ""], context, style }) {
@@ -86,7 +86,10 @@ const writeFunctionCommand = defineCommand<
   description: "Have a model write a function from a requirement, and run it on your cases.",
   options: (command) =>
     modelOptions(command)
-      .option("--cases <file>", 'a JSON list of {"inputs": {...}, "expected": ...}')
+      .option(
+        "--cases <file>",
+        'a JSON list of {"inputs": {...}, "expected": ...}, or with "raises"',
+      )
       .option("--tolerance <n>", "how far floats may differ, relatively or absolutely", tolerance)
       .option("-o, --output <file>", "write the code to this new file, unless a case fails"),
   async answer({ flags: { cases, ...flags }, args, context, style }) {

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { ExitCode } from "../../model/errors.js";
 import { explainText, killText } from "../../text/witnesses.js";
 import { defineCommand, wholeNumber } from "../command.js";
-import { type ModelFlags, modelOptions } from "../model-options.js";
+import { type ModelFlags, modelOptions, networkOption } from "../model-options.js";
 
 interface ChoiceFlags {
   all?: boolean;
@@ -31,7 +31,7 @@ const killCommand = defineCommand<ChoiceFlags & ModelFlags & { dryRun?: boolean 
   usage: "kill [ids...]",
   description: "Write proven tests that kill survivors, in new files. It needs no model.",
   options: (command) =>
-    modelOptions(choiceOptions(command), "optional").option(
+    modelOptions(networkOption(choiceOptions(command)), "optional").option(
       "--dry-run",
       "print the tests, and write nothing",
     ),

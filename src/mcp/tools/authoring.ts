@@ -11,6 +11,10 @@ const MOST = { kept: 40, bugs: 5, listed: 10, cases: 20, characters: 1200 };
 /** Each call asks the model anew, and may add another file. */
 const ASKS_MODEL = { ...RUNS_CODE, idempotentHint: false };
 
+const allowNetwork = z
+  .boolean()
+  .optional()
+  .describe("Let the model's tests reach beyond loopback. Only if the user asks.");
 const filePath = z
   .string()
   .describe("The Python file, relative to the project or absolute within it.");
@@ -24,6 +28,7 @@ const testParameters = {
     .enum(["pytest", "unittest"])
     .optional()
     .describe("Default: what the project's tests use."),
+  allow_network: allowNetwork,
 };
 
 /** Naming the project keeps the file inside it. */
@@ -34,7 +39,12 @@ async function placed(file: string, { where }: Call) {
 
 async function testsInput(input: z.infer<z.ZodObject<typeof testParameters>>, call: Call) {
   const functions = input.function_names?.split(/[\s,]+/).filter(Boolean);
-  return { ...(await placed(input.file_path, call)), functions, framework: input.framework };
+  return {
+    ...(await placed(input.file_path, call)),
+    functions,
+    framework: input.framework,
+    allowNetwork: input.allow_network,
+  };
 }
 
 /** The start of each list, with the true totals beside them. */
@@ -75,7 +85,7 @@ const reviewTool = defineTool({
   name: "mutation_testing_tool",
   title: "Review one file's tests",
   description:
-    "Mutation-tests one Python file, and gives its score, the ranked gaps and what to test. With no tests it lists the mutants and where to start. Needs no model; if the server has one, the file is sent to it for advice.",
+    "Mutation-tests one Python file, and gives its score, the ranked gaps and what to test. With no tests it lists the mutants and where to start. Needs no model; if the server has one, the file is sent to it for more tests, which are proven first.",
   parameters: {
     file_path: filePath,
     limit: z.int().min(1).max(50).default(10).describe("Gaps to list."),
@@ -134,11 +144,16 @@ const writeFunctionTool = defineTool({
           inputs: z
             .record(z.string(), z.unknown())
             .describe("Keyword arguments. Every case has the same names."),
-          expected: z.unknown().describe("The return value, as any JSON value."),
+          expected: z.unknown().optional().describe("The return value, as any JSON value."),
+          raises: z.string().optional().describe("Or the exception's class, such as ValueError."),
         }),
       )
       .optional()
       .describe("The user's own cases, at least one. The inputs' names become the parameters."),
+    test_cases_json: z
+      .string()
+      .optional()
+      .describe("The same list as JSON text. Needed for integers above 2**53."),
     tolerance: z
       .number()
       .min(0)
@@ -147,7 +162,7 @@ const writeFunctionTool = defineTool({
   },
   usesProject: false,
   annotations: ASKS_MODEL,
-  async handle({ requirement, test_cases, tolerance }, { where, context }) {
+  async handle({ requirement, test_cases, test_cases_json, tolerance }, { where, context }) {
     const { writeFunction, writeFunctionInput } = await import(
       "../../operations/write-function.js"
     );
@@ -155,6 +170,7 @@ const writeFunctionTool = defineTool({
       ...where,
       requirement,
       cases: test_cases,
+      casesJson: test_cases_json,
       tolerance,
     });
     const result = await writeFunction(input, context);

@@ -32,8 +32,8 @@ test("rounds go on while coverage rises, and only tests that add some are kept",
     Array(2).fill("It passes, but adds no coverage."),
   );
   expect(data.rounds).toBe(3);
-  const asked = server.requests.map(({ prompt }) => prompt.match(/(?<=^line )\d+/gm));
-  expect(asked).toEqual([["4", "7", "12"], ["4", "12"], ["12"]]);
+  const asked = server.requests.map(({ prompt }) => prompt.match(/(?<=^ +)\w+(?= .*# MISSED$)/gm));
+  expect(asked).toEqual([["raise", "return", "return"], ["raise", "return"], ["return"]]);
 
   const covered = await call("generate_coverage_tests_tool", {
     file_path: "shop/shipping.py",
@@ -58,7 +58,7 @@ test("a missed branch is asked for in the project's own style, beside a test tha
   };
   const result = await new Project(files, { env: server.env }).json("coverage-tests", "limits.py");
   expect(server.requests[0].prompt).toMatch(
-    /line 2 never goes straight to line 4.*Write unittest/s,
+    /if n > 9: {2}# MISSED: going from here straight to `return n`.*Use unittest/s,
   );
   expect(result).toMatchObject({
     testFile: "checks/limits_coverage_test.py",

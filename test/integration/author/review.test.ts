@@ -4,14 +4,14 @@ import { connect } from "../../support/mcp.js";
 import { Project } from "../../support/project.js";
 import { SHIPPING, SHOP } from "./support.js";
 
-const ANALYSIS = {
-  summary: "Only light parcels are tested.",
-  recommendations: [{ function: "cost", test: "cost(3) is 9." }],
-};
+const NO_SEARCH = { "pyproject.toml": "[tool.mutsieve]\nwitness_search = false\n" };
+const advice = (body) => ({ tests: [{ mutant: "M1", code: `def test_it():\n    ${body}\n` }] });
+const THOROUGH = `assert [cost(1), cost(1.5), cost(3), mean([1, 3])] == [5, 6, 9, 2]
+    with pytest.raises(ValueError): cost(0)`;
 
-test("a review needs no key, gains an analysis with one, and survives a failure of the model", async () => {
-  const server = await gemini(ANALYSIS, play.badKey());
-  const files = { ...SHOP, "shop/other.py": "def one():\n    return 1\n" };
+test("a review needs no model, gains proven tests with one, and survives its failure", async () => {
+  const server = await gemini(advice("assert cost(0.25) == 5"), advice(THOROUGH), play.badKey());
+  const files = { ...SHOP, ...NO_SEARCH, "shop/other.py": "def one():\n    return 1\n" };
   const project = new Project(files, { env: server.envWithoutKey });
   const plain = await project.json("review", "shop/shipping.py");
   expect(server.requests).toEqual([]);
@@ -28,13 +28,16 @@ test("a review needs no key, gains an analysis with one, and survives a failure 
     file_path: "shop/shipping.py",
     limit: 1,
   });
-  expect(data).toMatchObject({ score: plain.score, analysis: ANALYSIS, gaps: { length: 1 } });
-  expect(text).toMatch(/^Score .*To test: .*1\. cost: cost\(3\) is 9/s);
-  expect(server.requests[0].prompt).toContain("+ if kilos < 1:");
+  expect(data).toMatchObject({ score: plain.score, gaps: { length: 1 } });
+  expect(data.analysis.recommendations).toMatchObject([
+    { mutant: data.gaps[0].id, test: expect.stringContaining("cost(1.5)") },
+  ]);
+  expect(text).toMatch(/^Score .*This test, by the model, kills it:.*cost\(1.5\)/s);
+  expect(server.requests[1].prompt).toContain("It passes on the mutant too.");
 
   project.env = server.env;
   const { exitCode, stdout } = await project.mutsieve("review", "shop/shipping.py");
-  expect(stdout).toMatch(/^Score .*No analysis. Gemini refused the API key/s);
+  expect(stdout).toMatch(/^Score .*is incomplete. Gemini refused the API key/s);
   expect(exitCode).toBe(4);
 });
 

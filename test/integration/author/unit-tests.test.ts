@@ -24,6 +24,9 @@ describe("a reply with good, wrong, malformed, empty and flaky tests", () => {
       shopTest("cost", "test_miscalculated", "assert cost(4) == 12"),
       shopTest("cost", "test_unclosed", "assert cost(1 == 5"),
       shopTest("cost", "test_only_calls", "cost(2); assert True"),
+      shopTest("cost", "test_tautology", "assert cost(2) == cost(2)"),
+      shopTest("cost", "test_swallowed", "try: assert cost(2) == 7\n    except Exception: pass"),
+      shopTest("cost", "test_program", "import os; assert cost(1) == 5 + os.system('true')"),
       shopTest("cost", "test_never_calls", "assert callable(cost)"),
       shopTest(
         "cost",
@@ -82,7 +85,7 @@ describe("a reply with good, wrong, malformed, empty and flaky tests", () => {
 
   test("the model is given the code, the project's style, and each failure's real output", () => {
     expect(server.requests[1].prompt).toMatch(
-      /- cost \(function.*- mean.*`shop.shipping`.*test_light_parcel.*12\| +return sum/s,
+      /test_light_parcel.*`shop.shipping`.*return sum.*each of `cost`, `mean`/s,
     );
     expect(server.requests[2].prompt).toMatch(/assert 11 == 12.*syntax error on line 4/s);
     expect(result.usage).toMatchObject({ requests: 3, inputTokens: 200, outputTokens: 50 });
@@ -99,7 +102,9 @@ describe("a reply with good, wrong, malformed, empty and flaky tests", () => {
   });
 
   test("each test that proves nothing is rejected for its own reason", () => {
-    expect(reasonFor("test_only_calls")).toContain("asserts nothing");
+    for (const name of ["test_only_calls", "test_tautology", "test_swallowed"])
+      expect(reasonFor(name), name).toContain("asserts nothing");
+    expect(reasonFor("test_program")).toMatch(/to start a program.*--allow-network/);
     expect(reasonFor("test_never_calls")).toContain("runs no line");
     expect(reasonFor("test_flaky")).toContain("flaky");
     expect(reasonFor("test_invented")).toContain("ImportError");
@@ -187,7 +192,7 @@ test("a cut-off reply is asked for in halves, and a spent quota keeps what was v
   expect(stdout).toMatch(
     /Wrote 1 passing test to tests\/test_shipping.py.*daily quota.*3 requests/s,
   );
-  expect(server.requests[1].prompt).not.toContain("- mean");
+  expect(server.requests[1].prompt).not.toContain("`mean`");
   expect((await project.pytest()).stdout, "the new file finds src/ by itself").toContain(
     "1 passed",
   );

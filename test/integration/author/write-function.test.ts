@@ -3,6 +3,7 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { gemini, play } from "../../support/gemini.js";
 import { connect } from "../../support/mcp.js";
+import { modelServer } from "../../support/model-server.js";
 import { COMMAND, Project, python } from "../../support/project.js";
 
 const specification = (...names) => ({
@@ -145,5 +146,20 @@ test("over MCP floats are exact unless a tolerance is given, and a spent quota k
   const { tools } = await client.listTools();
   expect(tools.find(({ name }) => name === "create_python_function").description).toContain(
     "must come from a person",
+  );
+});
+
+test("over MCP a case can expect an exception, and a large integer is exact or refused", async () => {
+  const server = await modelServer(SPECIFICATION, body("return a + b"));
+  const { call } = await connect(new Project(), server.env);
+  const text = `[{"inputs": {"a": 9007199254740993, "b": 2}, "expected": 9007199254740995},
+    {"inputs": {"a": 1, "b": null}, "raises": "TypeError"}]`;
+  const create = (cases) => call("create_python_function", { requirement: "Add.", ...cases });
+  expect(await create({ test_cases: JSON.parse(text) })).toMatchObject({
+    isError: true,
+    text: expect.stringMatching(/above 2\*\*53.*test_cases_json/s),
+  });
+  expect((await create({ test_cases_json: text })).text).toMatch(
+    /== 9007199254740995\npass .* raises TypeError.*Passed all 2/s,
   );
 });

@@ -57,7 +57,7 @@ describe("fuzz with a key", () => {
     expect(report.doubts).toEqual([]);
     expect(report.functions[0]).toMatchObject({ modelInputs: 2, ignored: 1 });
     expect(existsSync(marker)).toBe(false);
-    expect(server.requests[1].prompt).toMatch(/Propose 10 .*## unlock.*## scale/s);
+    expect(server.requests[1].prompt).toMatch(/## unlock.*## scale.*Propose 10 /s);
     expect(server.requests[2].prompt).toContain("IndexError: list index out of range");
     expect(report.usage.requests).toBe(3);
   });

@@ -21,7 +21,9 @@ test("Gemini's tests for survivors are refused and repaired until one is proven 
   await project.json("run");
   const result = await project.json("kill", "--all");
   const [first, second] = server.requests.map(({ prompt }) => prompt);
-  expect(first).toMatch(/`age`.*M1, in is_adult, line 2.*\+ return age > 18/s);
+  expect(first).toMatch(
+    /`age`.*18 {2}# M1, M2.*M1, in is_adult.*\+ return age > 18.*def test_forty/s,
+  );
   expect(second).toMatch(/refused.*not is_adult\(18\).*refused.*is_adult\(30\)/s);
   expect(result).toMatchObject({ score: 100, usage: { requests: 2 } });
   expect(result.files).toMatchObject([{ tests: [{ origin: "model" }] }]);

@@ -4,14 +4,19 @@ import { BatchClient } from "../../../src/provider/batches.js";
 import { python } from "../../support/project.js";
 import { DESTINATION } from "../../support/scripted-runner.js";
 
-const code = (expected) => `def test_cost():\n    assert cost(1) == ${expected}\n`;
+const code = (expected) =>
+  `from shop import cost\n\n\ndef test_cost():\n    assert cost(1) == ${expected}\n`;
 const repair = (fields) => ({ repairs: [{ test: "T1", ...fields }] });
 
 /** The model proposes a test that expects 10, then gives `replies`. The right value is 5. */
 async function loopWith(replies, passesAlone = false) {
   const script = [{ tests: [{ target: "cost", code: code(10) }] }, ...replies];
   const prompts = [];
-  const client = new BatchClient({ ask: async (prompt) => script[prompts.push(prompt) - 1] });
+  const client = new BatchClient({
+    ask: async (prompt) => script[prompts.push(prompt) - 1],
+    answersInAReply: () => 10,
+    room: 9000,
+  });
   let runs = 0;
   const screen = async (drafts) => {
     const passes = (draft) => draft.source === code(5) || (passesAlone && runs > 1);
@@ -26,8 +31,11 @@ async function loopWith(replies, passesAlone = false) {
   const session = { project: { interpreter: { executable: python("bare") } }, context: {} };
   const source = { path: "shop.py", text: "", outline: { functions: [] } };
   const subject = { source, functions: [], framework: "pytest", destination: DESTINATION };
-  const loop = new TestLoop(session, subject, {}, { screen }, client);
-  const passed = await loop.requestTests(["cost"], String);
+  const assertions = { screen: async (passed) => ({ passed, refused: [] }) };
+  const loop = new TestLoop(session, subject, {}, { screen }, client, assertions);
+  const passed = await loop.requestTests("unit-tests", [
+    { owner: { qualifiedName: "cost" }, mostTests: 6 },
+  ]);
   return { ...loop, prompts, kept: passed.map(({ candidate }) => candidate) };
 }
 

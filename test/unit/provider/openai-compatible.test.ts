@@ -16,10 +16,10 @@ async function modelFor(script, { env = {}, input = {}, context = {} } = {}) {
 
 afterEach(() => vi.unstubAllEnvs());
 
-test("a request has the key, a strict schema that the model sees too, and a limit", async () => {
+test("a request has the key, a strict schema, and a limit", async () => {
   const { server, model } = await modelFor([{ answer: 42 }], { input: { modelContext: 4096 } });
   expect(await model.ask("Six sevens?", schema)).toEqual({ answer: 42, note: "" });
-  const [{ headers, body, prompt }] = server.requests;
+  const [{ headers, body }] = server.requests;
   const strict = {
     type: "object",
     properties: { answer: { type: "number" }, note: { type: "string" } },
@@ -32,7 +32,6 @@ test("a request has the key, a strict schema that the model sees too, and a limi
     max_completion_tokens: 1024,
     response_format: { type: "json_schema", json_schema: { strict: true, schema: strict } },
   });
-  expect(JSON.parse(prompt.slice(prompt.indexOf("{")))).toEqual(strict);
   expect(model.usage).toMatchObject({ requests: 1, inputTokens: 100, outputTokens: 25 });
 });
 
