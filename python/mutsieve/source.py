@@ -1,10 +1,13 @@
 """Turns the bytes of a Python file into text, by Python's own rule (PEP 263)."""
 
 import io
+import re
 import tokenize
+from bisect import bisect_left
 from typing import NamedTuple
 
 _BYTE_ORDER_MARK = "\ufeff"
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 
 class Source(NamedTuple):
@@ -34,3 +37,17 @@ def read_code(path: str) -> str:
     """A file as the compiler sees it."""
     with open(path, "rb") as file:
         return code_of(decode(file.read()).text)
+
+
+class Utf16:
+    """Converts between a text's indexes and its UTF-16 offsets, which patches count in."""
+
+    def __init__(self, text: str) -> None:
+        self._indexes = [found.start() for found in _ASTRAL.finditer(text)]
+        self._offsets = [index + count for count, index in enumerate(self._indexes)]
+
+    def index(self, offset: int) -> int:
+        return offset - bisect_left(self._offsets, offset)
+
+    def offset(self, index: int) -> int:
+        return index + bisect_left(self._indexes, index)

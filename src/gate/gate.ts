@@ -5,12 +5,13 @@ import { MutsieveError } from "../model/errors.js";
 import { checkSchema, type GateRules } from "../model/gate.js";
 import { pathMatcher } from "../model/glob.js";
 import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
+import { type OperatorSet, operatorsText, parseOperators } from "../model/operators.js";
 import { countsSchema, scoreSchema } from "../model/score.js";
 import { uncheckedListSchema } from "../model/unchecked.js";
 import { plural } from "../model/wording.js";
 import type { ProjectFiles } from "../project/project.js";
 import { describeScope, isOnChangedLine } from "../project/scope.js";
-import { type BaselineReport, readBaseline } from "../report/read.js";
+import { type BaselineReport, readBaselineFor } from "../report/read.js";
 import { incompleteness } from "../results/completeness.js";
 import type { Results } from "../results/results.js";
 import { scoreWarnings } from "../results/source-readers.js";
@@ -134,6 +135,18 @@ export function compareWithBaseline(
   };
 }
 
+/** The limits in a project's settings were chosen for the operators that those settings name. */
+export function checkOperators({ settings }: ProjectFiles, operators: OperatorSet): void {
+  const limits = [settings.min_score, settings.min_score_by_path, settings.max_material_survivors];
+  if (limits.every((limit) => limit === undefined)) return;
+  const [set, used] = [operatorsText(parseOperators(settings.operators)), operatorsText(operators)];
+  if (set === used) return;
+  throw new MutsieveError(
+    `The gate's limits in [tool.mutsieve] are for the operators "${set}", and the run uses "${used}", which gives another score.`,
+    `Run with --no-gate or with --operators ${set}, or set operators = "${used}" beside the limits.`,
+  );
+}
+
 function completeScope(results: Results): JudgedMutant[] {
   const { scope } = results.run;
   if (scope.shard) {
@@ -142,13 +155,14 @@ function completeScope(results: Results): JudgedMutant[] {
       "Write each shard's `mutsieve report --format json`, then `mutsieve merge` them and gate that.",
     );
   }
+  checkOperators(results.project, scope.operators);
   const problem = incompleteness(results);
   if (problem) throw problem;
   const mutants = results.mutants.filter(({ inScope }) => inScope);
   if (scope.since || mutants.some(({ status }) => status !== "skipped")) return mutants;
   throw new MutsieveError(
     `There are no mutants to gate in ${describeScope(scope)}.`,
-    "mutmut mutates only functions and methods. `mutsieve doctor` lists the sources.",
+    "mutmut mutates only functions and methods, and --operators all the rest. `mutsieve doctor` lists the sources.",
   );
 }
 
@@ -207,7 +221,8 @@ export function decideGate(
   const { since } = scope;
   const mutants = since ? withUncovered(results, judged) : judged;
   const unchecked = uncheckedLines(scope, judged);
-  const baseline = rules.baseline === undefined ? undefined : readBaseline(rules.baseline);
+  const baseline =
+    rules.baseline === undefined ? undefined : readBaselineFor(rules.baseline, scope.operators);
   const comparison = baseline && compareWithBaseline(results, mutants, baseline);
   const outcomes = applyGate(rules, {
     mutants,

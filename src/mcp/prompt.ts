@@ -18,7 +18,7 @@ export const LOOP_PROMPT = {
 export function loopPromptText(target: string | undefined): string {
   return [
     "Strengthen this project's tests with mutation testing.",
-    `1. Call run_mutmut${target ? ` with target ${JSON.stringify(target)}` : ""}. If it returns a job_id, call job_status until it finishes. If it cannot start, call check_setup.`,
+    `1. Call run_mutmut with options "--operators all"${target ? ` and target ${JSON.stringify(target)}` : ""}. If it returns a job_id, call job_status until it finishes. If it cannot start, call check_setup.`,
     "2. Call prioritize_survivors, and work from the top. Leave cosmetic and likely equivalent survivors alone.",
     "3. Call show_mutant. Work out what a user of this code would see go wrong; a witness, if there is one, shows it.",
     "4. Add a test of that behaviour through the public API, in the project's style. Do not assert on wording, and do not edit the source to remove a mutant. If the present behaviour looks like a bug, say so instead of pinning it.",

@@ -10,6 +10,7 @@ const FLAGS = {
   "max-children": { type: "string" },
   jobs: { type: "string", short: "j" },
   runner: { type: "string" },
+  operators: { type: "string" },
   "skip-failing": { type: "boolean" },
   since: { type: "string" },
   shard: { type: "string" },
@@ -35,7 +36,14 @@ export function parseRunOptions(
   options: string | undefined,
 ): Pick<
   RunInput,
-  "jobs" | "runner" | "skipFailing" | "since" | "shard" | "minScore" | "failOnUnchecked"
+  | "jobs"
+  | "runner"
+  | "operators"
+  | "skipFailing"
+  | "since"
+  | "shard"
+  | "minScore"
+  | "failOnUnchecked"
 > {
   const parse = () => {
     try {
@@ -54,6 +62,7 @@ export function parseRunOptions(
   return {
     jobs: jobs === undefined ? undefined : Number(jobs),
     runner: parseInput(runnerSchema.optional(), values.runner),
+    operators: values.operators,
     skipFailing: values["skip-failing"],
     since: values.since,
     shard: values.shard,

@@ -15,7 +15,7 @@ export function mangledName(className: string | null, name: string): string {
 
 /** An id as it can be typed: `shop.xǁCartǁadd__mutmut_3` is `shop.Cart.add__mutmut_3`. */
 export function typableId(id: string): string {
-  return id.replace(/(^|\.)x(?:ǁ|_(?=[^.]*__mutmut_))/, "$1").replaceAll("ǁ", ".");
+  return id.replace(/(^|\.)x(?:ǁ|_(?=[^.]*__[a-z]+_\d))/, "$1").replaceAll("ǁ", ".");
 }
 
 function spellings(id: string): string[] {

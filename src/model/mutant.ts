@@ -5,12 +5,12 @@ import { changedLines, type Patch } from "./patch.js";
 import type { SourceText } from "./source-text.js";
 
 export interface Mutant extends Patch {
-  /** mutmut's name. Its number moves when the function is edited. */
+  /** Its function, operator and number, as mutmut names its own. The number moves when the function is edited. */
   id: string;
   /** Stays the same until the changed lines themselves are edited. Unique in a project. */
   fingerprint: string;
   file: string;
-  /** `name` or `Class.name`; empty for module-level code, which only mutmut 2 mutates. */
+  /** `name` or `Class.name`; empty for code outside the functions that mutmut mutates. */
   function: string;
   line: number;
   endLine: number;

@@ -40,6 +40,8 @@ export const scopeSchema = z.object({
   targets: z.array(z.string()),
   since: sinceSchema.optional(),
   shard: shardSchema.optional(),
+  /** Absent for mutmut's alone. */
+  operators: z.array(z.string()).readonly().optional(),
 });
 export type Scope = z.infer<typeof scopeSchema>;
 

@@ -1,20 +1,15 @@
 import { groupBy } from "../model/collections.js";
 import type { Context } from "../model/context.js";
-import { digest } from "../model/digest.js";
 import type { Mutant } from "../model/mutant.js";
 import type { SourceFile } from "../model/outline.js";
 import type { NotMutated } from "../model/run.js";
 import { readOutlines } from "../project/outlines.js";
 import type { Project } from "../project/project.js";
 import type { Store } from "../store/store.js";
+import { covers } from "./generator.js";
 
-/** Raise it when the same mutmut would give other patches, so that stored ones are made again. */
-const PATCH_FORMAT = 1;
-
-/** Identifies everything besides a file's text that decides its mutants. */
-export function generatorKey({ mutmutSettings }: Project, mutmutVersion: string): string {
-  return digest(PATCH_FORMAT, mutmutVersion, mutmutSettings.generation);
-}
+/** Begins the reason for a function that only the operator `skipped` mutates. */
+export const LEFT_OUT = "mutmut leaves out";
 
 /** A project's sources and their mutants, brought up to date in memory and then stored at once. */
 export class Catalog {
@@ -73,7 +68,7 @@ export class Catalog {
       return (
         stored?.digest !== current ||
         stored.generator === null ||
-        (generator !== undefined && stored.generator !== generator)
+        (generator !== undefined && !covers(stored.generator, generator))
       );
     });
   }
@@ -96,7 +91,7 @@ export class Catalog {
         outline.outOfReach.map(({ name, line }) => ({
           file: path,
           line,
-          reason: `mutmut leaves out ${name}, which is in a block or a nested class`,
+          reason: `${LEFT_OUT} ${name}, which is in a block or a nested class`,
         })),
       );
     this.notMutatedSoFar = [

@@ -52,8 +52,8 @@ function loadSources(store: Store, { files }: ShardFile): void {
 
 function load(project: ProjectFiles, store: Store, first: ShardFile, shards: ShardFile[]): void {
   const { snapshot } = project;
-  const { since, targets } = first.run.scope;
-  const scope = { targets, since: since && { ...since, snapshot } };
+  const { since, targets, operators } = first.run.scope;
+  const scope = { targets, operators, since: since && { ...since, snapshot } };
   const run = { ...first.run, scope, snapshot, python: store.run.read()?.python };
   if (!first.baseline) {
     recordIdleRun({ project, store }, run);

@@ -17,7 +17,7 @@ import { htmlReport } from "../report/html.js";
 import { jsonReport } from "../report/json.js";
 import { linkBaseInCi } from "../report/links.js";
 import { markdownReport } from "../report/markdown.js";
-import { readBaseline } from "../report/read.js";
+import { readBaselineFor } from "../report/read.js";
 import { sarifReport } from "../report/sarif.js";
 import { shardData } from "../report/shards.js";
 import type { ReportedSurvivor, View } from "../report/view.js";
@@ -88,7 +88,8 @@ async function survivorsPart(
   context: Context,
 ): Promise<Pick<View, "survivors" | "gaps" | "hasBaseline">> {
   await ensureRanks({ ...results, mutants }, context);
-  const baseline = rules.baseline === undefined ? undefined : readBaseline(rules.baseline);
+  const baseline =
+    rules.baseline === undefined ? undefined : readBaselineFor(rules.baseline, run.scope.operators);
   const fresh = baseline && new Set(compareWithBaseline(results, mutants, baseline).newSurvivors);
   const isKnown = (mutant: JudgedMutant) => fresh !== undefined && !fresh.has(mutant);
   const alive = mutants.filter(({ status }) => isSurvivor(status));

@@ -1,16 +1,24 @@
 import { z } from "zod";
-import { checkRules, decideGate, gateResult, rulesFor, rulesInput } from "../gate/gate.js";
+import {
+  checkOperators,
+  checkRules,
+  decideGate,
+  gateResult,
+  rulesFor,
+  rulesInput,
+} from "../gate/gate.js";
 import { resolveSince } from "../gate/since.js";
 import { MutsieveError } from "../model/errors.js";
 import { type GateRules, hasRules } from "../model/gate.js";
 import { runnerSchema } from "../model/mutant.js";
 import { operation, projectInput } from "../model/operation.js";
+import { type OperatorSet, operatorsInput, parseOperators } from "../model/operators.js";
 import type { Scope } from "../model/run.js";
 import { isMutmut2 } from "../mutants/mutmut/command.js";
 import { settingsNotices } from "../project/mutmut-settings.js";
-import { readProjectFiles } from "../project/project.js";
+import { type ProjectFiles, readProjectFiles } from "../project/project.js";
 import { parseShard } from "../project/scope.js";
-import { readBaseline } from "../report/read.js";
+import { readBaselineFor } from "../report/read.js";
 import { readResults } from "../results/results.js";
 import { concludeRun, summarySchema } from "../results/summary.js";
 import { ensureRanks, listSurvivors, survivorSchema } from "../results/survivor-list.js";
@@ -29,6 +37,7 @@ export const runInput = projectInput.extend({
     .describe("Paths, dotted modules, functions or mutant patterns."),
   jobs: z.int().min(1).max(1024).optional(),
   runner: runnerSchema.optional(),
+  operators: operatorsInput.optional(),
   skipFailing: z.boolean().optional(),
   pytestArgs: z.array(z.string()).default([]),
   since: z
@@ -51,11 +60,16 @@ export const runResult = summarySchema.extend({
 });
 export type RunResult = z.infer<typeof runResult>;
 
+function operatorsFor({ settings }: ProjectFiles, input: Input): OperatorSet {
+  return parseOperators(input.operators ?? settings.operators);
+}
+
 async function scopeFor(session: Session, input: Input): Promise<Scope> {
   const { targets, since, shard } = input;
   const { baseline } = rulesFor(session.project, input, since !== undefined);
   return {
     targets,
+    operators: operatorsFor(session.project, input),
     shard: shard === undefined ? undefined : parseShard(shard),
     since: since === undefined ? undefined : await resolveSince(session, since, baseline),
   };
@@ -64,17 +78,21 @@ async function scopeFor(session: Session, input: Input): Promise<Scope> {
 async function requestFor(session: Session, input: Input): Promise<Request> {
   const { project, chosenPython, context } = session;
   const { interpreter, settings, mutmutSettings } = project;
-  const runner =
-    input.runner ??
-    settings.runner ??
-    (isMutmut2(interpreter.packages.get("mutmut")) ? "mutmut" : "fast");
+  const hasMutmut2 = isMutmut2(interpreter.packages.get("mutmut"));
+  const operators = operatorsFor(project, input);
+  const runner = input.runner ?? settings.runner ?? (hasMutmut2 && !operators ? "mutmut" : "fast");
+  if (runner === "mutmut" && operators) {
+    throw new MutsieveError(
+      "mutmut's own runner judges only mutmut's own mutants.",
+      "Use --runner fast or --runner fresh with other operators, or give --operators mutmut.",
+    );
+  }
   if (runner === "mutmut" && input.shard !== undefined) {
     throw new MutsieveError(
       "mutmut's own runner judges whole files, so it cannot run a shard.",
       "Use --runner fast or --runner fresh with --shard.",
     );
   }
-  const hasMutmut2 = isMutmut2(interpreter.packages.get("mutmut"));
   for (const notice of settingsNotices(mutmutSettings, runner, hasMutmut2))
     context.onNotice?.(notice);
   return {
@@ -106,7 +124,9 @@ function gateRules({ project }: Session, input: Input): GateRules | undefined {
   }
   if (!input.gate || input.shard !== undefined) return undefined;
   checkRules(project, rules);
-  if (rules.baseline !== undefined) readBaseline(rules.baseline);
+  const operators = operatorsFor(project, input);
+  checkOperators(project, operators);
+  if (rules.baseline !== undefined) readBaselineFor(rules.baseline, operators);
   return hasRules(rules) ? rules : undefined;
 }
 

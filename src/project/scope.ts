@@ -4,6 +4,7 @@ import { MutsieveError } from "../model/errors.js";
 import { globMatcher } from "../model/glob.js";
 import type { Mutant } from "../model/mutant.js";
 import { mangledName, moduleName } from "../model/mutant-names.js";
+import { isChosen, operatorsText, splitId } from "../model/operators.js";
 import { qualifiedName, type SourceFile } from "../model/outline.js";
 import {
   MAX_SHARDS,
@@ -32,8 +33,6 @@ interface Target {
   hasFunction(file: string, name: string): boolean;
   hasNumber(id: string): boolean;
 }
-
-const NUMBER_MARK = "__mutmut_";
 
 function nameMatcher({ layout }: ProjectFiles, pattern: string): Target["hasFunction"] {
   const isMatch = /[*?[]/.test(pattern)
@@ -69,12 +68,15 @@ function parseTarget(project: ProjectFiles, text: string): Target {
       hasNumber: () => true,
     };
   }
-  const [name = "", number = "*"] = text.split(NUMBER_MARK);
+  const { name, operator, number = "*" } = splitId(text);
   const isNumber = globMatcher([number]);
   return {
     text,
     hasFunction: nameMatcher(project, name),
-    hasNumber: (id) => isNumber(id.split(NUMBER_MARK).at(-1) ?? ""),
+    hasNumber(id) {
+      const own = splitId(id);
+      return !operator || ((own.operator ?? operator) === operator && isNumber(own.number ?? id));
+    },
   };
 }
 
@@ -111,7 +113,8 @@ export function isInShard({ index, count }: Shard, position: number): boolean {
   return position % count === index - 1;
 }
 
-export function selectorFor(project: ProjectFiles, { targets, since, shard }: Scope): Selector {
+export function selectorFor(project: ProjectFiles, scope: Scope): Selector {
+  const { targets, since, shard, operators } = scope;
   const named = targetSelector(project, targets);
   const rechecked = new Set(since?.rechecked.map(({ fingerprint }) => fingerprint));
   const recheckedFiles = new Set(since?.rechecked.map(({ file }) => file));
@@ -121,7 +124,7 @@ export function selectorFor(project: ProjectFiles, { targets, since, shard }: Sc
     files: (sources) => named.files(sources).filter(({ path }) => isChanged(path)),
     mutants: (all) =>
       named
-        .mutants(all)
+        .mutants(all.filter((each) => isChosen(operators, each)))
         .filter((each) => !since || isOnChangedLine(since, each) || rechecked.has(each.fingerprint))
         // Neighbouring mutants take about as long, so round-robin gives the shards equal work.
         .filter((_, position) => !shard || isInShard(shard, position)),
@@ -147,10 +150,18 @@ export function isWholeProject({ targets, since, shard }: Scope): boolean {
   return targets.length === 0 && !since && !shard;
 }
 
-export function describeScope({ targets, since, shard }: Scope): string {
+/** Names the operators after a scope, unless they are the default. */
+export function withOperators(text: string, { operators }: Scope): string {
+  const names = operatorsText(operators);
+  if (!operators) return text;
+  return `${text} with ${names === "all" ? "all operators" : `the operators ${names}`}`;
+}
+
+export function describeScope(scope: Scope): string {
+  const { targets, since, shard } = scope;
   const named = targets.join(" ");
   const whole = since
     ? `the changes ${named && `to ${named} `}since ${since.ref}`
     : named || "the whole project";
-  return shard ? `shard ${shard.index}/${shard.count} of ${whole}` : whole;
+  return withOperators(shard ? `shard ${shard.index}/${shard.count} of ${whole}` : whole, scope);
 }

@@ -2,6 +2,7 @@ import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import { MutsieveError } from "../model/errors.js";
 import { runnerSchema } from "../model/mutant.js";
+import { operatorsInput } from "../model/operators.js";
 import { readToml, tableAt } from "./config-files.js";
 
 const texts = z.union(
@@ -20,6 +21,9 @@ export const settingsSchema = z.object({
   python: z.string().optional().describe("The interpreter, as `--python`."),
   venv: z.string().optional().describe("The virtual environment, as `--venv`."),
   runner: runnerSchema.optional().describe("`fast`, `fresh` or `mutmut`, as `--runner`."),
+  operators: operatorsInput
+    .optional()
+    .describe("`mutmut`, `all` or a list of [operators](operators.md), as `--operators`."),
   jobs: z.int().min(1).optional().describe("Mutants judged at once, as `--jobs`."),
   pytest_args: texts.optional().describe("Arguments for every run of pytest."),
   skip_failing: z.boolean().optional().describe("Go on without tests that fail with no mutant."),

@@ -2,6 +2,7 @@ import type { Coverage } from "../judge/reach.js";
 import type { Acceptance } from "../model/acceptance.js";
 import { groupBy, unique } from "../model/collections.js";
 import type { JudgedMutant, Status } from "../model/mutant.js";
+import { operatorOf } from "../model/operators.js";
 import type { RunRecord } from "../model/run.js";
 import { VERSION } from "../model/version.js";
 import type { Sources } from "../store/sources.js";
@@ -64,7 +65,7 @@ export function jsonReport(input: JsonInput, additions: Record<string, unknown> 
       const reach = coverage?.reach(mutant, source);
       return {
         id,
-        mutatorName: "mutmut",
+        mutatorName: operatorOf(mutant),
         location: { start: source.lines.position(start), end: source.lines.position(end) },
         replacement,
         status: SCHEMA_STATUS[status],
@@ -87,6 +88,7 @@ export function jsonReport(input: JsonInput, additions: Record<string, unknown> 
     testFiles,
     mutsieve: {
       format: REPORT_FORMAT,
+      operators: run.scope.operators,
       acceptances: acceptances.map(({ fingerprint }) => fingerprint),
       ...additions,
     },

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { z } from "zod";
 import { MutsieveError } from "../model/errors.js";
 import { identify, type Mutant } from "../model/mutant.js";
+import { type OperatorSet, operatorsText } from "../model/operators.js";
 import { SourceText } from "../model/source-text.js";
 import { isFile, readText } from "../system/files.js";
 import { REPORT_FORMAT } from "./json.js";
@@ -39,7 +40,11 @@ const positionSchema = z.object({ line: z.int().min(1), column: z.int().min(1) }
 
 const baselineSchema = z.object({
   framework: z.object({ dependencies: z.object({ mutmut: z.string() }) }),
-  mutsieve: z.object({ complete: z.boolean(), acceptances: z.array(z.string()) }),
+  mutsieve: z.object({
+    complete: z.boolean(),
+    acceptances: z.array(z.string()),
+    operators: z.array(z.string()).optional(),
+  }),
   files: z.record(
     z.string(),
     z.object({
@@ -70,6 +75,7 @@ export interface EarlierMutant extends Mutant {
 
 export interface BaselineReport {
   mutmutVersion: string;
+  operators: OperatorSet;
   /** Whether it has an up-to-date verdict for every mutant of the project. */
   isComplete: boolean;
   /** The fingerprints that the file of acceptances held. */
@@ -92,6 +98,7 @@ export function readBaseline(path: string): BaselineReport {
   const testNames = new Map(tests.map(({ id, name }) => [id, name]));
   return {
     mutmutVersion: framework.dependencies.mutmut,
+    operators: mutsieve.operators,
     isComplete: mutsieve.complete,
     acceptances: mutsieve.acceptances,
     files: Object.entries(files).map(([file, { source: text, mutants }]) => {
@@ -114,4 +121,15 @@ export function readBaseline(path: string): BaselineReport {
       return { path: file, text, mutants: earlier };
     }),
   };
+}
+
+/** Refuses a baseline of other operators, against which old code would look new or new code old. */
+export function readBaselineFor(path: string, operators: OperatorSet): BaselineReport {
+  const baseline = readBaseline(path);
+  const [then, now] = [operatorsText(baseline.operators), operatorsText(operators)];
+  if (then === now) return baseline;
+  throw new MutsieveError(
+    `The baseline ${path} was made with --operators ${then}, and this run uses ${now}. Their mutants cannot be compared.`,
+    `Run with --operators ${then}, or take the baseline again with --operators ${now}.`,
+  );
 }

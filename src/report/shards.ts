@@ -104,6 +104,7 @@ export function readShard(path: string): ShardFile {
 const SHARED: [what: string, of: (shard: ShardData) => unknown][] = [
   ["numbers of shards", ({ count }) => count],
   ["versions of mutmut", ({ run }) => run.mutmutVersion],
+  ["operators", ({ run }) => run.scope.operators],
   ["options", ({ run }) => [run.runner, run.pytestArgs, run.skipFailing, run.scope.targets]],
   ["sets of mutants", ({ planned }) => planned],
 ];

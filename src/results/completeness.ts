@@ -1,6 +1,7 @@
 import { relevantChanges } from "../judge/changes.js";
 import { MutsieveError } from "../model/errors.js";
 import { listed, plural } from "../model/wording.js";
+import { hasMutantsFor } from "../mutants/generator.js";
 import { describeScope, selectorFor, unreadableFiles } from "../project/scope.js";
 import type { Results } from "./results.js";
 
@@ -33,7 +34,7 @@ export function incompleteness(results: Results): MutsieveError | undefined {
   const versions = store.sources.versions();
   const unmutated = selector
     .files([...versions.keys()].map((path) => sources.get(path)))
-    .filter(({ path }) => versions.get(path)?.generator === null)
+    .filter(({ path }) => !hasMutantsFor(versions.get(path)?.generator, run.scope.operators))
     .map(({ path }) => path);
   if (unmutated.length > 0)
     return new MutsieveError(`The run is incomplete: it lacks ${listed(unmutated)}.`, RUN_AGAIN);

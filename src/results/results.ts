@@ -5,6 +5,7 @@ import { type Acceptance, withAcceptances } from "../model/acceptance.js";
 import type { Context } from "../model/context.js";
 import type { JudgedMutant } from "../model/mutant.js";
 import type { ProjectInput } from "../model/operation.js";
+import { isChosen } from "../model/operators.js";
 import type { RunRecord } from "../model/run.js";
 import type { Suite } from "../model/suite.js";
 import type { Witness } from "../model/witness.js";
@@ -34,7 +35,7 @@ export interface Results {
   /** Absent when the verdicts were read from a user's own `mutmut run`. */
   suite: Suite | undefined;
   coverage: Coverage | undefined;
-  /** A survivor that the user has accepted has the status `accepted`. */
+  /** Those of the last run's operators. A survivor that the user has accepted has the status `accepted`. */
   mutants: JudgedMutant[];
   acceptances: Acceptance[];
   ranks: RuleRanks;
@@ -71,7 +72,10 @@ export function readResults(
   const judged = {
     store,
     coverage: suite && new Coverage(suite, (path) => store.uses.read(path)),
-    mutants: withAcceptances(store.mutants.all(), acceptances),
+    mutants: withAcceptances(
+      store.mutants.all().filter((each) => isChosen(run.scope.operators, each)),
+      acceptances,
+    ),
     sources: new Sources(store.sources),
   };
   const python = (context: Context) => findPython(project, choice, run, context);

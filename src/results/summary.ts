@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { groupBy } from "../model/collections.js";
 import { type JudgedMutant, runnerSchema } from "../model/mutant.js";
+import { operatorsText } from "../model/operators.js";
 import { notMutatedSchema } from "../model/run.js";
 import { countStatuses, countsSchema, scoreOf, scoreSchema } from "../model/score.js";
 import { uncheckedListSchema } from "../model/unchecked.js";
 import { plural } from "../model/wording.js";
-import { describeScope } from "../project/scope.js";
+import { LEFT_OUT } from "../mutants/catalog.js";
+import { hasMutantsFor } from "../mutants/generator.js";
+import { describeScope, withOperators } from "../project/scope.js";
 import { changedSinceRun } from "./completeness.js";
 import type { Results } from "./results.js";
 import { scoreWarnings } from "./source-readers.js";
@@ -18,6 +21,7 @@ export const summarySchema = talliedSchema.extend({
   files: z.array(talliedSchema.extend({ file: z.string() })),
   runner: runnerSchema,
   mutmutVersion: z.string(),
+  operators: z.string().describe("The set of operators, as `--operators` takes it."),
   unconfirmed: z
     .number()
     .describe("Verdicts that are mutmut's own, which plain pytest has not confirmed."),
@@ -44,6 +48,7 @@ export function summarise(
 ): Summary {
   const { run, suite, changedFiles } = results;
   const warnings = scoreWarnings(mutants);
+  const hasSkipped = run.scope.operators?.includes("skipped");
   const count = (has: (mutant: JudgedMutant) => unknown) => mutants.filter(has).length;
   return {
     ...tally(mutants),
@@ -54,33 +59,35 @@ export function summarise(
     })),
     runner: run.runner,
     mutmutVersion: run.mutmutVersion,
+    operators: operatorsText(run.scope.operators),
     unconfirmed: count(({ verdict }) => verdict?.runner === "mutmut"),
     stale: count(({ verdict }) => verdict?.stale),
     guarded: count(({ verdict }) => verdict?.note?.includes("write guard")),
     changedFiles,
     flakyTests: suite?.flaky ?? [],
     failingTests: suite?.failing ?? [],
-    notMutated: run.notMutated,
+    notMutated: run.notMutated.filter(({ reason }) => !(hasSkipped && reason.startsWith(LEFT_OUT))),
     unchecked: uncheckedLines(run.scope, results.mutants),
     warnings: warnings.length > 0 ? warnings : undefined,
   };
 }
 
-export function isAllJudged({ store, mutants }: Results): boolean {
+export function isAllJudged({ store, mutants, run }: Results): boolean {
   const files = [...store.sources.versions().values()];
   return (
     files.length > 0 &&
-    files.every(({ generator }) => generator !== null) &&
+    files.every(({ generator }) => hasMutantsFor(generator, run.scope.operators)) &&
     mutants.every(({ verdict }) => verdict)
   );
 }
 
 /** What all the stored verdicts together cover. */
 export function storedScope(results: Results): string {
-  if (isAllJudged(results)) return "the whole project";
+  const { scope } = results.run;
+  if (isAllJudged(results)) return withOperators("the whole project", scope);
   const files = [...results.store.sources.versions().values()];
-  const mutated = files.filter(({ generator }) => generator !== null).length;
-  return `the mutants judged so far, in ${mutated} of ${plural(results.project.layout.sources.length, "source file")}`;
+  const mutated = files.filter(({ generator }) => hasMutantsFor(generator, scope.operators)).length;
+  return `${withOperators("the mutants judged so far", scope)}, in ${mutated} of ${plural(results.project.layout.sources.length, "source file")}`;
 }
 
 /** Adds the run that has just finished to the history, and sums up its scope. */

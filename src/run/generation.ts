@@ -1,6 +1,9 @@
 import { MutsieveError } from "../model/errors.js";
+import type { OperatorSet } from "../model/operators.js";
 import type { SourceFile } from "../model/outline.js";
-import { Catalog, generatorKey } from "../mutants/catalog.js";
+import { Catalog } from "../mutants/catalog.js";
+import { addFurtherMutants } from "../mutants/further.js";
+import { generatorKey } from "../mutants/generator.js";
 import { generateMutants } from "../mutants/mutmut/generate.js";
 import type { ProjectFiles } from "../project/project.js";
 import type { Session } from "../workspace/session.js";
@@ -25,14 +28,19 @@ export async function generate(
   session: Session,
   catalog: Catalog,
   files: SourceFile[],
-  { jobs, keepsOthers = false }: { jobs: number; keepsOthers?: boolean },
+  {
+    jobs,
+    operators,
+    keepsOthers = false,
+  }: { jobs: number; operators: OperatorSet; keepsOthers?: boolean },
 ): Promise<void> {
   const { project, context } = session;
   if (keepsOthers && catalog.lacking(files).length === 0) return;
   const mutmut = await ensureTool(project.interpreter, "mutmut", context, TESTED_VERSIONS.mutmut);
-  const generator = generatorKey(project, mutmut.version);
+  const generator = generatorKey(project, mutmut.version, operators);
   const lacking = catalog.lacking(files, keepsOthers ? undefined : generator);
   const workspace = await session.workspace();
-  const { mutants, notMutated } = await generateMutants(workspace, mutmut, lacking, jobs, context);
-  catalog.setMutants(mutants, generator, notMutated);
+  const generated = await generateMutants(workspace, mutmut, lacking, jobs, context);
+  if (operators) await addFurtherMutants(workspace, lacking, generated, context);
+  catalog.setMutants(generated.mutants, generator, generated.notMutated);
 }

@@ -22,7 +22,11 @@ export async function rejudge(session: Session, mutants: Mutant[], jobs?: number
   const wanted = new Set(mutants.map(({ fingerprint }) => fingerprint));
   const options = { jobs, mayFork: runner === "fast", pytestArgs: run.pytestArgs };
   await withPool(session, options, async (pool) => {
-    const generation = generate(session, catalog, files, { jobs: pool.jobs, keepsOthers: true });
+    const generation = generate(session, catalog, files, {
+      jobs: pool.jobs,
+      operators: run.scope.operators,
+      keepsOthers: true,
+    });
     const baseline = await baselineDuring(generation, session, pool, request);
     commit(session, catalog, baseline, request);
     const chosen = session.store.mutants.all().filter(({ fingerprint }) => wanted.has(fingerprint));

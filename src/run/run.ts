@@ -24,6 +24,7 @@ export async function judgeScope(
   const catalog = await readCatalog(session);
   const generation = generate(session, catalog, selector.files(catalog.files), {
     jobs: session.jobs(jobs),
+    operators: scope.operators,
   });
   // A change often has no mutants, and then the tests need not run.
   if (scope.since && (await generation.then(() => hasNoMutants(session, request, catalog))))

@@ -1,6 +1,6 @@
 import { changesToAssess } from "../judge/changes.js";
 import { needsJudging } from "../judge/plan.js";
-import { generatorKey } from "../mutants/catalog.js";
+import { covers, generatorKey } from "../mutants/generator.js";
 import { isWholeProject, type Selector } from "../project/scope.js";
 import type { Session } from "../workspace/session.js";
 import { type Request, setupOf } from "./request.js";
@@ -19,8 +19,8 @@ export function reuseAll(session: Session, request: Request, selector: Selector)
     : selector
         .files(paths.flatMap((path) => store.sources.read(path) ?? []))
         .map(({ path }) => path);
-  const generator = generatorKey(project, request.mutmutVersion);
-  if (needed.some((path) => versions.get(path)?.generator !== generator)) return false;
+  const generator = generatorKey(project, request.mutmutVersion, request.scope.operators);
+  if (needed.some((path) => !covers(versions.get(path)?.generator, generator))) return false;
   const mutants = selector.mutants(store.mutants.all());
   if (mutants.some((mutant) => needsJudging(mutant, request.runner))) return false;
   store.transaction(() => {

@@ -88,11 +88,26 @@ export function historyText(history: NonNullable<ResultsResult["history"]>, styl
   ].join("\n");
 }
 
+function furtherOperatorsText({ operators, runner }: Summary, style: Style): string | false {
+  const step = style.step("run --operators all", 'run_mutmut with options "--operators all"');
+  const added = "deleted statements, forced conditions, constants, decorators and patterns";
+  return (
+    operators === "mutmut" &&
+    runner !== "mutmut" &&
+    style.paint("dim", `${step} adds mutants that look like real bugs: ${added}.`)
+  );
+}
+
 export function runText(result: RunResult, style: Style): string {
   const { counts, judged, seconds, gate } = result;
   if (counts.total === 0) {
     const verdict = gate ? gateText(gate, style) : `Nothing to mutate in ${result.scope}.`;
-    return paragraphs(caveats(result, style), !gate && limitsOfScore(result, style), verdict);
+    return paragraphs(
+      caveats(result, style),
+      !gate && limitsOfScore(result, style),
+      verdict,
+      furtherOperatorsText(result, style),
+    );
   }
   const survivors = gate ? [] : result.survivors;
   const reused =
@@ -107,5 +122,6 @@ export function runText(result: RunResult, style: Style): string {
     ],
     gate ? gateText(gate, style) : limitsOfScore(result, style),
     survivors[0] && nextStepText(survivors[0].id, style),
+    furtherOperatorsText(result, style),
   );
 }

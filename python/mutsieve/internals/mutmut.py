@@ -67,6 +67,14 @@ class Mutmut:
             if function in groups
         ]
 
+    def ignored_lines(self, path: str, code: str) -> set[int]:
+        """The lines that pragmas and `do_not_mutate_patterns` rule out."""
+        if "no mutate" not in code and not self._api.config().do_not_mutate_patterns:
+            return set()
+        wrapper = self._api.MetadataWrapper(cst.parse_module(code))
+        found = self._api.get_ignored_lines(path, code, wrapper)
+        return {*found.no_mutate_lines, *found.ignore_node_lines, *found.ignore_pattern_lines}
+
     def validate(self, function: Any, old: Any, new: Any) -> None:
         """Raises what mutmut would if the new node cannot stand there. It copies the function."""
         self._api.deep_replace(function, old, new)

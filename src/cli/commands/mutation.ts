@@ -15,6 +15,7 @@ const JOBS = [
 interface RunFlags extends GateFlags {
   jobs?: number;
   runner?: Runner;
+  operators?: string;
   skipFailing?: boolean;
   since?: string;
   shard?: string;
@@ -35,6 +36,10 @@ const runCommand = defineCommand<RunFlags>({
             "fresh",
             "mutmut",
           ]),
+        )
+        .option(
+          "--operators <set>",
+          "which mutants to make: mutmut (default), all, or names with commas between",
         )
         .option("--skip-failing", "go on without tests that fail with no mutant")
         .option(

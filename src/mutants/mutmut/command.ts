@@ -43,13 +43,14 @@ export function startMutmut(
   });
 }
 
-/** Starts the helper that calls mutmut's generator, with the settings in the folder `cwd`. */
+/** Starts a helper that calls mutmut's generator, with the settings in the folder `cwd`. */
 export function startGenerator(
   interpreter: Interpreter,
   mutmut: Tool,
   cwd: string,
   context: Context,
+  helper = "mutate",
 ): Promise<Helper> {
-  const { command, settings } = launch(interpreter, mutmut, "mutate", context);
-  return Helper.ofCommand("mutate", [...command, mutmut.folder ?? ""], { cwd, ...settings });
+  const { command, settings } = launch(interpreter, mutmut, helper, context);
+  return Helper.ofCommand(helper, [...command, mutmut.folder ?? ""], { cwd, ...settings });
 }

@@ -1,15 +1,12 @@
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import type { Context } from "../../model/context.js";
 import type { Mutant } from "../../model/mutant.js";
 import type { SourceFile } from "../../model/outline.js";
 import type { NotMutated } from "../../model/run.js";
-import { remove } from "../../system/files.js";
 import { TESTED_VERSIONS, type Tool } from "../../workspace/tools.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import { generateByCommand } from "./by-command.js";
 import { generateByHelper } from "./by-helper.js";
-import type { Generation } from "./generation.js";
+import { type Generation, inStagingFolder } from "./generation.js";
 
 export interface Generated {
   mutants: Map<string, Mutant[]>;
@@ -46,16 +43,10 @@ export async function generateMutants(
     }
     report();
   };
-  const folder = join(workspace.folder, "staging");
-  remove(folder);
-  mkdirSync(folder, { recursive: true });
   report();
-  try {
-    const generate =
-      mutmut.version === TESTED_VERSIONS.mutmut ? generateByHelper : generateByCommand;
-    await generate({ workspace, mutmut, folder, jobs, context, onFile }, withFunctions);
-  } finally {
-    remove(folder);
-  }
+  const generate = mutmut.version === TESTED_VERSIONS.mutmut ? generateByHelper : generateByCommand;
+  await inStagingFolder(workspace, (folder) =>
+    generate({ workspace, mutmut, folder, jobs, context, onFile }, withFunctions),
+  );
   return { mutants, notMutated: files.flatMap(({ path }) => problems.get(path) ?? []) };
 }

@@ -1,10 +1,11 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
 import type { Context } from "../../model/context.js";
 import { MutsieveError } from "../../model/errors.js";
 import type { SourceFile } from "../../model/outline.js";
 import { quotedTail } from "../../model/wording.js";
+import { remove } from "../../system/files.js";
 import type { Tool } from "../../workspace/tools.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import type { ReadMutants } from "./function-mutants.js";
@@ -21,7 +22,24 @@ export interface Generation {
   onFile: (file: SourceFile, outcome: ReadMutants | { problem: string }) => void;
 }
 
-export function writeSettings({ workspace, folder }: Generation, paths: string[]): void {
+export async function inStagingFolder(
+  workspace: Workspace,
+  work: (folder: string) => Promise<void>,
+): Promise<void> {
+  const folder = join(workspace.folder, "staging");
+  remove(folder);
+  mkdirSync(folder, { recursive: true });
+  try {
+    await work(folder);
+  } finally {
+    remove(folder);
+  }
+}
+
+export function writeSettings(
+  { workspace, folder }: Pick<Generation, "workspace" | "folder">,
+  paths: string[],
+): void {
   const settings = {
     ...workspace.project.mutmutSettings.generation,
     paths_to_mutate: paths,

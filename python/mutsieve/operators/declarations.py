@@ -1,0 +1,169 @@
+"""Code that runs as a module is imported: constants, tables, fields, decorators and overrides."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from .code import FUNCTIONS, Code, Edit, is_text, name_of
+from .patterns import is_pattern
+from .places import TABLES, entries, is_declared, is_descriptive, sampled
+
+_NUMERAL = re.compile(r"-?\d+(\.\d+)?")
+_PROSE = re.compile(r"[^\W\d]{2} [^\W\d]")
+# Without these, either nothing changes at run time or every use crashes.
+_STRUCTURAL_DECORATORS = {
+    *("final", "override", "no_type_check", "runtime_checkable", "dataclass_transform", "wraps"),
+    *("abstractmethod", "staticmethod", "classmethod", "property", "setter", "getter", "deleter"),
+    *("cached_property", "dataclass", "contextmanager", "asynccontextmanager"),
+}
+_STRUCTURAL_BASES = {"Generic", "Protocol", "ABC", "object", "Enum", "TypedDict"}
+_NOT_OVERRIDES = {"__init__", "__new__", "__repr__", "__str__"}
+
+
+def _is_named_value(code: Code, node: ast.AST) -> bool:
+    """The 30 of `LIMIT = 30` or `LIMIT = timedelta(days=30)`, as opposed to an option or entry."""
+    above = code.parent(node)
+    above = code.parent(above) if isinstance(above, ast.keyword) else above
+    is_wrapped = isinstance(above, ast.Call) and len(above.args + above.keywords) == 1
+    statement = code.parent(above) if is_wrapped else above
+    match statement:
+        case ast.Assign(targets=[ast.Name(name)]) | ast.AnnAssign(target=ast.Name(name)):
+            return name.isupper() and isinstance(code.parent(statement), ast.Module)
+    return False
+
+
+def _other_numbers(code: Code, node: ast.AST, value: float) -> list[float]:
+    """One more shows an untested boundary, and ten times as much a limit with no test at all."""
+    return [value + 1, value * 10] if value > 1 and _is_named_value(code, node) else [value + 1]
+
+
+def marked(code: Code, node: ast.AST) -> Edit:
+    """Puts XX at the start of a string, as mutmut does."""
+    opening = re.compile(r"\w*('''|\"\"\"|'|\")").match(code.text, code.span(node)[0])
+    at = opening.end() if opening else code.span(node)[0]
+    return Edit(at, at, "XX")
+
+
+def _is_data(code: Code, node: ast.Constant) -> bool:
+    """A string that is a value, as opposed to prose, a pattern, or a name that a call is given."""
+    above = code.parent(node)
+    is_value = isinstance(above, ast.Assign | ast.AnnAssign | ast.Dict) or (
+        isinstance(above, ast.keyword) and above.arg == "default"
+    )
+    return is_value and not _PROSE.search(repr(node.value)) and not is_pattern(code, node)
+
+
+def constant(code: Code, node: ast.AST) -> Iterator[Edit]:
+    if not isinstance(node, ast.Constant) or not is_declared(code, node):
+        return
+    above, value = code.parent(node), node.value
+    if isinstance(above, ast.arguments):
+        return  # mutmut changes plain defaults.
+    if isinstance(value, bool):
+        yield code.replace(node, str(not value))
+    elif isinstance(value, int | float):
+        yield from (code.replace(node, repr(n)) for n in _other_numbers(code, node, value))
+    elif isinstance(value, str) and _NUMERAL.fullmatch(value) and isinstance(above, ast.Call):
+        whole, dot, fraction = value.partition(".")
+        for number in _other_numbers(code, node, int(whole)):
+            yield code.replace(node, code.source(node).replace(value, f"{number}{dot}{fraction}"))
+    elif is_text(node) and _is_data(code, node):
+        yield marked(code, node)
+
+
+def _is_set_of_choices(code: Code, table: ast.AST) -> bool:
+    """In a function, a table that is searched, looped over, caught or tested against."""
+    match code.parent(table):
+        case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[searched]):
+            return searched is table and len(entries(table)) > 1
+        case ast.For(iter=looped) | ast.comprehension(iter=looped):
+            return looped is table
+        case ast.Call() as call:
+            return name_of(call) in ("isinstance", "issubclass", "startswith", "endswith")
+        case ast.ExceptHandler():
+            return True
+    return False
+
+
+def _is_row(code: Code, table: ast.AST) -> bool:
+    """A tuple whose length the code relies on."""
+    above = code.parent(table)
+    is_unpacked = isinstance(above, ast.Assign) and isinstance(above.targets[0], ast.Tuple)
+    return isinstance(table, ast.Tuple) and (is_unpacked or isinstance(above, (*TABLES, ast.BinOp)))
+
+
+def element(code: Code, node: ast.AST) -> Iterator[Edit]:
+    if not isinstance(node, TABLES) or isinstance(getattr(node, "ctx", None), ast.Store):
+        return
+    if _is_row(code, node) or not (is_declared(code, node) or _is_set_of_choices(code, node)):
+        return
+    spans = [(code.span(first)[0], code.span(last)[1]) for first, last in entries(node)]
+    for index in sampled(code, node):
+        if isinstance(node, ast.Tuple) and len(spans) <= 2:
+            rest = "".join(f"{code.atom(e)}," for e in node.elts if e is not node.elts[index])
+            yield code.replace(node, f"({rest})")
+        else:
+            yield code.remove(spans, index)
+
+
+def _is_option(argument: ast.expr, position: int) -> bool:
+    """A positional argument such as `ForeignKey(...)` or `re.IGNORECASE`."""
+    is_flag = isinstance(argument, ast.Attribute) and argument.attr.isupper()
+    return position > 0 and (is_flag or isinstance(argument, ast.Call))
+
+
+def _dropped_arguments(code: Code, call: ast.Call) -> Iterator[Edit]:
+    given = [*call.args, *call.keywords]
+    are_names = len(call.args) > 1 and all(map(is_text, call.args))
+    for position, argument in enumerate(call.args):
+        if _is_option(argument, position) or (are_names and _in_decorator(code, call)):
+            yield code.remove_node(given, argument)
+    for keyword in call.keywords:
+        if keyword.arg and not is_descriptive(keyword):
+            value = keyword.value
+            is_switch = isinstance(value, ast.Constant) and isinstance(value.value, bool)
+            is_lone_entry = isinstance(value, TABLES) and len(entries(value)) == 1
+            # `constant` flips the one, and `element` empties the other.
+            if not is_switch and not is_lone_entry:
+                yield code.remove_node(given, keyword)
+
+
+def _in_decorator(code: Code, node: ast.AST) -> bool:
+    return node in getattr(code.parent(node), "decorator_list", [])
+
+
+def declaration(code: Code, node: ast.AST) -> Iterator[Edit]:
+    if isinstance(node, ast.Call) and is_declared(code, node) and not _in_decorator(code, node):
+        yield from _dropped_arguments(code, node)
+    elif isinstance(node, ast.ClassDef):
+        bases = [base for base in node.bases if name_of(base) not in _STRUCTURAL_BASES]
+        for base in bases if len(bases) > 1 else []:
+            yield code.remove_node([*node.bases, *node.keywords], base)
+
+
+def decorator(code: Code, node: ast.AST) -> Iterator[Edit]:
+    if not isinstance(node, ast.expr) or not _in_decorator(code, node):
+        return
+    if name_of(node) not in _STRUCTURAL_DECORATORS:
+        start, end = code.span(node)
+        first = code.line_of(code.bare.rindex("@", 0, start))
+        yield Edit(code.starts[first - 1], code.starts[code.line_of(end)], "")
+    if isinstance(node, ast.Call):
+        yield from _dropped_arguments(code, node)
+
+
+def _calls_inherited(method: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    calls = (n for n in ast.walk(method) if isinstance(n, ast.Attribute) and n.attr == method.name)
+    return any(name_of(call.value) == "super" for call in calls)
+
+
+def override(code: Code, node: ast.AST) -> Iterator[Edit]:
+    """Renames a method, so that the inherited one is used."""
+    owner = code.parent(node)
+    if not isinstance(node, FUNCTIONS) or not isinstance(owner, ast.ClassDef):
+        return
+    has_base = any(name_of(base) not in _STRUCTURAL_BASES for base in owner.bases)
+    is_special = has_base and node.name.startswith("__") and node.name.endswith("__")
+    if node.name not in _NOT_OVERRIDES and (is_special or _calls_inherited(node)):
+        name = re.compile(r"def[\s\\]+").search(code.bare, code.span(node)[0])
+        yield from [Edit(name.end(), name.end(), "XX")] if name else []

@@ -1,0 +1,45 @@
+"""Makes the further mutants of each text it is sent: `operators.main FOLDER`.
+
+FOLDER, unless empty, has mutmut. Offsets in both directions count UTF-16 units.
+"""
+
+import sys
+from functools import partial
+from typing import Any
+
+from ..channel import Channel, Message
+from ..mutmut_command import collect_rarely, put_first_on_path
+from ..source import Utf16, code_of
+from .code import Code, Edit
+from .mutants import make
+
+
+def _edits(mutmut: Any, request: Message) -> list[tuple[str, int, int, str]]:
+    from ..mutations import mutated_functions
+
+    code, path = Code(request["code"]), request["path"]
+    units = Utf16(code.text)
+    existing = [
+        Edit(units.index(start), units.index(end), code_of(text))
+        for start, end, text in request["existing"]
+    ]
+    ignored = mutmut.ignored_lines(path, code.text)
+    return [
+        (operator, units.offset(edit.start), units.offset(edit.end), edit.text)
+        for operator, edit in make(code, existing, ignored, partial(mutated_functions, mutmut, path))
+    ]
+
+
+def main() -> None:
+    channel = Channel()
+    put_first_on_path(sys.argv[1])
+    collect_rarely()
+    # This imports libcst, which is on the path only now.
+    from ..internals.mutmut import Mutmut
+
+    mutmut = Mutmut()
+    while request := channel.receive():
+        try:
+            channel.send({"edits": _edits(mutmut, request)})
+        except Exception as error:
+            channel.send({"problem": f"{type(error).__name__}: {error}".partition("\n")[0]})

@@ -1,0 +1,129 @@
+"""Regular expressions, loosened or tightened in one place."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import chain, islice, pairwise, zip_longest
+
+from .code import Code, Edit, is_text, name_of
+
+MOST_PER_LITERAL = 8
+
+_RE_FUNCTIONS = {"compile", "match", "fullmatch", "search", "sub", "subn", "split", "findall"}
+_LOOKS_LIKE_ONE = re.compile(r"\(\?[:P=!<]|\\[dws][+*{]|\][+*{]|^\^.*\$$")
+_QUOTES = re.compile(r"(\w*)('''|\"\"\"|'|\")")
+# `E` is one backslash of the pattern, which a string that is not raw spells with two.
+_TOKEN = r"""(?P<anchor>E[AZb]|[\^$]) | (?P<set>E[dws]|\[\^?\]?(?:E.|\\.|[^\]])*\])
+    | (?P<open>\((?:\?(?:P?<\w+>|<?[=!]|[a-zA-Z-]*:?))?) | (?P<close>\)) | (?P<bar>\|)
+    | (?P<count>(?:[*+?]|\{\d*,?\d*\})[?+]?) | E. | \\. COMMENT | ."""
+
+
+def is_pattern(code: Code, node: ast.AST) -> bool:
+    if not isinstance(node, ast.Constant) or not is_text(node):
+        return False
+    match code.parent(node):
+        case ast.keyword(arg="pattern" | "regex"):
+            return True
+        case ast.Call(func=ast.Attribute(value=ast.Name(id="re" | "regex"), attr=name), args=args):
+            return args[0] is node and name in {*_RE_FUNCTIONS, "finditer"}
+    is_raw = re.match("b?r", code.source(node), re.IGNORECASE)
+    return bool(is_raw and _LOOKS_LIKE_ONE.search(_as_text(node.value)))
+
+
+def _as_text(value: object) -> str:
+    return value.decode("latin-1") if isinstance(value, bytes) else str(value)
+
+
+def _methods_used(code: Code, node: ast.AST) -> set[str]:
+    """How the pattern is applied, as far as this module shows."""
+    call = code.parent(node)
+    if name_of(call) != "compile":
+        return {name_of(call)}
+    names = {name_of(target) for target in getattr(code.parent(call), "targets", [])}
+    uses = (n for n in ast.walk(code.tree) if isinstance(n, ast.Attribute))
+    return {use.attr for use in uses if name_of(use.value) in names}
+
+
+def _other_counts(count: str) -> list[str]:
+    if count[0] != "{":
+        return [{"*": "+", "+": "*", "?": ""}[count[0]] + (count[1:] if count[0] != "?" else "")]
+    low, comma, high = count[1 : count.index("}")].partition(",")
+    high = high if comma else low
+    fewer = [f"{{{int(low) - 1},{high}}}"] if low and int(low) else []
+    return [f"{{{low or 0},}}", *fewer] if high else fewer
+
+
+def _edits_by_kind(tokens: list[re.Match[str]], implied: set[str]) -> list[list[Edit]]:
+    anchors, counts, sets, branches = [], [], [], []
+    groups: list[list[re.Match[str]]] = [[]]
+    for token in tokens:
+        start, end = token.span()
+        match token.lastgroup:
+            case "anchor":
+                is_outermost = token is tokens[0 if token[0][-1] in "^A" else -1]
+                if not (is_outermost and token[0][-1] in implied):
+                    anchors.append(Edit(start, end, ""))
+            case "count":
+                counts += [Edit(start, end, other) for other in _other_counts(token[0])]
+            case "set":
+                sets.append(Edit(start, end, "."))
+            case "open":
+                groups.append([token])
+            case "bar":
+                groups[-1].append(token)
+            case "close" if len(groups) > 1:
+                opening, *bars = groups.pop()
+                branches += _without_each(opening.end(), bars, start)
+                if opening[0][-1] in "=!":
+                    anchors.append(Edit(opening.start(), end, ""))
+    if tokens and len(groups) == 1:
+        branches += _without_each(tokens[0].start(), groups[0], tokens[-1].end())
+    return [anchors, counts, sets, branches]
+
+
+def _without_each(start: int, bars: list[re.Match[str]], end: int) -> list[Edit]:
+    """Drops each alternative between `start` and `end`."""
+    ends = [start, *(bar.end() for bar in bars)]
+    last = [Edit(bars[-1].start(), end, "")] if bars else []
+    return [*(Edit(a, b, "") for a, b in pairwise(ends)), *last]
+
+
+def _compiles(literal: str, flags: int) -> bool:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            re.compile(ast.literal_eval(f"({literal})"), flags)
+    except (re.error, SyntaxError, ValueError, OverflowError, RecursionError):
+        return False
+    return True
+
+
+def regex(code: Code, node: ast.AST) -> Iterator[Edit]:
+    if not is_pattern(code, node):
+        return
+    methods = _methods_used(code, node)
+    # `match` anchors the start by itself, and `fullmatch` both ends.
+    implied = set("^A" if methods and methods <= {"match", "fullmatch"} else "")
+    implied |= set("$Z" if methods == {"fullmatch"} else "")
+    first, last = code.span(node)
+    around = code.source(code.parent(node)) if hasattr(code.parent(node), "lineno") else ""
+    flags = re.VERBOSE if re.search(r"re\.(X|VERBOSE)\b|\(\?[a-z]*x", around) else 0
+    # A part of a pattern need not compile by itself.
+    is_whole = _compiles(code.text[first:last], flags)
+    for start, end in code.string_pieces(node):
+        quotes = _QUOTES.match(code.text, start)
+        assert quotes
+        syntax = _TOKEN.replace("COMMENT", r"| \#[^\n]*" if flags else "")
+        syntax = syntax.replace("E", r"\\" if "r" in quotes[1].lower() else r"\\\\")
+        scanner = re.compile(syntax, re.VERBOSE | re.DOTALL)
+        tokens = list(scanner.finditer(code.text, quotes.end(), end - len(quotes[2])))
+        # Taking the kinds in turn keeps some of each in a long pattern.
+        edits = filter(None, chain.from_iterable(zip_longest(*_edits_by_kind(tokens, implied))))
+        valid = (
+            edit
+            for edit in edits
+            if not is_whole
+            or _compiles(code.text[first : edit.start] + edit.text + code.text[edit.end : last], flags)
+        )
+        yield from islice(valid, MOST_PER_LITERAL)
