@@ -11,6 +11,9 @@ const HEADER = /^\s*(@|(async|def|class|if|elif|else|while|for|with|except|match
 function statementOf(mutant: Mutant, source: Source): string | undefined {
   const owner = functionAt(source.outline, mutant.line);
   const span = owner && spanOf(mutant, owner, source.text);
+  // A patch over several statements would overlap their own mutants.
+  if (!owner?.statements.some(([first, last]) => first <= mutant.line && mutant.endLine <= last))
+    return undefined;
   return span && !HEADER.test(source.lines.lines(span[0])) ? String(span) : undefined;
 }
 

@@ -1,5 +1,6 @@
 import { unique } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
+import { operatorOf } from "../model/operators.js";
 import { type FunctionOutline, functionAt, type SourceFile } from "../model/outline.js";
 import type { LineRange } from "../model/run.js";
 import { type FileUse, type Suite, type Test, unusedFile } from "../model/suite.js";
@@ -20,6 +21,15 @@ export interface Reach {
 
 /** These change how a function is compiled, whether or not their own line runs. */
 const CHANGES_THE_FUNCTION = /\byield\b|:=/;
+
+/** Of a function's header, mutmut changes only plain defaults, which can be swapped after import. */
+function changesDefinition(
+  mutant: Mutant,
+  { defLine, bodyLine, endLine }: FunctionOutline,
+): boolean {
+  const isInBody = mutant.line >= Math.max(bodyLine, defLine + 1) && mutant.endLine <= endLine;
+  return mutant.line < defLine || (!isInBody && operatorOf(mutant) !== "mutmut");
+}
 
 /** The lines whose running means that a mutant's code ran. */
 export function spanOf(mutant: Mutant, owner: FunctionOutline, text: string): LineRange {
@@ -84,7 +94,7 @@ export class Coverage {
       owner?.bodyLine &&
       mutant.line >= owner.bodyLine &&
       mutant.line <= (owner.docstringEndLine ?? 0);
-    if (!owner || mutant.line < owner.defLine || isDocstring)
+    if (!owner || changesDefinition(mutant, owner) || isDocstring)
       return { moment: "import", covering: [], positions: [], isShared: true, inSignature: false };
     const span = spanOf(mutant, owner, source.text);
     const inSignature = mutant.line < owner.bodyLine || mutant.line === owner.defLine;

@@ -89,7 +89,9 @@ async function survivorsPart(
 ): Promise<Pick<View, "survivors" | "gaps" | "hasBaseline">> {
   await ensureRanks({ ...results, mutants }, context);
   const baseline =
-    rules.baseline === undefined ? undefined : readBaselineFor(rules.baseline, run.scope.operators);
+    rules.baseline === undefined
+      ? undefined
+      : readBaselineFor(rules.baseline, results.run.scope.operators);
   const fresh = baseline && new Set(compareWithBaseline(results, mutants, baseline).newSurvivors);
   const isKnown = (mutant: JudgedMutant) => fresh !== undefined && !fresh.has(mutant);
   const alive = mutants.filter(({ status }) => isSurvivor(status));

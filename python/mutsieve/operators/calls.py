@@ -14,8 +14,11 @@ _FUNCTIONS = {**_both_ways(("min", "max"), ("any", "all")), "round": "int"}
 _METHODS = {
     **_both_ways(("startswith", "endswith"), ("floor", "ceil"), ("asc", "desc")),
     **_both_ways(("issubset", "issuperset"), ("union", "intersection")),
-    **{"fullmatch": "match", "match": "search", "search": "match"},
-    **{"commit": "flush", "strip": "rstrip"},
+    "fullmatch": "match",
+    "match": "search",
+    "search": "match",
+    "commit": "flush",
+    "strip": "rstrip",
 }
 # What these return is not a version of their argument.
 _NOT_WRAPPERS = {

@@ -110,6 +110,10 @@ class Code:
     def replace(self, node: ast.AST, text: str) -> Edit:
         return Edit(*self.span(node), text)
 
+    def edited(self, span: Span, edit: Edit) -> str:
+        """The text of a span that holds the edit, with the edit made."""
+        return self.text[span[0] : edit.start] + edit.text + self.text[edit.end : span[1]]
+
     def _widened(self, span: Span, brackets: int) -> Span:
         start, end = span
         for _ in range(brackets):

@@ -48,12 +48,12 @@ class Effects:
         return lines[index] if index >= 0 and edit.end <= lines[index][1] else None
 
     def _tree(self, line: Span, edit: Edit) -> str | None:
-        text = self._code.text
-        return _tree_of(text[line[0] : edit.start] + edit.text + text[edit.end : line[1]])
+        return _tree_of(self._code.edited(line, edit))
 
     def is_new(self, edit: Edit) -> bool:
         """Whether it parses, and differs from the code and from each edit that came before it."""
         line = self._line_of(edit)
+        effect: str | None
         if line is None:  # It removes whole lines.
             seen, effect = self._seen.setdefault((edit.start, edit.end), set()), edit.text
         else:
@@ -61,7 +61,7 @@ class Effects:
             seen = self._seen.setdefault(line, {None, unchanged})
             rivals = self._existing.get(line, [])
             seen.update(self._tree(line, each) for each in rivals if _meet(each, edit))
-            effect = self._tree(line, edit)  # type: ignore[assignment]
+            effect = self._tree(line, edit)
         is_new = effect not in seen
         seen.add(effect)
         return is_new

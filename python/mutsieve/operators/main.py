@@ -24,9 +24,10 @@ def _edits(mutmut: Any, request: Message) -> list[tuple[str, int, int, str]]:
         for start, end, text in request["existing"]
     ]
     ignored = mutmut.ignored_lines(path, code.text)
+    mutate = partial(mutated_functions, mutmut, path)
     return [
         (operator, units.offset(edit.start), units.offset(edit.end), edit.text)
-        for operator, edit in make(code, existing, ignored, partial(mutated_functions, mutmut, path))
+        for operator, edit in make(code, existing, ignored, mutate)
     ]
 
 

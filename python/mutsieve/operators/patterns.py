@@ -106,11 +106,11 @@ def regex(code: Code, node: ast.AST) -> Iterator[Edit]:
     # `match` anchors the start by itself, and `fullmatch` both ends.
     implied = set("^A" if methods and methods <= {"match", "fullmatch"} else "")
     implied |= set("$Z" if methods == {"fullmatch"} else "")
-    first, last = code.span(node)
+    span = code.span(node)
     around = code.source(code.parent(node)) if hasattr(code.parent(node), "lineno") else ""
     flags = re.VERBOSE if re.search(r"re\.(X|VERBOSE)\b|\(\?[a-z]*x", around) else 0
     # A part of a pattern need not compile by itself.
-    is_whole = _compiles(code.text[first:last], flags)
+    is_whole = _compiles(code.source(node), flags)
     for start, end in code.string_pieces(node):
         quotes = _QUOTES.match(code.text, start)
         assert quotes
@@ -120,10 +120,5 @@ def regex(code: Code, node: ast.AST) -> Iterator[Edit]:
         tokens = list(scanner.finditer(code.text, quotes.end(), end - len(quotes[2])))
         # Taking the kinds in turn keeps some of each in a long pattern.
         edits = filter(None, chain.from_iterable(zip_longest(*_edits_by_kind(tokens, implied))))
-        valid = (
-            edit
-            for edit in edits
-            if not is_whole
-            or _compiles(code.text[first : edit.start] + edit.text + code.text[edit.end : last], flags)
-        )
+        valid = (e for e in edits if not is_whole or _compiles(code.edited(span, e), flags))
         yield from islice(valid, MOST_PER_LITERAL)

@@ -67,7 +67,7 @@ def _constraints(annotation: ast.AST) -> Iterator[ast.AST]:
 
 
 def is_declared(code: Code, node: ast.AST) -> bool:
-    """Whether it is outside every function's body: in a module, a class, a decorator or a default."""
+    """Whether it is outside every function's body: in a module, class, decorator or default."""
     below = node
     for above in code.ancestors(node):
         if isinstance(above, ast.Lambda):

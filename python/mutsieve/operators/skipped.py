@@ -65,7 +65,7 @@ def _lifted(code: Code, node: ast.AST, name: str) -> tuple[str, int] | None:
 
 
 def mutmut_edits(code: Code, nodes: Iterable[ast.AST], mutate: Mutate) -> Iterator[Edit]:
-    places = {}
+    places: dict[str, tuple[ast.AST, str, int]] = {}
     for node in nodes:
         name = f"C{len(places)}"
         if lifted := _lifted(code, node, name):

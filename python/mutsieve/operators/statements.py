@@ -19,9 +19,10 @@ def _ends(code: Code, statement: ast.AST, kinds: tuple[type, ...]) -> bool:
             return True
         if isinstance(above, ast.ExceptHandler | ast.match_case):
             above = code.parent(above)
-        elif not isinstance(above, ast.If | ast.With | ast.AsyncWith | ast.Try):
-            return False
-        elif isinstance(above, ast.Try) and above.orelse and statement in above.body:
+        elif isinstance(above, ast.Try):
+            if above.orelse and statement in above.body:
+                return False
+        elif not isinstance(above, ast.If | ast.With | ast.AsyncWith):
             return False
         statement = above
     return False

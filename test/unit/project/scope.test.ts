@@ -23,3 +23,13 @@ test.each([
   const selected = selectorFor(project, { targets: [target] }).mutants(MUTANTS);
   expect(selected).toEqual(indexes.map((index) => MUTANTS[index]));
 });
+
+test("a scope holds only its operators' mutants, and a pattern can name an operator", () => {
+  const further = { file: "shop.py", function: "add", id: "shop.x_add__call_1" };
+  const select = (targets: string[], operators?: string[]) =>
+    selectorFor(project, { targets, operators }).mutants([...MUTANTS, further]);
+  expect(select([])).toEqual(MUTANTS);
+  expect(select([], ["call"])).toEqual([further]);
+  expect(select(["add__call_*"], ["mutmut", "call"])).toEqual([further]);
+  expect(select(["add__mutmut_1"], ["mutmut", "call"])).toEqual([MUTANTS[0]]);
+});
