@@ -1,7 +1,7 @@
 - id: mutsieve
   name: mutsieve
   description: Mutation-tests the lines that a commit changes, and fails on material survivors.
-  language: node
+  language: python
   entry: mutsieve run --since HEAD
   args: [--max-material-survivors=0]
   types: [python]

@@ -3,6 +3,8 @@
 set -eo pipefail
 
 home=$(cd "$(dirname "$0")/.." && pwd)
+command=$home/dist/bin/mutsieve.js
+[[ -f $command ]] || command=$home/build/action/dist/bin/mutsieve.js
 baseline=(${INPUT_BASELINE:+"--baseline=$INPUT_BASELINE"})
 rules=(
   "${baseline[@]}"
@@ -12,7 +14,7 @@ rules=(
 [[ $INPUT_FAIL_ON_UNCHECKED != true ]] || rules+=(--fail-on-unchecked)
 
 mutsieve() {
-  node "$home/dist/bin/mutsieve.js" "$1" "--project=$INPUT_PROJECT" \
+  node "$command" "$1" "--project=$INPUT_PROJECT" \
     ${INPUT_PYTHON:+"--python=$INPUT_PYTHON"} "${@:2}"
 }
 
@@ -54,7 +56,7 @@ write_reports() {
 
 case $1 in
 install)
-  [[ -f $home/dist/bin/mutsieve.js ]] || (cd "$home" && npm ci --include=dev --no-audit --no-fund)
+  [[ -f $command ]] || node "$home/scripts/standalone.mjs" "$home/build/action"
   ;;
 run)
   work=$(mktemp -d "$RUNNER_TEMP/mutsieve.XXXXXX")

@@ -1,43 +1,28 @@
-// Bundles the command with the packages that every call loads. Node takes longer to find and link
-// their several hundred modules than most answers take.
+// Bundles the command. Node takes longer to find and link several hundred modules than most
+// answers take.
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
 
-const BUNDLED = [
-  "@exodus/bytes",
-  "@modelcontextprotocol/server",
-  "which",
-  "commander",
-  "diff",
-  "env-paths",
-  "execa",
-  "fastest-levenshtein",
-  "smol-toml",
-  "zod",
-];
-const FOLDER = "dist/bin";
-
-const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-const external = Object.keys(dependencies).filter((name) => !BUNDLED.includes(name));
-
 function licence(folder) {
   const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-  const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  return `${name} ${version}\n\n${readFileSync(join(folder, file), "utf8")}`;
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  return `${name} ${version}\n\n${file ? readFileSync(join(folder, file), "utf8") : license}`;
 }
 
-export async function bundle() {
+/** Writes `mutsieve.js` in `folder`, and returns the names of the packages that are now in it. */
+export async function bundle(entry, folder, external = []) {
   const { output } = await build({
-    input: { mutsieve: "dist/cli/main.js" },
+    input: { mutsieve: entry },
     platform: "node",
     external: (id) => external.some((name) => id === name || id.startsWith(`${name}/`)),
-    output: { dir: FOLDER },
+    output: { dir: folder },
   });
   const packages = output
     .flatMap((chunk) => chunk.moduleIds)
     .flatMap((id) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(id) ?? []);
-  const notices = [...new Set(packages)].sort().map(licence);
-  writeFileSync(join(FOLDER, "LICENSES.txt"), notices.join("\n\n"));
-  chmodSync(join(FOLDER, "mutsieve.js"), 0o755);
+  const folders = [...new Set(packages)].sort();
+  writeFileSync(join(folder, "LICENSES.txt"), folders.map(licence).join("\n\n"));
+  chmodSync(join(folder, "mutsieve.js"), 0o755);
+  return folders.map((path) => path.split("node_modules/").at(-1));
 }

@@ -13,7 +13,11 @@ import { isFile, listFolder, modifiedAt, readText, remove } from "../system/file
 import { HELPERS_FOLDER } from "../system/process.js";
 
 const PACKAGE = join(HELPERS_FOLDER, "mutsieve");
-const BOOTSTRAP = "import _mutsieve.bootstrap as b; b.start()\n";
+/** From 3.15 Python runs the .start file in place of the .pth file's import line (PEP 829). */
+const STARTUP_FILES = {
+  "mutsieve.pth": "import _mutsieve.bootstrap as b; b.start()\n",
+  "mutsieve.start": "_mutsieve.bootstrap:start\n",
+};
 const LARGEST_SCRIPT_BYTES = 64_000;
 const LONGEST_SHEBANG = 120;
 const OWN_ENTRIES = new Set(["bin", "lib", "lib64", "pyvenv.cfg"]);
@@ -41,7 +45,7 @@ function mirrorScripts(from: string, to: string): void {
 }
 
 /**
- * Makes a virtual environment with no packages of its own, whose one .pth file starts
+ * Makes a virtual environment with no packages of its own, whose start-up hook runs
  * `bootstrap.py`. Children of a test use `sys.executable` or PATH, so they too import from the
  * working copy, even with an empty environment or `-I`.
  */
@@ -49,7 +53,8 @@ export function ensureOverlay(folder: string, interpreter: Interpreter): string 
   const scripts = dirname(interpreter.executable);
   const python = join(folder, "bin", "python");
   const { baseExecutable, libraryFolder, prefix } = interpreter;
-  const key = digest(baseExecutable, libraryFolder, scripts, modifiedAt(scripts), PACKAGE);
+  const hook = [PACKAGE, ...Object.values(STARTUP_FILES)];
+  const key = digest(baseExecutable, libraryFolder, scripts, modifiedAt(scripts), ...hook);
   const configuration = `home = ${dirname(baseExecutable)}\ninclude-system-site-packages = false\nversion = ${interpreter.version}\nmutsieve = ${key}\n`;
   if (readText(join(folder, "pyvenv.cfg")) === configuration) return python;
 
@@ -62,7 +67,7 @@ export function ensureOverlay(folder: string, interpreter: Interpreter): string 
   }
   symlinkSync("lib", join(folder, "lib64"));
   symlinkSync(realpathSync(PACKAGE), join(site, "_mutsieve"));
-  writeFileSync(join(site, "mutsieve.pth"), BOOTSTRAP);
+  for (const [name, text] of Object.entries(STARTUP_FILES)) writeFileSync(join(site, name), text);
   if (!["/usr/bin", "/bin"].includes(scripts)) mirrorScripts(scripts, dirname(python));
   for (const name of listFolder(prefix).filter((entry) => !OWN_ENTRIES.has(entry))) {
     symlinkSync(join(prefix, name), join(folder, name));

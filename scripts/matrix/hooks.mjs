@@ -1,0 +1,53 @@
+// The pre-commit hook and the Action, each of which installs mutsieve from a clone.
+import assert from "node:assert/strict";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "yaml";
+import { makeEnvironment, REPOSITORY, run } from "../commands.mjs";
+import { before, demo, fromPyPI, newFolder, pathWith } from "./support.mjs";
+
+const AUTHOR = ["-c", "user.name=matrix", "-c", "user.email=matrix@example.com"];
+
+export const HOOK_CASES = {
+  async "pre-commit"() {
+    const [cwd, environment] = [demo(), newFolder()];
+    // The tests need a package that only the user's active environment has.
+    await makeEnvironment(environment, ["six"]);
+    writeFileSync(join(cwd, "tests/conftest.py"), "import six\n");
+    const env = {
+      PATH: before(await pathWith(), join(environment, "bin")),
+      VIRTUAL_ENV: environment,
+      PRE_COMMIT_HOME: newFolder(),
+    };
+    const git = (...args) => run(["git", ...AUTHOR, ...args], { cwd, env, reject: false });
+    const { stdout: rev } = await run(["git", "rev-parse", "HEAD"], { cwd: REPOSITORY });
+    const repos = [{ repo: REPOSITORY, rev, hooks: [{ id: "mutsieve" }] }];
+    writeFileSync(join(cwd, ".pre-commit-config.yaml"), stringify({ repos }));
+    for (const args of [["init"], ["add", "."], ["commit", "-m", "Start"]]) await git(...args);
+    await run([await fromPyPI("pre-commit"), "install"], { cwd, env });
+
+    appendFileSync(join(cwd, "src/parcels/pricing.py"), "\n\ndef tax(x):\n    return x + 5\n");
+    const refused = await git("commit", "-am", "Tax");
+    assert.match(refused.stderr, /2 material survivors/);
+    assert.equal(refused.exitCode, 1);
+
+    const test = "from parcels.pricing import tax\n\n\ndef test_tax():\n    assert tax(1) == 6\n";
+    writeFileSync(join(cwd, "tests/test_tax.py"), test);
+    await git("add", ".");
+    const taken = await git("commit", "-m", "Tax");
+    assert.match(taken.stderr, /mutsieve\.+Passed/);
+  },
+  async action() {
+    const [action, runner] = [newFolder(), newFolder()];
+    await run(["git", "clone", "--quiet", REPOSITORY, action]);
+    const env = {
+      INPUT_PROJECT: demo(),
+      RUNNER_TEMP: runner,
+      GITHUB_OUTPUT: join(runner, "output"),
+      GITHUB_STEP_SUMMARY: join(runner, "summary"),
+    };
+    for (const step of ["install", "run"])
+      await run(["bash", join(action, "scripts/action.sh"), step], { cwd: runner, env });
+    assert.match(readFileSync(env.GITHUB_OUTPUT, "utf8"), /^score=36\.3/m);
+  },
+};
