@@ -1,14 +1,11 @@
 import { JOBS, mutsieve, printTable } from "./measure.mjs";
-import { detectedByPytest, labelledSurvivors } from "./mutants.mjs";
-import { checkOut } from "./projects.mjs";
+import { detectedByPytest, judgeLabelled } from "./mutants.mjs";
 
 /** How many model-labelled survivors fail plain pytest after `kill --all`. */
 export async function kills(projects, folder) {
   const rows = [];
   for (const project of projects) {
-    const root = await checkOut(project, folder);
-    await mutsieve(root, "run", "--jobs", JOBS);
-    const survivors = await labelledSurvivors(project, root);
+    const { root, survivors } = await judgeLabelled(project, folder);
     const { result } = await mutsieve(root, "kill", "--all", "--jobs", JOBS);
     const row = [project.name, result.files.flatMap(({ tests }) => tests).length];
     for (const wanted of ["material", "equivalent"]) {

@@ -6,7 +6,7 @@ import { kills } from "./kills.mjs";
 import { peers } from "./peers.mjs";
 import { checkOut, LARGER_PROJECTS, PROJECTS } from "./projects.mjs";
 import { pullRequest } from "./pull-request.mjs";
-import { ranking } from "./ranking.mjs";
+import { applicationRanking, ranking } from "./ranking.mjs";
 import { scale } from "./scale.mjs";
 import { verdicts } from "./verdicts.mjs";
 
@@ -43,6 +43,7 @@ const PARTS = Object.entries({
     verdicts([...projects, ...chosen(LARGER_PROJECTS, projectNames)], join(folder, "verdicts")),
   kills: () => kills(projects, join(folder, "kills")),
   ranking: () => ranking(projects, join(folder, "ranking")),
+  "ranking-apps": () => applicationRanking(join(folder, "ranking-apps")),
 }).map(([name, measure]) => ({ name, measure }));
 
 const partNames = PARTS.map(({ name }) => name);

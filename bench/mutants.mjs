@@ -3,6 +3,8 @@ import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { COMMAND, run } from "../scripts/commands.mjs";
+import { JOBS, mutsieve } from "./measure.mjs";
+import { checkOut } from "./projects.mjs";
 
 /** A mutant that makes the suite take longer than this counts as detected. */
 const PYTEST_MILLISECONDS = 60_000;
@@ -25,20 +27,31 @@ export async function readMutants(root) {
   );
 }
 
+export function readLabels({ name }) {
+  const table = readFileSync(new URL(`labels/${name}.tsv`, import.meta.url), "utf8");
+  const rows = table.trim().split("\n").slice(1);
+  return rows.map((row) => row.split("\t")).map(([key, file, , label]) => ({ key, file, label }));
+}
+
 /**
  * The survivors that have a label in bench/labels: material, cosmetic or equivalent. A model made
  * the labels. Their key is a hash of the mutated file, less white space and commas, so that it
  * depends neither on the mutant's name nor on how its patch is cut.
  */
-export async function labelledSurvivors({ name }, root) {
-  const table = readFileSync(new URL(`labels/${name}.tsv`, import.meta.url), "utf8");
-  const rows = table.split("\n").map((row) => row.split("\t"));
-  const labels = new Map(rows.map(([key, , , label]) => [key, label]));
+export async function labelledSurvivors(project, root) {
+  const labels = new Map(readLabels(project).map(({ key, label }) => [key, label]));
   return (await readMutants(root)).filter(isSurvivor).flatMap((mutant) => {
     const hash = createHash("sha256").update(mutant.mutated.replace(/[\s,]/g, ""));
     const label = labels.get(hash.digest("hex").slice(0, 12));
     return label ? { ...mutant, label } : [];
   });
+}
+
+/** Checks a project out and runs mutsieve on it. */
+export async function judgeLabelled(project, folder) {
+  const root = await checkOut(project, folder);
+  await mutsieve(root, "run", "--jobs", JOBS);
+  return { root, survivors: await labelledSurvivors(project, root) };
 }
 
 async function suitePasses({ unsafeTest }, root) {

@@ -45,29 +45,37 @@ export const LARGER_PROJECTS = [
   { name: "toolz", version: "1.1.0", needs: [] },
 ];
 
+/** The ranking rules were not fitted to these. Their tests are not run. */
+export const APPLICATIONS = [
+  { name: "django-newsletter", version: "1.2.1" },
+  { name: "django-organizations", version: "2.7.0" },
+  { name: "flaskbb", version: "2.0.2" },
+];
+
+const BARE_PYTHON = join(REPOSITORY, ".tools/bare/bin/python");
+
+/** Returns the path of the release's archive. */
+async function download({ name, version }, folder, choice) {
+  const downloads = join(folder, `${name}-download`);
+  const flags = ["--no-deps", choice, name, "-d", downloads];
+  await run([BARE_PYTHON, "-m", "pip", "download", ...flags, `${name}==${version}`]);
+  return join(downloads, readdirSync(downloads)[0]);
+}
+
+/** The files of a release's wheel, with nothing installed. */
+export async function unpackWheel(project, folder) {
+  const root = join(folder, project.name);
+  const wheel = await download(project, folder, "--only-binary");
+  await run([BARE_PYTHON, "-m", "zipfile", "--extract", wheel, root]);
+  return root;
+}
+
 /** A release's source, installed editable in its own .venv with the newest tested mutmut. */
 export async function checkOut({ name, version, needs }, folder) {
-  const [downloads, root] = [join(folder, `${name}-download`), join(folder, name)];
-  const pip = [join(REPOSITORY, ".tools/bare/bin/python"), "-m", "pip"];
-  await run([
-    ...pip,
-    "download",
-    "--no-deps",
-    "--no-binary",
-    name,
-    "-d",
-    downloads,
-    `${name}==${version}`,
-  ]);
+  const root = join(folder, name);
+  const archive = await download({ name, version }, folder, "--no-binary");
   mkdirSync(root, { recursive: true });
-  await run([
-    "tar",
-    "xf",
-    join(downloads, readdirSync(downloads)[0]),
-    "-C",
-    root,
-    "--strip-components=1",
-  ]);
+  await run(["tar", "xf", archive, "-C", root, "--strip-components=1"]);
   await makeEnvironment(join(root, ".venv"), [
     "-e",
     root,
