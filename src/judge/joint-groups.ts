@@ -34,8 +34,3 @@ export function jointGroups(
   }
   return [...groups.values()];
 }
-
-export function halves<T>(items: readonly T[]): T[][] {
-  const middle = Math.ceil(items.length / 2);
-  return [items.slice(0, middle), items.slice(middle)];
-}

@@ -1,7 +1,7 @@
-import { unique } from "../model/collections.js";
+import { halves, unique } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { inNewProcess } from "./attempts.js";
-import { halves, jointGroups } from "./joint-groups.js";
+import { jointGroups } from "./joint-groups.js";
 import { filesOf, type Parts, reachOf } from "./parts.js";
 import type { WholeRuns } from "./whole-runs.js";
 

@@ -29,3 +29,9 @@ export function firstIndex<T>(items: readonly T[], holds: (item: T) => boolean):
   }
   return low;
 }
+
+/** The first half takes the odd item, and an empty half is left out. */
+export function halves<T>(items: readonly T[]): T[][] {
+  const middle = Math.ceil(items.length / 2);
+  return [items.slice(0, middle), items.slice(middle)].filter((half) => half.length > 0);
+}

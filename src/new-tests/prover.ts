@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { groupBy, unique } from "../model/collections.js";
+import { groupBy, halves, unique } from "../model/collections.js";
 import { testFamily } from "../model/suite.js";
 import { listed } from "../model/wording.js";
 import { type Executed, joined } from "./coverage.js";
@@ -157,11 +157,8 @@ export class Prover {
       const others = group.filter((each) => each !== last);
       return [resultIn(run, last), ...(await this.runTogether(others, how))];
     }
-    const half = Math.ceil(group.length / 2);
-    return [
-      ...(await this.runTogether(group.slice(0, half), how)),
-      ...(await this.runTogether(group.slice(half), how)),
-    ];
+    const [first = [], second = []] = halves(group);
+    return [...(await this.runTogether(first, how)), ...(await this.runTogether(second, how))];
   }
 
   /** A candidate passes if it does so three times, in both orders, and writes no stray file. */

@@ -29,6 +29,11 @@ export function encodeSource(text: string, encoding: string): Buffer | undefined
   return iconv.decode(bytes, encoding) === text ? bytes : undefined;
 }
 
+/** iconv writes the mutants. Its Big5, for one, is not Python's, and would alter other lines too. */
+function canWriteBack(text: string, encoding: string, path: string): boolean {
+  return encoding === "utf-8" || Boolean(encodeSource(text, encoding)?.equals(readFileSync(path)));
+}
+
 /** Reads and parses source files from `folder`, which is the project or a copy of it. */
 export async function readOutlines(
   project: Project,
@@ -57,8 +62,7 @@ export async function readOutlines(
           continue;
         }
         const { text, ...outline } = reply;
-        // Mutated files are encoded by iconv, which must agree with Python's codec on this file.
-        if (encodeSource(text, outline.encoding)?.equals(readFileSync(join(folder, path)))) {
+        if (canWriteBack(text, outline.encoding, join(folder, path))) {
           outlined.files.push({ path, digest: project.snapshot[path] ?? "", text, outline });
         } else {
           outlined.problems.push({

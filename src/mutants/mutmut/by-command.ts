@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { halves } from "../../model/collections.js";
 import { throwIfAborted } from "../../model/errors.js";
 import type { SourceFile } from "../../model/outline.js";
 import { checkCache } from "../../system/faults.js";
@@ -76,10 +77,7 @@ class StagedFiles {
       for (const file of missing) onFile(file, { problem: lastLine(output) });
       return;
     }
-    const middle = Math.ceil(missing.length / 2);
-    for (const half of [missing.slice(0, middle), missing.slice(middle)]) {
-      if (half.length > 0) await this.runAll(half);
-    }
+    for (const half of halves(missing)) await this.runAll(half);
   }
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { halves, jointGroups } from "../../../src/judge/joint-groups.js";
+import { jointGroups } from "../../../src/judge/joint-groups.js";
 import { mutantOf, SOURCE } from "../../support/outlined-source.js";
 
 test("only plain statements of one function share a run, each with one mutant", () => {
@@ -9,8 +9,4 @@ test("only plain statements of one function share a run, each with one mutant", 
   ];
   const groups = jointGroups(mutants, () => SOURCE).map((group) => group.map(({ id }) => id));
   expect(groups).toEqual([["if a", "cache"], ["1"], ["g", "3"], ["2"]]);
-});
-
-test("the first half takes the odd one", () => {
-  expect(halves([1, 2, 3])).toEqual([[1, 2], [3]]);
 });
