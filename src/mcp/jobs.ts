@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Context, Progress } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import { shortened } from "../model/wording.js";
-import type { Reply } from "./tool.js";
+import type { Reply } from "./reply.js";
 
 /** Some clients time out after a minute, so a call returns a job id before that. */
 const DEFAULT_WAIT_SECONDS = 45;

@@ -15,16 +15,29 @@ import { VERSION } from "../model/version.js";
 import { shortened } from "../model/wording.js";
 import { Jobs } from "./jobs.js";
 import { INSTRUCTIONS, LOOP_PROMPT, loopPromptText } from "./prompt.js";
-import type { Reply, Tool } from "./tool.js";
+import type { Reply } from "./reply.js";
+import type { Tool } from "./tool.js";
 import { TOOL_SETS } from "./tools/index.js";
 import { jobStatusTool } from "./tools/job-status.js";
 
 const PROGRESS_INTERVAL_MS = 500;
 const LONGEST_ERROR = 12_000;
 
+export interface ServerOptions extends ProjectInput {
+  tools?: keyof typeof TOOL_SETS;
+  /** For clients that would show the model the data, which is longer than the text. */
+  textOnly?: boolean;
+}
+
 function listing({ name, title, description, annotations, schema }: Tool): ListedTool {
   // Some clients reject a schema that names its dialect.
-  const { $schema, ...inputSchema } = z.toJSONSchema(schema, { io: "input" });
+  const { $schema, ...inputSchema } = z.toJSONSchema(schema, {
+    io: "input",
+    // zod gives every integer this bound, which tells a model nothing.
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+    },
+  });
   return {
     name,
     title,
@@ -50,10 +63,10 @@ function progressSender({ _meta, notify }: ServerContext["mcpReq"]): Context["on
   };
 }
 
-async function asResult(reply: Promise<Reply>): Promise<CallToolResult> {
+async function asResult(reply: Promise<Reply>, textOnly: boolean): Promise<CallToolResult> {
   try {
     const { data, text } = await reply;
-    return { content: [{ type: "text", text }], structuredContent: data };
+    return { content: [{ type: "text", text }], structuredContent: textOnly ? undefined : data };
   } catch (error) {
     if (!(error instanceof MutsieveError)) console.error(error);
     const text =
@@ -79,13 +92,16 @@ async function callAsJob(
 }
 
 /** The low-level server, since a tool checks its own input to give errors that name their fix. */
-function createServer(offered: Tool[], jobs: Jobs, defaults: ProjectInput): Server {
+function createServer(
+  { tools: set = "all", textOnly = false, ...defaults }: ServerOptions,
+  jobs: Jobs,
+): Server {
   const server = new Server(
     { name: "mutsieve", version: VERSION },
     { capabilities: { tools: {}, prompts: {} }, instructions: INSTRUCTIONS },
   );
   const jobStatus = jobStatusTool(jobs);
-  const tools = [...offered, jobStatus];
+  const tools = [...TOOL_SETS[set], jobStatus];
   server.setRequestHandler("tools/list", () => ({ tools: tools.map(listing) }));
   server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {
     const tool = tools.find(({ name }) => name === params.name);
@@ -99,6 +115,7 @@ function createServer(offered: Tool[], jobs: Jobs, defaults: ProjectInput): Serv
       tool === jobStatus
         ? tool.call(params.arguments, defaults, request)
         : callAsJob(jobs, tool, params.arguments, defaults, request),
+      textOnly,
     );
   });
   server.setRequestHandler("prompts/list", () => ({ prompts: [LOOP_PROMPT] }));
@@ -122,11 +139,11 @@ function createServer(offered: Tool[], jobs: Jobs, defaults: ProjectInput): Serv
  * The client's first message decides which generation of the protocol is spoken.
  */
 export async function serve(
-  { tools = "all", ...defaults }: ProjectInput & { tools?: keyof typeof TOOL_SETS },
+  options: ServerOptions,
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const jobs = new Jobs();
-  const connection = serveStdio(() => createServer(TOOL_SETS[tools], jobs, defaults));
+  const connection = serveStdio(() => createServer(options, jobs));
   await new Promise<unknown>((resolve) => {
     process.stdin.once("end", resolve).once("close", resolve);
     // The transport stops reading when stdout breaks or a message is too long for it.

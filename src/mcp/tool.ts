@@ -1,12 +1,7 @@
 import { z } from "zod";
 import type { Context } from "../model/context.js";
 import { type ProjectInput, parseInput } from "../model/operation.js";
-
-/** Some clients show the model only the text, and others only the data, so each is complete. */
-export interface Reply {
-  data: Record<string, unknown>;
-  text: string;
-}
+import type { Reply } from "./reply.js";
 
 export interface Annotations {
   readOnlyHint: boolean;
@@ -54,20 +49,15 @@ export interface Tool
   call(input: unknown, defaults: ProjectInput, context: Context): Promise<Reply>;
 }
 
+/** Nearly every tool lists these, so each word counts twenty times. */
 const placeSchema = z.object({
-  project_path: z
-    .string()
-    .optional()
-    .describe("The project's folder. Default: the project that the server was started in."),
-  venv_path: z
-    .string()
-    .optional()
-    .describe("The virtual environment, relative to the project. Default: found automatically."),
+  project_path: z.string().optional().describe("Default: the server's project."),
+  venv_path: z.string().optional().describe("Default: auto-detected."),
 });
 
 export const pageParameters = (size: number, most: number) => ({
-  limit: z.int().min(1).max(most).default(size).describe("Entries on this page."),
-  offset: z.int().min(0).default(0).describe("Entries to pass over."),
+  limit: z.int().min(1).max(most).default(size).describe("Page size."),
+  offset: z.int().min(0).default(0).describe("Entries to skip."),
 });
 
 /** Clients send null or an empty string for a parameter that they mean to leave out. */

@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import type { ServerOptions } from "../../mcp/server.js";
 import { ExitCode } from "../../model/errors.js";
 import { cleanText, doctorText, testText } from "../../text/upkeep.js";
 import { defineCommand } from "../command.js";
@@ -46,16 +47,18 @@ const cleanCommand = defineCommand({
   },
 });
 
-const mcpCommand = defineCommand<{ tools?: "all" | "mutation" }>({
+const mcpCommand = defineCommand<Pick<ServerOptions, "tools" | "textOnly">>({
   usage: "mcp",
   description: "Serve the Model Context Protocol on stdin and stdout.",
   options: (command) =>
-    command.addOption(
-      new Option(
-        "--tools <set>",
-        "offer every tool (the default), or leave out those that fuzz or write code with a model",
-      ).choices(["all", "mutation"]),
-    ),
+    command
+      .addOption(
+        new Option(
+          "--tools <set>",
+          "offer every tool (the default), or leave out those that fuzz or write code with a model",
+        ).choices(["all", "mutation"]),
+      )
+      .option("--text-only", "send no structured content, which saves tokens"),
   async answer({ flags, context }) {
     const { serve } = await import("../../mcp/server.js");
     await serve(flags, context.signal);

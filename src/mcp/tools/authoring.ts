@@ -4,8 +4,9 @@ import { parseInput } from "../../model/operation.js";
 import { shortened } from "../../model/wording.js";
 import { coverageTestsText, functionText, unitTestsText } from "../../text/authoring.js";
 import { reviewText } from "../../text/review.js";
-import { AGENT_STYLE, paragraphs } from "../../text/style.js";
-import { type Call, defineTool, type Reply, RUNS_CODE } from "../tool.js";
+import type { Style } from "../../text/style.js";
+import { type Reply, reply } from "../reply.js";
+import { type Call, defineTool, RUNS_CODE } from "../tool.js";
 
 const MOST = { kept: 40, bugs: 5, listed: 10, cases: 20, characters: 1200 };
 /** Each call asks the model anew, and may add another file. */
@@ -15,15 +16,13 @@ const allowNetwork = z
   .boolean()
   .optional()
   .describe("Let the model's tests reach beyond loopback. Only if the user asks.");
-const filePath = z
-  .string()
-  .describe("The Python file, relative to the project or absolute within it.");
+const filePath = z.string().describe("A Python file in the project.");
 const testParameters = {
   file_path: filePath,
   function_names: z
     .string()
     .optional()
-    .describe("Only these functions or methods, separated by spaces. Default: all."),
+    .describe("Space-separated functions or methods. Default: all."),
   framework: z
     .enum(["pytest", "unittest"])
     .optional()
@@ -48,7 +47,10 @@ async function testsInput(input: z.infer<z.ZodObject<typeof testParameters>>, ca
 }
 
 /** The start of each list, with the true totals beside them. */
-function testsReply<T extends WrittenTests>(result: T, text: (result: T) => string): Reply {
+function testsReply<T extends WrittenTests>(
+  result: T,
+  text: (result: T, style: Style) => string,
+): Reply {
   const { kept, possibleBugs, rejected, missed, failingTests } = result;
   const bugs = possibleBugs.slice(0, MOST.bugs).map((bug) => ({
     ...bug,
@@ -78,14 +80,14 @@ function testsReply<T extends WrittenTests>(result: T, text: (result: T) => stri
   const more =
     possibleBugs.length > bugs.length &&
     `${possibleBugs.length - bugs.length} more tests fail. Use function_names to look at fewer functions.`;
-  return { data, text: paragraphs(text({ ...result, possibleBugs: bugs }), more) };
+  return reply(data, (style) => text({ ...result, possibleBugs: bugs }, style), more);
 }
 
 const reviewTool = defineTool({
   name: "mutation_testing_tool",
   title: "Review one file's tests",
   description:
-    "Mutation-tests one Python file, and gives its score, the ranked gaps and what to test. With no tests it lists the mutants and where to start. Needs no model; if the server has one, the file is sent to it for more tests, which are proven first.",
+    "Mutation-tests one file, even one with no tests: score, ranked gaps and what to test. If the server has a model, the file is sent to it for more tests.",
   parameters: {
     file_path: filePath,
     limit: z.int().min(1).max(50).default(10).describe("Gaps to list."),
@@ -99,7 +101,7 @@ const reviewTool = defineTool({
       functions: result.functions.slice(0, 2 * MOST.listed),
       notMutated: result.notMutated.slice(0, MOST.listed),
     };
-    return { data, text: reviewText(result, AGENT_STYLE) };
+    return reply(data, (style) => reviewText(result, style));
   },
 });
 
@@ -107,13 +109,13 @@ const unitTestsTool = defineTool({
   name: "generate_unit_tests_tool",
   title: "Write unit tests",
   description:
-    "Sends a Python file to the model for four to six tests of each function, runs them, and writes those that pass to a new test file. Reports coverage, the mutation score, and failing tests as possible bugs. Overwrites nothing. Needs a model: GEMINI_API_KEY or MUTSIEVE_MODEL_URL.",
+    "Sends a file to the server's model for tests of each function, and writes those that pass to a new file. Reports coverage, mutation score, and failing tests as possible bugs.",
   parameters: testParameters,
   annotations: ASKS_MODEL,
   async handle(input, call) {
     const { unitTests } = await import("../../operations/unit-tests.js");
     const result = await unitTests(await testsInput(input, call), call.context);
-    return testsReply(result, (page) => unitTestsText(page, AGENT_STYLE));
+    return testsReply(result, unitTestsText);
   },
 });
 
@@ -121,13 +123,13 @@ const coverageTestsTool = defineTool({
   name: "generate_coverage_tests_tool",
   title: "Write tests for missed code",
   description:
-    "Measures a Python file's line and branch coverage, sends it to the model for tests of what is missed, and writes those that pass and add coverage to a new test file. Reports before, after and what is still missed. Overwrites nothing. Needs a model: GEMINI_API_KEY or MUTSIEVE_MODEL_URL.",
+    "Sends a file to the server's model for tests of uncovered lines and branches, and writes those that pass and add coverage to a new file.",
   parameters: testParameters,
   annotations: ASKS_MODEL,
   async handle(input, call) {
     const { coverageTests } = await import("../../operations/coverage-tests.js");
     const result = await coverageTests(await testsInput(input, call), call.context);
-    return testsReply(result, (page) => coverageTestsText(page, AGENT_STYLE));
+    return testsReply(result, coverageTestsText);
   },
 });
 
@@ -135,7 +137,7 @@ const writeFunctionTool = defineTool({
   name: "create_python_function",
   title: "Write a function",
   description:
-    "Has a model specify and write one Python function, runs it on the test cases, and returns the code and each case's result. Writes no file. Test cases must come from a person: pass on those that the user gave, and never make them up yourself. With none, the code is marked untested. Needs a model: GEMINI_API_KEY or MUTSIEVE_MODEL_URL.",
+    "Has the server's model write one function, and returns it with each test case's result. Writes no file. Test cases must come from a person: never make them up. With none, the code is marked untested.",
   parameters: {
     requirement: z.string().describe("What the function must do, in full."),
     test_cases: z
@@ -177,11 +179,11 @@ const writeFunctionTool = defineTool({
     const failed = result.cases.filter(({ passed }) => !passed);
     const cases = [...failed, ...result.cases.filter(({ passed }) => passed)].slice(0, MOST.cases);
     const totals = { cases: result.cases.length, failed: failed.length };
-    const text = functionText({ ...result, cases }, AGENT_STYLE, totals.cases);
+    const page = { ...result, cases, totals };
     const more =
       totals.cases > cases.length &&
       `Showing ${cases.length} of ${totals.cases} cases; ${totals.failed} failed.`;
-    return { data: { ...result, cases, totals }, text: paragraphs(text, more) };
+    return reply(page, (style) => functionText(page, style, totals.cases), more);
   },
 });
 

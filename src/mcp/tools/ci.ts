@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { z } from "zod";
 import { findRoot, projectPath } from "../../project/root.js";
 import { gateText } from "../../text/gate.js";
-import { AGENT_STYLE, paragraphs } from "../../text/style.js";
+import { withBriefSurvivors, withFewUnchecked } from "../abridged.js";
+import { reply } from "../reply.js";
 import { defineTool, pageParameters, READS } from "../tool.js";
-import { withFewUnchecked } from "../unchecked-page.js";
 
 const MOST_ACCEPTANCES = 10;
 
@@ -17,18 +17,15 @@ const gateTool = defineTool({
   name: "check_gate",
   title: "Check the CI gate",
   description:
-    "Checks the last run against the gate's rules, as CI would, and lists the survivors behind a failure. Rules not given here come from [tool.mutsieve]. A stale or incomplete run is an error: call run_mutmut first.",
+    "Checks the last run_mutmut as CI would, and lists the survivors behind a failure. Rules not given come from [tool.mutsieve].",
   parameters: {
     min_score: z.number().min(0).max(100).optional().describe("The floor, in percent."),
     max_material_survivors: z.int().min(0).optional().describe("The limit on material survivors."),
-    baseline: z
-      .string()
-      .optional()
-      .describe("An earlier JSON report in the project. Survivors that it lacks fail the gate."),
+    baseline: z.string().optional().describe("Path of an earlier JSON report. New survivors fail."),
     fail_on_unchecked: z
       .boolean()
       .optional()
-      .describe("After a run with --since, fail on changed lines that no mutant checks."),
+      .describe("After --since, changed lines with no mutant fail."),
     ...pageParameters(10, 50),
   },
   annotations: READS,
@@ -46,14 +43,14 @@ const gateTool = defineTool({
     const result = await gate({ ...where, ...rules, limit, offset }, context);
     const totalNewAcceptances = result.newAcceptances.length;
     const page = {
-      ...withFewUnchecked(result),
+      ...withFewUnchecked(withBriefSurvivors(result)),
       newAcceptances: result.newAcceptances.slice(0, MOST_ACCEPTANCES),
       totalNewAcceptances,
     };
     const more =
       totalNewAcceptances > MOST_ACCEPTANCES &&
       `${totalNewAcceptances - MOST_ACCEPTANCES} more new acceptances are in mutsieve-accepted.toml.`;
-    return { data: page, text: paragraphs(gateText(page, AGENT_STYLE, offset), more) };
+    return reply(page, (style) => gateText(page, style, offset), more);
   },
 });
 

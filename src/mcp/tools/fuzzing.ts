@@ -4,17 +4,18 @@ import type { FuzzInput } from "../../operations/fuzz.js";
 import type { AnalyzedFunction } from "../../project/analysis.js";
 import { findRoot } from "../../project/root.js";
 import { analysisText, fuzzText, inputsText } from "../../text/fuzzing.js";
-import { AGENT_STYLE, paragraphs } from "../../text/style.js";
-import { type Call, defineTool, pageParameters, READS, type Reply, RUNS_CODE } from "../tool.js";
+import { paragraphs } from "../../text/style.js";
+import { type Reply, reply } from "../reply.js";
+import { type Call, defineTool, pageParameters, READS, RUNS_CODE } from "../tool.js";
 
 /** Characters of JSON, so that a reply stays under about 8,000 tokens. */
 const ROOM = { functions: 17_000, crashes: 12_000, lines: 8000, lesser: 3500, inputs: 22_000 };
 const MOST_POINTS = 25;
 
-const filePath = z.string().describe("The Python file, relative to the project.");
+const filePath = z.string().describe("A Python file in the project.");
 const repeatParameters = {
   seed: z.int().min(0).optional().describe("Repeats the run that had this seed."),
-  offset: z.int().min(0).default(0).describe("Crashes to pass over. Give the seed with it."),
+  offset: z.int().min(0).default(0).describe("Crashes to skip. Needs the seed."),
 };
 
 /** With the project named, a file cannot lead outside it. */
@@ -47,7 +48,7 @@ function abridged(described: AnalyzedFunction): AnalyzedFunction {
 const analyzeTool = defineTool({
   name: "analyze_python_code",
   title: "Analyze a Python file",
-  description: `Lists a file's imports, classes, functions and methods, with signatures, docstrings and lines, and up to ${MOST_POINTS} each of a function's branches, loops, exception paths and returns. Runs nothing and needs no key.`,
+  description: `Lists a file's imports, classes and functions, with signatures, docstrings, and up to ${MOST_POINTS} each of branches, loops, exception paths and returns. Runs nothing.`,
   parameters: { file_path: filePath, ...pageParameters(40, 200) },
   annotations: READS,
   async handle({ file_path: file, limit, offset }, call) {
@@ -73,11 +74,13 @@ const analyzeTool = defineTool({
       functions: shown,
     };
     const more =
-      nextOffset && `${functions.length - end} more functions: call again with offset=${end}.`;
-    return {
-      data: { ...page, totals, nextOffset },
-      text: paragraphs(analysisText(page, AGENT_STYLE, totals), more || ""),
-    };
+      nextOffset !== undefined &&
+      `${functions.length - end} more functions: call again with offset=${end}.`;
+    return reply(
+      { ...page, totals, nextOffset },
+      (style) => analysisText(page, style, totals),
+      more,
+    );
   },
 });
 
@@ -103,14 +106,13 @@ async function fuzzReply(input: FuzzInput, offset: number, call: Call): Promise<
     isAbridged &&
       "Some doubts or functions without crashes are not listed. Name a function to see its own.",
   );
-  return {
-    data: { ...page, more: more || undefined },
-    text: paragraphs(fuzzText(page, AGENT_STYLE), more),
-  };
+  return reply({ ...page, more: more || undefined }, (style) =>
+    paragraphs(fuzzText(page, style), more),
+  );
 }
 
 const FUZZING =
-  "in confined processes on a copy of the project. Gives each crash shrunk, with its traceback and a regression test; deliberate rejections are not crashes. Needs no model; if the server has one, the code is sent to it for more inputs and likely fixes.";
+  "confined, in a copy. Gives each crash shrunk, with a regression test. If the server has a model, the code is sent to it.";
 const FUZZES = { ...RUNS_CODE, idempotentHint: false };
 
 const fuzzFunctionTool = defineTool({
@@ -155,7 +157,7 @@ const inputsTool = defineTool({
   name: "generate_test_inputs",
   title: "Suggest inputs",
   description:
-    "Suggests inputs for a function, each with args, kwargs, a description and expected_behavior (normal, edge_case or error). Runs nothing. If the server has a model the code is sent to it; without one the inputs are boundary values.",
+    "Suggests normal, edge-case and error inputs for a function. Runs nothing. If the server has a model, the code is sent to it.",
   parameters: {
     function_code: z.string().describe("The function's source."),
     function_signature: z
@@ -176,7 +178,7 @@ const inputsTool = defineTool({
     const page = { ...result, inputs: fitting(result.inputs, ROOM.inputs) };
     const leftOut = result.inputs.length - page.inputs.length;
     const more = leftOut > 0 && `${leftOut} more inputs did not fit in this reply.`;
-    return { data: { ...page, leftOut }, text: paragraphs(inputsText(page, AGENT_STYLE), more) };
+    return reply({ ...page, leftOut }, (style) => inputsText(page, style), more);
   },
 });
 

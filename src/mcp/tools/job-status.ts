@@ -6,11 +6,10 @@ export function jobStatusTool(jobs: Jobs): Tool {
   return defineTool({
     name: "job_status",
     title: "Wait for a job",
-    description:
-      "Waits up to 45 s more for a call that returned a job_id, and gives its result or its progress. With cancel, stops it; finished verdicts are kept.",
+    description: "Waits up to 45 s more for a long call, and gives its result or progress.",
     parameters: {
-      job_id: z.string().describe("The id that the long call returned."),
-      cancel: z.boolean().default(false).describe("Stop the job."),
+      job_id: z.string().describe("From the long call."),
+      cancel: z.boolean().default(false).describe("Stop it. Finished verdicts are kept."),
     },
     usesProject: false,
     annotations: { ...READS, readOnlyHint: false },

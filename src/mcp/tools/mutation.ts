@@ -1,13 +1,17 @@
 import { z } from "zod";
+import { isSurvivor } from "../../model/mutant.js";
 import type { Summary } from "../../results/summary.js";
 import { rerunText } from "../../text/mutants.js";
-import { AGENT_STYLE, paragraphs } from "../../text/style.js";
 import { runText, summaryText } from "../../text/summary.js";
+import { withBriefSurvivors, withFewUnchecked, withoutEvidence } from "../abridged.js";
+import { reply } from "../reply.js";
 import { parseRunOptions, splitWords } from "../run-options.js";
 import { defineTool, pageParameters, READS, RUNS_CODE } from "../tool.js";
-import { withFewUnchecked } from "../unchecked-page.js";
 
-const MOST = { files: 25, listed: 10, rerun: 25 };
+/** After a run come the ranked list and the table, so the run itself gives the start of each. */
+const MOST = { runFiles: 10, runSurvivors: 3, files: 25, listed: 10, rerun: 25 };
+
+const missed = ({ counts }: Pick<Summary, "counts">) => counts.survived + counts.noCoverage;
 
 /** One page of the files, those with the most survivors first, and the start of each long list. */
 function paged<T extends Summary>(
@@ -15,7 +19,6 @@ function paged<T extends Summary>(
   offset: number,
   limit: number,
 ): { page: T & { totalFiles: number }; more: string } {
-  const missed = ({ counts }: Summary["files"][number]) => counts.survived + counts.noCoverage;
   const { files, changedFiles, flakyTests, failingTests, notMutated } = summary;
   const first = <Item>(items: Item[]) => items.slice(0, MOST.listed);
   const page = {
@@ -41,14 +44,12 @@ const runTool = defineTool({
   name: "run_mutmut",
   title: "Run mutation testing",
   description:
-    "Mutation-tests a Python project in a copy of it, and gives the score and the first survivors. Needs no set-up. A later run judges only what has changed. A scoped run keeps the other verdicts.",
+    "Mutation-tests a copy of a Python project, with no set-up. Gives the score and the top survivors. A later run judges only what has changed.",
   parameters: {
     target: z
       .string()
       .optional()
-      .describe(
-        "Paths, dotted modules, functions or mutant patterns, separated by spaces. Default: everything.",
-      ),
+      .describe("Space-separated paths, modules, functions or mutant patterns. Default: all."),
     options: z
       .string()
       .optional()
@@ -64,11 +65,17 @@ const runTool = defineTool({
       context,
     );
     const { page, more } = paged(
-      { ...result, gate: result.gate && withFewUnchecked(result.gate) },
+      {
+        ...withBriefSurvivors({
+          ...result,
+          survivors: result.survivors.slice(0, MOST.runSurvivors),
+        }),
+        gate: result.gate && withFewUnchecked(withBriefSurvivors(result.gate)),
+      },
       0,
-      MOST.files,
+      MOST.runFiles,
     );
-    return { data: page, text: paragraphs(runText(page, AGENT_STYLE), more) };
+    return reply(page, (style) => runText(page, style), more);
   },
 });
 
@@ -76,13 +83,14 @@ const resultsTool = defineTool({
   name: "show_results",
   title: "Show the score",
   description:
-    "The stored mutation score and counts, with the files that have the most survivors first. Also reads what a plain `mutmut run` left behind.",
+    "The stored score, by file, worst first. Also reads the results of a plain `mutmut run`.",
   parameters: pageParameters(MOST.files, 200),
   annotations: READS,
   async handle({ limit, offset }, { where, context }) {
     const { results } = await import("../../operations/results.js");
     const { page, more } = paged(await results(where, context), offset, limit);
-    return { data: page, text: paragraphs(summaryText(page, AGENT_STYLE), more) };
+    const next = missed(page) > 0 && "Next: prioritize_survivors.";
+    return reply(page, (style) => summaryText(page, style), more, next);
   },
 });
 
@@ -90,12 +98,9 @@ const rerunTool = defineTool({
   name: "rerun_mutmut_on_survivor",
   title: "Rerun survivors",
   description:
-    "Judges a mutant again after you add or edit a test, and says which test killed it and how the score moved. Other verdicts stay as they are.",
+    "Judges mutants again after you add or edit a test. Says which test killed each, and how the score moved.",
   parameters: {
-    mutation_id: z
-      .string()
-      .optional()
-      .describe("One or more mutant ids, separated by spaces. Default: all survivors."),
+    mutation_id: z.string().optional().describe("Space-separated ids. Default: all survivors."),
   },
   annotations: RUNS_CODE,
   async handle({ mutation_id }, { where, context }) {
@@ -110,7 +115,7 @@ const rerunTool = defineTool({
     ).length;
     const page = {
       ...result,
-      mutants: mutants.slice(0, MOST.rerun),
+      mutants: mutants.slice(0, MOST.rerun).map(withoutEvidence),
       gone: gone.slice(0, MOST.rerun),
       judged: mutants.length,
       changed,
@@ -118,7 +123,10 @@ const rerunTool = defineTool({
     const more =
       mutants.length > MOST.rerun &&
       `Judged ${mutants.length}, of which ${changed} changed. show_survivors lists what is left.`;
-    return { data: page, text: paragraphs(rerunText(page, AGENT_STYLE), more) };
+    const next = mutants.some(({ status }) => isSurvivor(status))
+      ? "Next: show_mutant for one that still survives."
+      : "Next: prioritize_survivors, or run_mutmut when you are done.";
+    return reply(page, (style) => rerunText(page, style), more, next);
   },
 });
 

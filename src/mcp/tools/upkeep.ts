@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { AGENT_STYLE, paragraphs } from "../../text/style.js";
 import { cleanText, doctorText, testText } from "../../text/upkeep.js";
+import { reply } from "../reply.js";
 import { splitWords } from "../run-options.js";
 import { defineTool, RUNS_CODE } from "../tool.js";
 
@@ -9,14 +9,10 @@ const MOST_FAILURES = 5;
 const testTool = defineTool({
   name: "run_tests",
   title: "Run the tests",
-  description:
-    "Runs the project's tests with no mutant, in a copy. Use it to check that a new test passes before you rerun a survivor.",
+  description: "Runs tests with no mutant, in a copy. Check a new test with it before a rerun.",
   parameters: {
-    selection: z
-      .string()
-      .optional()
-      .describe("Test files, folders or pytest node ids, separated by spaces. Default: all."),
-    keyword: z.string().optional().describe("Only tests that match this pytest -k expression."),
+    selection: z.string().optional().describe("Space-separated paths or node ids. Default: all."),
+    keyword: z.string().optional().describe("A pytest -k expression."),
   },
   annotations: RUNS_CODE,
   async handle({ selection, keyword }, { where, context }) {
@@ -29,7 +25,8 @@ const testTool = defineTool({
     const more =
       result.failed > MOST_FAILURES &&
       `These are the first ${MOST_FAILURES} failures. Narrow the selection to see others.`;
-    return { data: page, text: paragraphs(testText(page, AGENT_STYLE), more) };
+    const next = result.ok && "Next: rerun_mutmut_on_survivor, if you added a test.";
+    return reply(page, (style) => testText(page, style), more, next);
   },
 });
 
@@ -37,13 +34,13 @@ const doctorTool = defineTool({
   name: "check_setup",
   title: "Check the set-up",
   description:
-    "Shows the interpreter, tools, sources and tests that were found, and each problem with its fix. Runs the tests once. Call it when a run fails to start.",
+    "When a run fails to start: runs the tests once, and shows what was found and each problem with its fix.",
   parameters: {},
   annotations: RUNS_CODE,
   async handle(_, { where, context }) {
     const { doctor } = await import("../../operations/doctor.js");
     const result = await doctor(where, context);
-    return { data: result, text: doctorText(result, AGENT_STYLE) };
+    return reply(result, (style) => doctorText(result, style));
   },
 });
 
@@ -51,7 +48,7 @@ const cleanTool = defineTool({
   name: "clean_mutmut_cache",
   title: "Discard results",
   description:
-    "Removes all stored verdicts, the working copies and what mutmut left in the project. Rarely needed: a run notices changes by itself.",
+    "Removes all verdicts, working copies and mutmut's leftovers. Rarely needed: runs notice changes.",
   parameters: {},
   annotations: {
     readOnlyHint: false,
@@ -62,7 +59,7 @@ const cleanTool = defineTool({
   async handle(_, { where, context }) {
     const { clean } = await import("../../operations/clean.js");
     const result = await clean(where, context);
-    return { data: result, text: cleanText(result) };
+    return reply(result, () => cleanText(result));
   },
 });
 

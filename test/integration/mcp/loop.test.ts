@@ -13,6 +13,7 @@ async function completeLoop(project, call, search = { search_seconds: 0 }) {
   );
   expect(run.data.counts).toMatchObject({ killed: 1, survived: 2 });
   expect(run.text).toContain("Score 33.3%");
+  expect(run.data.next).toContain("prioritize_survivors");
   expect(progress.map(({ message }) => message).join()).toContain("Judging mutants");
 
   const [top] = (await call("prioritize_survivors", search)).data.prioritized;
@@ -24,6 +25,7 @@ async function completeLoop(project, call, search = { search_seconds: 0 }) {
   const shown = await call("show_mutant", { mutation_id: top.mutant_id, ...search });
   expect(shown.text).toContain("def is_adult(age):");
   expect(shown.data.coveredBy).toEqual(["test_shop.py::test_adult"]);
+  expect(shown.data.next).toMatch(/test_shop.py, then rerun_mutmut_on_survivor/);
 
   project.write({ "test_boundary.py": BOUNDARY_TEST });
   expect((await call("run_tests", { selection: "test_boundary.py" })).data).toMatchObject({

@@ -37,6 +37,14 @@ test("--tools mutation offers the whole loop, and nothing that fuzzes or asks a 
   await expect(call("fuzz_python_file", { file_path: "shop.py" })).rejects.toThrow("no tool");
 });
 
+test("--text-only sends the same text, and no structured content", async () => {
+  const project = new Project(SMALL);
+  const answer = async (...flags) => (await connect(project, {}, flags)).call("clean_mutmut_cache");
+  const both = await answer();
+  expect(both.data).toEqual({ removed: [], kept: [] });
+  expect(await answer("--text-only")).toEqual({ ...both, data: undefined });
+});
+
 test("arguments cannot leave the project or smuggle in a command", async () => {
   const project = new Project(SMALL);
   symlinkSync(scratchFolder(), project.path("out"));
