@@ -8,6 +8,7 @@ import { checkOut, LARGER_PROJECTS, PROJECTS } from "./projects.mjs";
 import { pullRequest } from "./pull-request.mjs";
 import { applicationRanking, ranking } from "./ranking.mjs";
 import { scale } from "./scale.mjs";
+import { tokens } from "./tokens.mjs";
 import { verdicts } from "./verdicts.mjs";
 
 const folder = scratchFolder("bench-");
@@ -44,6 +45,7 @@ const PARTS = Object.entries({
   kills: () => kills(projects, join(folder, "kills")),
   ranking: () => ranking(projects, join(folder, "ranking")),
   "ranking-apps": () => applicationRanking(join(folder, "ranking-apps")),
+  tokens: () => tokens(join(folder, "tokens")),
 }).map(([name, measure]) => ({ name, measure }));
 
 const partNames = PARTS.map(({ name }) => name);

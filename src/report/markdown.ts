@@ -28,6 +28,7 @@ const BYTE_BUDGET = {
   files: 6000,
 };
 const LONGEST = { scope: 200, test: 3000 };
+const MOST_REASONS = 2;
 const UNFOLDED = { gaps: 5, unchecked: 5 };
 
 /** An `@` or `#` stays in a code span, where GitHub does not turn it into a mention or a link. */
@@ -88,7 +89,9 @@ function gapBlock(view: View, gap: ReportedGap): string {
   return [
     `**${rank.tier}** ${place} ${code(typableId(mutant.id))}`,
     fenced("diff", diff),
-    [...(witness ? [witness] : rules).map(prose), extentOf(gap)].join(" ").trimEnd(),
+    [...(witness ? [witness] : rules.slice(0, MOST_REASONS)).map(prose), extentOf(gap)]
+      .join(" ")
+      .trimEnd(),
     testBlock(gap),
   ]
     .filter(Boolean)
