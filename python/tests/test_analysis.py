@@ -1,3 +1,5 @@
+import pytest
+
 from mutsieve.analysis import analyse
 
 SOURCE = '''"""Shop."""
@@ -32,29 +34,37 @@ async def scan(a, /, b: int = 1, *rest, c, d=2, **more) -> str:
     if rest:
         return 1 if more else (lambda: 2 if a else 3)
 '''
-MODULE = analyse(SOURCE)
-SCAN = MODULE["functions"][-1]
+
+
+@pytest.fixture
+def module():
+    return analyse(SOURCE)
+
+
+@pytest.fixture
+def scan(module):
+    return module["functions"][-1]
 
 
 def rows(items, *fields):
     return [tuple(item[field] for field in fields or item) for item in items]
 
 
-def test_imports_and_classes():
-    assert (MODULE["source"], MODULE["docstring"]) == (SOURCE, "Shop.")
-    assert rows(MODULE["imports"]) == [
+def test_imports_and_classes(module):
+    assert (module["source"], module["docstring"]) == (SOURCE, "Shop.")
+    assert rows(module["imports"]) == [
         ("os.path", [], 2, "import os.path as p"),
         ("re", [], 2, "import re"),
         ("..base", ["Base"], 3, "from ..base import Base"),
     ]
-    assert rows(MODULE["classes"], "name", "docstring", "bases", "methods", "line", "endLine") == [
+    assert rows(module["classes"], "name", "docstring", "bases", "methods", "line", "endLine") == [
         ("Cart", "A cart.", ["Base"], ["size", "_drop", "__len__"], 6, 16)
     ]
 
 
-def test_each_function_has_its_kind_and_its_place():
+def test_each_function_has_its_kind_and_its_place(module):
     fields = "qualifiedName", "className", "kind", "isPublic", "isNested", "firstLine", "line"
-    assert rows(MODULE["functions"], *fields) == [
+    assert rows(module["functions"], *fields) == [
         ("Cart.size", "Cart", "property", True, False, 9, 10),
         ("Cart.size.inner", None, "function", False, True, 11, 11),
         ("Cart._drop", "Cart", "method", False, False, 14, 14),
@@ -63,10 +73,10 @@ def test_each_function_has_its_kind_and_its_place():
     ]
 
 
-def test_the_signature():
-    assert SCAN["signature"] == "async def scan(a, /, b: int=1, *rest, c, d=2, **more) -> str"
-    assert (SCAN["isAsync"], SCAN["isGenerator"], SCAN["returnAnnotation"]) == (True, True, "str")
-    assert rows(SCAN["parameters"]) == [
+def test_the_signature(scan):
+    assert scan["signature"] == "async def scan(a, /, b: int=1, *rest, c, d=2, **more) -> str"
+    assert (scan["isAsync"], scan["isGenerator"], scan["returnAnnotation"]) == (True, True, "str")
+    assert rows(scan["parameters"]) == [
         ("a", "positional_only", None, None),
         ("b", "positional_or_keyword", "int", "1"),
         ("rest", "var_positional", None, None),
@@ -76,25 +86,25 @@ def test_the_signature():
     ]
 
 
-def test_control_flow_leaves_out_inner_scopes():
-    assert rows(SCAN["branches"]) == [
+def test_control_flow_leaves_out_inner_scopes(module, scan):
+    assert rows(scan["branches"]) == [
         ("filter", 22, "y"),
         ("case", 28, "1 if d"),
         ("if", 30, "rest"),
         ("conditional", 31, "more"),
     ]
-    assert rows(SCAN["loops"]) == [
+    assert rows(scan["loops"]) == [
         ("for", 20, "x in a"),
         ("while", 21, "x"),
         ("comprehension", 22, "y in x"),
     ]
-    assert rows(SCAN["exceptionPaths"]) == [
+    assert rows(scan["exceptionPaths"]) == [
         ("assert", 24, "b"),
         ("except", 25, "OSError"),
         ("raise", 26, ""),
     ]
-    assert rows(SCAN["returns"], "kind", "line") == [("yield", 22), ("return", 29), ("return", 31)]
-    assert MODULE["functions"][0]["returns"] == []
+    assert rows(scan["returns"], "kind", "line") == [("yield", 22), ("return", 29), ("return", 31)]
+    assert module["functions"][0]["returns"] == []
 
 
 def test_long_code_is_cut_at_120_characters():

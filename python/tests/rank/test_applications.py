@@ -19,6 +19,8 @@ COSMETIC = [
     ("speed-only", "Book.objects.bulk_create(x, batch_size=«500→501»)"),
     ("header-case", 'return x.headers["«ETag→etag»"]'),
     ("header-case", 'return x.headers.get("«X-Key→X-KEY»")'),
+    ("header-case", 'return "«X-Key→x-key»" in x.headers'),
+    ("header-case", 'x.add_header("«Token→TOKEN»", "1")'),
     ("header-case", 'x["«Content-Disposition→content-disposition»"] = "inline"'),
     ("mail-wording", 'send_mail("«Welcome→WELCOME»", x.body, None, [x.email])'),
     ("mail-wording", 'title = «f"Order {x.id}"→None»; EmailMessage(title, x.body).send()'),
@@ -41,6 +43,7 @@ COSMETIC = [
 UNCERTAIN = [
     ("saved-fields", 'x.save(«update_fields=["paid"]→»)'),
     ("media-type-case", 'return Response(x, content_type="«text/csv→TEXT/CSV»")'),
+    ("tuning-number", "x.get(timeout=«30→31»)"),
     ("lost-text", 'return Field(label=«_("Full name")→None»)'),
 ]
 MATERIAL = [
@@ -99,6 +102,26 @@ def test_the_body_of_a_function_tells_whether_a_logged_call_does_work(rank, help
     source = f'def zählen(x): {helper}\ndef f(x): log.info("%s", «zählen(x)→None»)'
 
     assert rank(source)["rules"][0] == rule
+
+
+def test_the_error_that_a_handler_is_given_is_wording(rank):
+    source = """
+        @app.errorhandler(Late)
+        def late(error): return {"detail": str(«error→None»)}, 409
+        """
+
+    assert rank(source)["rules"] == ["error-wording"]
+
+
+@pytest.mark.parametrize(
+    ("query", "tier"),
+    [
+        ("«SELECT id FROM books→select id from books»", "likely equivalent"),
+        ("«SELECT id FROM books WHERE a = 'X'→select id from books where a = 'x'»", "material"),
+    ],
+)
+def test_the_case_of_sql_matters_only_in_its_strings(rank, query, tier):
+    assert rank(f'def f(db): return db.execute("{query}")')["tier"] == tier
 
 
 def test_none_crashes_a_function_that_only_logs(rank):
