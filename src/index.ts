@@ -16,9 +16,11 @@ export { type DoctorInput, type DoctorResult, doctor } from "./operations/doctor
 export { type ExplainInput, type ExplainResult, explain } from "./operations/explain.js";
 export { type FuzzInput, type FuzzResult, fuzz } from "./operations/fuzz.js";
 export { type GateInput, type GateResult, gate } from "./operations/gate.js";
+export { type InitInput, type InitResult, init } from "./operations/init.js";
 export { type InputsInput, type InputsResult, inputs } from "./operations/inputs.js";
 export { type KillInput, type KillResult, kill } from "./operations/kill.js";
 export { type MergeInput, type MergeResult, merge } from "./operations/merge.js";
+export { type PrepareInput, type PrepareResult, prepare } from "./operations/prepare.js";
 export { type ReportInput, type ReportResult, report } from "./operations/report.js";
 export { type RerunInput, type RerunResult, rerun } from "./operations/rerun.js";
 export { type ResultsInput, type ResultsResult, results } from "./operations/results.js";

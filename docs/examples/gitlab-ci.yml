@@ -1,19 +1,16 @@
 # .gitlab-ci.yml: gates the lines that a merge request changes.
 mutation:
-  image: node:22-bookworm
+  image: python:3.13
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
     GIT_DEPTH: 0
-    MUTSIEVE: git+https://github.com/OWNER/mutsieve.git#REF
   cache:
     key: mutsieve-$CI_COMMIT_REF_SLUG
     paths: [.mutsieve/]
     when: always
   before_script:
-    - apt-get update && apt-get install -y python3-venv
-    - python3 -m venv .venv && .venv/bin/pip install -e . pytest
-    - npm install --global --install-links "$MUTSIEVE"
+    - pip install -e . pytest git+https://github.com/OWNER/mutsieve.git@REF
   script:
     - mutsieve run --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --no-gate
     - mutsieve report --format junit --output mutation.xml

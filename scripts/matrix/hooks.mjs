@@ -42,6 +42,7 @@ export const HOOK_CASES = {
     await run(["git", "clone", "--quiet", REPOSITORY, action]);
     const env = {
       INPUT_PROJECT: demo(),
+      INPUT_SEARCH_SECONDS: "0",
       RUNNER_TEMP: runner,
       GITHUB_OUTPUT: join(runner, "output"),
       GITHUB_STEP_SUMMARY: join(runner, "summary"),

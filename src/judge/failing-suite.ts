@@ -1,4 +1,5 @@
 import { ExitCode, MutsieveError } from "../model/errors.js";
+import { shellLine } from "../model/shell.js";
 import { listed, plural, quotedTail } from "../model/wording.js";
 import type { Failure, Observed } from "./observation.js";
 import type { Pool } from "./pool.js";
@@ -27,21 +28,16 @@ export function testsFail(
   return new MutsieveError(`${heading}\n${quotedTail(output, 30)}`, fix, ExitCode.TestsFail);
 }
 
-/** For a person to paste. Nothing of ours runs it. */
-function typed(word: string): string {
-  return /^[\w./=:,@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
 /** The error for a suite that fails with no mutant: pytest's own output, and how to see it again. */
 export function failingSuite(pool: Pool, run: Observed, failures: Failure[], fix: string) {
   const { root, python } = pool.worker().copy;
-  const command = [python, "-m", "pytest", ...pool.pytestArguments].map(typed).join(" ");
+  const command = shellLine([python, "-m", "pytest", ...pool.pytestArguments]);
   const [first] = failures;
   const hasSeveral = run.observation.failures.length > 1 && first?.test;
   const output = hasSeveral ? first.message : run.outcome.output;
   return testsFail(
     failures,
-    `To repeat it in mutsieve's copy of the project:\n  cd ${typed(root)} && PYTHONHASHSEED=${typed(process.env.PYTHONHASHSEED ?? "0")} ${command}\n${fix}`,
+    `To repeat it in mutsieve's copy of the project:\n  cd ${shellLine([root])} && PYTHONHASHSEED=${shellLine([process.env.PYTHONHASHSEED ?? "0"])} ${command}\n${fix}`,
     output.replaceAll(`${root}/`, ""),
   );
 }

@@ -10,7 +10,13 @@ import { modelCheck } from "../provider/check.js";
 import { modelInput } from "../provider/settings.js";
 import { readCatalog } from "../run/generation.js";
 import { type Session, withSession } from "../workspace/session.js";
-import { chooseTool, type ToolName } from "../workspace/tools.js";
+import {
+  isWhole,
+  prepareTool,
+  TOOL_NAMES,
+  type ToolName,
+  toolForRuns,
+} from "../workspace/tools.js";
 
 export const doctorInput = projectInput.extend(modelInput);
 export type DoctorInput = z.input<typeof doctorInput>;
@@ -26,23 +32,36 @@ type Check = z.infer<typeof checkSchema>;
 export const doctorResult = z.object({ ok: z.boolean(), checks: z.array(checkSchema) });
 export type DoctorResult = z.infer<typeof doctorResult>;
 
+const RUN_TOOLS: ToolName[] = ["mutmut", "pytest"];
+
 const ok = (name: string, detail: string): Check => ({ name, status: "ok", detail });
 
-function toolCheck({ project }: Session, name: ToolName): Check {
-  const { version, folder } = chooseTool(project.interpreter, name);
-  if (name === "mutmut" && isMutmut2(version)) {
-    return {
-      name,
-      status: "warning",
-      detail: `${version} in the environment, so mutmut itself decides the verdicts`,
-      fix: "Pass `--runner fast` for plain pytest's verdicts, much sooner.",
-    };
+/** A tool that every run needs is installed now, as only that shows that a run can have it. */
+async function toolChecks({ project, context }: Session, name: ToolName): Promise<Check[]> {
+  const own = project.interpreter.packages.get(name);
+  if (name === "mutmut" && own !== undefined && isMutmut2(own)) {
+    const detail = `${own} in the environment, so mutmut itself decides the verdicts`;
+    const fix = "Pass `--runner fast` for plain pytest's verdicts, much sooner.";
+    return [{ name, status: "warning", detail, fix }];
   }
+  const { version, source } = await prepareTool(project.interpreter, name, context);
+  const details = {
+    environment: `${version} in the environment`,
+    cache: `not in the environment; mutsieve uses ${version} from its own cache`,
+    installed: `not in the environment; mutsieve has just installed ${version} in its own cache`,
+  };
+  return [ok(name, details[source])];
+}
+
+function otherToolsCheck({ project }: Session): Check {
+  const absent = TOOL_NAMES.filter(
+    (name) => !RUN_TOOLS.includes(name) && !isWhole(name, toolForRuns(project.interpreter, name)),
+  );
   return ok(
-    name,
-    folder
-      ? `not in the environment; mutsieve uses ${version} from its own cache`
-      : `${version} in the environment`,
+    "tools",
+    absent.length === 0
+      ? "the other tools are installed too"
+      : `not installed yet: ${listed(absent)}. Each is fetched when needed, or now by \`mutsieve prepare\``,
   );
 }
 
@@ -116,7 +135,10 @@ export const doctor = operation(doctorInput, async (input, context): Promise<Doc
         ok("project", root),
         ok("python", `${interpreter.version} at ${interpreter.executable} (${interpreter.origin})`),
       );
-      checks.push(toolCheck(session, "mutmut"), toolCheck(session, "pytest"));
+      for (const name of RUN_TOOLS) await attempt(name, () => toolChecks(session, name));
+      checks.push(otherToolsCheck(session));
+      // The other checks would only repeat the failure to install pytest.
+      if (checks.some(({ name, status }) => name === "pytest" && status === "problem")) return [];
       await attempt("sources", () => sourceChecks(session));
       await attempt("tests", () => testChecks(session));
       return [];

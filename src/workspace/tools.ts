@@ -1,12 +1,10 @@
-import { mkdtempSync, renameSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Context } from "../model/context.js";
-import { MutsieveError } from "../model/errors.js";
-import { quotedTail } from "../model/wording.js";
-import { findOnPath, type Interpreter } from "../project/interpreter.js";
+import type { Interpreter } from "../project/interpreter.js";
 import { cacheFolder } from "../system/cache.js";
-import { isFolder, listFolder, modifiedAt, remove } from "../system/files.js";
-import { type Ending, runProcess } from "../system/process.js";
+import { isFile, listFolder, readText } from "../system/files.js";
+import { installInCache } from "./installer.js";
 
 /** What mutsieve installs in its cache when the project's environment lacks it. */
 export const TESTED_VERSIONS = {
@@ -18,8 +16,7 @@ export const TESTED_VERSIONS = {
   ruff: "0.17.8",
 } as const;
 export type ToolName = keyof typeof TESTED_VERSIONS;
-
-const ABANDONED_AFTER_MS = 3_600_000;
+export const TOOL_NAMES = Object.keys(TESTED_VERSIONS) as ToolName[];
 
 export interface Tool {
   version: string;
@@ -41,35 +38,24 @@ export function chooseTool(interpreter: Interpreter, name: ToolName, like?: stri
   return { version, folder: join(cacheFolder("tools"), `${name}-${version}-${interpreter.tag}`) };
 }
 
-async function install(
-  interpreter: Interpreter,
-  requirement: string,
-  staging: string,
-  context: Context,
-): Promise<Ending> {
-  const python = interpreter.executable;
-  // A pip setting that aims at the user's environment must not apply.
-  const env = { ...process.env, PIP_USER: "0", PIP_REQUIRE_VIRTUALENV: "0" };
-  const run = (command: string[]) =>
-    runProcess(command, { python, cwd: staging, env, signal: context.signal });
-  const target = ["--quiet", "--target", join(staging, "packages"), requirement];
-  const uv = findOnPath("uv");
-  const byUv =
-    uv && (await run([uv, "pip", "install", "--compile-bytecode", "--python", python, ...target]));
-  if (byUv && byUv.code === 0) return byUv;
-  const pip = ["-m", "pip", "install", "--disable-pip-version-check", "--retries", "2", ...target];
-  if (interpreter.packages.has("pip")) return run([python, ...pip]);
-  const created = await run([python, "-m", "venv", join(staging, "pip")]);
-  return created.code === 0
-    ? run([join(staging, "pip", "bin", "python"), ...pip])
-    : byUv || created;
+/** Quick enough for every run. A cleaner of caches may have left the folders and taken the files. */
+function isInstalled(name: ToolName, version: string, folder: string): boolean {
+  return isFile(join(folder, `${name.replaceAll("-", "_")}-${version}.dist-info`, "RECORD"));
 }
 
-function removeAbandonedInstalls(tools: string): void {
-  for (const name of listFolder(tools).filter((each) => each.startsWith("installing-"))) {
-    if (Date.now() - (modifiedAt(join(tools, name)) ?? 0) > ABANDONED_AFTER_MS)
-      remove(join(tools, name));
-  }
+function hasAllFiles(folder: string, metadata: string): boolean {
+  const record = readText(join(folder, metadata, "RECORD"));
+  if (record === undefined) return false;
+  // Bytecode has no hash. pip lists a script by its place before it was moved into the folder.
+  const listed = record.matchAll(/^(?:(?:\.\.\/)+(?=bin\/))?([^.",\n][^",\n]*),sha256=/gm);
+  return [...listed].every(([, path = ""]) => existsSync(join(folder, path)));
+}
+
+/** Whether the environment has the tool, or the cache has every file of it and its dependencies. */
+export function isWhole(name: ToolName, { version, folder }: Tool): boolean {
+  if (folder === undefined) return true;
+  const packages = listFolder(folder).filter((entry) => entry.endsWith(".dist-info"));
+  return isInstalled(name, version, folder) && packages.every((each) => hasAllFiles(folder, each));
 }
 
 /** The environment's own tool, or a tested version in the cache. The environment never changes. */
@@ -80,32 +66,32 @@ export async function ensureTool(
   like?: string,
 ): Promise<Tool> {
   const tool = chooseTool(interpreter, name, like);
-  if (tool.folder === undefined || isFolder(tool.folder)) return tool;
-  const tools = cacheFolder("tools");
-  context.onNotice?.(
-    `Installing ${name} ${tool.version} in ${tools}, as the project's environment does not have it.`,
-  );
-  removeAbandonedInstalls(tools);
-  const staging = mkdtempSync(join(tools, "installing-"));
-  try {
-    const { code, output } = await install(
-      interpreter,
-      `${name}==${tool.version}`,
-      staging,
-      context,
-    );
-    if (code !== 0) {
-      throw new MutsieveError(
-        `Could not install ${name} ${tool.version}:\n${quotedTail(output, 8)}`,
-        `Check the network and run again, or install ${name} in the project's environment.`,
-      );
-    }
-    // The folder appears whole or not at all, so two installs can race.
-    renameSync(join(staging, "packages"), tool.folder);
-  } catch (error) {
-    if (!isFolder(tool.folder)) throw error;
-  } finally {
-    remove(staging);
-  }
+  const { version, folder } = tool;
+  if (folder !== undefined && !isInstalled(name, version, folder))
+    await installInCache(interpreter, { name, version, folder }, context);
   return tool;
+}
+
+export interface PreparedTool extends Tool {
+  name: ToolName;
+  source: "environment" | "cache" | "installed";
+}
+
+/** The tool as a run would choose it: mutants come from a mutmut of the tested major version. */
+export function toolForRuns(interpreter: Interpreter, name: ToolName): Tool {
+  return chooseTool(interpreter, name, name === "mutmut" ? TESTED_VERSIONS.mutmut : undefined);
+}
+
+/** As `ensureTool`, but it looks for every file, and so mends a damaged tool too. */
+export async function prepareTool(
+  interpreter: Interpreter,
+  name: ToolName,
+  context: Context,
+): Promise<PreparedTool> {
+  const { version, folder } = toolForRuns(interpreter, name);
+  if (folder === undefined) return { name, version, source: "environment" };
+  const tool = { name, version, folder };
+  if (isWhole(name, tool)) return { ...tool, source: "cache" };
+  await installInCache(interpreter, tool, context);
+  return { ...tool, source: "installed" };
 }

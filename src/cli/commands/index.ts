@@ -3,6 +3,7 @@ import { AUTHORING_COMMANDS } from "./authoring.js";
 import { CI_COMMANDS } from "./ci.js";
 import { FUZZING_COMMANDS } from "./fuzzing.js";
 import { MUTATION_COMMANDS } from "./mutation.js";
+import { SET_UP_COMMANDS } from "./set-up.js";
 import { SURVIVOR_COMMANDS } from "./survivors.js";
 import { UPKEEP_COMMANDS } from "./upkeep.js";
 import { WITNESS_COMMANDS } from "./witnesses.js";
@@ -15,5 +16,6 @@ export const COMMANDS: CommandDeclaration[] = [
   ...CI_COMMANDS,
   ...AUTHORING_COMMANDS,
   ...FUZZING_COMMANDS,
+  ...SET_UP_COMMANDS,
   ...UPKEEP_COMMANDS,
 ];

@@ -1,0 +1,59 @@
+import { isUtf8 } from "node:buffer";
+import { lstatSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { createAtomically, decodeText, isFile, writeAtomically } from "../system/files.js";
+
+const BOM = "\ufeff";
+
+/** Why nothing can be added to a file. It completes "Nothing can be added, as …". */
+export class Obstacle extends Error {}
+
+/** What `init` wants in one file. */
+export interface Addition {
+  /** Absolute. */
+  path: string;
+  /**
+   * The file's text with the addition, which is the same text if it has that already. A missing file
+   * has no text. It throws an `Obstacle` rather than lose or alter anything.
+   */
+  addTo(text: string): string;
+}
+
+export interface Change {
+  path: string;
+  action: "create" | "merge" | "keep" | "manual";
+  before: string;
+  /** With `manual`, what a new file would hold. */
+  after: string;
+  reason?: string;
+}
+
+/** A file of our own. Once it is there, it is the user's. */
+export function wholeFile(path: string, content: string): Addition {
+  return { path, addTo: (text) => text || content };
+}
+
+export function planChange({ path, addTo }: Addition): Change {
+  if (!lstatSync(path, { throwIfNoEntry: false }))
+    return { path, action: "create", before: "", after: addTo("") };
+  try {
+    if (!isFile(path)) throw new Obstacle("it is not a file");
+    const bytes = readFileSync(path);
+    const text = decodeText(bytes);
+    const added = addTo(text);
+    if (added === text) return { path, action: "keep", before: text, after: text };
+    if (!isUtf8(bytes)) throw new Obstacle("it is not saved as UTF-8");
+    const mark = bytes.toString().startsWith(BOM) ? BOM : "";
+    return { path, action: "merge", before: mark + text, after: mark + added };
+  } catch (error) {
+    if (!(error instanceof Obstacle)) throw error;
+    return { path, action: "manual", before: "", after: addTo(""), reason: error.message };
+  }
+}
+
+export function writeChange({ path, action, after }: Change): void {
+  if (action === "merge") writeAtomically(path, after);
+  if (action !== "create") return;
+  mkdirSync(dirname(path), { recursive: true });
+  createAtomically(path, after);
+}

@@ -1,0 +1,131 @@
+// Each merge inserts text, so comments and layout stay. It then parses the result, and keeps it only
+// if that is the old data with the addition.
+import { isDeepStrictEqual } from "node:util";
+import { applyEdits, modify, type ParseError, parse as parseJsonc } from "jsonc-parser";
+import { parse as parseToml } from "smol-toml";
+import { parseAllDocuments, stringify } from "yaml";
+import { type Table, tableAt } from "../project/config-files.js";
+import { Obstacle } from "./change.js";
+
+const lineEndOf = (text: string) => (text.includes("\r\n") ? "\r\n" : "\n");
+
+function appended(text: string, block: string): string {
+  const gap =
+    text.trim() === "" || /\n\r?\n$/.test(text) ? "" : text.endsWith("\n") ? "\n" : "\n\n";
+  return text + (gap + block).replaceAll("\n", lineEndOf(text));
+}
+
+function withEntries(data: Table | undefined, [key, ...inner]: string[], entries: Table): Table {
+  if (key === undefined) return { ...data, ...entries };
+  return { ...data, [key]: withEntries(tableAt(data, key), inner, entries) };
+}
+
+/** Parsers differ in the prototypes that they give to tables. */
+const isSameData = (a: unknown, b: unknown) =>
+  isDeepStrictEqual(structuredClone(a), structuredClone(b));
+
+function tomlData(text: string): Table | undefined {
+  try {
+    return parseToml(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function hasTomlTable(text: string, table: string[]): boolean {
+  return tableAt(tomlData(text), ...table) !== undefined;
+}
+
+/** Adds entries that the table does not have. */
+export function addToToml(
+  text: string,
+  table: string[],
+  entries: Record<string, string | string[]>,
+): string {
+  if (Object.keys(entries).length === 0) return text;
+  const data = tomlData(text);
+  if (!data) throw new Obstacle("it is not valid TOML");
+  const quoted = (value: string) => JSON.stringify(value);
+  const lines = Object.entries(entries)
+    .map(([key, value]) =>
+      Array.isArray(value)
+        ? `${key} = [${value.map(quoted).join(", ")}]\n`
+        : `${key} = ${quoted(value)}\n`,
+    )
+    .join("");
+  const end = lineEndOf(text);
+  const underHeadings = [...text.matchAll(/^[ \t]*\[.*(?:\r?\n|$)/gm)]
+    .filter(([heading]) => heading.includes(table.at(-1) ?? ""))
+    .map(({ 0: heading, index }) => {
+      const [head, tail] = [
+        text.slice(0, index + heading.length),
+        text.slice(index + heading.length),
+      ];
+      return head + (head.endsWith("\n") ? "" : end) + lines.replaceAll("\n", end) + tail;
+    });
+  const wanted = withEntries(data, table, entries);
+  const merged = [...underHeadings, appended(text, `[${table.join(".")}]\n${lines}`)].find(
+    (candidate) => isSameData(tomlData(candidate), wanted),
+  );
+  if (merged === undefined) throw new Obstacle(`${table.join(".")} is not a [table] of its own`);
+  return merged;
+}
+
+function jsonData(text: string): unknown {
+  const errors: ParseError[] = [];
+  const data = parseJsonc(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors.length > 0) throw new Obstacle("it is not valid JSON");
+  return data ?? {};
+}
+
+/** Adds `name` to the top-level object `section`, unless it is there. Comments are allowed. */
+export function addToJson(text: string, section: string, name: string, value: Table): string {
+  const data = tableAt({ data: jsonData(text) }, "data");
+  if (!data) throw new Obstacle("it does not hold a JSON object");
+  if (section in data && !tableAt(data, section)) throw new Obstacle(`${section} is no object`);
+  if (name in (tableAt(data, section) ?? {})) return text;
+  const wanted = withEntries(data, [section], { [name]: value });
+  if (Object.keys(data).length === 0 && !text.includes("{"))
+    return appended(text, `${JSON.stringify(wanted, undefined, 2)}\n`);
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const edits = modify(text, [section, name], value, {
+    formattingOptions: {
+      insertSpaces: indent[0] === " ",
+      tabSize: indent.length,
+      eol: lineEndOf(text),
+    },
+    // After the last entry, it would come between that entry and a comment on its line.
+    getInsertionIndex: () => 0,
+  });
+  const merged = applyEdits(text, edits);
+  if (!isSameData(jsonData(merged), wanted)) throw new Obstacle(`it has ${section} twice`);
+  return merged;
+}
+
+export function yamlText(data: Table): string {
+  return stringify(data, { lineWidth: 0, nullStr: "", aliasDuplicateObjects: false });
+}
+
+/** The last document, as a GitLab file may open with one for its inputs. */
+function yamlData(text: string): Table | undefined {
+  const documents = parseAllDocuments(text, { uniqueKeys: false, logLevel: "silent" });
+  if (documents.some(({ errors }) => errors.length > 0)) return undefined;
+  try {
+    // Aliases stay shared, so a file with many of them takes no more room.
+    return tableAt({ data: documents.at(-1)?.toJS({ maxAliasCount: -1 }) ?? {} }, "data");
+  } catch {
+    return undefined; // An alias has no anchor.
+  }
+}
+
+/** Adds a top-level entry, made from the data that is there, unless one has its name. */
+export function addToYaml(text: string, name: string, valueFor: (data: Table) => Table): string {
+  const data = yamlData(text);
+  if (!data) throw new Obstacle("it is not a valid YAML mapping");
+  if (name in data) return text;
+  const entry = { [name]: valueFor(data) };
+  const merged = appended(text, yamlText(entry));
+  if (!isSameData(yamlData(merged), { ...data, ...entry }))
+    throw new Obstacle("an entry at its end would not join the others");
+  return merged;
+}

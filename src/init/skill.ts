@@ -1,0 +1,19 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Client } from "../model/clients.js";
+import { unique } from "../model/collections.js";
+import { shellLine } from "../model/shell.js";
+import { packageFile } from "../system/package-files.js";
+import { type Addition, wholeFile } from "./change.js";
+import type { Launch } from "./installation.js";
+
+/** Claude Code reads only its own folder, and the other agents share one. */
+const folderOf = (client: Client) => (client.startsWith("claude") ? ".claude" : ".agents");
+
+/** With no client named, the skill is written for all. */
+export function skillAdditions(root: string, clients: Client[], launch: Launch): Addition[] {
+  const template = readFileSync(packageFile("init/skill.md"), "utf8");
+  const skill = template.replaceAll("{{command}}", () => shellLine(launch));
+  const folders = clients.length > 0 ? unique(clients.map(folderOf)) : [".agents", ".claude"];
+  return folders.map((folder) => wholeFile(join(root, folder, "skills/mutsieve/SKILL.md"), skill));
+}
