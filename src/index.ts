@@ -29,6 +29,7 @@ export { type RunInput, type RunResult, run } from "./operations/run.js";
 export { type ShowInput, type ShowResult, show } from "./operations/show.js";
 export { type SurvivorsInput, type SurvivorsResult, survivors } from "./operations/survivors.js";
 export { type TestInput, type TestResult, test } from "./operations/test.js";
+export { type TryInput, type TryResult, tryMutants } from "./operations/try.js";
 export { type UnitTestsInput, type UnitTestsResult, unitTests } from "./operations/unit-tests.js";
 export {
   type WriteFunctionInput,

@@ -130,9 +130,26 @@ def changed_tests(files: list[Message], tests: list[str]) -> Iterator[str]:
             yield test
 
 
+def written_tests(files: list[Message], tests: list[str]) -> Iterator[str]:
+    """The tests whose own function is new or edited, whatever became of their fixtures."""
+    written = {
+        (file["path"], each.owner, each.name)
+        for file in files
+        for each in _read(file["after"]) - _read(file["before"])
+    }
+    for test in tests:
+        path, _, place = test.partition("::")
+        *classes, name = place.split("[")[0].split("::")
+        owner = classes[-1] if classes else ""
+        # A new class may inherit its tests.
+        if (path, owner, name) in written or (path, "", owner or name) in written:
+            yield test
+
+
 def main() -> None:
     channel = Channel()
     request = channel.request()
     files = request["files"]
-    changed = list(changed_tests(files, request["tests"]))
+    choose = written_tests if request.get("onlyWritten") else changed_tests
+    changed = list(choose(files, request["tests"]))
     channel.send({"changed": changed, "files": edited_files(files)})

@@ -2,7 +2,7 @@ import { basename, join } from "node:path";
 import { z } from "zod";
 import { unique } from "../model/collections.js";
 import type { Context } from "../model/context.js";
-import { bothVersions } from "../project/git.js";
+import { bothVersions, fileAt } from "../project/git.js";
 import type { ChangedPath } from "../project/git-diff.js";
 import type { Project } from "../project/project.js";
 import { isFile } from "../system/files.js";
@@ -57,4 +57,26 @@ export async function changedTests(
     { python: interpreter.executable, signal: context.signal },
   );
   return { tests: new Set([...gone, ...reply.changed]), files: reply.files };
+}
+
+/** Those of `tests` that were added or edited between two commits, or from one until now. */
+export async function writtenTests(
+  { root, interpreter }: Project,
+  { from, to, paths }: { from: string; to?: string; paths: readonly ChangedPath[] },
+  tests: readonly string[],
+  { signal }: Context,
+): Promise<string[]> {
+  const testFiles = new Set(tests.map(fileOf));
+  const files = paths.flatMap(({ before, after: path }) => {
+    if (!path?.endsWith(".py") || !testFiles.has(path)) return [];
+    const versions = bothVersions(root, from, { before, after: path });
+    return { path, ...versions, ...(to && { after: fileAt(root, to, path).toString("latin1") }) };
+  });
+  const reply = await askHelper(
+    "changed_tests",
+    { files, tests, onlyWritten: true },
+    z.object({ changed: z.array(z.string()) }),
+    { python: interpreter.executable, signal },
+  );
+  return reply.changed;
 }

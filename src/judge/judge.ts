@@ -1,4 +1,4 @@
-import { isDetected, type Mutant, type Runner } from "../model/mutant.js";
+import { isDetected, type Mutant, type Runner, type Verdict } from "../model/mutant.js";
 import { Sources } from "../store/sources.js";
 import type { Store } from "../store/store.js";
 import { checkCache } from "../system/faults.js";
@@ -9,12 +9,13 @@ import { Controls } from "./controls.js";
 import { Diagnosis, UnreliableTest } from "./diagnosis.js";
 import { judgeInForks } from "./fork-runner.js";
 import { mutatedFiles } from "./mutation.js";
+import type { Files } from "./outcome.js";
 import { filesOf, type Parts, reachOf } from "./parts.js";
 import type { Pool } from "./pool.js";
 import { Coverage } from "./reach.js";
 import { Timeline } from "./timeline.js";
 import { TraceBuilder } from "./trace.js";
-import { Verdicts } from "./verdicts.js";
+import { guardNote, Verdicts } from "./verdicts.js";
 import { StreamEnded, unlessStreamEnded, type Worker } from "./worker.js";
 
 /** Gives mutants their verdicts, and starts again from there when a test turns out unreliable. */
@@ -69,6 +70,23 @@ export class Judge {
         await this.judgeRest(mutants);
         this.store.candidates.clear();
         return;
+      } catch (error) {
+        await this.recover(error);
+      }
+    }
+  }
+
+  /** For a change that is more than one patch to a source: plain pytest, with its controls. */
+  async judgeFiles(files: Files): Promise<Verdict> {
+    const { pool, controls } = this.parts;
+    for (;;) {
+      try {
+        const outcome = await controls.confirm(pool.worker(), inNewProcess(files), true);
+        const { failed, ending } = outcome;
+        const status =
+          failed === undefined ? "survived" : ending === "timeout" ? "timeout" : "killed";
+        const evidence = { method: "whole suite", ending, note: guardNote(outcome) } as const;
+        return { status, runner: "fresh", killedBy: failed || undefined, ...evidence };
       } catch (error) {
         await this.recover(error);
       }

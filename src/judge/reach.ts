@@ -1,8 +1,10 @@
 import { unique } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
-import { operatorOf } from "../model/operators.js";
+import { CUSTOM, operatorOf } from "../model/operators.js";
 import { type FunctionOutline, functionAt, type SourceFile } from "../model/outline.js";
+import { changedLines } from "../model/patch.js";
 import type { LineRange } from "../model/run.js";
+import { SourceText } from "../model/source-text.js";
 import { type FileUse, type Suite, type Test, unusedFile } from "../model/suite.js";
 
 /** How a mutant can come to the tests' notice. */
@@ -31,13 +33,24 @@ function changesDefinition(
   return mutant.line < defLine || (!isInBody && operatorOf(mutant) !== "mutmut");
 }
 
+/** A user's patch may begin in a function, and add code that lies outside it. */
+function leavesFunction(mutant: Mutant, { defLine }: FunctionOutline, text: string): boolean {
+  if (operatorOf(mutant) !== CUSTOM) return false;
+  const source = new SourceText(text);
+  const depthOf = (line: string) => line.search(/\S/);
+  const depths = changedLines(source, mutant).after.split("\n").map(depthOf);
+  return depths.some((depth) => depth >= 0 && depth <= depthOf(source.lines(defLine)));
+}
+
 /** The lines whose running means that a mutant's code ran. */
 export function spanOf(mutant: Mutant, owner: FunctionOutline, text: string): LineRange {
   const touched = owner.statements.filter(
     ([first, last]) => first <= mutant.endLine && mutant.line <= last,
   );
   const removed = text.slice(mutant.start, mutant.end);
-  if (touched.length === 0 || mutant.line <= owner.defLine || CHANGES_THE_FUNCTION.test(removed))
+  // A user's patch can move lines to another block, or make a name local.
+  const changesAll = operatorOf(mutant) === CUSTOM || CHANGES_THE_FUNCTION.test(removed);
+  if (touched.length === 0 || mutant.line <= owner.defLine || changesAll)
     return [owner.firstLine, owner.endLine];
   return [
     Math.min(...touched.map(([, , from]) => from)),
@@ -94,7 +107,12 @@ export class Coverage {
       owner?.bodyLine &&
       mutant.line >= owner.bodyLine &&
       mutant.line <= (owner.docstringEndLine ?? 0);
-    if (!owner || changesDefinition(mutant, owner) || isDocstring)
+    if (
+      !owner ||
+      changesDefinition(mutant, owner) ||
+      leavesFunction(mutant, owner, source.text) ||
+      isDocstring
+    )
       return { moment: "import", covering: [], positions: [], isShared: true, inSignature: false };
     const span = spanOf(mutant, owner, source.text);
     const inSignature = mutant.line < owner.bodyLine || mutant.line === owner.defLine;

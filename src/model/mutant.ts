@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { digest } from "./digest.js";
 import type { Ending, Method } from "./evidence.js";
+import { CUSTOM, operatorOf } from "./operators.js";
 import { changedLines, type Patch } from "./patch.js";
 import type { SourceText } from "./source-text.js";
 
@@ -77,7 +78,9 @@ export function identify(
   const unindented = (lines: string) => lines.replace(/^\s+|\s+$/gm, "");
   return patches.map((patch) => {
     const { before, after } = changedLines(source, patch);
-    const change = digest(file, patch.function, unindented(before), unindented(after));
+    // A user's mutant may repeat one of an operator that the run has not chosen.
+    const origin = operatorOf(patch) === CUSTOM ? [CUSTOM] : [];
+    const change = digest(file, patch.function, unindented(before), unindented(after), ...origin);
     const occurrence = seen.get(change) ?? 0;
     seen.set(change, occurrence + 1);
     return {

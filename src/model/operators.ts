@@ -1,7 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import { MutsieveError } from "./errors.js";
-import type { Mutant } from "./mutant.js";
 
 /** The operators that come on top of mutmut's. `operators/mutants.py` has the same names. */
 export const FURTHER_OPERATORS = [
@@ -10,8 +9,8 @@ export const FURTHER_OPERATORS = [
 ];
 const MUTMUT = "mutmut";
 const OPERATORS = [MUTMUT, ...FURTHER_OPERATORS];
-/** Stands as the operator of the mutants that a user has saved, which every set includes. */
-export const SAVED = "saved";
+/** Stands as the operator of a user's own mutants, which every set includes. */
+export const CUSTOM = "custom";
 
 /** Names in the order of `OPERATORS`. Absent for mutmut's alone. */
 export type OperatorSet = readonly string[] | undefined;
@@ -21,7 +20,7 @@ export const operatorsInput = z
   .union([z.string(), z.array(z.string())], "expected mutmut, all, or the names of operators")
   .describe("Which mutants are made: `mutmut` (the default), `all`, or names with commas between.");
 
-const NUMBERED = new RegExp(`__(${[...OPERATORS, SAVED].join("|")})_([^_.]*)$`);
+const NUMBERED = new RegExp(`__(${[...OPERATORS, CUSTOM].join("|")})_([^_.]*)$`);
 
 /** The parts of an id, or of a pattern for ids: `shop.x_fee__condition_2`. */
 export function splitId(id: string): { name: string; operator?: string; number?: string } {
@@ -29,7 +28,7 @@ export function splitId(id: string): { name: string; operator?: string; number?:
   return { name: id.slice(0, match?.index), operator: match?.[1], number: match?.[2] };
 }
 
-export function operatorOf({ id }: Pick<Mutant, "id">): string {
+export function operatorOf({ id }: { id: string }): string {
   return splitId(id).operator ?? MUTMUT;
 }
 
@@ -54,7 +53,7 @@ export function operatorsText(set: OperatorSet = [MUTMUT]): string {
   return set.join() === OPERATORS.join() ? "all" : set.join(",");
 }
 
-export function isChosen(set: OperatorSet, mutant: Pick<Mutant, "id">): boolean {
+export function isChosen(set: OperatorSet, mutant: { id: string }): boolean {
   const operator = operatorOf(mutant);
-  return operator === SAVED || (set ? set.includes(operator) : operator === MUTMUT);
+  return operator === CUSTOM || (set ? set.includes(operator) : operator === MUTMUT);
 }

@@ -1,6 +1,7 @@
 import { groupBy } from "../model/collections.js";
 import type { Context } from "../model/context.js";
 import type { Mutant } from "../model/mutant.js";
+import { CUSTOM, operatorOf } from "../model/operators.js";
 import type { SourceFile } from "../model/outline.js";
 import type { NotMutated } from "../model/run.js";
 import { readOutlines } from "../project/outlines.js";
@@ -99,6 +100,23 @@ export class Catalog {
       ...failures,
       ...outOfReach,
     ];
+  }
+
+  /** Replaces the user's own mutants, in every file that has its other mutants. */
+  setCustom(custom: readonly Mutant[], unfit: NotMutated[]): void {
+    this.notMutatedSoFar.push(...unfit);
+    const byFile = groupBy(custom, ({ file }) => file);
+    const paths = new Set([...byFile.keys(), ...this.store.mutants.filesWith(CUSTOM)]);
+    const files = this.files.filter(({ path }) => paths.has(path));
+    const lacking = new Set(this.lacking(files));
+    const versions = this.store.sources.versions();
+    const mutated = files.filter((file) => !lacking.has(file));
+    const known = groupBy(mutated.length > 0 ? this.mutantsOf(mutated) : [], ({ file }) => file);
+    for (const { path } of mutated) {
+      const others = (known.get(path) ?? []).filter((each) => operatorOf(each) !== CUSTOM);
+      const generator = (this.remade.get(path) ?? versions.get(path))?.generator ?? "";
+      this.remade.set(path, { mutants: [...others, ...(byFile.get(path) ?? [])], generator });
+    }
   }
 
   /** Call it in a transaction. */

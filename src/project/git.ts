@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import { unique } from "../model/collections.js";
@@ -39,7 +39,10 @@ function attempt(root: string, args: string[], { env, input }: GitOptions = {}) 
     maxBuffer: MAX_OUTPUT_BYTES,
   });
   if (errorCode(result.error) === "ENOENT")
-    throw new MutsieveError("--since needs git, which is not on the PATH.", "Install git.");
+    throw new MutsieveError(
+      "--since and --revert need git, which is not on the PATH.",
+      "Install git.",
+    );
   if (errorCode(result.error) === "ENOBUFS") {
     throw new MutsieveError(
       `The changes come to more than ${MAX_OUTPUT_BYTES >> 20} MB.`,
@@ -54,7 +57,7 @@ function git(root: string, args: string[], options?: GitOptions): string {
   if (status === 0) return stdout.toString().replace(/\n$/, "");
   throw new MutsieveError(
     `git ${args[0]} failed in ${root}:\n${quotedTail(String(stderr), 8)}`,
-    "--since needs the project to be in a git repository that this user can read.",
+    "--since and --revert need the project to be in a git repository that this user can read.",
   );
 }
 
@@ -77,6 +80,51 @@ export function mergeBase(root: string, ref: string): string {
     `${problem} in this shallow clone.`,
     "Fetch the history: git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'\nIn GitHub Actions, give actions/checkout `fetch-depth: 0`. In GitLab, set `GIT_DEPTH: 0`.",
   );
+}
+
+export interface Commit {
+  id: string;
+  shortId: string;
+  /** The first, for a merge. */
+  parent: string;
+  subject: string;
+  paths: ChangedPath[];
+}
+
+export function readCommit(root: string, ref: string): Commit {
+  git(root, ["rev-parse", "--git-dir"]);
+  const format = [
+    "log",
+    "-1",
+    "--no-show-signature",
+    "--format=%H%n%h%n%P%n%s",
+    "--end-of-options",
+  ];
+  const lines = attempt(root, [...format, `${ref}^{commit}`, "--"]).stdout.toString();
+  const [id, shortId = "", parents = "", subject = ""] = lines.split("\n");
+  const [parent] = parents.split(" ");
+  if (!id) throw new MutsieveError(`git knows no commit called "${ref}".`, "Check the name.");
+  if (!parent) {
+    throw new MutsieveError(
+      `${shortId} has no parent, so there is no older code to go back to.`,
+      "In a shallow clone, fetch more history: git fetch --deepen=1",
+    );
+  }
+  const paths = namedChanges(git(root, [...DIFF, "--name-status", "-z", parent, id, "--"]));
+  return { id, shortId, parent, subject, paths };
+}
+
+/** `current` with the changes from `base` to `other`. Absent if they conflict with its own. */
+export function mergedText(current: string, base: string, other: string): string | undefined {
+  const folder = mkdtempSync(join(tmpdir(), "mutsieve-git-"));
+  try {
+    const texts = { current, base, other };
+    for (const [name, text] of Object.entries(texts)) writeFileSync(join(folder, name), text);
+    const { status, stdout } = attempt(folder, ["merge-file", "--stdout", ...Object.keys(texts)]);
+    return status === 0 ? stdout.toString() : undefined;
+  } finally {
+    remove(folder);
+  }
 }
 
 /** Git finds the renames of untracked files only once they are in an index, so use a copy of it. */

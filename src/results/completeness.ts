@@ -1,6 +1,7 @@
 import { relevantChanges } from "../judge/changes.js";
 import { MutsieveError } from "../model/errors.js";
 import { listed, plural } from "../model/wording.js";
+import { SAVED_FILE } from "../mutants/custom/saved-file.js";
 import { hasMutantsFor } from "../mutants/generator.js";
 import { describeScope, selectorFor, unreadableFiles } from "../project/scope.js";
 import type { Results } from "./results.js";
@@ -25,6 +26,12 @@ export function incompleteness(results: Results): MutsieveError | undefined {
   }
   const selector = selectorFor(project, run.scope);
   const [unread] = unreadableFiles(selector, run.notMutated);
+  if (unread?.file === SAVED_FILE) {
+    return new MutsieveError(
+      `The run is incomplete: ${SAVED_FILE} no longer fits the code, at ${unread.reason}.`,
+      "Correct that entry, or remove it.",
+    );
+  }
   if (unread) {
     return new MutsieveError(
       `The run is incomplete: ${unread.file} could not be mutated, as ${unread.reason}.`,

@@ -2,6 +2,7 @@ import { MutsieveError } from "../model/errors.js";
 import type { OperatorSet } from "../model/operators.js";
 import type { SourceFile } from "../model/outline.js";
 import { Catalog } from "../mutants/catalog.js";
+import { savedMutants } from "../mutants/custom/saved.js";
 import { addFurtherMutants } from "../mutants/further.js";
 import { generatorKey } from "../mutants/generator.js";
 import { generateMutants } from "../mutants/mutmut/generate.js";
@@ -23,16 +24,18 @@ export async function readCatalog(session: Session): Promise<Catalog> {
   return Catalog.read(project, (await session.workspace()).base, store, context);
 }
 
-/** Makes the mutants that `files` lack. With `keepsOthers`, those from another mutmut stay. */
-export async function generate(
+interface Options {
+  jobs: number;
+  operators: OperatorSet;
+  /** Mutants from another mutmut stay. */
+  keepsOthers?: boolean;
+}
+
+async function applyOperators(
   session: Session,
   catalog: Catalog,
   files: SourceFile[],
-  {
-    jobs,
-    operators,
-    keepsOthers = false,
-  }: { jobs: number; operators: OperatorSet; keepsOthers?: boolean },
+  { jobs, operators, keepsOthers = false }: Options,
 ): Promise<void> {
   const { project, context } = session;
   if (keepsOthers && catalog.lacking(files).length === 0) return;
@@ -43,4 +46,16 @@ export async function generate(
   const generated = await generateMutants(workspace, mutmut, lacking, jobs, context);
   if (operators) await addFurtherMutants(workspace, lacking, generated, context);
   catalog.setMutants(generated.mutants, generator, generated.notMutated);
+}
+
+/** Makes the mutants that `files` lack, and brings the saved ones up to date. */
+export async function generate(
+  session: Session,
+  catalog: Catalog,
+  files: SourceFile[],
+  options: Options,
+): Promise<void> {
+  await applyOperators(session, catalog, files, options);
+  const { mutants, unfit } = await savedMutants(await session.workspace(), session.context);
+  catalog.setCustom(mutants, unfit);
 }

@@ -1,4 +1,5 @@
 import { withPool } from "../judge/pool.js";
+import { readSavedMutants, SAVED_FILE } from "../mutants/custom/saved-file.js";
 import { recordVerdicts, takeMutants } from "../mutants/mutmut/import.js";
 import { runMutmutItself } from "../mutants/mutmut/own-run.js";
 import type { Selector } from "../project/scope.js";
@@ -16,6 +17,8 @@ export async function leaveToMutmut(
   jobs?: number,
 ): Promise<number> {
   const { project, store, context } = session;
+  if (readSavedMutants(project.root).length > 0)
+    context.onNotice?.(`mutmut's own runner leaves out the mutants in ${SAVED_FILE}.`);
   const mutmut = await ensureTool(project.interpreter, "mutmut", context);
   const workspace = await session.workspace([mutmut]);
   const catalog = await readCatalog(session);

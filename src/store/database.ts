@@ -60,3 +60,9 @@ export function openDatabase(root: string): Database {
     throw diagnose(error, { root, store: join(root, STORE_FOLDER) });
   }
 }
+
+export function openScratchDatabase(): Database {
+  const database = new Database(":memory:", { timeout: 0 });
+  migrate(database);
+  return database;
+}

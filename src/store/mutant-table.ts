@@ -103,6 +103,12 @@ export class MutantTable {
     return mutants;
   }
 
+  /** The files that may have a mutant of this operator. */
+  filesWith(operator: string): string[] {
+    const query = "SELECT DISTINCT file FROM mutants WHERE instr(id, ?)";
+    return this.database.prepare<[string], string>(query).pluck().all(`__${operator}_`);
+  }
+
   replaceFile(path: string, mutants: readonly Mutant[]): void {
     this.database.prepare("DELETE FROM mutants WHERE file = ?").run(path);
     const insert = this.database.prepare(

@@ -9,7 +9,7 @@ import {
 } from "../model/run.js";
 import { type LoadedModule, loadedModuleSchema } from "../model/structure.js";
 import { type FileUse, fileUseSchema } from "../model/suite.js";
-import { openDatabase } from "./database.js";
+import { openDatabase, openScratchDatabase } from "./database.js";
 import { Document, parseStored } from "./documents.js";
 import { KeyedTable } from "./keyed-table.js";
 import { MutantTable } from "./mutant-table.js";
@@ -32,8 +32,9 @@ export class Store {
   readonly run: Document<RunRecord>;
   readonly baseline: Document<Baseline>;
 
-  constructor(root: string) {
-    this.database = openDatabase(root);
+  /** With no project, it is kept in memory. */
+  constructor(root?: string) {
+    this.database = root === undefined ? openScratchDatabase() : openDatabase(root);
     this.sources = new SourceTable(this.database);
     this.mutants = new MutantTable(this.database);
     this.uses = new KeyedTable(this.database, "uses", "path", fileUseSchema);
@@ -91,7 +92,7 @@ export class Store {
 }
 
 export async function withStore<T>(
-  root: string,
+  root: string | undefined,
   work: (store: Store) => Promise<T> | T,
 ): Promise<T> {
   const store = new Store(root);
@@ -100,4 +101,9 @@ export async function withStore<T>(
   } finally {
     store.close();
   }
+}
+
+/** For verdicts that are not to be kept. */
+export function withScratchStore<T>(work: (store: Store) => Promise<T>): Promise<T> {
+  return withStore(undefined, work);
 }

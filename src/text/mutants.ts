@@ -10,7 +10,7 @@ import { expiredText } from "./acceptances.js";
 import { scoreMoveText } from "./score-move.js";
 import { diffText, indented, paragraphs, type Style } from "./style.js";
 
-const STATUS_WORDS: Record<Status, string> = {
+export const STATUS_WORDS: Record<Status, string> = {
   killed: "killed",
   timeout: "timed out",
   survived: "survived",
@@ -43,7 +43,7 @@ const METHOD_WORDS: Record<Method, string> = {
   "selected tests": "Judged by the tests that can notice it",
   "no test": "No test runs it",
 };
-const ENDING_WORDS: Record<Ending, string> = {
+export const ENDING_WORDS: Record<Ending, string> = {
   assertion: "a failed assertion",
   exception: "an exception",
   collection: "an error at import or collection",

@@ -1,11 +1,12 @@
 import { type Counts, formatScore, tallyText } from "../model/score.js";
-import { listed, plural } from "../model/wording.js";
+import { plural } from "../model/wording.js";
 import type { ResultsResult } from "../operations/results.js";
 import type { RunResult } from "../operations/run.js";
 import type { Summary } from "../results/summary.js";
 import { gateText } from "./gate.js";
 import { changedFilesText, nextStepText, survivorText } from "./mutants.js";
 import { paragraphs, type Style, table } from "./style.js";
+import { leftOutText } from "./trials.js";
 import { uncheckedText } from "./unchecked.js";
 
 const NOT_MUTATED_SHOWN = 5;
@@ -31,7 +32,7 @@ function scoreLine({ score, counts, scope }: Summary, style: Style): string {
 }
 
 function caveats(summary: Summary, style: Style): string[] {
-  const { unconfirmed, stale, guarded, flakyTests, failingTests, notMutated } = summary;
+  const { unconfirmed, stale, guarded, notMutated } = summary;
   const update = style.step("run", "run_mutmut");
   const places = notMutated
     .slice(0, NOT_MUTATED_SHOWN)
@@ -43,8 +44,7 @@ function caveats(summary: Summary, style: Style): string[] {
     changedFilesText(summary.changedFiles, style),
     guarded > 0 &&
       `The write guard refused a change outside the working copy in ${plural(guarded, "verdict")}.`,
-    flakyTests.length > 0 && `Flaky, so they decide nothing: ${listed(flakyTests)}.`,
-    failingTests.length > 0 && `Left out, as they fail with no mutant: ${listed(failingTests)}.`,
+    ...leftOutText(summary),
     ...places,
     notMutated.length > places.length &&
       `The JSON result lists ${notMutated.length - places.length} more that could not be mutated.`,

@@ -6,7 +6,11 @@ import { historyText, runText, summaryText } from "../../text/summary.js";
 import { defineCommand, wholeNumber } from "../command.js";
 import { type GateFlags, withGateFlags } from "../gate-flags.js";
 
-const JOBS = [
+export const SKIP_FAILING = [
+  "--skip-failing",
+  "go on without tests that fail with no mutant",
+] as const;
+export const JOBS = [
   "-j, --jobs <n>",
   "mutants judged at once (default: every core)",
   wholeNumber,
@@ -41,7 +45,7 @@ const runCommand = defineCommand<RunFlags>({
           "--operators <set>",
           "which mutants to make: mutmut (default), all, or names with commas between",
         )
-        .option("--skip-failing", "go on without tests that fail with no mutant")
+        .option(...SKIP_FAILING)
         .option(
           "--since <ref>",
           "judge only what has changed since the merge base with this git ref",

@@ -4,6 +4,7 @@ import { CI_TOOLS } from "./ci.js";
 import { FUZZING_TOOLS } from "./fuzzing.js";
 import { MUTATION_TOOLS } from "./mutation.js";
 import { SURVIVOR_TOOLS } from "./survivors.js";
+import { TRIAL_TOOLS } from "./trials.js";
 import { UPKEEP_TOOLS } from "./upkeep.js";
 import { WITNESS_TOOLS } from "./witnesses.js";
 
@@ -12,6 +13,7 @@ export const TOOLS: Tool[] = [
   ...MUTATION_TOOLS,
   ...SURVIVOR_TOOLS,
   ...WITNESS_TOOLS,
+  ...TRIAL_TOOLS,
   ...CI_TOOLS,
   ...AUTHORING_TOOLS,
   ...FUZZING_TOOLS,

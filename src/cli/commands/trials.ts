@@ -1,0 +1,39 @@
+import { ExitCode } from "../../model/errors.js";
+import { tryText } from "../../text/trials.js";
+import { defineCommand } from "../command.js";
+import { JOBS, SKIP_FAILING } from "./mutation.js";
+
+const tryCommand = defineCommand<{
+  revert?: string;
+  save?: boolean;
+  jobs?: number;
+  skipFailing?: boolean;
+}>({
+  usage: "try [files...]",
+  description:
+    "Judge mutants of your own: diffs, or JSON lists of file, old and new. `-` is stdin.",
+  passesOn: "pytest arguments",
+  options: (command) =>
+    command
+      .option(
+        "--revert <commit>",
+        "undo a fix's changes to the sources, and see which tests notice",
+      )
+      .option("--save", "add them to mutsieve-mutants.toml, to count in every run")
+      .option(...JOBS)
+      .option(...SKIP_FAILING),
+  async answer({ flags, args, passedOn, context, style }) {
+    const { readGivenMutants } = await import("../../mutants/custom/given-file.js");
+    const { tryMutants } = await import("../../operations/try.js");
+    const mutants = args.flatMap(readGivenMutants);
+    const result = await tryMutants({ ...flags, mutants, pytestArgs: passedOn }, context);
+    const hasInvalid = result.mutants.some(({ status }) => status === "invalid");
+    return {
+      result,
+      text: tryText(result, style),
+      exitCode: hasInvalid ? ExitCode.Usage : ExitCode.Done,
+    };
+  },
+});
+
+export const TRIAL_COMMANDS = [tryCommand];

@@ -1,0 +1,131 @@
+// The forms in which a user gives a mutant, each turned into edits of whole files.
+import { applyPatch, parsePatch, reversePatch, type StructuredPatch } from "diff";
+import { z } from "zod";
+import { errorMessage, MutsieveError } from "../../model/errors.js";
+import { type Patch, patchedLines } from "../../model/patch.js";
+import { SourceText, withPlainNewlines } from "../../model/source-text.js";
+import { listed, shortened } from "../../model/wording.js";
+
+const NO_FILE = "/dev/null";
+
+export const replacementSchema = z.strictObject({
+  file: z.string().min(1).describe("Relative to the project."),
+  old: z.string().min(1).describe("Text that stands once in the file."),
+  new: z.string().describe("What takes its place."),
+  line: z.int().min(1).optional().describe("A line of `old`, if that stands more than once."),
+});
+export type Replacement = z.infer<typeof replacementSchema>;
+
+const name = z.string().optional().describe("The bug that it stands for.");
+export const namedReplacementSchema = replacementSchema.extend({ name });
+export type NamedReplacement = z.infer<typeof namedReplacementSchema>;
+
+export const customMutantSchema = z.union(
+  [
+    namedReplacementSchema,
+    z.strictObject({ name, edits: z.array(replacementSchema).min(1) }),
+    z.strictObject({ name, diff: z.string().min(1).describe("A unified diff.") }),
+  ],
+  "expected {file, old, new}, {edits: [{file, old, new}]} or {diff}, each with an optional name",
+);
+export type CustomMutant = z.infer<typeof customMutantSchema>;
+
+export interface Edit {
+  /** What the user may mean by the file's name, the likeliest first. */
+  paths: string[];
+  createsFile?: boolean;
+  /** Both texts have plain newlines. It throws a `MutsieveError` if it does not fit. */
+  apply(text: string): string;
+}
+
+function offsetsOf(part: string, text: string): number[] {
+  const offsets = [];
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) offsets.push(at);
+  return offsets;
+}
+
+function missing(file: string, old: string, text: string): MutsieveError {
+  const squeezed = (each: string) => each.replace(/\s+/g, "");
+  const isSpacing = squeezed(old) !== "" && squeezed(text).includes(squeezed(old));
+  return new MutsieveError(
+    `${file} does not hold ${JSON.stringify(shortened(old, 80))}.`,
+    isSpacing
+      ? "It does with other spaces or line breaks. Copy the text exactly."
+      : "Copy the old text from the file as it is now.",
+  );
+}
+
+function replaced({ file, line, ...texts }: Replacement, text: string): string {
+  const old = withPlainNewlines(texts.old);
+  const source = new SourceText(text);
+  const lineAt = (offset: number) => source.position(offset).line;
+  const all = offsetsOf(old, text);
+  const isOnLine = (at: number) =>
+    line && lineAt(at) <= line && line <= lineAt(at + old.length - 1);
+  const [at, ...others] = all.length > 1 ? all.filter(isOnLine) : all;
+  if (all.length === 0) throw missing(file, old, text);
+  if (at === undefined || others.length > 0) {
+    throw new MutsieveError(
+      `${file} holds ${JSON.stringify(shortened(old, 80))} ${all.length} times, on lines ${listed(all.map((each) => String(lineAt(each))))}.`,
+      "Give more of the text around it, or one of those lines as `line`.",
+    );
+  }
+  return text.slice(0, at) + withPlainNewlines(texts.new) + text.slice(at + old.length);
+}
+
+function parseDiff(diff: string): StructuredPatch[] {
+  const fix = "Make it with `git diff` or `diff -u`, or give the file, the old text and the new.";
+  let patches: StructuredPatch[];
+  try {
+    patches = parsePatch(withPlainNewlines(diff).replace(/(?<=^|\n[-+ ])\ufeff/g, ""));
+  } catch (error) {
+    throw new MutsieveError(`The diff is damaged: ${errorMessage(error).replace(/\.$/, "")}.`, fix);
+  }
+  const withHunks = patches.filter(({ hunks }) => hunks.length > 0);
+  if (withHunks.length > 0 && withHunks.every(({ newFileName }) => newFileName)) return withHunks;
+  throw new MutsieveError("This is not a unified diff with `---`, `+++` and `@@` lines.", fix);
+}
+
+function diffEdit(patch: StructuredPatch): Edit {
+  const { oldFileName = "", newFileName = "" } = patch;
+  if (newFileName === NO_FILE) {
+    throw new MutsieveError(
+      `The diff deletes ${oldFileName.replace(/^a\//, "")}, which a mutant cannot do.`,
+      "Empty the file instead, or remove its uses.",
+    );
+  }
+  const names = [newFileName, oldFileName].filter((each) => each !== NO_FILE);
+  const paths = [...names.map((each) => each.replace(/^[abciw]\//, "")), ...names];
+  return {
+    paths,
+    createsFile: oldFileName === NO_FILE,
+    apply(text) {
+      const patched = applyPatch(text, patch);
+      if (patched !== false) return patched;
+      throw new MutsieveError(
+        `The diff does not fit ${paths[0]} as it is now.`,
+        applyPatch(text, reversePatch(patch)) === false
+          ? "Make it again from the current file."
+          : "The file already has this change. Undo it there, or reverse the diff.",
+      );
+    },
+  };
+}
+
+export function editsOf(mutant: CustomMutant): Edit[] {
+  if ("diff" in mutant) return parseDiff(mutant.diff).map(diffEdit);
+  return ("edits" in mutant ? mutant.edits : [mutant]).map((each) => ({
+    paths: [each.file],
+    apply: (text) => replaced(each, text),
+  }));
+}
+
+/** The shortest replacement of whole lines that has the patch's effect, and fits in one place. */
+export function asReplacement(file: string, source: SourceText, patch: Patch): Replacement {
+  const text = source.lines(1, source.lineCount);
+  let [first, last] = [source.position(patch.start).line, source.position(patch.end).line];
+  const isUnique = (part: string) => text.indexOf(part) === text.lastIndexOf(part);
+  while (!isUnique(source.lines(first, last)))
+    [first, last] = [Math.max(1, first - 1), Math.min(source.lineCount, last + 1)];
+  return { file, old: source.lines(first, last), new: patchedLines(source, patch, first, last) };
+}
