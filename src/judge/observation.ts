@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import type { Ending } from "../model/evidence.js";
 import { type FileUse, unusedFile } from "../model/suite.js";
 import type { Outcome } from "./outcome.js";
 import type { Reply, ReplyOf, Selection, Used } from "./protocol.js";
@@ -18,6 +19,7 @@ export interface Failure {
   /** A test, a file that could not be collected, or empty for the run as a whole. */
   test: string;
   message: string;
+  ending?: Ending;
 }
 
 type Moment = "atImport" | "atExit";
@@ -73,7 +75,7 @@ export class Observation {
 
   add(reply: Reply): void {
     if (reply.type === "uncollectable")
-      this.failures.push({ test: reply.id, message: reply.message });
+      this.failures.push({ test: reply.id, message: reply.message, ending: "collection" });
     else if (reply.type === "collected") {
       this.collected = reply;
       this.addUses(reply, "atImport");
@@ -85,7 +87,8 @@ export class Observation {
       this.addUses(reply, this.tests.length);
       const file = relative(this.copyRoot, reply.path);
       this.tests.push({ id, file, outcome, seconds, opaque, untraced, stateChange });
-      if (outcome === "failed") this.failures.push({ test: id, message });
+      if (outcome === "failed")
+        this.failures.push({ test: id, message, ending: reply.ending ?? undefined });
     }
   }
 
@@ -110,10 +113,10 @@ export class Observation {
     if (this.collected && (!this.finished || lastTest)) {
       const cause = `Python ended with code ${code}.\n${output}`;
       const message = ending === "timeout" ? "It ran past its time limit." : cause;
-      this.failures.push({ test: lastTest, message });
+      this.failures.push({ test: lastTest, message, ending });
     } else if (failed !== undefined && this.failures.length === 0) {
       const message = ending === "timeout" ? "It ran past its time limit." : output;
-      this.failures.push({ test: "", message });
+      this.failures.push({ test: "", message, ending });
     }
   }
 }

@@ -130,6 +130,8 @@ export const replySchema = z.discriminatedUnion("type", [
     path: z.string(),
     outcome: z.enum(["passed", "failed", "skipped"]),
     message: z.string(),
+    /** How it failed, if it did. */
+    ending: endingSchema.nullish(),
     seconds: z.number(),
     /** Covers the tests since the last one that had it. Empty if nothing has changed. */
     stateChange: z.string().optional(),

@@ -28,6 +28,12 @@ def family(test: str) -> str:
     return path + separator + name.partition("[")[0]
 
 
+def ending_of(call: pytest.CallInfo[None]) -> str:
+    """How a test's step failed, if it did."""
+    checks = (AssertionError, pytest.fail.Exception)
+    return "assertion" if not call.excinfo or call.excinfo.errisinstance(checks) else "exception"
+
+
 class Conditions:
     """A pytest plugin. It limits each test's time, and reports the first failure."""
 
@@ -85,10 +91,7 @@ class Conditions:
     @pytest.hookimpl(trylast=True, hookwrapper=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
         yield
-        is_check = not call.excinfo or call.excinfo.errisinstance(
-            (AssertionError, pytest.fail.Exception)
-        )
-        self._ending = "assertion" if is_check else "exception"
+        self._ending = ending_of(call)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self) -> Generator[None, Any, None]:

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import pytest
 
 from ..channel import Channel, Message
-from .conditions import name_of
+from .conditions import ending_of, name_of
 
 _MESSAGE_CHARACTERS = 4000
 
@@ -35,6 +35,7 @@ class Observer:
         self._details = details
         self._started = now()
         self._reports: list[pytest.TestReport] = []
+        self._endings: dict[str | None, str] = {}
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
@@ -59,12 +60,18 @@ class Observer:
         )
         yield
 
+    @pytest.hookimpl(trylast=True, hookwrapper=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+        yield
+        if call.excinfo:
+            self._endings.setdefault(call.when, ending_of(call))
+
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._reports.append(report)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
-        self._reports = []
+        self._reports, self._endings = [], {}
         started, cpu_started = now(), process_time()
         yield
         failures = [r for r in self._reports if r.failed and not hasattr(r, "wasxfail")]
@@ -76,6 +83,7 @@ class Observer:
                 "path": str(item.path),
                 "outcome": "failed" if failures else "skipped" if is_skipped else "passed",
                 "message": failures[0].longreprtext[-_MESSAGE_CHARACTERS:] if failures else "",
+                "ending": self._endings.get(failures[0].when, "assertion") if failures else None,
                 "seconds": max(now() - started, process_time() - cpu_started),
                 **(self._details.after_test(item) if self._details else {}),
             }
