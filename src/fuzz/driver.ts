@@ -25,17 +25,21 @@ export interface FuzzPlan {
   canDraw: boolean;
 }
 
-async function awaitImport(helper: Helper, { path, seconds }: FuzzPlan): Promise<void> {
+/** `lines` has those that can run in each function, by the line of its `def`. */
+const importSchema = z.object({
+  problem: z.string().nullable(),
+  lines: z.record(z.string(), z.array(z.int())).default({}),
+});
+
+async function awaitImport(helper: Helper, { path, seconds }: FuzzPlan) {
   const limit = Math.ceil(Math.max(seconds, 1) * IMPORT_TIME_IN_LIMITS);
   let isLate = false;
   const timer = setTimeout(() => {
     isLate = true;
     void helper.stop();
   }, limit * 1000);
-  const reply = await helper
-    .receive(z.object({ problem: z.string().nullable() }))
-    .finally(() => clearTimeout(timer));
-  if (reply?.problem === null) return;
+  const reply = await helper.receive(importSchema).finally(() => clearTimeout(timer));
+  if (reply?.problem === null) return reply.lines;
   const guardFix = 'Put what a script does under `if __name__ == "__main__":`';
   if (isLate) {
     throw new MutsieveError(
@@ -63,14 +67,18 @@ export function fuzzInCopy(copy: WorkingCopy, plan: FuzzPlan, context: Context):
   return withHelper("fuzz.main", options, async (helper) => {
     context.onProgress?.({ stage: `Importing ${plan.path}` });
     helper.send({ ...settings, publicMethods });
-    await awaitImport(helper, plan);
+    const lines = await awaitImport(helper, plan);
     const fuzzed: Fuzzed[] = [];
     for (const target of targets) {
       throwIfAborted(context.signal);
       context.onProgress?.({ stage: "Fuzzing", done: fuzzed.length, total: targets.length });
       const { qualifiedName: name, kind } = target;
       helper.send({ name, kind, proposals: proposals.get(target) ?? [] });
-      fuzzed.push({ target, reply: await helper.expect(fuzzedSchema) });
+      fuzzed.push({
+        target,
+        lines: lines[target.line] ?? [],
+        reply: await helper.expect(fuzzedSchema),
+      });
     }
     return fuzzed;
   });

@@ -29,10 +29,17 @@ export const fuzzedSchema = z.union([
   countsSchema.extend({
     obstacle: z.string().nullable(),
     isCutShort: z.boolean(),
+    /** The lines of the file that its calls ran, in whatever function. */
+    reached: z.array(z.int()),
     findings: z.array(failureSchema.extend({ cause: z.string(), doubt: z.string().nullable() })),
   }),
 ]);
-export type Fuzzed = { target: AnalyzedFunction; reply: z.infer<typeof fuzzedSchema> };
+export interface Fuzzed {
+  target: AnalyzedFunction;
+  /** Those of its body that can run. */
+  lines: number[];
+  reply: z.infer<typeof fuzzedSchema>;
+}
 
 const groupedFailureSchema = failureSchema.extend({
   function: z.string(),
@@ -54,12 +61,15 @@ export const functionLineSchema = countsSchema.extend({
   status: z.enum(["ok", "crashed", "inconclusive", "skipped"]),
   calls: z.int(),
   crashes: z.int(),
-  note: z.string().optional(),
+  lines: z.int().describe("Lines of its body that can run."),
+  missedLines: z.array(z.int()).describe("Those that no call of any function reached."),
+  note: z.string().optional().describe("Why it was not exercised, or only in part."),
 });
 export type FunctionLine = z.infer<typeof functionLineSchema>;
 
 const NO_CALLS = { returned: 0, rejected: 0, ignored: 0, failed: 0, modelInputs: 0, calls: 0 };
 const PRIVATE = "it is private, so its callers may never pass this";
+const NEVER_RAN = "the calls returned without running its body, as when a decorator defers it";
 
 function nameOf({ qualifiedName, kind }: AnalyzedFunction): string {
   return kind === "setter" || kind === "deleter" ? `${qualifiedName} (${kind})` : qualifiedName;
@@ -96,15 +106,32 @@ export function groupFindings(
   return { crashes, doubts };
 }
 
-export function functionLine({ target, reply }: Fuzzed, all: Crash[]): FunctionLine {
+function functionLine(
+  { target, lines, reply }: Fuzzed,
+  all: Crash[],
+  reached: Set<number>,
+): FunctionLine {
   const name = nameOf(target);
   const crashes = all.filter((crash) => [crash.function, ...crash.alsoIn].includes(name)).length;
-  const known = { name, line: target.line, crashes };
+  const missedLines = lines.filter((line) => !reached.has(line));
+  const known = { name, line: target.line, crashes, lines: lines.length, missedLines };
   if ("skipped" in reply) return { ...known, status: "skipped", ...NO_CALLS, note: reply.skipped };
-  const { findings, obstacle, isCutShort, ...counts } = reply;
-  const calls = counts.returned + counts.rejected + counts.ignored + counts.failed;
-  const status = crashes > 0 ? "crashed" : counts.returned > 0 ? "ok" : "inconclusive";
-  const why = counts.ignored > counts.rejected ? obstacle : "no input was accepted";
-  const note = status === "inconclusive" ? why : isCutShort ? "stopped early: slow calls" : null;
-  return { ...known, status, calls, ...counts, ...(note ? { note } : {}) };
+  const { findings, obstacle, isCutShort, reached: own, ...counts } = reply;
+  const { returned, rejected, ignored, failed } = counts;
+  const line = { ...known, calls: returned + rejected + ignored + failed, ...counts };
+  const hasRun = lines.length === 0 || missedLines.length < lines.length;
+  if (crashes === 0 && !(returned > 0 && hasRun)) {
+    const why = ignored > rejected && obstacle ? obstacle : "no input was accepted";
+    return { ...line, status: "inconclusive", note: returned > 0 ? NEVER_RAN : why };
+  }
+  const whyPart = obstacle ? `some calls were lost: ${obstacle}` : "no input led there";
+  const note = isCutShort ? "stopped early: slow calls" : missedLines.length > 0 && whyPart;
+  return { ...line, status: crashes > 0 ? "crashed" : "ok", ...(note && { note }) };
 }
+
+export function functionLines(fuzzed: Fuzzed[], crashes: Crash[]): FunctionLine[] {
+  const reached = new Set(fuzzed.flatMap(({ reply }) => ("reached" in reply ? reply.reached : [])));
+  return fuzzed.map((each) => functionLine(each, crashes, reached));
+}
+
+export const isExercised = ({ status }: FunctionLine) => status === "ok" || status === "crashed";

@@ -5,10 +5,12 @@ import { type FuzzPlan, fuzzInCopy } from "../fuzz/driver.js";
 import {
   crashSchema,
   doubtSchema,
+  type FunctionLine,
   type Fuzzed,
-  functionLine,
   functionLineSchema,
+  functionLines,
   groupFindings,
+  isExercised,
 } from "../fuzz/findings.js";
 import { explainCrashes, MOST_INPUTS, proposeInputs } from "../fuzz/proposals.js";
 import { MutsieveError, throwIfAborted } from "../model/errors.js";
@@ -40,7 +42,14 @@ export const fuzzInput = projectInput.extend({
     .max(MOST_INPUTS)
     .optional()
     .describe("Inputs from the model for each function. Default: 20 for one, 10 for a file."),
-  calls: z.int().min(1).max(100_000).default(200).describe("Generated calls for each function."),
+  calls: z
+    .int()
+    .min(1)
+    .max(100_000)
+    .default(200)
+    .describe(
+      "Generated calls for each function, and how many changes of them in a row may reach nothing new.",
+    ),
   timeout: z.number().min(0.05).max(600).default(1).describe("CPU seconds for one call."),
   seed: z.int().min(0).optional().describe("Repeats a run. Default: a new one."),
   output: z.string().min(1).optional().describe("A file to write the result to, as JSON."),
@@ -55,6 +64,9 @@ export const fuzzResult = z.object({
   totals: z.object({
     functions: z.int().describe("Those that were called."),
     skipped: z.int(),
+    exercised: z.int().describe("Those whose body ran, and returned or crashed."),
+    lines: z.int().describe("Of all the functions, skipped ones too."),
+    reachedLines: z.int(),
     calls: z.int(),
     crashes: z.int(),
     doubts: z.int(),
@@ -145,8 +157,10 @@ export const fuzz = operation(fuzzInput, async (input, context): Promise<FuzzRes
   const { crashes, doubts } = groupFindings(fuzzed, isNamed);
   const explained = client && (await explainCrashes(client, analysis, crashes));
 
-  const functions = fuzzed.map((each) => functionLine(each, crashes));
+  const functions = functionLines(fuzzed, crashes);
   const skipped = functions.filter(({ status }) => status === "skipped").length;
+  const sum = (count: (line: FunctionLine) => number) =>
+    functions.reduce((total, line) => total + count(line), 0);
   const result: FuzzResult = {
     version: 1,
     file: path,
@@ -154,7 +168,10 @@ export const fuzz = operation(fuzzInput, async (input, context): Promise<FuzzRes
     totals: {
       functions: functions.length - skipped,
       skipped,
-      calls: functions.reduce((sum, { calls }) => sum + calls, 0),
+      exercised: functions.filter(isExercised).length,
+      lines: sum(({ lines }) => lines),
+      reachedLines: sum(({ lines, missedLines }) => lines - missedLines.length),
+      calls: sum(({ calls }) => calls),
       crashes: crashes.length,
       doubts: doubts.length,
     },

@@ -104,36 +104,66 @@ function doubtText(doubt: BriefDoubt, style: Style): string {
 }
 
 function functionTable(functions: FunctionLine[], style: Style): string[] {
-  const rows = functions.map(({ name, calls, returned, rejected, crashes }) =>
-    [name, calls, returned, rejected, crashes].map(String),
+  const rows = functions.map(({ name, lines, missedLines, calls, returned, rejected, crashes }) =>
+    [name, `${lines - missedLines.length}/${lines}`, calls, returned, rejected, crashes].map(
+      String,
+    ),
   );
   const [heading = "", ...lines] = table([
-    ["function", "calls", "returned", "rejected", "crashes"],
+    ["function", "lines", "calls", "returned", "rejected", "crashes"],
     ...rows,
   ]);
-  const annotated = functions.map(({ status, note }, index) => {
-    const isOpen = status === "skipped" || status === "inconclusive";
-    const remark = [isOpen && status, note].filter(Boolean).join(": ");
-    const line = lines[index] ?? "";
-    return `${status === "crashed" ? style.paint("red", line) : line}  ${style.paint("dim", remark)}`.trimEnd();
-  });
-  return [style.paint("dim", heading), ...annotated];
+  return [
+    style.paint("dim", heading),
+    ...lines.map((line, index) => (functions[index]?.crashes ? style.paint("red", line) : line)),
+  ];
+}
+
+/** What the calls did not reach comes first, as "no crashes" says nothing about that. */
+function reachText({ file, totals, functions }: FuzzReport, style: Style): string[] {
+  const all = totals.functions + totals.skipped;
+  if (all === 0) return [];
+  const missed = functions.filter(({ status }) => ["skipped", "inconclusive"].includes(status));
+  const partly = functions.filter((each) => !missed.includes(each) && each.missedLines.length > 0);
+  const section = (heading: string, lines: string[]) =>
+    lines.length > 0
+      ? [style.paint("yellow", heading), ...lines.map((line) => indented(line))]
+      : [];
+  return [
+    style.paint(
+      "bold",
+      `Exercised ${totals.exercised} of ${plural(all, "function")} of ${file}, and reached ${totals.reachedLines} of ${plural(totals.lines, "line")}.`,
+    ),
+    ...section(
+      "Not exercised:",
+      missed.map(({ name, note }) => `${name}: ${note}`),
+    ),
+    ...section(
+      "Lines not reached:",
+      partly.map(
+        ({ name, missedLines, note }) => `${name}: ${listed(missedLines.map(String), 8)} (${note})`,
+      ),
+    ),
+  ];
 }
 
 function totalsText({ file, totals, seed }: FuzzReport, style: Style): string {
-  if (totals.functions + totals.skipped === 0) return `${file} defines no function to fuzz.`;
-  const found = totals.crashes > 0 ? plural(totals.crashes, "crash", "crashes") : "No crashes";
-  const besides = [
-    totals.doubts > 0 && `, ${plural(totals.doubts, "doubt")}`,
-    totals.skipped > 0 && `, ${plural(totals.skipped, "function")} skipped`,
-  ];
-  const colour = totals.crashes > 0 ? "red" : totals.calls > 0 ? "green" : "yellow";
-  return `${style.paint(colour, found)} in ${plural(totals.calls, "call")} to ${plural(totals.functions, "function")} of ${file}${besides.filter(Boolean).join("")}. Seed ${seed}.`;
+  const { crashes, doubts, calls, exercised } = totals;
+  const all = totals.functions + totals.skipped;
+  if (all === 0) return `${file} defines no function to fuzz.`;
+  const besides = `${doubts > 0 ? `, ${plural(doubts, "doubt")}` : ""}. Seed ${seed}.`;
+  if (exercised === 0)
+    return `${style.paint("yellow", "Nothing was exercised")} in ${plural(calls, "call")}${besides}`;
+  const found = crashes > 0 ? plural(crashes, "crash", "crashes") : "No crashes";
+  const colour = crashes > 0 ? "red" : exercised === all ? "green" : "yellow";
+  const share = exercised === all ? "" : `${exercised} of the `;
+  return `${style.paint(colour, found)} in ${plural(calls, "call")} to ${share}${plural(all, "function")} of ${file}${besides}`;
 }
 
 export function fuzzText(report: FuzzReport, style: Style): string {
   const { crashes, doubts, functions, modelProblem, usage } = report;
   return paragraphs(
+    reachText(report, style),
     ...crashes.map((crash) => crashText(crash, style)),
     doubts.length > 0 && [
       style.paint("yellow", "Doubts: failures that are often no bug"),

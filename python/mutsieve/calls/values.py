@@ -7,8 +7,9 @@ import datetime
 import decimal
 import os
 import re
+import string
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
@@ -148,14 +149,32 @@ def _strategy(shape: Shape) -> "SearchStrategy[Any]":
 
 def drawn_values(shape: Shape, count: int, seed: int) -> list[Any]:
     """Up to `count` values of the shape, the same for the same seed. Needs Hypothesis."""
+    if shape.kind == "unknown" or count < 1:
+        return []
+    return _drawn(lambda: _strategy(shape), count, seed)
+
+
+def matching_texts(pattern: str, flags: int, count: int, seed: int) -> list[str]:
+    """Up to `count` ASCII texts that match a regular expression. Needs Hypothesis."""
+
+    def strategy() -> "SearchStrategy[str]":
+        from hypothesis import strategies as st
+
+        return st.from_regex(re.compile(pattern, flags), fullmatch=True, alphabet=string.printable)
+
+    try:
+        return _drawn(strategy, count, seed)
+    except Exception:  # It may be no pattern, or one that Hypothesis cannot satisfy.
+        return []
+
+
+def _drawn(strategy: "Callable[[], SearchStrategy[Any]]", count: int, seed: int) -> list[Any]:
     # Hypothesis keeps caches, by default in the current folder.
     storage = os.path.join(tempfile.gettempdir(), "hypothesis")
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", storage)
     import hypothesis
 
     examples: list[Any] = []
-    if shape.kind == "unknown" or count < 1:
-        return examples
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -167,7 +186,7 @@ def drawn_values(shape: Shape, count: int, seed: int) -> list[Any]:
         suppress_health_check=list(hypothesis.HealthCheck),
         verbosity=hypothesis.Verbosity.quiet,
     )
-    @hypothesis.given(_strategy(shape))
+    @hypothesis.given(strategy())
     def collect(value: Any) -> None:
         examples.append(value)
 

@@ -38,7 +38,7 @@ class Caller:
         self._sleeps = ShortSleeps()
         self._worker: ConfinedFork | None = None
 
-    def call(self, case: Case, seconds: float | None = None) -> Outcome:
+    def call(self, case: Case, seconds: float | None = None, is_traced: bool = False) -> Outcome:
         seconds = seconds or self.seconds
         request = {
             "statements": [*preparations_of(case), *statements_of(case)],
@@ -46,6 +46,7 @@ class Caller:
             "docstring": _docstring_of(case),
             "seconds": seconds,
             "seed": self._seed,
+            "isTraced": is_traced,
         }
         if self._worker is None:
             root = os.getcwd()

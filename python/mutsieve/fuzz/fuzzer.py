@@ -3,16 +3,19 @@
 import random
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from ..calls.shrinking import Shrinker
 from ..calls.values import ValuePools
+from ..channel import Message
 from .caller import Caller
-from .cases import Call, Case, Trust, call_of, thresholds_in, trust_in
+from .cases import Call, Case, Trust, call_of, parts_of, thresholds_in, trust_in
+from .corpus import Corpus
 from .generation import RandomCalls, edge_calls
 from .instances import Instances
 from .members import Member, UnreachableError
+from .mutation import Mutator, Vocabulary
 from .outcomes import Outcome
 from .plans import Plan, plans_for
 from .triage import GUESSED_TYPES, Verdict, cause_of, is_large, triage
@@ -42,7 +45,14 @@ def _shrinker(case: Case) -> Shrinker:
 
 
 class FunctionFuzzer:
-    def __init__(self, member: Member, instances: Instances | None, caller: Caller) -> None:
+    def __init__(
+        self,
+        member: Member,
+        instances: Instances | None,
+        caller: Caller,
+        vocabulary: Vocabulary,
+        seed: int,
+    ) -> None:
         self._member = member
         self._instances = instances
         self._caller = caller
@@ -52,12 +62,22 @@ class FunctionFuzzer:
         self._failures: dict[tuple[object, ...], Failure] = {}
         self._seconds_left = _TIME_IN_LIMITS * caller.seconds
         self._avoids_large = False
+        self._vocabulary = vocabulary
+        self._rng = random.Random(f"{seed} {member.name}")
+        self._corpus = Corpus[Case](self._rng)
+        self._patterns: list[tuple[str, int]] = []
+        #: The files and lines that the calls ran.
+        self.reached: set[tuple[str, int]] = set()
+        self.is_cut_short = False
         self.counts: Counter[str] = Counter()
         self.obstacles: Counter[str] = Counter()
 
-    @property
-    def is_out_of_time(self) -> bool:
-        return self._seconds_left <= 0
+    def _learn(self, case: Case | None, found: Message) -> None:
+        jumps = list(map(tuple, found.get("jumps", ())))
+        self._corpus.note(jumps, case)
+        self.reached.update((path, line) for path, _, line in jumps)
+        self._vocabulary.learn(found.get("texts", ()), found.get("numbers", ()))
+        self._patterns += found.get("patterns", ())
 
     def _probe(self, plan: Plan) -> Outcome:
         return self._caller.call(
@@ -68,7 +88,7 @@ class FunctionFuzzer:
         if case in self._seen or (self._avoids_large and is_large(case)):
             return
         self._seen.add(case)
-        outcome = self._caller.call(case, self._limit)
+        outcome = self._caller.call(case, self._limit, is_traced=True)
         is_slow = outcome.kind in _SLOW_KINDS
         self._seconds_left -= self._caller.seconds / 2 if is_slow else outcome.seconds
         if is_slow:
@@ -83,6 +103,7 @@ class FunctionFuzzer:
                 outcome.steps_left = 0
         verdict = triage(outcome, case)
         self.counts[verdict.kind] += 1
+        self._learn(None if is_slow or verdict.kind == "ignored" else case, outcome.found)
         if verdict.kind == "ignored":
             self.obstacles[verdict.reason] += 1
         elif verdict.kind in ("crash", "doubt"):
@@ -90,15 +111,16 @@ class FunctionFuzzer:
             self._failures.setdefault((cause_of(outcome, case), verdict), fresh).count += 1
 
     def _cases(
-        self, examples: list[Call], plans: list[Plan], calls: int, values: ValuePools, seed: int
+        self, examples: list[Call], plans: list[Plan], calls: int, values: ValuePools
     ) -> Iterator[Case]:
+        yield from ((*self._usual, example) for example in examples)
         for example in examples:
             if trust_in((example,)) >= Trust.LIKELY:
                 simpler = _shrinker((example,)).simpler_steps(example)
                 typed = (each for each in simpler if each.is_well_typed)
                 nearby = islice(typed, _NEIGHBOURS_OF_AN_EXAMPLE)
                 yield from ((*self._usual, step) for step in nearby)
-        rng = random.Random(f"{seed} {self._member.name}")
+        rng = self._rng
         for plan in plans:
             share = -(-calls // len(plans))
             edges = list(islice(edge_calls(self._member, plan), share * 2 // 3 + 1))
@@ -110,7 +132,19 @@ class FunctionFuzzer:
                 history = self._instances.random_history(rng) if self._instances else ()
                 yield (*history, mixtures.after(history))
 
-    def run(self, examples: list[Call], calls: int, values: ValuePools, seed: int) -> None:
+    def _mutations(self, patience: int) -> Iterator[Case]:
+        mutator = Mutator(self._rng, self._vocabulary)
+        for case in self._corpus.starts(patience):
+            # Drawing from a pattern is slow, so it waits until there is a text to change.
+            while self._patterns and any(type(each) in (str, bytes) for each in parts_of(case)):
+                self._vocabulary.learn_pattern(*self._patterns.pop(0))
+            at = -1 if self._rng.random() < 0.7 else self._rng.randrange(len(case))
+            steps = list(case)
+            steps[at] = replace(case[at], source=mutator.mutated(case[at].source))
+            if steps[at].source != case[at].source and steps[at].is_well_typed:
+                yield tuple(steps)
+
+    def run(self, examples: list[Call], calls: int, values: ValuePools) -> None:
         self._caller.reset()
         try:
             plans = plans_for(self._member, self._probe)
@@ -118,12 +152,14 @@ class FunctionFuzzer:
             if not examples:
                 raise
             plans = []
-        for example in examples:
-            if not self.is_out_of_time:
-                self._try((*self._usual, example))
-        for case in self._cases(examples, plans, calls, values, seed):
-            if self.is_out_of_time:
-                break
+        for case in self._cases(examples, plans, calls, values):
+            if self._seconds_left <= 0:
+                self.is_cut_short = True
+                return
+            self._try(case)
+        for case in self._mutations(calls):
+            if self._seconds_left <= 0:
+                return
             self._try(case)
 
     def _confirmed(self, failure: Failure) -> Failure | None:

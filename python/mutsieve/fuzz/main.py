@@ -12,7 +12,9 @@ from .cases import statements_of
 from .examples import documented_examples, proposed_example
 from .fuzzer import Failure, FunctionFuzzer
 from .instances import Instances
+from .lines import body_lines
 from .members import LoadedModule, Member, UnreachableError, find_member, load
+from .mutation import Vocabulary
 from .outcomes import describe
 from .plans import call_for
 from .regression import regression_test
@@ -69,16 +71,19 @@ class ModuleFuzzer:
         called_as = member.callee.rpartition(".")[2]
         shown = documented_examples(called_as, inspect.getdoc(member.function) or "")
         documented = [step for each in shown if (step := call_for(member, each))]
-        fuzzer = FunctionFuzzer(member, self._instances_for(member), self._caller)
-        settings = self._settings
-        fuzzer.run(proposed + documented, settings["calls"], self._values, settings["seed"])
+        seed, instances = self._settings["seed"], self._instances_for(member)
+        vocabulary = Vocabulary(seed, self._settings["canDraw"])
+        fuzzer = FunctionFuzzer(member, instances, self._caller, vocabulary, seed)
+        fuzzer.run(proposed + documented, self._settings["calls"], self._values)
         counts = {kind: fuzzer.counts[kind] for kind in _COUNTED}
+        own = self._loaded.module.__file__
         return {
             **counts,
             "failed": fuzzer.counts.total() - sum(counts.values()),
             "modelInputs": len(proposed),
             "obstacle": next((reason for reason, _ in fuzzer.obstacles.most_common(1)), None),
-            "isCutShort": fuzzer.is_out_of_time,
+            "isCutShort": fuzzer.is_cut_short,
+            "reached": sorted(line for path, line in fuzzer.reached if path == own and line),
             "findings": [self._described(member, each) for each in fuzzer.failures()],
         }
 
@@ -95,7 +100,7 @@ def main() -> None:
         os._exit(0)
     os.chdir(root)
     fuzzer = ModuleFuzzer(loaded, caller, settings)
-    channel.send({"problem": None})
+    channel.send({"problem": None, "lines": body_lines(settings["path"])})
     while request := channel.receive():
         try:
             channel.send(fuzzer.fuzz(request))

@@ -11,6 +11,7 @@ from itertools import groupby
 from types import TracebackType
 
 from ..calls.running import raise_statement
+from ..channel import Message
 from ..control import is_within
 
 CASE_FILE = "<case>"
@@ -42,6 +43,8 @@ class Outcome:
     seconds: float = 0.0
     #: How many statements were still to come after the one that failed.
     steps_left: int = 0
+    #: What `Tracer.take` gave, if the call was traced.
+    found: Message = field(default_factory=dict)
 
 
 def with_frames(outcome: Outcome, frames: list[Frame], root: str) -> Outcome:

@@ -7,7 +7,6 @@ import sys
 import time
 import warnings
 from collections.abc import Callable
-from dataclasses import asdict
 from time import monotonic as _wall_time
 from time import process_time as _cpu_time
 from typing import Any
@@ -16,6 +15,7 @@ from ..calls.running import CallTimer, Interrupted
 from ..channel import Message
 from ..isolation.sandbox import Sandbox
 from .outcomes import CASE_FILE, Outcome, describe
+from .tracer import Tracer
 
 MEMORY_BYTES = 512 << 20
 _LONGEST_SLEEP = 0.001
@@ -55,6 +55,7 @@ class Worker:
     def __init__(self, root: str, sandbox: Sandbox, sleeps: ShortSleeps) -> None:
         self._root, self._sandbox, self._sleeps = root, sandbox, sleeps
         self._timer = CallTimer()
+        self._tracer = Tracer(root)
         warnings.simplefilter("ignore")
         logging.disable()
         sleeps.shorten()
@@ -72,9 +73,12 @@ class Worker:
                 self._timer.start(seconds, idle_seconds=seconds / 2)
                 # This ends the process, for C code and for code that swallows every exception.
                 signal.setitimer(signal.ITIMER_PROF, 2 * seconds + 1)
+                if request["isTraced"]:
+                    self._tracer.start()
                 while pending:
                     exec(pending.pop(0), namespace)
             finally:
+                sys.settrace(None)
                 self._timer.stop()
                 signal.setitimer(signal.ITIMER_PROF, 0)
             outcome = Outcome("returned")
@@ -90,4 +94,5 @@ class Worker:
             outcome.steps_left = len(pending)
         # Mostly CPU time, so that a busy machine does not change what a seed gives.
         outcome.seconds = max(_cpu_time() - used, (_wall_time() - started) / 20)
-        return asdict(outcome)
+        outcome.found = self._tracer.take()
+        return vars(outcome)

@@ -13,9 +13,18 @@ def fuzz(load, monkeypatch):
     monkeypatch.setattr(time, "sleep", time.sleep)  # The caller replaces it.
     caller = Caller(seconds=0.5, seed=1)
 
-    def fuzz_one(source, name="f", kind="function", calls=30, proposals=(), methods=(), seconds=1):
+    def fuzz_one(
+        source,
+        name="f",
+        kind="function",
+        calls=30,
+        proposals=(),
+        methods=(),
+        seconds=1,
+        draws=False,
+    ):
         caller.seconds = seconds
-        settings = {"seed": 1, "canDraw": False, "calls": calls, "publicMethods": methods}
+        settings = {"seed": 1, "canDraw": draws, "calls": calls, "publicMethods": methods}
         fuzzer = ModuleFuzzer(LoadedModule(load(source)), caller, settings)
         return fuzzer.fuzz({"name": name, "kind": kind, "proposals": proposals})
 

@@ -89,7 +89,10 @@ async function fuzzReply(input: FuzzInput, offset: number, call: Call): Promise<
   const result = await fuzz({ ...confined(call), ...input }, call.context);
   const briefDoubts = result.doubts.map(({ traceback, test, ...brief }) => brief);
   const byInterest = result.functions.toSorted(
-    (a, b) => b.crashes - a.crashes || Number(a.status === "ok") - Number(b.status === "ok"),
+    (a, b) =>
+      b.crashes - a.crashes ||
+      Number(a.status === "ok") - Number(b.status === "ok") ||
+      b.missedLines.length - a.missedLines.length,
   );
   const page = {
     ...result,

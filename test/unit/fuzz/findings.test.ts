@@ -1,12 +1,20 @@
 import { expect, test } from "vitest";
-import { type Fuzzed, functionLine, groupFindings } from "../../../src/fuzz/findings.js";
+import { type Fuzzed, functionLines, groupFindings } from "../../../src/fuzz/findings.js";
 
 const COUNTS = { returned: 0, rejected: 0, ignored: 0, failed: 0, modelInputs: 0 };
 
 function fuzzed(qualifiedName: string, reply: object, target: object = {}): Fuzzed {
   return {
     target: { qualifiedName, kind: "function", line: 1, isPublic: true, ...target },
-    reply: { ...COUNTS, obstacle: null, isCutShort: false, findings: [], ...reply },
+    lines: [2, 3],
+    reply: {
+      ...COUNTS,
+      reached: [2, 3],
+      obstacle: null,
+      isCutShort: false,
+      findings: [],
+      ...reply,
+    },
   } as Fuzzed;
 }
 const failing = (call: string, doubt: string | null = null) => ({
@@ -38,14 +46,32 @@ test.each([
   [{ returned: 1, isCutShort: true }, "ok", 1, "stopped early: slow calls"],
   [{ rejected: 2, ignored: 1, obstacle: "a file" }, "inconclusive", 3, "no input was accepted"],
   [{ ignored: 2, obstacle: "a file" }, "inconclusive", 2, "a file"],
+  [{ returned: 1, reached: [2] }, "ok", 1, "no input led there"],
+  [
+    { returned: 1, ignored: 1, reached: [2], obstacle: "a file" },
+    "ok",
+    2,
+    "some calls were lost: a file",
+  ],
+  [
+    { returned: 1, reached: [] },
+    "inconclusive",
+    1,
+    expect.stringContaining("without running its body"),
+  ],
   [{ skipped: "it is abstract" }, "skipped", 0, "it is abstract"],
 ])("a function with %j is %s", (reply, ...expected) => {
-  const { status, calls, note } = functionLine(fuzzed("f", reply), []);
+  const { status, calls, note } = functionLines([fuzzed("f", reply)], [])[0];
   expect([status, calls, note]).toEqual(expected);
 });
 
 test("a function that shares another's crash has crashed", () => {
   const all = [fuzzed("f", failing("f(0)")), fuzzed("other", failing("other(0)"))];
   const { crashes } = groupFindings(all, false);
-  expect(functionLine(all[1], crashes)).toMatchObject({ status: "crashed", crashes: 1 });
+  expect(functionLines(all, crashes)[1]).toMatchObject({ status: "crashed", crashes: 1 });
+});
+
+test("a line counts as reached through another function, though its own was skipped", () => {
+  const all = [fuzzed("f", { skipped: "why", reached: [] }), fuzzed("g", { reached: [3] })];
+  expect(functionLines(all, [])[0]).toMatchObject({ status: "skipped", missedLines: [2] });
 });
