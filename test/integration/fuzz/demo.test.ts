@@ -73,7 +73,7 @@ describe("fuzz with no key, on the demo modules", () => {
     const { exitCode, stderr, ...first } = reports.arithmetic;
     expect(JSON.parse(project.read("o.json"))).toEqual(first);
     expect(stdout).toMatch(
-      /\nfactorial +\d+ +\d+ +0 +1\n\n2 crashes in \d+ calls to 5 functions of arithmetic.py. Seed 1.$/,
+      /^Exercised 5 of 5 functions .* 9 of 9 lines.*\nfactorial +1\/1 +\d+ +\d+ +0 +1\n\n2 crashes in \d+ calls to 5 functions of arithmetic.py. Seed 1.$/s,
     );
   });
 
