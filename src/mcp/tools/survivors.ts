@@ -67,7 +67,7 @@ const showTool = defineTool({
   name: "show_mutant",
   title: "Show a mutant",
   description:
-    "What you need to kill one mutant: diff, function, a call that exposes it, the nearest test and the file to extend.",
+    "What you need to kill one mutant: diff, function, a test that kills it or else the nearest test, and the file to extend.",
   parameters: { mutation_id: mutationId, search_seconds: searchSeconds(10) },
   annotations: RUNS_CODE,
   async handle({ mutation_id, search_seconds }, { where, context }) {
@@ -76,10 +76,10 @@ const showTool = defineTool({
       { ...where, id: mutation_id, searchSeconds: search_seconds },
       context,
     );
-    const { data, text } = reply(result, (style) => showText(result, style));
-    // The text says this beside the test.
-    const caveat = result.witness?.outcome === "found" ? TEST_CAVEAT : undefined;
-    return { data: { ...data, caveat }, text };
+    // With a test to paste, another one and its fixtures would only double the reply.
+    const hasTest = result.witness?.outcome === "found";
+    const page = hasTest ? { ...result, nearestTest: undefined, caveat: TEST_CAVEAT } : result;
+    return reply(page, (style) => showText(page, style));
   },
 });
 

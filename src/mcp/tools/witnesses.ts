@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { shortened } from "../../model/wording.js";
 import type { KillResult } from "../../operations/kill.js";
-import { AGENT_STYLE } from "../../text/style.js";
 import { killText } from "../../text/witnesses.js";
+import { reply } from "../reply.js";
 import { defineTool, RUNS_CODE } from "../tool.js";
 
 const MOST = { codeCharacters: 8000, files: 30, ids: 20, remaining: 10, reasonCharacters: 200 };
@@ -53,7 +53,15 @@ const killTool = defineTool({
     const files = short.files
       .slice(0, MOST.files)
       .map(({ path, text, tests }) => ({ path, text, testCount: tests.length }));
-    return { data: { ...short, files, counts }, text: killText(short, AGENT_STYLE, true, counts) };
+    const next = [
+      dryRun && files.length > 0 && "To write them, call again without dry_run.",
+      counts.remaining > 0 && "Next: show_mutant for one that got no test, and write its test.",
+    ];
+    return reply(
+      { ...short, files, counts },
+      (style) => killText(short, style, true, counts),
+      ...next,
+    );
   },
 });
 
