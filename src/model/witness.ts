@@ -6,11 +6,17 @@ export const exampleSchema = z.object({
   imports: z.array(z.string()),
   fixtures: z.array(z.string()).describe("The pytest fixtures that the body uses."),
   body: z.string(),
+  source: z
+    .string()
+    .optional()
+    .describe("The whole module, for a test that comes from one of the project's own."),
+  beside: z.string().optional().describe("The test file whose fixtures and style it uses."),
 });
 export type Example = z.infer<typeof exampleSchema>;
 
 /** An example as a test with its imports, ready to paste into a test file. */
-export function testSource({ name, imports, fixtures, body }: Example): string {
+export function testSource({ name, imports, fixtures, body, source }: Example): string {
+  if (source) return source.trimEnd();
   const test = `def ${name}(${fixtures.join(", ")}):\n${body.trimEnd().replace(/^(?=.)/gm, "    ")}`;
   return imports.length > 0 ? `${imports.join("\n")}\n\n\n${test}` : test;
 }
@@ -27,13 +33,33 @@ export const witnessSchema = z.discriminatedUnion("outcome", [
       .object({ id: z.string(), shouldAssert: z.string() })
       .optional()
       .describe("A test that already makes these calls, and does not look at the difference."),
+    doubt: z
+      .string()
+      .optional()
+      .describe("Why the original's behaviour looks wrong. A person should check it."),
   }),
   /** The calls that were tried differ only in a message, a `repr` or log output. */
   z.object({ outcome: z.literal("wording"), description }),
   /** This proves nothing. `calls` counts the tries that ran the mutant's line. */
   z.object({ outcome: z.literal("none"), description, calls: z.number() }),
-  /** No search was made; the description says why. */
-  z.object({ outcome: z.literal("skipped"), description }),
+  /** No search was made, or it was not finished; the description says why. */
+  z.object({
+    outcome: z.literal("skipped"),
+    description,
+    unfinished: z
+      .object({
+        /** How many times the usual CPU time the next search gets. */
+        effort: z.number(),
+        /** What varying the project's tests came to, if that part is done. */
+        varied: z.object({ calls: z.number(), wording: z.string().optional() }).optional(),
+      })
+      .optional()
+      .describe("Time ran out. The next search goes on from here."),
+  }),
 ]);
 export type Witness = z.infer<typeof witnessSchema>;
 export type FoundWitness = Extract<Witness, { outcome: "found" }>;
+
+export function isUnfinished(witness: Witness | undefined): boolean {
+  return witness?.outcome === "skipped" && witness.unfinished !== undefined;
+}

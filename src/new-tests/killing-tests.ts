@@ -17,6 +17,8 @@ export interface KillProposal {
   origin: "witness" | "model";
   /** A whole Python module. */
   source: string;
+  /** The test file whose fixtures it uses. It is written next to that. */
+  beside?: string;
 }
 
 export interface KillingFile {
@@ -31,8 +33,8 @@ interface SharedTest extends Candidate, KillProposal {
 }
 
 export interface MutantFiles {
-  /** The new file for a mutant's tests. Mutants of one source file get the same object. */
-  destinationOf(mutant: Mutant): Destination;
+  /** The new file for a mutant's test. Tests for one file get the same object. */
+  destinationOf(mutant: Mutant, beside?: string): Destination;
   /** `undefined` if the file's encoding cannot hold the change. */
   mutatedFile(mutant: Mutant): RunRequest["mutated"];
 }
@@ -64,10 +66,17 @@ export class KillingTests {
 
   /** Runs proposals on the original, and those that pass on the mutants. */
   async add(proposals: KillProposal[]): Promise<void> {
-    const same = groupBy(proposals, ({ mutant, source }) => `${mutant.file}\n${source}`);
+    const same = groupBy(
+      proposals,
+      ({ mutant, source, beside }) => `${beside ?? mutant.file}\n${source}`,
+    );
     let waiting = [...same.values()].flatMap((proposals): SharedTest[] =>
       proposals.slice(0, 1).map((first) => {
-        return { ...first, proposals, destination: this.files.destinationOf(first.mutant) };
+        return {
+          ...first,
+          proposals,
+          destination: this.files.destinationOf(first.mutant, first.beside),
+        };
       }),
     );
     Object.assign(this.progress, { done: 0, total: proposals.length });

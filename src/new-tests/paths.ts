@@ -68,13 +68,15 @@ export interface NewTestPlace {
   suffix?: string;
   /** Test files that already exercise the source. The new one joins them. */
   beside?: readonly string[];
+  /** The folder, if it is already decided. */
+  folder?: string;
   /** Paths that have been chosen, and not yet written. */
   taken?: readonly string[];
 }
 
 /** A free path, relative to the project, from which the project's pytest collects tests. */
 export function newTestPath(project: ProjectFiles, place: NewTestPlace): string {
-  const folder = folderFor(project, place.source, place.beside ?? []);
+  const folder = place.folder ?? folderFor(project, place.source, place.beside ?? []);
   const name = fileNamer(project);
   const stem = [subjectOf(place.source), place.suffix].filter(Boolean).join("_");
   // pytest refuses two modules of one name outside packages, so the name is new in the whole project.

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { resolveSince } from "../gate/since.js";
 import { operation, projectInput } from "../model/operation.js";
 import { witnessSchema } from "../model/witness.js";
 import { importLeftovers } from "../mutants/mutmut/import.js";
 import { readResults } from "../results/results.js";
-import { choiceInput, chooseSurvivors } from "../results/survivor-choice.js";
+import { choiceInput, choiceResult, chooseSurvivors } from "../results/survivor-choice.js";
 import { describeMutant, mutantSchema } from "../results/survivor-list.js";
 import { searchWitnesses } from "../witness/witnesses.js";
 import { withSession } from "../workspace/session.js";
@@ -15,7 +16,7 @@ export const explainResult = z.object({
   mutants: z
     .array(mutantSchema.extend({ witness: witnessSchema }))
     .describe("Those with a witness come first."),
-  others: z.number().describe("Survivors that were not chosen."),
+  ...choiceResult,
 });
 export type ExplainResult = z.infer<typeof explainResult>;
 
@@ -26,13 +27,14 @@ export const explain = operation(explainInput, (input, context) =>
   withSession(input, context, async (session): Promise<ExplainResult> => {
     await importLeftovers(session);
     const results = readResults(session);
-    const { chosen, others } = await chooseSurvivors(results, input, context);
+    const since = input.since ? await resolveSince(session, input.since, undefined) : undefined;
+    const { chosen, ...choice } = await chooseSurvivors(results, input, since, context);
     const witnesses = await searchWitnesses(session, results, chosen, { jobs: input.jobs });
     const mutants = chosen.flatMap((mutant) => {
       const witness = witnesses.get(mutant.fingerprint);
       return witness ? [{ ...describeMutant(results, mutant), witness }] : [];
     });
     mutants.sort((a, b) => ORDER.indexOf(a.witness.outcome) - ORDER.indexOf(b.witness.outcome));
-    return { mutants, others };
+    return { mutants, ...choice };
   }),
 );

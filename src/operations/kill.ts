@@ -1,27 +1,32 @@
 import { z } from "zod";
 import { killTargets, killWithModel } from "../author/kill-proposals.js";
+import { resolveSince } from "../gate/since.js";
 import { mutatedFiles } from "../judge/mutation.js";
-import { unique } from "../model/collections.js";
 import { MutsieveError } from "../model/errors.js";
 import { isDetected, isSurvivor, type JudgedMutant, type Mutant } from "../model/mutant.js";
 import { operation, projectInput } from "../model/operation.js";
 import { scoreSchema } from "../model/score.js";
-import type { Example, Witness } from "../model/witness.js";
+import { testSource, type Witness } from "../model/witness.js";
 import { listed } from "../model/wording.js";
 import { importLeftovers } from "../mutants/mutmut/import.js";
+import { killingDestinations } from "../new-tests/destinations.js";
 import { type KillingFile, KillingTests, type MutantFiles } from "../new-tests/killing-tests.js";
-import { newTestPath, writeNewFile } from "../new-tests/paths.js";
+import { writeNewFile } from "../new-tests/paths.js";
 import { Prover } from "../new-tests/prover.js";
 import { withRunner } from "../new-tests/runner.js";
-import { type Destination, TestFileLayout } from "../new-tests/test-files.js";
-import { importName } from "../project/layout.js";
+import { TestFileLayout } from "../new-tests/test-files.js";
 import { BatchClient } from "../provider/batches.js";
 import { Model } from "../provider/model.js";
 import { modelInput, networkInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
 import { type Results, readResults } from "../results/results.js";
 import { tally } from "../results/summary.js";
-import { choiceInput, chooseSurvivors, isWorthATest } from "../results/survivor-choice.js";
+import {
+  choiceInput,
+  choiceResult,
+  chooseSurvivors,
+  isWorthATest,
+} from "../results/survivor-choice.js";
 import { rankMutants } from "../results/survivor-list.js";
 import { rejudge } from "../run/rerun.js";
 import { editedSources, searchWitnesses } from "../witness/witnesses.js";
@@ -35,6 +40,10 @@ export const killInput = projectInput.extend({
   ...modelInput,
   ...networkInput,
   dryRun: z.boolean().default(false).describe("Return the tests, and write nothing."),
+  includeDoubtful: z
+    .boolean()
+    .default(false)
+    .describe("Also write the tests whose expected value looks like a bug."),
 });
 export type KillInput = z.input<typeof killInput>;
 type Input = z.infer<typeof killInput>;
@@ -52,7 +61,10 @@ export const killResult = z.object({
   remaining: z
     .array(z.object({ id: z.string(), reason: z.string() }))
     .describe("Chosen survivors that no test was kept for."),
-  others: z.number().describe("Survivors that were not chosen."),
+  doubtful: z
+    .array(z.object({ id: z.string(), doubt: z.string(), test: z.string() }))
+    .describe("Tests whose expected value looks like a bug, for a person to check."),
+  ...choiceResult,
   scoreBefore: scoreSchema,
   score: scoreSchema.describe("With the new tests. A dry run counts the chosen survivors alone."),
   note: z.string().optional(),
@@ -67,33 +79,14 @@ const NEEDS_READING =
 function whyNotKilled(mutant: Mutant, tests: KillingTests, witness: Witness | undefined): string {
   const refusal = [...tests.refusals].findLast(([proposal]) => proposal.mutant === mutant);
   if (refusal) return `Its test was not kept. ${refusal[1]}`;
-  return witness?.outcome === "found" ? "Its test was not kept." : (witness?.description ?? "");
+  if (witness?.outcome !== "found") return witness?.description ?? "";
+  return witness.doubt ? `Its test may pin a bug. ${witness.doubt}` : "Its test was not kept.";
 }
 
-function moduleOf({ name, fixtures, imports, body }: Example): string {
-  const header = `def ${name}(${fixtures.join(", ")}):`;
-  return `${[...imports, header, body.replace(/^(?=.)/gm, "    ")].join("\n")}\n`;
-}
-
-/** Each source file gets one new test file, among the tests that already run it. */
 function mutantFiles({ project, sources, coverage }: Results): MutantFiles {
-  const destinations = new Map<string, Destination>();
-  function newDestination(source: string): Destination {
-    const { functions } = sources.get(source).outline;
-    const tests = functions.flatMap((each) => coverage?.testsOf(source, each) ?? []);
-    const beside = unique(tests.map(({ file }) => file));
-    const taken = [...destinations.values()].map(({ path }) => path);
-    const module = importName(project.layout, source);
-    const destination = {
-      path: newTestPath(project, { source, suffix: "mutants", beside, taken }),
-      module,
-      docstring: `Cases of ${module} that mutation testing found unchecked.\n\nThe expected values are what the code did when these tests were generated.\n`,
-    };
-    destinations.set(source, destination);
-    return destination;
-  }
+  const destinationOf = killingDestinations(project, sources, coverage);
   return {
-    destinationOf: ({ file }) => destinations.get(file) ?? newDestination(file),
+    destinationOf: ({ file }, beside) => destinationOf(file, beside),
     mutatedFile: (mutant) => mutatedFiles([mutant], sources),
   };
 }
@@ -126,8 +119,10 @@ async function prove(session: Session, results: Results, chosen: JudgedMutant[],
     await tests.add(
       chosen.flatMap((mutant) => {
         const witness = witnesses.get(mutant.fingerprint);
-        if (witness?.outcome !== "found") return [];
-        return { mutant, origin: "witness" as const, source: moduleOf(witness.example) };
+        if (witness?.outcome !== "found" || (witness.doubt && !input.includeDoubtful)) return [];
+        const { example } = witness;
+        const source = `${testSource(example)}\n`;
+        return { mutant, origin: "witness" as const, source, beside: example.beside };
       }),
     );
     if (client) {
@@ -141,7 +136,18 @@ async function prove(session: Session, results: Results, chosen: JudgedMutant[],
       mutant,
       reason: whyNotKilled(mutant, tests, witnesses.get(mutant.fingerprint)),
     }));
-    return { files, reasons, usage: model?.usage, modelFailure: client?.failure?.message };
+    const doubtful = chosen.flatMap(({ id, fingerprint }) => {
+      const witness = witnesses.get(fingerprint);
+      if (witness?.outcome !== "found" || !witness.doubt) return [];
+      return { id, doubt: witness.doubt, test: testSource(witness.example) };
+    });
+    return {
+      files,
+      reasons,
+      doubtful,
+      usage: model?.usage,
+      modelFailure: client?.failure?.message,
+    };
   });
 }
 
@@ -155,23 +161,31 @@ async function writeTests(session: Session, input: Input) {
       "Run `mutsieve run` first.",
     );
   }
-  const { chosen, others } = await chooseSurvivors(results, input, session.context);
+  const since = input.since ? await resolveSince(session, input.since, undefined) : undefined;
+  const { chosen, ...choice } = await chooseSurvivors(results, input, since, session.context);
   const proven = await prove(session, results, chosen, input);
   for (const { path, text } of input.dryRun ? [] : proven.files)
     writeNewFile(session.project.root, path, text);
-  return { ...proven, others, before: results.mutants };
+  return { ...proven, ...choice, before: results.mutants };
 }
 
-/** The verdicts of an ordinary run, now that the tests are in the project. */
-async function judgeAgain(session: Session, jobs: number | undefined): Promise<JudgedMutant[]> {
-  const survivors = readResults(session).mutants.filter(({ status }) => isSurvivor(status));
+const killedBy = (files: KillingFile[]) =>
+  files.flatMap(({ tests }) => tests.flatMap(({ kills }) => kills));
+
+/** Judges the survivors in the functions that got a test, now that the tests are in the project. */
+async function judgeAgain(session: Session, files: KillingFile[], jobs: number | undefined) {
+  const { mutants, sources } = readResults(session);
+  const placeOf = (mutant: Mutant) =>
+    `${mutant.file}:${sources.functionOf(mutant)?.firstLine ?? mutant.line}`;
+  const places = new Set(killedBy(files).map(placeOf));
+  const survivors = mutants.filter((each) => isSurvivor(each.status) && places.has(placeOf(each)));
   await rejudge(session, survivors, jobs);
   return readResults(session).mutants;
 }
 
 /** The verdicts that a dry run expects. */
 function expectedVerdicts(mutants: JudgedMutant[], files: KillingFile[]): JudgedMutant[] {
-  const dead = new Set<Mutant>(files.flatMap(({ tests }) => tests.flatMap(({ kills }) => kills)));
+  const dead = new Set(killedBy(files));
   return mutants.map((mutant) => (dead.has(mutant) ? { ...mutant, status: "killed" } : mutant));
 }
 
@@ -183,7 +197,7 @@ export const kill = operation(killInput, async (input, context): Promise<KillRes
   const written = !input.dryRun && files.length > 0;
   // A new session, as each sees the project's files as they were when it began.
   const after = written
-    ? await withSession(input, context, (session) => judgeAgain(session, input.jobs))
+    ? await withSession(input, context, (session) => judgeAgain(session, files, input.jobs))
     : expectedVerdicts(before, files);
   const dead = new Set(
     after.filter(({ status }) => isDetected(status)).map((each) => each.fingerprint),

@@ -1,5 +1,6 @@
 import { typableId } from "../model/mutant-names.js";
 import { formatScore } from "../model/score.js";
+import { isUnfinished } from "../model/witness.js";
 import { plural, shortened } from "../model/wording.js";
 import type { ExplainResult } from "../operations/explain.js";
 import type { KillResult } from "../operations/kill.js";
@@ -11,24 +12,32 @@ const MOST_REMAINING = 10;
 function entryText(entry: ExplainResult["mutants"][number], style: Style): string {
   const { id, file, line, diff, witness } = entry;
   const test = witness.outcome === "found" ? witness.existingTest : undefined;
+  const doubt = witness.outcome === "found" && witness.doubt;
   const details = [
     diffText(diff, style),
     witness.outcome === "found" ? witness.description : style.paint("dim", witness.description),
+    ...(doubt ? [`The original may be wrong here. ${doubt}`] : []),
     ...(test ? [`${test.id} already makes this call. It should check: ${test.shouldAssert}`] : []),
   ];
   return `${style.paint("bold", `${file}:${line}`)}  ${style.paint("cyan", typableId(id))}\n${indented(details.join("\n"))}`;
 }
 
-export function explainText({ mutants, others }: ExplainResult, style: Style): string {
+function noSurvivors({ others, scope }: Pick<ExplainResult, "others" | "scope">): string {
+  return `There are no ${others > 0 ? "material " : ""}survivors${scope ? ` in ${scope}` : ""}.`;
+}
+
+export function explainText({ mutants, others, scope }: ExplainResult, style: Style): string {
+  const unfinished = mutants.filter(({ witness }) => isUnfinished(witness)).length;
   const count = (outcome: string) =>
     mutants.filter(({ witness }) => witness.outcome === outcome).length;
   const rest = others > 0 && `${style.step("explain --all", "all")} takes ${others} more.`;
-  if (mutants.length === 0)
-    return paragraphs(`There are no ${others > 0 ? "material " : ""}survivors.`, rest);
+  if (mutants.length === 0) return paragraphs(noSurvivors({ others, scope }), rest);
+  const unsearched = count("skipped") - unfinished;
   const tally = [
-    `Found a witness for ${count("found")} of ${plural(mutants.length, "survivor")}`,
+    `Found a witness for ${count("found")} of ${plural(mutants.length, "survivor")}${scope ? ` in ${scope}` : ""}`,
     ...(count("wording") > 0 ? [`${count("wording")} changed only wording`] : []),
-    ...(count("skipped") > 0 ? [`${count("skipped")} could not be searched`] : []),
+    ...(unfinished > 0 ? [`${unfinished} ran out of time, and will go on if you ask again`] : []),
+    ...(unsearched > 0 ? [`${unsearched} could not be searched`] : []),
   ];
   const next =
     count("found") > 0 && `${style.step("kill", "kill_survivors")} turns witnesses into tests.`;
@@ -54,6 +63,17 @@ function remainingText({ remaining }: KillResult, style: Style, total: number): 
   return total > 0 ? [`${plural(total, "survivor")} got no test:`, ...lines, ...more] : [];
 }
 
+function doubtfulText({ doubtful }: KillResult, style: Style): string | false {
+  const tests = [...new Map(doubtful.map((each) => [each.test, each])).values()];
+  const shown = tests
+    .slice(0, MOST_REMAINING)
+    .map(
+      ({ id, doubt, test }) => `${style.paint("cyan", typableId(id))}: ${doubt}\n${indented(test)}`,
+    );
+  const title = `${plural(tests.length, "test")} may pin a bug. Check whether the code is right:`;
+  return tests.length > 0 && paragraphs(title, ...shown);
+}
+
 /** `counts` stands in for the lengths of lists that have been cut short. */
 export function killText(
   result: KillResult,
@@ -71,13 +91,12 @@ export function killText(
     ? `Wrote ${tests} to kill ${killed}. The score went from ${change}.`
     : `Nothing was written. ${tests} would kill ${killed}, and take the score from ${change}.`;
   const isIdle = files.length + counts.remaining === 0;
-  const none = isIdle
-    ? `There are no ${others > 0 ? "material " : ""}survivors.`
-    : "No test was written.";
+  const none = isIdle ? noSurvivors(result) : "No test was written.";
   const listing = files.map((file) => fileText(file, style, showsCode));
   return paragraphs(
     listing.join(showsCode ? "\n\n" : "\n"),
     remainingText(result, style, counts.remaining),
+    doubtfulText(result, style),
     result.modelFailure,
     usageText(result.usage, style),
     [files.length > 0 ? outcome : none, result.note ?? []].flat(),

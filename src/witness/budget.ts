@@ -3,6 +3,8 @@ import type { Context } from "../model/context.js";
 import { MutsieveError, throwIfAborted } from "../model/errors.js";
 import type { JudgedMutant } from "../model/mutant.js";
 import type { ProjectInput } from "../model/operation.js";
+import { isUnfinished } from "../model/witness.js";
+import { plural } from "../model/wording.js";
 import { type Results, readResults } from "../results/results.js";
 import { withLock } from "../store/lock.js";
 import { withSession } from "../workspace/session.js";
@@ -17,7 +19,7 @@ export const searchSecondsInput = z
 export const searchProblemSchema = z
   .string()
   .optional()
-  .describe("Why the search for witnesses could not be made.");
+  .describe("Why the search for witnesses could not be made or finished.");
 
 async function becomesFree(root: string, seconds: number, { signal }: Context): Promise<boolean> {
   const timeout = AbortSignal.any([
@@ -49,8 +51,9 @@ export async function searchWithinBudget(
   const deadline = performance.now() + input.searchSeconds * 1000;
   const secondsLeft = () => (deadline - performance.now()) / 1000;
   const asked = new Set<JudgedMutant>();
-  const open = () =>
-    wanted().filter((mutant) => !asked.has(mutant) && !results.witnesses().has(mutant.fingerprint));
+  const isOpen = ({ fingerprint }: JudgedMutant) =>
+    !results.witnesses().has(fingerprint) || isUnfinished(results.witnesses().get(fingerprint));
+  const open = () => wanted().filter((mutant) => !asked.has(mutant) && isOpen(mutant));
   if (open().length === 0) return undefined;
   if (!(await becomesFree(project.root, Math.ceil(input.searchSeconds), context)))
     return "Another mutsieve is working on this project.";
@@ -66,7 +69,10 @@ export async function searchWithinBudget(
         for (const [fingerprint, witness] of found) results.witnesses().set(fingerprint, witness);
       }
     });
-    return undefined;
+    const left = wanted().filter(isOpen).length;
+    return left > 0
+      ? `Time ran out before the search for ${plural(left, "survivor")} was finished. Ask again to go on from there.`
+      : undefined;
   } catch (error) {
     throwIfAborted(context.signal);
     if (error instanceof MutsieveError) return error.message;

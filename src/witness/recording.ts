@@ -2,15 +2,15 @@ import { z } from "zod";
 import type { Coverage } from "../judge/reach.js";
 import { groupBy, unique } from "../model/collections.js";
 import type { Context } from "../model/context.js";
-import type { Mutant } from "../model/mutant.js";
 import { type Test, testFamily } from "../model/suite.js";
 import { importName } from "../project/layout.js";
 import type { ProjectFiles } from "../project/project.js";
 import type { Sources } from "../store/sources.js";
 import { withHelper } from "../system/helper.js";
 import type { WorkingCopy } from "../workspace/working-copy.js";
+import type { Target } from "./target.js";
 
-const MOST_TESTS = { forLine: 16, forFunction: 16, forFile: 40 };
+const MOST_TESTS = { forLine: 16, forFunction: 16, forFile: 40, toVary: 20, farInFile: 4 };
 const SLOW_TEST_SECONDS = 2;
 const RECORDING_SECONDS = 20;
 
@@ -45,21 +45,40 @@ function varied(tests: readonly Test[], most: number): Test[] {
 export function testsToRecord(
   coverage: Coverage,
   sources: Sources,
-  mutants: readonly Mutant[],
+  targets: readonly Target[],
 ): string[] {
-  const nearest = mutants.flatMap((mutant) => {
-    const owner = sources.functionOf(mutant);
+  const nearest = targets.flatMap(({ mutant, owner }) => {
     return [
       ...varied(coverage.reach(mutant, sources.get(mutant.file)).covering, MOST_TESTS.forLine),
       ...varied(owner ? coverage.testsOf(mutant.file, owner) : [], MOST_TESTS.forFunction),
     ];
   });
-  const nearby = unique(mutants.map(({ file }) => file)).flatMap((file) => {
+  const nearby = unique(targets.map(({ mutant }) => mutant.file)).flatMap((file) => {
     const { functions } = sources.get(file).outline;
     const tests = functions.flatMap((each) => coverage.testsOf(file, each));
     return varied(unique(tests), MOST_TESTS.forFile);
   });
   return unique([...nearest, ...nearby].map(({ id }) => id));
+}
+
+/** The tests to vary for a mutant, the nearest first. Far ones only lend their fixtures. */
+export function testsToVary(coverage: Coverage, sources: Sources, target: Target): string[] {
+  const { mutant } = target;
+  const near = testsToRecord(coverage, sources, [target]).slice(0, MOST_TESTS.toVary);
+  const inEachFile = [...groupBy(coverage.suite.tests, ({ file }) => file).values()]
+    .flatMap((tests) => varied(tests, MOST_TESTS.farInFile))
+    .sort((a, b) => sharedStart(b.file, mutant.file) - sharedStart(a.file, mutant.file));
+  const far = inEachFile.map(({ id }) => id);
+  const unusable = new Set([...coverage.suite.flaky, ...coverage.suite.failing]);
+  return unique([...near, ...far])
+    .filter((id) => !unusable.has(id))
+    .slice(0, MOST_TESTS.toVary);
+}
+
+/** How many folders two paths have in common. */
+function sharedStart(one: string, other: string): number {
+  const folders = other.split("/");
+  return one.split("/").findIndex((name, index) => name !== folders[index]);
 }
 
 export function moduleNames({ layout }: ProjectFiles): Record<string, string> {

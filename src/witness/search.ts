@@ -1,86 +1,137 @@
-import { join } from "node:path";
-import { z } from "zod";
-import { swapFor } from "../judge/mutation.js";
-import type { Reach } from "../judge/reach.js";
-import type { Mutant } from "../model/mutant.js";
-import type { FunctionOutline } from "../model/outline.js";
-import { applyPatch, patchedLines } from "../model/patch.js";
-import { type Witness, witnessSchema } from "../model/witness.js";
-import { plural } from "../model/wording.js";
-import type { Source } from "../store/sources.js";
-import type { Helper } from "../system/helper.js";
+import { allFinished } from "../judge/pool.js";
+import { unique } from "../model/collections.js";
+import type { Context } from "../model/context.js";
+import { MutsieveError, throwIfAborted } from "../model/errors.js";
+import { shortened } from "../model/wording.js";
+import { pytestArguments } from "../project/project.js";
+import type { Results } from "../results/results.js";
+import { type Helper, withHelper } from "../system/helper.js";
+import type { Session } from "../workspace/session.js";
+import { ensureTool } from "../workspace/tools.js";
+import type { WorkingCopy } from "../workspace/working-copy.js";
+import { type Reply, replySchema, skipped } from "./outcome.js";
+import { moduleNames, record, testsToRecord, testsToVary } from "./recording.js";
+import { keyOf, requestFor, type Target } from "./target.js";
 
-/** A mutant to search for, with what the search needs to know about it. */
-export interface Target {
-  mutant: Mutant;
-  source: Source;
-  owner: FunctionOutline;
-  reach: Reach | undefined;
-  /** The rules take it for cosmetic or equivalent, so it gets a shorter search. */
-  seemsHarmless: boolean;
+/** Starting a search process takes as long as this many searches, so fewer do not get their own. */
+const MUTANTS_FOR_A_JOB = 4;
+
+export interface Work {
+  session: Session;
+  results: Results;
+  /** The functions that no search may call, as `path:first line`. */
+  forbidden: string[];
+  jobs: number;
+  context: Context;
 }
 
-const replySchema = z.union([
-  witnessSchema,
-  z.object({ outcome: z.literal("none"), calls: z.number(), wasUnrepeatable: z.boolean() }),
-]);
-
-/** The first and last line of the changed statement. If one of them runs, the mutant was reached. */
-function statementOf({ mutant, owner }: Target): [number, number] {
-  const touched = owner.statements.filter(
-    ([first, last]) => first <= mutant.endLine && mutant.line <= last,
-  );
-  if (touched.length === 0 || mutant.line <= owner.defLine) return [owner.firstLine, owner.endLine];
-  return [
-    Math.min(...touched.map(([first]) => first)),
-    Math.max(...touched.map(([, last]) => last)),
-  ];
+interface SearchHelper {
+  name: string;
+  start: unknown;
+  /** What it needs to know of a mutant, besides what both helpers get. */
+  more?(target: Target): object;
+  note(target: Target, reply: Reply): void;
 }
 
-function requestFor(target: Target, copyRoot: string): unknown {
-  const { mutant, source, owner, reach } = target;
-  const runsAtImport = reach?.moment === "import";
-  const inSignature = mutant.line < owner.bodyLine || mutant.line === owner.defLine;
-  return {
-    fingerprint: mutant.fingerprint,
-    file: mutant.file,
-    path: join(copyRoot, mutant.file),
-    text: applyPatch(source.text, mutant),
-    swap: runsAtImport ? undefined : swapFor(mutant, source, copyRoot, inSignature),
-    runsAtImport,
-    seemsHarmless: target.seemsHarmless,
-    statement: statementOf(target),
-    function: {
-      name: owner.name,
-      className: owner.className,
-      lines: [owner.firstLine, owner.endLine],
-      original: source.lines.lines(owner.firstLine, owner.endLine),
-      mutated: patchedLines(source.lines, mutant, owner.firstLine, owner.endLine),
-    },
-  };
+async function ended({ process }: Helper): Promise<Reply> {
+  const lastLine = (await process.ended).output.trim().split("\n").at(-1);
+  return skipped(`its process ended${lastLine ? ` (${shortened(lastLine, 200)})` : ""}`);
 }
 
-function noneFound(calls: number, wasUnrepeatable: boolean): Witness {
-  if (wasUnrepeatable) {
-    const description = "Some calls differed, but in no way that a test could repeat.";
-    return { outcome: "none", calls: 0, description };
+async function serve(copy: WorkingCopy, search: SearchHelper, queue: Target[], context: Context) {
+  copy.allowWrites([]);
+  const options = { ...copy.processOptions(), signal: context.signal };
+  try {
+    await withHelper(search.name, options, async (helper) => {
+      helper.send(search.start);
+      for (let target = queue.shift(); target; target = queue.shift()) {
+        helper.send({ ...requestFor(target, copy.root), ...search.more?.(target) });
+        search.note(target, (await helper.receive(replySchema)) ?? (await ended(helper)));
+      }
+    });
+  } finally {
+    copy.takeEvents();
+    copy.restore();
   }
-  const description =
-    calls === 0
-      ? "The search could not make a call that runs this line."
-      : `No difference showed in ${plural(calls, "call")} that ran this line. That does not prove there is none.`;
-  return { outcome: "none", calls, description };
 }
 
-/** Asks a running search helper about one mutant. Absent if the helper has ended. */
-export async function searchOne(
-  helper: Helper,
-  target: Target,
-  copyRoot: string,
-): Promise<Witness | undefined> {
-  helper.send(requestFor(target, copyRoot));
-  const reply = await helper.receive(replySchema);
-  return reply && "wasUnrepeatable" in reply
-    ? noneFound(reply.calls, reply.wasUnrepeatable)
-    : reply;
+async function serveAll({ session, jobs, context }: Work, search: SearchHelper, targets: Target[]) {
+  const [workspace, queue] = [await session.workspace(), [...targets]];
+  const length = Math.min(jobs, Math.ceil(queue.length / MUTANTS_FOR_A_JOB));
+  await allFinished(
+    Array.from({ length }, (_, index) => serve(workspace.copy(index), search, queue, context)),
+  );
+}
+
+const argumentsOf = ({ session, results }: Work) => [
+  ...pytestArguments(session.project),
+  ...results.run.pytestArgs,
+];
+
+/** Runs the project's own tests, and variations of them, on the original and on each mutant. */
+export async function varyTests(work: Work, targets: Target[], note: SearchHelper["note"]) {
+  const { coverage, sources } = work.results;
+  if (!coverage) return;
+  const modules = moduleNames(work.session.project);
+  const tests = new Map(targets.map((each) => [each, testsToVary(coverage, sources, each)]));
+  const start = {
+    sources: modules,
+    arguments: argumentsOf(work),
+    forbidden: work.forbidden,
+    tests: unique([...tests.values()].flat()),
+  };
+  const more = (target: Target) => ({
+    tests: tests.get(target),
+    module: modules[target.mutant.file],
+    originalText: target.source.text,
+  });
+  await serveAll(work, { name: "witness.amplify.main", start, more, note }, targets);
+}
+
+async function hypothesisFolders({ project, context }: Session): Promise<string[]> {
+  try {
+    const { folder } = await ensureTool(project.interpreter, "hypothesis", context);
+    return folder ? [folder] : [];
+  } catch (error) {
+    throwIfAborted(context.signal);
+    if (!(error instanceof MutsieveError)) throw error;
+    context.onNotice?.("Hypothesis could not be installed, so the search goes on without it.");
+    return [];
+  }
+}
+
+/** Records the tests' calls into the project, and makes others like them with no fixtures. */
+export async function makeCalls(
+  work: Work,
+  targets: Target[],
+  note: (target: Target, reply: Reply) => void,
+): Promise<void> {
+  const inFunctions = targets.filter((target) => {
+    if (!target.owner) note(target, skipped("no test or function uses this code"));
+    return target.owner;
+  });
+  if (inFunctions.length === 0) return;
+  const { session, results, context } = work;
+  const [workspace, toolFolders] = [await session.workspace(), await hypothesisFolders(session)];
+  const sources = moduleNames(session.project);
+  context.onProgress?.({ stage: "Recording the tests' calls" });
+  workspace.copy(0).allowWrites(results.suite?.writes ?? []);
+  const tests = results.coverage && testsToRecord(results.coverage, results.sources, inFunctions);
+  const request = { sources, tests, arguments: argumentsOf(work) };
+  const recording = await record(workspace.copy(0), request, context);
+  const queue = inFunctions.filter((target) => {
+    const reached = target.owner && recording?.outside[keyOf(target.mutant.file, target.owner)];
+    if (!recording) note(target, skipped("the tests' calls could not be recorded"));
+    else if (reached) note(target, skipped(`in the tests, this function reaches ${reached}`));
+    return recording && !reached;
+  });
+  if (!recording) return;
+  const start = {
+    sources,
+    recording,
+    modules: unique(queue.flatMap(({ mutant }) => sources[mutant.file] ?? [])),
+    forbidden: [...work.forbidden, ...recording.exits],
+    path: [...recording.path, ...toolFolders],
+  };
+  await serveAll(work, { name: "witness.search", start, note }, queue);
 }

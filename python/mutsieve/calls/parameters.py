@@ -11,6 +11,7 @@ from .annotations import resolve, syntax_of
 
 Function = Callable[..., Any]
 VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+_MARKING_PACKAGES = {"fastapi", "typer", "ninja", "litestar", "dependency_injector"}
 _HINT_BY_NAME: list[tuple[str, Any]] = [
     (r"(is|has|use|allow|should|with)_.*|flag|strict|verbose|reverse|enabled", bool),
     (r"(.*_)?(func|function|fn|callback|predicate|pred|binop)|f", Callable[..., Any]),
@@ -41,6 +42,11 @@ _DOCUMENTED_TYPES = {
 }
 
 
+def is_marker(default: object) -> bool:
+    """A default such as FastAPI's `Header(...)` tells a framework what to pass, and is no value."""
+    return type(default).__module__.partition(".")[0] in _MARKING_PACKAGES
+
+
 class Parameter(inspect.Parameter):
     """A parameter and its type. `origin` is annotation, default, docstring, use, name or none."""
 
@@ -50,7 +56,7 @@ class Parameter(inspect.Parameter):
 
     @property
     def is_required(self) -> bool:
-        return self.default is self.empty and self.kind not in VARIADIC
+        return (self.default is self.empty or is_marker(self.default)) and self.kind not in VARIADIC
 
 
 def hint_of_value(value: Any) -> Any:
@@ -96,7 +102,7 @@ def _named(name: str) -> Any:
 def _hints(
     parameter: inspect.Parameter, docstring: str, tree: ast.AST
 ) -> Iterator[tuple[Any, str]]:
-    if parameter.default is not parameter.empty:
+    if parameter.default is not parameter.empty and not is_marker(parameter.default):
         yield hint_of_value(parameter.default), "default"
     if parameter.kind not in VARIADIC:
         yield _documented(parameter.name, docstring), "docstring"

@@ -12,7 +12,7 @@ import signal
 import stat
 import tempfile
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -26,6 +26,7 @@ _CHUNK_BYTES = 1 << 16
 _STACK_LINE = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 
 Answer = Callable[[Message], Message]
+Serve = Callable[[Answer], None]
 
 
 @dataclass(frozen=True)
@@ -72,40 +73,42 @@ def _cut_connections(kept: tuple[int, ...]) -> None:
                 os.dup2(null, descriptor)
 
 
-class ConfinedFork:
-    """`start` runs in the fork once it is confined, and returns the function that answers.
+class ServingFork:
+    """`run` runs in the fork once it is confined. Its second argument serves requests for good.
 
     `cpu_seconds` is for the fork's whole life. `memory_bytes` is on top of what it starts with.
     """
 
     def __init__(
         self,
-        start: Callable[[Sandbox], Answer],
+        run: Callable[[Sandbox, Serve], None],
         cpu_seconds: float | None = None,
         memory_bytes: int = DEFAULT_MEMORY_BYTES,
+        writable: Sequence[str] = (),
     ) -> None:
         self._folder = tempfile.mkdtemp()
         self._stack = tempfile.TemporaryFile()  # noqa: SIM115 (`close` closes it)
         (requests, self._requests), (self._replies, replies) = _private_pipe(), _private_pipe()
         self._fork = Fork()
         if self._fork.is_child:
-            self._serve(
-                requests, replies, lambda: start(confine(self._folder, cpu_seconds, memory_bytes))
-            )
+            limits = self._folder, cpu_seconds, memory_bytes, writable
+            self._serve(requests, replies, lambda serve: run(confine(*limits), serve))
         os.close(requests)
         os.close(replies)
 
-    def _serve(self, requests: int, replies: int, start: Callable[[], Answer]) -> NoReturn:
+    def _serve(self, requests: int, replies: int, run: Callable[[Serve], None]) -> NoReturn:
+        def serve(answer: Answer) -> None:
+            with open(requests, "rb", closefd=False) as lines:
+                for line in lines:
+                    _send(replies, answer(json.loads(line)))
+
         errors = _private(2)
         try:
             _cut_connections(kept=(requests, replies, errors))
             signal.signal(signal.SIGPROF, signal.SIG_DFL)
             faulthandler.enable(self._stack, all_threads=False)
             faulthandler.register(signal.SIGPROF, self._stack, all_threads=False, chain=True)
-            answer = start()
-            with open(requests, "rb", closefd=False) as lines:
-                for line in lines:
-                    _send(replies, answer(json.loads(line)))
+            run(serve)
         except BaseException:
             os.write(errors, traceback.format_exc().encode(errors="replace"))
         finally:
@@ -135,6 +138,18 @@ class ConfinedFork:
         os.close(self._replies)
         shutil.rmtree(self._folder, ignore_errors=True)
         return Ending(code, [(file, int(line), name) for file, line, name in reversed(lines)])
+
+
+class ConfinedFork(ServingFork):
+    """`start` runs in the fork once it is confined, and returns the function that answers."""
+
+    def __init__(
+        self,
+        start: Callable[[Sandbox], Answer],
+        cpu_seconds: float | None = None,
+        memory_bytes: int = DEFAULT_MEMORY_BYTES,
+    ) -> None:
+        super().__init__(lambda sandbox, serve: serve(start(sandbox)), cpu_seconds, memory_bytes)
 
 
 def call_confined(

@@ -32,6 +32,8 @@ _NETWORK_EVENTS = frozenset(
         *("getaddrinfo", "gethostbyname", "gethostbyaddr", "getnameinfo"),
     )
 )
+#: These reach a server from C, where only the kernel can stop them.
+_NATIVE_CLIENTS = ("psycopg", "psycopg2", "MySQLdb", "pyodbc", "cx_Oracle", "grpc", "pycurl", "zmq")
 
 
 class RefusedError(PermissionError):
@@ -50,6 +52,11 @@ class Sandbox:
         #: Whether the kernel enforces the limits too.
         self.holds_for_c_code = False
 
+    def unconfined_client(self) -> str | None:
+        """A loaded library that could reach a server from here all the same."""
+        loaded = (name for name in _NATIVE_CLIENTS if name in sys.modules)
+        return None if self.holds_for_c_code else next(loaded, None)
+
     def _refuse(self, what: str) -> None:
         self.refusals.append(what)
         raise RefusedError(errno.EACCES, f"mutsieve's sandbox refused {what}")
@@ -65,7 +72,10 @@ class Sandbox:
 
 
 def confine(
-    folder: str, seconds: float | None = None, memory_bytes: int = DEFAULT_MEMORY_BYTES
+    folder: str,
+    seconds: float | None = None,
+    memory_bytes: int = DEFAULT_MEMORY_BYTES,
+    also_writable: Sequence[str] = (),
 ) -> Sandbox:
     """From now on: writes in `folder` alone, no network, no new process. It cannot be undone.
 
@@ -82,7 +92,7 @@ def confine(
     if seconds is not None:
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, seconds)
-    writable = [folder, os.devnull]
+    writable = [folder, os.devnull, *also_writable]
     with contextlib.suppress(RuntimeError):  # Outside a working copy there is no write guard.
         writable.append(bootstrap.guard().control.events_path)
     sandbox = Sandbox(folder, writable)

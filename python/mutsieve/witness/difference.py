@@ -72,7 +72,7 @@ def _user() -> str:
         return "root"
 
 
-def _is_unrepeatable(source: str, script: str) -> bool:
+def is_unrepeatable(source: str, script: str) -> bool:
     """Whether a value comes from this machine or from today, and not from the script."""
     year = str(time.gmtime(_STARTED).tm_year)
     if any(text in source and text not in script for text in (*_local_texts(), year, " at 0x")):
@@ -107,7 +107,7 @@ def differences(original: Run, mutated: Run, change: str) -> list[Difference]:
     found, worded = [], []
     for subject, value in original.observations.values.items():
         other = mutated.observations.values.get(subject)
-        if value == other or holds_pickle(value) or _is_unrepeatable(value, script):
+        if value == other or holds_pickle(value) or is_unrepeatable(value, script):
             continue
         is_message = subject == OUTPUT and change != "code"
         if is_message or (change == "text" and _is_reworded(value, other)):
@@ -124,7 +124,8 @@ def differences(original: Run, mutated: Run, change: str) -> list[Difference]:
             each.subject.endswith(" is not None"),
         )
     )
-    if getattr(original.warning, "__name__", "") != getattr(mutated.warning, "__name__", ""):
+    # That the original gives no warning is nothing for a test to assert.
+    if original.warning and original.warning.__name__ != getattr(mutated.warning, "__name__", ""):
         found.append(Difference("warning"))
     for subject, text in original.observations.wording.items():
         if text != mutated.observations.wording.get(subject, text):

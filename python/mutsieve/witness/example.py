@@ -27,6 +27,8 @@ class Example(NamedTuple):
     body: str
     sentence: str
     assertion: str
+    #: The name of the exception that it expects, if any.
+    raised: str
 
     @property
     def module(self) -> str:
@@ -60,8 +62,6 @@ def _guard(run: Run, difference: Difference, scope: Scope) -> list[str]:
         return [f"with pytest.raises({scope.name_of(type(run.error))}){keeps}:"]
     if run.warning is not None:
         return [f"with pytest.warns({scope.name_of(run.warning)}):"]
-    if difference.kind == "warning":
-        return ["with warnings.catch_warnings():", "warnings.simplefilter('error')"]
     return []
 
 
@@ -93,7 +93,7 @@ def _example(
     guard = _guard(run, difference, scope)
     assertion = _assertion(draft.subject, expected) if subject else ""
     body = double_quoted(draft.body(guard, assertion))
-    guarded = f"{guard[0]} {'; '.join([*guard[1:], draft.set_up[-1].code])}" if guard else ""
+    guarded = f"{guard[0]} {draft.set_up[-1].code}" if guard else ""
     return Example(
         test_name(run, difference.kind, subject, expected),
         [double_quoted(statement) for statement in scope.prelude([body])],
@@ -101,6 +101,7 @@ def _example(
         body,
         sentence(comparison, difference),
         double_quoted(assertion or guarded),
+        type(run.error).__name__ if run.error else "",
     )
 
 

@@ -6,6 +6,7 @@ import re
 import time
 from typing import NamedTuple
 
+from ..calls.annotations import parse_definition
 from ..calls.api import EntryPoint
 from ..calls.arguments import Arguments, RecordedArguments
 from ..calls.clues import Clues
@@ -16,8 +17,10 @@ from ..calls.script import Script, is_runnable
 from ..calls.shrinking import Shrinker
 from ..channel import Message
 from .difference import Comparison, Difference, differences, holds_pickle
+from .doubts import doubt_about
 from .edits import ScriptEditor
 from .example import Example, examples
+from .handlers import first_function
 from .new_calls import NewCalls
 from .replay import Replayer, Run
 from .sentences import wording_sentence
@@ -235,6 +238,13 @@ class MutantSearch:
             comparison = min(comparison, other, key=lambda each: each.cost)
         return comparison
 
+    def _witness(self, example: Example, existing_test: Message | None) -> Message:
+        called = first_function(parse_definition(self._mutant["function"]["original"]))
+        is_direct = called is not None and f"{called.name}(" in example.body
+        raised = "" if existing_test else example.raised
+        doubt = doubt_about(example.assertion, raised, called if is_direct else None)
+        return example.witness(existing_test) | ({"doubt": doubt} if doubt else {})
+
     def search(self, seeds: list[Seed]) -> Message:
         ends_at = time.process_time() + _CPU_SECONDS
         for script, test in seeds[:_MOST_SEEDS]:
@@ -244,15 +254,15 @@ class MutantSearch:
             comparison = self._try(script, is_seed=is_as_tested)
             if comparison and (example := self._example(comparison)):
                 if not is_as_tested:
-                    return example.witness(None)
+                    return self._witness(example, None)
                 as_tested = self._proven(comparison) or example
-                return example.witness({"id": test, "shouldAssert": as_tested.assertion})
+                return self._witness(example, {"id": test, "shouldAssert": as_tested.assertion})
         ends_at = time.process_time() + _CPU_SECONDS
         while self._unprovable <= _MOST_UNPROVABLE and (
             comparison := self._explore(_TRIES, ends_at)
         ):
             if example := self._example(self._improved(comparison, ends_at)):
-                return example.witness(None)
+                return self._witness(example, None)
         if self._wording and not self._unprovable:
             return {"outcome": "wording", "description": self._wording}
         return {"outcome": "none", "calls": self._calls, "wasUnrepeatable": self._unprovable > 0}

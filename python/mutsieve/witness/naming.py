@@ -151,7 +151,7 @@ def _outcome(run: Run, kind: str, subject: str, expected: str) -> str:
         )
         return f"{raising}_with_{attribute[1]}" if attribute else raising
     if kind == "warning":
-        return "warns" if run.warning else "does_not_warn"
+        return "warns"
     if subject == OUTPUT or "tmp_path" in subject:
         return "prints" if subject == OUTPUT else "writes_file"
     if kind == "value" and attribute:

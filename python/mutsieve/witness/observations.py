@@ -27,7 +27,7 @@ def _declared(kind: type) -> list[str]:
     return [name for name, member in members if isinstance(member, described)]
 
 
-def _public_attributes(value: object) -> list[str]:
+def public_attributes(value: object) -> list[str]:
     kind: type = type(value)
     names = list(_declared(kind))
     with contextlib.suppress(AttributeError):
@@ -108,7 +108,7 @@ class Observations:
 
     def add_attributes(self, subject: str, value: Any, depth: int = 0) -> None:
         message = str(value) if isinstance(value, BaseException) else None
-        for name in _public_attributes(value):
+        for name in public_attributes(value):
             with contextlib.suppress(Exception):
                 held = getattr(value, name)
                 is_text = isinstance(held, str) or held is None

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from itertools import zip_longest
 
 from ..bootstrap import guard
+from ..calls.annotations import syntax_of
 from ..calls.api import Api
 from ..calls.arguments import RecordedArguments
 from ..calls.clues import Clues
@@ -19,16 +20,17 @@ from ..calls.values import drawn_values
 from ..channel import Channel, Message
 from ..isolation.confined import Ending, call_confined
 from ..isolation.sandbox import Sandbox
+from .amplify.tracer import Tracer
 from .environment import Environment
+from .handlers import is_handler
 from .mutant_search import MutantSearch, Seed
 from .replay import Replayer
+from .sentences import skipped
 from .versions import ProjectImport, Versions
 
 _ATTEMPTS, _CPU_SECONDS, _NEIGHBOURS = 2, 15, 25
 #: Only for a fork that blocks where no timer can stop it. A busy machine stays far below this.
 _WALL_SECONDS = 300
-#: These reach a server from C, where only the kernel can stop them.
-_NATIVE_CLIENTS = ("psycopg", "psycopg2", "MySQLdb", "pyodbc", "cx_Oracle", "grpc", "pycurl", "zmq")
 
 
 def _interleaved(*groups: list[Seed]) -> list[Seed]:
@@ -93,12 +95,8 @@ class Search:
     def _work(
         self, mutant: Message, work: Callable[[Replayer], Message], sandbox: Sandbox
     ) -> Message:
-        clients = [name for name in _NATIVE_CLIENTS if name in sys.modules]
-        if clients and not sandbox.holds_for_c_code:
-            reason = (
-                f"Not searched: the project uses {clients[0]}, which this system cannot confine."
-            )
-            return {"outcome": "skipped", "description": reason}
+        if client := sandbox.unconfined_client():
+            return skipped(f"the project uses {client}, which this system cannot confine")
         return work(self.replayer(mutant, sandbox.refusals, sandbox.folder))
 
     def replayer(self, mutant: Message, refusals: list[str], folder: str) -> Replayer:
@@ -109,12 +107,10 @@ class Search:
     def search(self, replayer: Replayer, mutant: Message, attempt: int) -> Message:
         module = sys.modules.get(self._scope.sources[mutant["path"]])
         if module is None:
-            return {
-                "outcome": "skipped",
-                "description": "Not searched: its module cannot be imported outside the tests.",
-            }
+            return skipped("its module cannot be imported outside the tests")
         function = mutant["function"]
         entries = self._api.leading_to(function["name"], function["className"])
+        entries = [each for each in entries if not is_handler(syntax_of(each.function))]
         first, last = (line - function["lines"][0] + 1 for line in mutant["statement"])
         lines = range(first, last + 1)
         clues = Clues(function["original"], function["mutated"], lines, vars(module))
@@ -123,13 +119,21 @@ class Search:
         )
         return search.search(self._seeds_for(mutant)[:: -1 if attempt else 1])
 
-    def _repeats(self, mutant: Message, example: Message) -> bool:
-        """Whether the test tells the two apart in new forks, which hold no state of the search."""
+    def _on_original(self, module: str, replayer: Replayer) -> Message:
+        tracer = Tracer(self._scope)
+        with tracer.tracing():
+            passes = replayer.passes(module, False)
+        return {"passes": passes, "ran": sorted(tracer.lines.get(-1, ()))}
+
+    def _repeated(self, mutant: Message, example: Message) -> list[str] | None:
+        """The places that the test runs, if it tells the two apart in forks with no other state."""
         header = f"def test({', '.join(example['fixtures'])}):"
         module = "\n".join([*example["imports"], header, textwrap.indent(example["body"], "    ")])
-        on_original = self._confined(mutant, lambda each: {"passes": each.passes(module, False)})
+        on_original = self._confined(mutant, functools.partial(self._on_original, module))
         on_mutant = self._confined(mutant, lambda each: {"passes": each.passes(module, True)})
-        return (on_original, on_mutant) == ({"passes": True}, {"passes": False})
+        if on_original and on_original.get("passes") and on_mutant == {"passes": False}:
+            return list(on_original["ran"])
+        return None
 
     def witness(self, mutant: Message) -> Message:
         reply = None
@@ -137,8 +141,10 @@ class Search:
             reply = self._confined(
                 mutant, functools.partial(self.search, mutant=mutant, attempt=attempt)
             )
-            if reply and (reply["outcome"] != "found" or self._repeats(mutant, reply["example"])):
+            if reply and reply["outcome"] != "found":
                 return reply
+            if reply and (ran := self._repeated(mutant, reply["example"])) is not None:
+                return {**reply, "ran": ran}
         if reply:
             return {"outcome": "none", "calls": 0, "wasUnrepeatable": True}
         return {

@@ -6,11 +6,16 @@ import tokenize
 from itertools import takewhile
 
 from ..calls.script import Step
+from ..channel import Message
 from .difference import Comparison, Difference
 from .draft import Draft
 from .replay import ERROR, OUTPUT, Run
 
 _LONGEST_SET_UP, _LONGEST_QUOTE, _CONTEXT = 260, 90, 20
+
+
+def skipped(reason: str) -> Message:
+    return {"outcome": "skipped", "description": f"Not searched: {reason}."}
 
 
 def double_quoted(source: str) -> str:
@@ -25,15 +30,15 @@ def double_quoted(source: str) -> str:
     return "\n".join(lines)
 
 
-def _quoted(source: str) -> str:
+def quoted(source: str) -> str:
     source = double_quoted(source)
     return source if len(source) <= _LONGEST_QUOTE else f"{source[: _LONGEST_QUOTE - 1]}…"
 
 
-def _contrast(original: str, mutated: str | None) -> str:
+def contrast(original: str, mutated: str | None) -> str:
     """Long values are shown from just before the place where they part."""
     if mutated is None:
-        return f"{_quoted(original)}, but not with this mutant"
+        return f"{quoted(original)}, but not with this mutant"
     before, after = double_quoted(original), double_quoted(mutated)
     alike = sum(1 for _ in takewhile(bool, map(str.__eq__, before, after)))
     start = alike - _CONTEXT if alike > _LONGEST_QUOTE - _CONTEXT else 0
@@ -52,7 +57,7 @@ def _behaviour(run: Run, kind: str = "") -> str:
     if kind == "warning":
         return f"gives a {run.warning.__name__}" if run.warning else "gives no warning"
     value = run.observations.values.get(run.script[-1].name)
-    return f"returns {_quoted(value)}" if value else "succeeds"
+    return f"returns {quoted(value)}" if value else "succeeds"
 
 
 def _after(steps: list[Step], claim: str) -> str:
@@ -61,7 +66,7 @@ def _after(steps: list[Step], claim: str) -> str:
         return f"{claim}."
     if len("; ".join(codes)) <= _LONGEST_SET_UP:
         return f"After `{'; '.join(codes)}`, {claim}."
-    return f"After {len(codes)} steps that end with `{_quoted(steps[-1].code)}`, {claim}."
+    return f"After {len(codes)} steps that end with `{quoted(steps[-1].code)}`, {claim}."
 
 
 def sentence(comparison: Comparison, difference: Difference) -> str:
@@ -70,7 +75,7 @@ def sentence(comparison: Comparison, difference: Difference) -> str:
         draft = Draft(run, subject, True)
         verb = "returns" if draft.subject.endswith(")") else "is"
         return _after(
-            draft.set_up, f"`{_quoted(draft.subject)}` {verb} {_contrast(original, mutated)}"
+            draft.set_up, f"`{quoted(draft.subject)}` {verb} {contrast(original, mutated)}"
         )
     *before, last = Draft(run, "", True).set_up
     if kind != "value":
@@ -78,15 +83,15 @@ def sentence(comparison: Comparison, difference: Difference) -> str:
             f"{_behaviour(run, kind)}, but {_behaviour(comparison.mutated, kind)} with this mutant"
         )
     elif subject == OUTPUT:
-        told = f"prints {_contrast(original, mutated)}"
+        told = f"prints {contrast(original, mutated)}"
     else:
         data = subject.replace(ERROR, "error")
-        told = f"{_behaviour(run)}, and `{data}` is {_contrast(original, mutated)}"
-    return _after(before, f"`{_quoted(last.source)}` {told}")
+        told = f"{_behaviour(run)}, and `{data}` is {contrast(original, mutated)}"
+    return _after(before, f"`{quoted(last.source)}` {told}")
 
 
 def wording_sentence(comparison: Comparison) -> str:
     _, subject, original, mutated = comparison.differences[0]
     last = Draft(comparison.original, "", True).set_up[-1].source
     what = "the text" if re.search(r"\b_\d|^raised", subject) else subject
-    return f"Only wording differs: for `{_quoted(last)}`, {what} is {_contrast(original, mutated)}."
+    return f"Only wording differs: for `{quoted(last)}`, {what} is {contrast(original, mutated)}."

@@ -17,11 +17,11 @@ from ..channel import Message
 from ..runner.swap import CannotSwapError, LiveFunctions, Swap
 
 #: The forbidden functions that the current script has called, even if it caught the error.
-_forbidden_calls: list[str] = []
+forbidden_calls: list[str] = []
 
 
 def refuse_call(name: str) -> None:
-    _forbidden_calls.append(name)
+    forbidden_calls.append(name)
     raise Interrupted
 
 
@@ -59,6 +59,21 @@ class ProjectImport:
         self.caches = [each for each in held if type(each).__name__ == "_lru_cache_wrapper"]
 
 
+@contextlib.contextmanager
+def importing_mutant(mutant: Message) -> Iterator[None]:
+    """Imports of the mutant's file get its mutated text."""
+    get_code: Callable[..., Any] = SourceFileLoader.get_code
+
+    def get_mutated_code(loader: SourceFileLoader, name: str) -> Any:
+        if real_path(loader.path) != mutant["path"]:
+            return get_code(loader, name)
+        return compile(mutant["text"].lstrip("\ufeff"), loader.path, "exec", dont_inherit=True)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(SourceFileLoader, "get_code", get_mutated_code)
+        yield
+
+
 class Versions:
     """Swaps the mutated function's code where it can, and otherwise imports the project again."""
 
@@ -72,18 +87,10 @@ class Versions:
             self._mutated = self._import_again(scope, mutant)
 
     def _import_again(self, scope: Scope, mutant: Message) -> ProjectImport:
-        get_code: Callable[..., Any] = SourceFileLoader.get_code
-
-        def get_mutated_code(loader: SourceFileLoader, name: str) -> Any:
-            if real_path(loader.path) != mutant["path"]:
-                return get_code(loader, name)
-            return compile(mutant["text"].lstrip("\ufeff"), loader.path, "exec", dont_inherit=True)
-
         for name in self._original.modules:
             del sys.modules[name]
         try:
-            with pytest.MonkeyPatch.context() as patch:
-                patch.setattr(SourceFileLoader, "get_code", get_mutated_code)
+            with importing_mutant(mutant):
                 return ProjectImport(scope, self._original.names, self._original.forbidden)
         finally:
             sys.modules.update(self._original.modules)
@@ -94,7 +101,7 @@ class Versions:
         sys.modules.update(version.modules)
         for cache in version.caches:
             cache.cache_clear()
-        _forbidden_calls.clear()
+        forbidden_calls.clear()
         if is_mutated and self._swap:
             self._swap.apply()
         try:
@@ -103,5 +110,5 @@ class Versions:
             if self._swap:
                 self._swap.revert()
             sys.modules.update(self._original.modules)
-        if _forbidden_calls:
+        if forbidden_calls:
             raise Interrupted

@@ -6,13 +6,15 @@ import { type ModelFlags, modelOptions, networkOption } from "../model-options.j
 
 interface ChoiceFlags {
   all?: boolean;
+  since?: string;
   limit?: number;
   jobs?: number;
 }
 
 const choiceOptions = (command: Command) =>
   command
-    .option("--all", "take every survivor")
+    .option("--all", "take every survivor in the last run's scope")
+    .option("--since <ref>", "take those on lines changed since this git ref")
     .option("--limit <n>", "take this many of the most material (default: 10)", wholeNumber)
     .option("-j, --jobs <n>", "searches at once (default: every core)", wholeNumber);
 
@@ -27,14 +29,15 @@ const explainCommand = defineCommand<ChoiceFlags>({
   },
 });
 
-const killCommand = defineCommand<ChoiceFlags & ModelFlags & { dryRun?: boolean }>({
+type KillFlags = ChoiceFlags & ModelFlags & { dryRun?: boolean; includeDoubtful?: boolean };
+
+const killCommand = defineCommand<KillFlags>({
   usage: "kill [ids...]",
   description: "Write proven tests that kill survivors, in new files. It needs no model.",
   options: (command) =>
-    modelOptions(networkOption(choiceOptions(command)), "optional").option(
-      "--dry-run",
-      "print the tests, and write nothing",
-    ),
+    modelOptions(networkOption(choiceOptions(command)), "optional")
+      .option("--dry-run", "print the tests, and write nothing")
+      .option("--include-doubtful", "also write tests whose expected value looks like a bug"),
   async answer({ flags, args, context, style }) {
     const { kill } = await import("../../operations/kill.js");
     const result = await kill({ ...flags, ids: args }, context);

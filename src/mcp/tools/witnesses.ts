@@ -5,10 +5,17 @@ import { killText } from "../../text/witnesses.js";
 import { reply } from "../reply.js";
 import { defineTool, RUNS_CODE } from "../tool.js";
 
-const MOST = { codeCharacters: 8000, files: 30, ids: 20, remaining: 10, reasonCharacters: 200 };
+const MOST = {
+  codeCharacters: 8000,
+  files: 30,
+  ids: 20,
+  doubtful: 3,
+  remaining: 10,
+  reasonCharacters: 200,
+};
 
 /** Keeps a reply small: it has as many whole files as fit, and counts instead of long lists. */
-function brief({ files, killed, remaining, ...rest }: KillResult) {
+function brief({ files, killed, remaining, doubtful, ...rest }: KillResult) {
   let room = MOST.codeCharacters;
   const shown = files.map((file) => {
     const fits = file.text.length <= room;
@@ -23,6 +30,7 @@ function brief({ files, killed, remaining, ...rest }: KillResult) {
     ...rest,
     note: isCut ? `${rest.note} ${advice}` : rest.note,
     files: shown,
+    doubtful: doubtful.slice(0, MOST.doubtful),
     killed: killed.slice(0, MOST.ids),
     remaining: remaining
       .slice(0, MOST.remaining)
@@ -41,7 +49,8 @@ const killTool = defineTool({
       .default([])
       .describe("The survivors to kill. Default: the most material ones."),
     limit: z.int().min(1).default(10).describe("How many of the most material ones to take."),
-    all: z.boolean().default(false).describe("Take every survivor."),
+    all: z.boolean().default(false).describe("Take every survivor in the last run's scope."),
+    since: z.string().optional().describe("Take those on lines changed since this git ref."),
     dry_run: z.boolean().default(false).describe("Return the tests, and write nothing."),
   },
   annotations: { ...RUNS_CODE, idempotentHint: false },

@@ -84,14 +84,14 @@ describe("kill", () => {
     const { id } = survivor("fee", "weight > 10");
     const { data, text } = await call("kill_survivors", { mutation_ids: [id], dry_run: true });
     expect(data).toMatchObject({ written: false, killed: [id] });
-    expect(data.files[0].text).toContain("from depot import fee\n");
+    expect(data.files[0].text).toContain("from depot.fees import fee\n");
     expect(text).toContain("assert fee(10) == 5");
     expect(text).toContain("Read them");
     expect(project.snapshot()).toEqual(before);
   });
 
   test("every witnessed survivor dies, in new files that plain pytest passes", async () => {
-    project.write({ "tests/test_fees_mutants.py": "# Mine.\n" });
+    project.write({ "tests/test_depot_mutants.py": "# Mine.\n" });
     const before = project.snapshot();
     const result = await project.json("kill", "--all");
     const found = explained.filter((each) => each.witness.outcome === "found");
@@ -99,7 +99,7 @@ describe("kill", () => {
     expect(result.killed).not.toContain(survivor("label", "cast(None").id);
     expect(result.killed).not.toContain(survivor("fee", "XXthe parcel").id);
     expect(result.files.flatMap(({ tests }) => tests).length).toBeLessThan(found.length);
-    expect(result.files.map(({ path }) => path)).toContain("tests/test_fees_mutants_2.py");
+    expect(result.files.map(({ path }) => path)).toContain("tests/test_depot_mutants_2.py");
     expect(project.snapshot()).toMatchObject(before);
     expect((await project.pytest()).exitCode).toBe(0);
     const ruff = (...args) =>
@@ -114,7 +114,7 @@ describe("kill", () => {
     expect((await project.json("results")).score).toBe(result.score);
 
     project.edit("src/depot/fees.py", "weight >= 10", "weight > 10");
-    expect((await project.pytest()).stdout).toMatch(/FAILED tests\/test_fees_mutants_2\.py/);
+    expect((await project.pytest()).stdout).toMatch(/FAILED tests\/test_depot_mutants_2\.py/);
   });
 
   test("code that changed since the run is refused", async () => {

@@ -54,6 +54,7 @@ test("a test that would break an existing one, or that rests on the order of a s
       def letters():
           return "-".join(set("abcdefgh"))
     `,
+    "test_a.py": "import names\n\ndef test_letters():\n    assert names.letters()\n",
     "test_z.py": `
       import names
 

@@ -1,0 +1,119 @@
+"""Turns a difference into a witness: a short test that has been run on both versions."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...calls.script import mentions
+from ...channel import Message
+from ..doubts import doubt_about
+from ..sentences import double_quoted
+from .comparison import Check, Comparer, Difference, holds_in, outcomes
+from .draft import Draft, Step
+from .focus import Focus
+from .naming import action_in
+from .originals import Originals
+from .writing import Written
+
+_MOST_WAYS = 3
+
+
+def _simpler(draft: Draft) -> Iterator[Draft]:
+    *earlier, last = draft.steps
+    if len(earlier) > 1:
+        yield replace(draft, steps=(last,))
+    for index in reversed(range(len(earlier))):
+        rest = (*earlier[:index], *earlier[index + 1 :], last)
+        # A variable that is still used has to be set.
+        if not any(earlier[index].binds & step.names - step.binds for step in rest[index:]):
+            gone = f"after_{action_in(earlier[index].code)}"
+            changes = tuple("" if each == gone else each for each in draft.changes)
+            yield replace(draft, steps=rest, changes=changes)
+    used = {name for step in draft.steps for name in step.names} | {"self"}
+    for name in (each for each in draft.parameters if each not in used):
+        yield replace(draft, parameters=tuple(each for each in draft.parameters if each != name))
+
+
+def _summary(difference: Difference) -> object:
+    """Equal for two differences that one test could stand for."""
+    status = difference.original.status(difference.draft)
+    first = [check.fact.key for check in difference.checks[:1]]
+    return difference.original.error, status and status.value, first
+
+
+def _with_status(difference: Difference, checks: list[Check]) -> list[Check]:
+    """A test of a request checks the status first, unless the request is only a means."""
+    draft = difference.draft
+    status = difference.original.status(draft)
+    if not status or (checks and checks[0].fact == status):
+        return checks
+    is_means = checks and draft.result not in mentions(checks[0].fact.subject)
+    return checks if is_means and status.value < "400" else [Check(status, None), *checks]
+
+
+class Finisher:
+    def __init__(self, focus: Focus, originals: Originals, comparer: Comparer) -> None:
+        self._focus, self._originals, self._comparer = focus, originals, comparer
+
+    def _shrunk(self, difference: Difference) -> Difference:
+        """Without the steps and fixtures that the same difference does not need."""
+        known = self._originals.shortest.get(difference.draft)
+        for draft in [known] if known else _simpler(difference.draft):
+            if draft == difference.draft:
+                break
+            trace = self._originals.run(draft)
+            is_alike = trace.is_complete and trace.error == difference.original.error
+            smaller = self._comparer.compare(draft) if is_alike and not trace.crash else None
+            if smaller and not smaller.is_wording and _summary(smaller) == _summary(difference):
+                return self._shrunk(smaller)
+        return difference
+
+    def _ways(self, difference: Difference) -> Iterator[list[Check]]:
+        """What a test could assert, the best first."""
+        draft, original = difference.draft, difference.original
+        found = difference.checks
+        if not found and not original.error:
+            # The mutant raises, so any outcome of the original will do.
+            earlier = replace(draft, steps=draft.steps[:-1] or (Step("pass"),))
+            before = self._originals.run(earlier) if earlier != draft else None
+            found = outcomes(draft, original, before if before and before.is_complete else None)
+            found = [each for each in found if holds_in(each, self._originals.rerun(draft))]
+        for check in found[:_MOST_WAYS]:
+            yield _with_status(difference, [check])
+        if original.error and not difference.checks:
+            yield []
+
+    def _is_proven(self, written: Written) -> bool:
+        draft = written.as_draft()
+        if not self._originals.rerun(draft).is_complete:
+            return False
+        mutated = self._comparer.run_mutant(draft)
+        return not mutated.is_complete and not mutated.was_stopped
+
+    def _doubt(self, difference: Difference, written: Written) -> str | None:
+        draft, error = difference.draft, difference.original.error
+        is_direct = action_in(draft.steps[-1].code) == self._focus.name.strip("_").lower()
+        # What the project's own test expects to be raised is no surprise.
+        raised = error["type"] if error and draft.changes else ""
+        called = self._focus.definition if is_direct else None
+        return doubt_about("\n".join(written.assertions), raised, called)
+
+    def witness(self, found: Difference) -> Message | None:
+        """None if no test could be written that passes on the original and fails on the mutant."""
+        difference = self._shrunk(found)
+        draft = difference.draft
+        origin = self._originals.suite.origins[draft.test]
+        tests = (Written(difference, checks, origin) for checks in self._ways(difference))
+        if not (written := next(filter(self._is_proven, tests), None)):
+            return None
+        self._originals.shortest |= {found.draft: draft, draft: draft}
+        witness = {
+            "outcome": "found",
+            "description": written.sentence(),
+            "example": written.example(),
+            "ran": sorted(difference.original.places),
+        }
+        if not draft.changes:
+            should = written.assertions[-1] if written.assertions else written.lines[-2].strip()
+            witness["existingTest"] = {"id": draft.test, "shouldAssert": double_quoted(should)}
+        doubt = self._doubt(difference, written)
+        return {**witness, "doubt": doubt} if doubt else witness

@@ -1,0 +1,156 @@
+"""Variations of what happens before a draft's last step: its objects, mocks and earlier calls."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...calls.script import parse
+from ...channel import Message
+from ..naming import snake
+from .draft import Step
+from .input_edits import Edit, in_words
+from .naming import action_in
+from .suite import words_in
+from .values import Values
+
+_MOST_BORROWED = 14
+
+
+def _durations(values: Values, attribute: str) -> Iterator[tuple[float, str]]:
+    """How far to move a time back: around the durations that the code compares and names."""
+    for left, right, cost in values.compared:
+        if match := re.search(r"timedelta\(days=(\d+)\)", f"{left} {right}"):
+            yield from ((cost + 0.2, f"days={int(match[1]) + step}") for step in (1, -1, 0))
+    for number in (n for n in values.focus.numbers[:4] if type(n) is int and 1 < n < 5000):
+        for unit in {"days", "hours", "minutes", "seconds"} & values.focus.names or {"days"}:
+            finer = {"days": "hours=12", "hours": "minutes=30"}.get(unit)
+            yield 1.2, f"{unit}={number + 1}"
+            yield 1.6, f"{unit}={number}, {finer}" if finer else f"{unit}={number}"
+    yield from ((1, "days=2"), (1.3, "days=60"), (1.8, "days=-2"))
+
+
+def _assignments(
+    values: Values, target: str, name: str, held: Message
+) -> Iterator[tuple[float, str, str]]:
+    if held["isTime"]:
+        file = values.origin.file
+        if file.can_import("timedelta", "from datetime import timedelta"):
+            for cost, span in _durations(values, name):
+                sign, words = ("+", "later") if "=-" in span else ("-", "earlier")
+                amount = "_".join(reversed(snake(span.partition(",")[0]).split("_")))
+                yield (
+                    cost,
+                    f"{target} {sign}= timedelta({span.replace('=-', '=')})",
+                    f"with_{name}_{amount}_{words}",
+                )
+        return
+    options = [(0.5 + n * 0.2, each) for n, each in enumerate(held["choices"])]
+    if held["value"] and not options:
+        options = sorted(values.instead_of(held["value"], name))[:10]
+    for cost, value in [*options, *([(3.5, "None")] * (held["type"] != "NoneType"))]:
+        yield cost, f"{target} = {value}", in_words(name, value)
+
+
+def _attributes(values: Values) -> Iterator[Edit]:
+    compared = {side for left, right, _ in values.compared for side in (left, right)}
+    for source, each in values.objects.items():
+        for name, held in each["attributes"].items():
+            base = values.relevance(name)
+            if held["value"] in compared:
+                base = min(base, 1.5)
+            is_state = bool(held["choices"]) or held["type"] == "bool"
+            if not held["isSettable"] or name in ("id", "pk") or (base > 2 and not is_state):
+                continue
+            # Setting a plain object's attribute may break what its methods keep true.
+            base += 0.5 if each["saving"] or "SimpleNamespace" in each["kinds"] else 2
+            for cost, code, change in _assignments(values, f"{source}.{name}", name, held):
+                yield (
+                    base + cost,
+                    values.draft.before_last(["\n".join([code, *each["saving"]])], change),
+                )
+
+
+def _mocks(values: Values) -> Iterator[Edit]:
+    file, imports = values.origin.file, values.focus.imports
+    for path, returned in values.inventory["mocks"].items():
+        name = path.rpartition(".")[2]
+        base = values.relevance(name) / 2
+        for kind in values.focus.caught:
+            root = kind.partition(".")[0]
+            if root in imports and not file.can_import(root, imports[root]):
+                continue
+            raising = f"when_{name}_raises_{snake(kind.rpartition('.')[2])}"
+            yield base + 0.5, values.draft.before_last([f"{path}.side_effect = {kind}()"], raising)
+            for count in (1, 2):
+                effects = ", ".join([f"{kind}()"] * count + [returned or "None"])
+                code, change = f"{path}.side_effect = [{effects}]", ("once", "twice")[count - 1]
+                yield base + count, values.draft.before_last([code], f"{raising}_{change}")
+        for cost, value in sorted(values.instead_of(returned, ""))[:4] if returned else ():
+            change = in_words("", value).replace("with", f"when_{name}_returns", 1)
+            yield base + cost, values.draft.before_last([f"{path}.return_value = {value}"], change)
+
+
+def _environment(values: Values) -> Iterator[Edit]:
+    if values.origin.is_unittest or not {"environ", "getenv"} & values.focus.names:
+        return
+    for key in filter(str.isupper, values.focus.keys):
+        for code, change in (
+            (f"delenv({key!r}, raising=False)", "without"),
+            (f"setenv({key!r}, 'example')", "with"),
+        ):
+            yield 2.5, values.draft.before_last([f"monkeypatch.{code}"], f"{change}_{key.lower()}")
+
+
+def _statements(values: Values) -> Iterator[Edit]:
+    draft, focus, suite = values.draft, values.focus, values.suite
+    *earlier, last = draft.steps
+    for index, step in enumerate(earlier[-4:], max(0, len(earlier) - 4)):
+        if not step.binds:
+            rest = [*earlier[:index], *earlier[index + 1 :], last]
+            yield 2.5, draft.edited(rest, f"without_{action_in(step.code) or 'set_up'}")
+    if "\n" not in last.code:
+        value = getattr(parse(last.code), "value", None)
+        if isinstance(value, ast.Call | ast.Await):
+            yield 1.5, draft.before_last([ast.unparse(value)], "twice")
+    known = set(draft.parameters) | {name for step in earlier for name in step.binds}
+    fixtures = set() if values.origin.is_unittest else values.origin.fixtures
+    wanted = {word for name in focus.names | {focus.name} for word in words_in(name)}
+    found = []
+    for statement in suite.statements:
+        node = parse(statement.code)
+        if not isinstance(
+            getattr(node, "value", None), ast.Call | ast.Await
+        ) or statement.contexts not in ((), last.contexts):
+            continue
+        if borrowed := suite.borrowed(statement, values.origin, known, fixtures):
+            step, needed = borrowed
+            call = Step(ast.unparse(parse(step.code).value), last.contexts)  # type: ignore[attr-defined]
+            shared = len(words_in(step.code) & wanted)
+            cost = (
+                3.6
+                - min(shared, 4) * 0.4
+                + 0.2 * len(needed)
+                + 1.5 * (step.role == "checked" and not shared)
+            )
+            found.append((cost, call.code, call, needed, step.role))
+    unique = {code: each for _, code, *_ in found for each in found if each[1] == code}
+    for cost, _, call, needed, role in sorted(unique.values(), key=lambda each: each[:2])[
+        :_MOST_BORROWED
+    ]:
+        action = action_in(call.code)
+        if role != "raises":
+            yield cost, draft.edited([*earlier, call, last], f"after_{action}", needed)
+        if values.trace.error is None:
+            steps = [*draft.steps, call]
+            yield (
+                cost + 1,
+                replace(
+                    draft.edited(steps, "", needed), changes=(f"after_{action_in(last.code)}",)
+                ),
+            )
+
+
+def state_edits(values: Values) -> Iterator[Edit]:
+    for edits in (_attributes, _mocks, _environment, _statements):
+        yield from edits(values)

@@ -1,0 +1,239 @@
+"""Reads the project's tests: their steps, and the literals and statements to borrow."""
+
+import ast
+import builtins
+import copy
+import importlib.util
+import os
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ...calls.literals import scalar
+from ...calls.script import mentions, substituted
+from ...channel import Message
+from ...outline import Function
+from ...testfile import Module, Test
+from ..naming import snake
+from .draft import Draft, Step, steps_of
+
+_LONGEST_LITERAL = 60
+#: A draft has no use for these: its inputs are written out, and it must pass.
+_DROPPED_DECORATORS = re.compile(r"\b(parametrize|parameterized|xfail|expectedFailure)\b")
+_GENERATED_INPUTS = re.compile(r"^(hypothesis\.)?given\(")
+
+
+class SuiteFile:
+    """A file of tests. `imports` also takes the names that drafts bring in."""
+
+    def __init__(self, path: str, root: str) -> None:
+        self.relative_path = os.path.relpath(path, root)
+        with open(path, "rb") as file:
+            self.module = Module(importlib.util.decode_source(file.read()).lstrip("\ufeff"))
+        self.imports = {each.binds: each.statement for each in self.module.imports}
+        self.defined = {name for each in self.module.definitions for name in each.binds}
+        self.added: dict[str, str] = {}
+
+    def can_import(self, name: str, statement: str) -> bool:
+        """Makes a name available to this file's drafts, unless it has another meaning here."""
+        if name in self.defined:
+            return False
+        if name not in self.imports:
+            self.imports[name] = self.added[name] = statement
+        return self.imports[name] == statement
+
+    @cached_property
+    def constants(self) -> dict[str, str]:
+        return {
+            node.targets[0].id: ast.unparse(node.value)
+            for node in self.module.tree.body
+            if isinstance(node, ast.Assign)
+            and isinstance(node.targets[0], ast.Name)
+            and not mentions(ast.unparse(node.value))
+        }
+
+
+@dataclass
+class Origin:
+    """A test of the project, as `Host.describe` reports it."""
+
+    id: str
+    file: SuiteFile
+    test: Test
+    #: The values of its parametrized arguments, as source.
+    values: dict[str, str]
+    fixtures: set[str]
+    is_unittest: bool
+
+    @property
+    def is_async(self) -> bool:
+        return isinstance(self.test.node, ast.AsyncFunctionDef)
+
+    @cached_property
+    def whole(self) -> Draft:
+        steps = steps_of(self.test.node.body)
+        assigned = {name for step in steps for name in step.binds}
+        inline = {name: value for name, value in self.values.items() if name not in assigned}
+        steps = [
+            *(Step(f"{n} = {value}") for n, value in self.values.items() if n not in inline),
+            *(_with_values(step, inline) for step in steps),
+        ]
+        names = (each.arg for each in self.test.node.args.args)
+        return Draft(self.id, tuple(n for n in names if n not in self.values), tuple(steps))
+
+    def function(self, name: str, parameters: tuple[str, ...], lines: list[str]) -> str:
+        """A test function with this one's decorators."""
+        decorators = map(ast.unparse, self.test.node.decorator_list)
+        kept = [f"@{each}" for each in decorators if not _DROPPED_DECORATORS.search(each)]
+        header = f"{'async ' * self.is_async}def {name}({', '.join(parameters)}):"
+        return "\n".join([*kept, header, textwrap.indent("\n".join(lines), "    ")])
+
+    def imports_for(self, source: str) -> list[str]:
+        added = self.file.added
+        return [added[name] for name in dict.fromkeys(mentions(source)) if name in added]
+
+    def module_with(self, function: str) -> str:
+        """A module with `function` in this test's place, and whatever it needs of this file."""
+        text = textwrap.indent(function, "    ") if self.test.owner else function
+        (parsed,) = Module(function).tests
+        shared = mentions(f"{self.test.header}\n    pass") if self.test.owner else ()
+        arguments = re.findall(r"\w+", self.test.header)
+        uses = {*parsed.uses, *shared, *arguments}
+        module = self.file.module.alone(replace(self.test, text=text, uses=uses))
+        return "\n".join([*self.imports_for(function), module])
+
+
+def _with_values(step: Step, values: dict[str, str]) -> Step:
+    def filled(header: str) -> str:
+        return substituted(f"{header} pass", values).rpartition("\n")[0]
+
+    if not values.keys() & step.names:
+        return step
+    return Step(substituted(step.code, values), tuple(map(filled, step.contexts)), step.role)
+
+
+@dataclass(frozen=True)
+class Literal:
+    source: str
+    #: The keyword, the key or the attribute that it is given to.
+    slot: str
+    #: Words in that, and in the name of the function that gets it.
+    words: frozenset[str]
+
+
+def words_in(name: str) -> set[str]:
+    return {word.removesuffix("s") for word in snake(name).split("_") if len(word) > 2}
+
+
+def slots_in(tree: ast.AST) -> Iterator[tuple[ast.expr, str, str]]:
+    """Each value that is passed or assigned, with its slot's name and the function that gets it."""
+
+    def walk(node: ast.AST, slot: str, callee: str) -> Iterator[tuple[ast.expr, str, str]]:
+        if isinstance(node, ast.expr):
+            yield node, slot, callee
+        match node:
+            case ast.Call(func=function, args=arguments, keywords=keywords):
+                name = ast.unparse(function)
+                if isinstance(function, ast.Attribute):
+                    yield from walk(function.value, "", "")
+                for argument in arguments:
+                    yield from walk(argument, slot if name.endswith("Decimal") else "", name)
+                for keyword in keywords:
+                    yield from walk(keyword.value, keyword.arg or "", name)
+            case ast.Dict(keys=keys, values=values):
+                for key, value in zip(keys, values, strict=True):
+                    yield from walk(value, str(getattr(key, "value", "")), "")
+            case ast.Assign(targets=[target, *_], value=value):
+                yield from walk(value, getattr(target, "attr", getattr(target, "id", "")), "")
+            case ast.JoinedStr() | ast.Subscript() | ast.Attribute() | ast.UnaryOp():
+                return
+            case _:
+                for child in ast.iter_child_nodes(node):
+                    yield from walk(child, slot, callee)
+
+    return walk(tree, "", "")
+
+
+class Suite:
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._files: dict[str, SuiteFile] = {}
+        self.origins: dict[str, Origin] = {}
+        self.literals: dict[Literal, None] = {}
+        #: The statements of tests and fixtures that call something, each with its file.
+        self.statements: dict[Step, SuiteFile] = {}
+
+    def file(self, path: str) -> SuiteFile:
+        if path not in self._files:
+            self._files[path] = file = SuiteFile(path, self._root)
+            self._take_from(file)
+            folder = os.path.dirname(path)
+            while folder.startswith(self._root):
+                if os.path.exists(conftest := os.path.join(folder, "conftest.py")):
+                    self.file(conftest)
+                folder = os.path.dirname(folder)
+        return self._files[path]
+
+    def _take_from(self, file: SuiteFile) -> None:
+        steps = [Step(f"{name.lower()} = {value}") for name, value in file.constants.items()]
+        for node in ast.walk(file.module.tree):
+            if isinstance(node, Function):
+                own = steps_of([_returning_nothing(each) for each in node.body])
+                steps += own
+                simple = (step for step in own if "\n" not in step.code)
+                self.statements.update(
+                    {step: file for step in simple if step not in self.statements}
+                )
+        for step in steps:
+            for node, slot, callee in slots_in(ast.parse(step.code)):
+                source = ast.unparse(node)
+                is_plain = scalar(node) not in (node, None) or source.startswith("Decimal('")
+                if is_plain and len(source) <= _LONGEST_LITERAL and callee != "Decimal":
+                    words = words_in(slot) | words_in(callee.rpartition(".")[2])
+                    self.literals[Literal(source, slot, frozenset(words))] = None
+
+    def add(self, test: Message) -> None:
+        """Leaves out a test whose source cannot be found or reused."""
+        try:
+            file = self.file(test["path"])
+        except (OSError, SyntaxError, ValueError):
+            return
+        for each in file.module.tests:
+            decorators = map(ast.unparse, each.node.decorator_list)
+            is_it = (each.name, each.owner) == (test["name"], test["owner"])
+            if is_it and not any(map(_GENERATED_INPUTS.match, decorators)):
+                for name, statement in test["imports"].items():
+                    file.can_import(name, statement)
+                fixtures = set(test["fixtures"])
+                self.origins[test["id"]] = Origin(
+                    test["id"], file, each, test["values"], fixtures, test["isUnittest"]
+                )
+
+    def borrowed(
+        self, step: Step, origin: Origin, known: set[str], fixtures: set[str]
+    ) -> tuple[Step, list[str]] | None:
+        """Another test's statement with the fixtures that it needs, if it can run in `origin`."""
+        source = self.statements[step]
+        if "await " in step.code and not origin.is_async:
+            return None
+        if source is not origin.file:
+            step = _with_values(step, source.constants)
+        needed = []
+        for name in sorted(step.names - step.binds - known - set(vars(builtins))):
+            statement = source.imports.get(name, "")
+            if name in fixtures:
+                needed.append(name)
+            elif source is origin.file and (statement or name in source.defined):
+                continue
+            elif not statement or not origin.file.can_import(name, statement):
+                return None
+        return step, needed
+
+
+def _returning_nothing(node: ast.stmt) -> ast.stmt:
+    """What a fixture returns is worth borrowing as a plain call."""
+    value = node.value if isinstance(node, ast.Return | ast.Expr) else None
+    value = value.value if isinstance(value, ast.Yield) else value
+    return ast.Expr(copy.copy(value)) if value else node

@@ -1,0 +1,190 @@
+"""Writes a draft and its checks as a test in the style of the test that it comes from."""
+
+import ast
+import re
+from dataclasses import replace
+
+from ...calls.script import expression, mentions, parse, substituted
+from ...channel import Message
+from ..replay import ERROR
+from ..sentences import contrast, double_quoted, quoted
+from .comparison import Check, Difference
+from .draft import Draft, Step, free_name, lines_of
+from .suite import Origin
+from .titles import name_for
+
+_LONGEST_INLINED, _LONGEST_SET_UP = 84, 200
+_CLAIM = re.compile(r"^bool\(|isnan\(|\.exists\(\)$")
+_UNITTEST = {ast.Eq: "Equal", ast.In: "In", ast.NotIn: "NotIn", ast.Is: "Is", ast.IsNot: "IsNot"}
+
+
+def _assertion(check: Check) -> str:
+    fact = check.fact
+    if check.part:
+        return f"assert {check.part!r} {'not in' if check.is_absent else 'in'} {fact.subject}"
+    if check.is_absent or fact.form == "statement":
+        return fact.if_absent if check.is_absent else fact.value
+    value = repr(fact.value) if fact.form == "text" else fact.value
+    if isinstance(expression(fact.subject), ast.Compare) or _CLAIM.search(fact.subject):
+        claim = re.sub(r"^bool\((.*)\)$", r"\1", fact.subject)
+        return f"assert {'not ' * (value == 'False')}{claim}"
+    sign = "is" if value in ("True", "False", "None") else "=="
+    return f"assert {substituted(f'_0 {sign} {value}', {'_0': fact.subject})}"
+
+
+def _as_unittest(statement: str) -> str:
+    node = parse(statement)
+    if not isinstance(node, ast.Assert):
+        return statement
+    test = node.test
+    if not isinstance(test, ast.Compare):
+        return f"self.assertTrue({ast.unparse(test)})"
+    left, right, name = (
+        ast.unparse(test.left),
+        ast.unparse(test.comparators[0]),
+        _UNITTEST[type(test.ops[0])],
+    )
+    if right == "None":
+        return f"self.assert{name}None({left})"
+    if match := re.fullmatch(r"pytest\.approx\(([^,]*)\)", right):
+        return (
+            f"self.assertAlmostEqual({left}, {match[1]}, delta={abs(float(match[1])) * 1e-6:.0e})"
+        )
+    return f"self.assert{name}({left}, {right})"
+
+
+class Written:
+    """A difference as a test. `checks` are asserted in their order, and the last one names it."""
+
+    def __init__(self, difference: Difference, checks: list[Check], origin: Origin) -> None:
+        self._difference, self._checks, self._origin = difference, checks, origin
+        self._uses_methods = origin.is_unittest and "self.assert" in origin.test.text
+        draft = difference.draft
+        self.assertions = [_assertion(check) for check in checks]
+        self.steps = self._steps(draft)
+        self.lines = lines_of(self.steps)
+        used = {name for step in self.steps if step.code for name in step.names}
+        bound = {name for step in self.steps if step.code for name in step.binds}
+        fixtures = (
+            set()
+            if origin.is_unittest
+            else (used & origin.fixtures) - bound - origin.file.imports.keys()
+        )
+        self.parameters = tuple(dict.fromkeys([*draft.parameters, *sorted(fixtures)]))
+        self.name = name_for(difference, checks[-1] if checks else None, origin)
+        if "pytest" in used:
+            origin.file.can_import("pytest", "import pytest")
+        self.function = origin.function(self.name, self.parameters, self.lines)
+
+    def _steps(self, draft: Draft) -> list[Step]:
+        *earlier, last = draft.steps
+        error, assertions = self._difference.original.error, self.assertions
+        uses = [name for each in assertions for name in mentions(each)]
+        action = [last] * (last.code != "pass")
+        value = ast.unparse(getattr(parse(last.code), "value", None) or parse(last.code))
+        if error:
+            kept = " as raised" * ("raised" in uses)
+            raises = "self.assertRaises" if self._uses_methods else "pytest.raises"
+            block = f"with {raises}({error['type']}){kept}:"
+            action = [Step(value if draft.result else last.code, (*last.contexts, block))]
+            if self._uses_methods:
+                assertions = [each.replace(ERROR, "raised.exception") for each in assertions]
+        elif draft.result and draft.result not in uses:
+            action = [replace(last, code=value)]
+        elif draft.result:
+            is_response = any(f"{draft.result}.status_code" in each for each in assertions)
+            inlined = substituted(assertions[0], {draft.result: value})
+            is_short = len(inlined) <= _LONGEST_INLINED and not self._checks[0].fact.prelude
+            if (
+                len(assertions) == uses.count(draft.result) == 1
+                and is_short
+                and not is_response
+                and "await " not in value
+            ):
+                action, assertions = [], [inlined]
+            elif last.is_expression:
+                name = free_name("response", draft.names) if is_response else draft.result
+                action = [replace(last, code=f"{name} = {value}")]
+                assertions = [substituted(each, {draft.result: name}) for each in assertions]
+        self.assertions = [
+            _as_unittest(each) if self._uses_methods else each for each in assertions
+        ]
+        checking: list[Step] = []
+        for check, assertion in zip(self._checks, self.assertions, strict=True):
+            contexts = last.contexts
+            for line in check.fact.prelude:
+                if line.endswith(":"):
+                    contexts += (line,)
+                elif Step(line, contexts) not in checking:
+                    checking.append(Step(line, contexts))
+            checking.append(Step(assertion, contexts))
+        parts = [part for part in (earlier, action, checking) if part]
+        is_long = sum(map(len, parts)) > 2
+        steps: list[Step] = []
+        for part in parts:
+            shared = steps[-1].contexts[: len(part[0].contexts)] if steps else ()
+            steps += [*([Step("", shared)] if steps and is_long else []), *part]
+        return steps
+
+    def as_draft(self) -> Draft:
+        """The test with its assertions, which is complete only if they hold."""
+        steps = (*(step for step in self.steps if step.code), Step("pass"))
+        return Draft(self._origin.id, self.parameters, steps)
+
+    def sentence(self) -> str:
+        difference = self._difference
+        draft, original, mutated = difference[:3]
+        *earlier, last = (double_quoted(step.code.replace("\n", "; ")) for step in draft.steps)
+        if difference.checks:
+            check = difference.checks[0]
+            fact = check.fact
+            action = f"`{quoted(last)}`" if last != "pass" else "its fixtures"
+            claim = f"after {action}, {_claim(check)}"
+            if (
+                fact.subject == draft.result
+                and fact.form == "equal"
+                and draft.steps[-1].is_expression
+            ):
+                claim = f"{action} returns {contrast(fact.value, check.mutated)}"
+        else:
+            told = [
+                f"raises {t.error['type']}" if t.error else "succeeds" for t in (original, mutated)
+            ]
+            told[1] = told[1] if mutated.is_complete else "fails earlier"
+            claim = f"`{quoted(last)}` {told[0]}, but {told[1]} with this mutant"
+        set_up = "; ".join(earlier)
+        given = f" and `{set_up}`" if set_up and len(set_up) <= _LONGEST_SET_UP else ""
+        if set(draft.parameters) - {"self"} or self._origin.test.owner or (earlier and not given):
+            return f"With the set-up of {self._origin.test.name}{given}, {claim}."
+        return (
+            f"After `{set_up}`, {claim.replace('after', 'then', 1)}."
+            if set_up
+            else f"{claim[0].upper()}{claim[1:]}."
+        )
+
+    def example(self) -> Message:
+        origin = self._origin
+        module = origin.module_with(self.function)
+        statements = (
+            node for node in ast.parse(module).body if isinstance(node, ast.Import | ast.ImportFrom)
+        )
+        return {
+            "name": self.name,
+            "imports": [ast.unparse(node) for node in statements],
+            "fixtures": [name for name in self.parameters if name != "self"],
+            "body": double_quoted("\n".join(self.lines)),
+            "source": double_quoted(module),
+            "beside": origin.file.relative_path,
+        }
+
+
+def _claim(check: Check) -> str:
+    fact, subject = check.fact, f"`{quoted(check.fact.subject)}`"
+    if check.part:
+        verb = "lacks" if check.is_absent else "holds"
+        return f"{subject} {verb} {quoted(repr(check.part))}, but not with this mutant"
+    if check.is_absent or fact.form == "statement" or fact.subject.endswith(" is not None"):
+        return f"`{quoted(_assertion(check))}` holds, but not with this mutant"
+    if fact.form == "text":
+        return f"{subject} is {contrast(repr(fact.value), repr(check.mutated))}"
+    return f"{subject} is {contrast(fact.value, check.mutated)}"
