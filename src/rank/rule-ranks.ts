@@ -1,9 +1,11 @@
+import { groupBy } from "../model/collections.js";
 import type { Context } from "../model/context.js";
 import { digest } from "../model/digest.js";
 import type { JudgedMutant, Mutant } from "../model/mutant.js";
-import { type Rank, type RuleRank, UNRANKED } from "../model/rank.js";
+import { LOWEST_SCORE, type Rank, type RuleRank, UNRANKED } from "../model/rank.js";
 import { RankTable } from "../store/rank-table.js";
 import type { Store } from "../store/store.js";
+import { CASE_SEEN_IGNORED, isOtherNameDetected, isRecasing } from "./ignored-case.js";
 import { applyRules, rulesVersion } from "./rules.js";
 import { type Code, uncoveredBlocks } from "./uncovered.js";
 import { branchRepresentative, UNTESTED_BRANCH } from "./untested-branch.js";
@@ -29,6 +31,7 @@ export class RuleRanks {
   private readonly table: RankTable;
   private loaded: Stored | undefined;
   private blocks: Map<string, Mutant[]> | undefined;
+  private lines: Map<string, JudgedMutant[]> | undefined;
   private readonly representatives = new Map<Mutant[], string | undefined>();
 
   constructor(
@@ -70,8 +73,18 @@ export class RuleRanks {
     return this.representatives.get(block) === mutant.fingerprint;
   }
 
-  of(mutant: Mutant): Rank {
+  private isCaseSeenIgnored(mutant: JudgedMutant): boolean {
+    const { text } = this.judged.sources.get(mutant.file);
+    if (mutant.verdict?.status !== "survived" || !isRecasing(text, mutant)) return false;
+    const lineOf = ({ file, line }: Mutant) => `${file}:${line}`;
+    this.lines ??= groupBy(this.judged.mutants, lineOf);
+    return isOtherNameDetected(text, mutant, this.lines.get(lineOf(mutant)) ?? []);
+  }
+
+  of(mutant: JudgedMutant): Rank {
     const { inActingBranch, ...rank } = this.alone(mutant);
+    if (rank.score >= LOWEST_SCORE.uncertain && this.isCaseSeenIgnored(mutant))
+      return CASE_SEEN_IGNORED;
     return inActingBranch && this.standsForBranch(mutant) ? UNTESTED_BRANCH : rank;
   }
 

@@ -7,6 +7,7 @@ from .library import is_library_method
 from .program import Program
 from .syntax import (
     Function,
+    defaults_of,
     enclosing,
     function_of,
     keyword_of,
@@ -107,17 +108,36 @@ def callees(program: Program, call: ast.Call) -> list[Callee]:
     return found if len(found) <= _MOST_CANDIDATES else []
 
 
+def _mentions(program: Program, name: str) -> list[ast.AST]:
+    return [*program.name_reads.get(name, []), *program.attribute_reads.get(name, [])]
+
+
+def _calls_by_name(program: Program, name: str) -> list[ast.Call]:
+    mentions = _mentions(program, name)
+    return [up for each in mentions if isinstance(up := parent(each), ast.Call) and up.func is each]
+
+
 def callers(program: Program, function: Function) -> list[ast.Call] | None:
     """Every call of a function, or None if it may also be called from where we cannot see."""
-    mentions = [
-        *program.name_reads.get(function.name, []),
-        *program.attribute_reads.get(function.name, []),
-    ]
-    calls = [
-        up for each in mentions if isinstance(up := parent(each), ast.Call) and up.func is each
-    ]
+    mentions, calls = _mentions(program, function.name), _calls_by_name(program, function.name)
     is_complete = len(calls) == len(mentions) > 0 and function.name not in program.strings
     return calls if is_complete else None
+
+
+def arguments_for(program: Program, read: ast.Name) -> list[ast.expr]:
+    """The default of the parameter that is read, and what the project's calls give for it."""
+    function = function_of(read)
+    if function is None:
+        return []
+    default = defaults_of(function.args).get(read.id)
+    given = [
+        argument
+        for call in _calls_by_name(program, function.name)
+        for callee in callees(program, call)
+        for argument in [*call.args, *(keyword.value for keyword in call.keywords)]
+        if callee.function is function and callee.parameter(argument, call) == read.id
+    ]
+    return [default, *given] if default else given
 
 
 def is_stub(function: Function) -> bool:

@@ -2,13 +2,13 @@
 
 import ast
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from ..outline import first_line, parse_quietly
-from ..source import code_start
+from ..source import Utf16, code_start
 from .flow import uses_of
 from .program import Program
 from .syntax import NOT_LITERAL, call_of, literal, parent, receiver_of
@@ -20,7 +20,6 @@ _POSITIONED = (
     *(ast.expr, ast.stmt, ast.keyword, ast.arguments, ast.arg, ast.comprehension),
     *(ast.excepthandler, ast.withitem, ast.match_case, ast.pattern),
 )
-_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 
 @dataclass(frozen=True)
@@ -155,10 +154,7 @@ class PatchedFile:
             code_start(text),
             *(m.end() for m in _LINE_END.finditer(text)),
         ]
-        self._astral = [found.start() + count for count, found in enumerate(_ASTRAL.finditer(text))]
-
-    def _index(self, utf16_offset: int) -> int:
-        return utf16_offset - bisect_left(self._astral, utf16_offset)
+        self._units = Utf16(text)
 
     def _enclosing_statement(self, first: int, last: int) -> ast.stmt | None:
         """The function, method or other outermost statement that has these lines to itself."""
@@ -171,7 +167,7 @@ class PatchedFile:
             body = unit.body if isinstance(unit, ast.ClassDef) else []
 
     def change(self, utf16_start: int, utf16_end: int, replacement: str) -> Change:
-        start, end = self._index(utf16_start), self._index(utf16_end)
+        start, end = self._units.index(utf16_start), self._units.index(utf16_end)
         unit = self._enclosing_statement(
             bisect_right(self._starts, start), bisect_right(self._starts, end)
         )

@@ -6,7 +6,7 @@ from .callees import callees
 from .change import Change
 from .effects import ACCUMULATORS
 from .flow import uses_of
-from .frameworks import is_eager_load, is_header_name, use_in_framework
+from .frameworks import is_caught_error, is_eager_load, is_header_name, use_in_framework
 from .rule import Rules
 from .sinks import MESSAGE_WORDS, output_of
 from .syntax import (
@@ -89,7 +89,7 @@ def eager_loading(change: Change) -> bool:
 @RULES.rule(18)
 def header_case(change: Change) -> bool:
     """It changes the case of a header's name, which HTTP and mail ignore."""
-    return change.is_recasing and is_header_name(change.old)
+    return change.is_recasing and is_header_name(change.program, change.old)
 
 
 @RULES.rule(30)
@@ -104,31 +104,21 @@ def exception_wording(change: Change) -> bool:
     return _only_feeds(change, Use.MESSAGE)
 
 
-def _is_caught_error(node: ast.AST) -> bool:
-    """The name that `except` binds, or the last parameter of a function that handles errors."""
-    function = function_of(node)
-    decorators = [
-        word for each in getattr(function, "decorator_list", []) for word in words(last_name(each))
-    ]
-    names = [up.name for up in ancestors(node) if isinstance(up, ast.ExceptHandler)]
-    if function and {"errorhandler", "handler"}.intersection(decorators):
-        names += [each.arg for each in function.args.args[-1:]]
-    return isinstance(node, ast.Name) and node.id in names
-
-
 def _rewords(change: Change) -> ast.AST | None:
     """The text for people that the change alters, and that is still there afterwards."""
     text = whole_text(change.old)
     is_inside = change.is_rewording or (text is not change.old and change.is_removal)
     is_matched = change.alters_key or is_looked_up(text)
-    is_for_people = is_wording(text) or _is_caught_error(change.old)
+    is_for_people = is_wording(text) or is_caught_error(change.old)
     return text if is_inside and is_for_people and not is_matched else None
 
 
 @RULES.rule(23)
 def error_wording(change: Change) -> bool:
     """It rewords a message inside an error's data, and keeps the keys and the codes."""
-    return _rewords(change) is not None and change.uses - HARMLESS == {Use.ERROR_DATA}
+    is_labelled = change.is_rewording and label_of(change.old) in MESSAGE_WORDS | {"detail"}
+    is_message = is_labelled or _rewords(change) is not None
+    return is_message and change.uses - HARMLESS == {Use.ERROR_DATA}
 
 
 @RULES.rule(27)
@@ -141,7 +131,8 @@ def notice_text(change: Change) -> bool:
 def mail_wording(change: Change) -> bool:
     """It changes only a mail's subject, or the words of its body."""
     is_in_body = change.uses - HARMLESS == {Use.MAIL_BODY}
-    is_reworded = is_in_body and change.is_rewording and _rewords(change) is not None
+    is_layout = isinstance(change.old_value, str) and not change.old_value.strip()
+    is_reworded = is_in_body and change.is_rewording and (is_layout or _rewords(change) is not None)
     return is_reworded or _only_feeds(change, Use.MAIL_SUBJECT)
 
 
@@ -222,9 +213,12 @@ def _looks_up_memo(node: ast.AST | None) -> bool:
     if function is None or not _CACHES.intersection(words(last_name(cache))):
         return False
     inside = list(ast.walk(function))
-    stores = [n for n in inside if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store)]
+    filled = [
+        *(n.value for n in inside if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store)),
+        *(receiver_of(n) for n in inside if isinstance(n, ast.Call) and last_name(n) == "set"),
+    ]
     gives_result = any(isinstance(each, ast.Return) and each.value for each in inside)
-    return gives_result and any(same(store.value, cache) for store in stores)
+    return gives_result and any(same(each, cache) for each in filled)
 
 
 @RULES.rule(33)

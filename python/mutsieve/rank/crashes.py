@@ -116,7 +116,7 @@ def _loses_field(change: Change) -> bool:
 
 
 def _misses_key(change: Change) -> bool:
-    if change.is_recasing and is_header_name(change.old):
+    if change.is_recasing and is_header_name(change.program, change.old):
         return False
     above = parent(change.old)
     is_lookup = isinstance(above, ast.Subscript) and isinstance(above.ctx, ast.Load)
@@ -127,7 +127,9 @@ def _refuses_none(node: ast.AST) -> bool:
     above, call = parent(node), call_of(node)
     if call:
         is_builtin = isinstance(call.func, ast.Name) or last_name(call) == "join"
-        return is_builtin and last_name(call) in _REFUSE_NONE and node in call.args[:1]
+        is_count = is_translation(call) and len(call.args) > 2 and node is call.args[-1]
+        is_refused = (is_builtin and last_name(call) in _REFUSE_NONE) or last_name(call) == "sleep"
+        return is_count or (is_refused and node in call.args[:1])
     if isinstance(above, ast.BinOp):
         if not (_is_percent(above) and above.right is node):
             return True
@@ -148,11 +150,14 @@ def _refuses_none(node: ast.AST) -> bool:
 
 
 def _computes_with_none(change: Change) -> bool:
-    if change.new is None or change.new_value is not None:
+    value, call = change.old, call_of(change.old)
+    if change.is_removal and call and last_name(call) == "get" and value in call.args[1:]:
+        value = call  # Without its fallback, a missing key gives None.
+    elif change.new is None or change.new_value is not None:
         return False
-    reads = _local_reads(change.old) or _parameter_reads(change.program, change.old)
+    reads = _local_reads(value) or _parameter_reads(change.program, value)
     # A variable that is tested may be guarded against None.
-    return any(map(_refuses_none, [change.old, *([] if any(map(is_tested, reads)) else reads)]))
+    return any(map(_refuses_none, [value, *([] if any(map(is_tested, reads)) else reads)]))
 
 
 def _translates_none(change: Change) -> bool:

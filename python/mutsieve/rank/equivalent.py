@@ -36,6 +36,8 @@ from .uses import Use
 
 RULES = Rules()
 
+#: Strings, quoted names and placeholders. A string may go on in the next part of the query.
+_CASED_SQL = re.compile(r"'[^']*'?|\"[^\"]*\"?|[%:{]\(?\w+\)?\w?")
 _STRICTNESS = ({ast.Lt, ast.LtE}, {ast.Gt, ast.GtE})
 
 
@@ -104,7 +106,7 @@ def ignored_case(change: Change) -> bool:
         same_escapes = re.findall(r"\\.|\(\?.", text) == re.findall(r"\\.|\(\?.", change.new_value)
         return same_escapes and (text.startswith("(?i)") or bool(flags & {"I", "IGNORECASE"}))
     if is_sql(whole_text(change.old)):
-        return not re.search("['\"%:{]", text)
+        return _CASED_SQL.findall(text) == _CASED_SQL.findall(change.new_value)
     return (
         last_name(call) in ("float", "Decimal", "fromhex")
         or origin == "hashlib.new"

@@ -109,7 +109,7 @@ class _Flow:
             self._uses.add(Use.TYPING)
         elif call := call_of(node):
             self._argument(call, node)
-        elif is_error_body(node):
+        elif is_error_body(self._program, node):
             self._uses.add(use_in_error(node))
         elif targets := targets_of(node):
             for target in targets:
@@ -167,7 +167,14 @@ class _Flow:
     def _container(self, call: ast.Call) -> list[ast.Name] | None:
         """The reads of the function's own collection, if the call adds to one."""
         receiver, function = receiver_of(call), function_of(call)
-        if last_name(call) not in ACCUMULATORS or not isinstance(receiver, ast.Name):
+        # `groups[key].append(x)` and `groups.setdefault(key, []).append(x)` add to `groups`.
+        if isinstance(receiver, ast.Subscript):
+            receiver = receiver.value
+        elif isinstance(receiver, ast.Call) and last_name(receiver) == "setdefault":
+            receiver = receiver_of(receiver)
+        if last_name(call) not in {*ACCUMULATORS, "setdefault"} or not isinstance(
+            receiver, ast.Name
+        ):
             return None
         is_own = function is not None and is_own_container(function, receiver.id)
         return reads_in(function, receiver.id) if function and is_own else None
@@ -213,7 +220,7 @@ class _Flow:
         if use := use_of_argument(program, call, argument):
             self._uses.add(use)
         elif (reads := self._container(call)) is not None:
-            self._follow(*reads)
+            self._follow(*reads, *([call] if last_name(call) == "setdefault" else []))
         elif self._is_inside_output(call) and not builds_exception(program, call):
             self._follow(call)
         elif own and is_traceable and len(self._calls) < _DEEPEST:

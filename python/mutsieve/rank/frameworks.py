@@ -3,9 +3,13 @@
 import ast
 import re
 
+from .callees import arguments_for
 from .program import Program
 from .syntax import (
+    NOT_LITERAL,
+    ancestors,
     call_of,
+    function_of,
     keyword_of,
     keyword_value,
     label_of,
@@ -81,23 +85,48 @@ def use_in_framework(program: Program, call: ast.Call, argument: ast.AST) -> Use
     return parameters.get((keyword_of(argument) or "") if position is None else position)
 
 
-def _is_error_status(node: ast.AST | None) -> bool:
+def _names_error_status(node: ast.AST | None) -> bool:
     code = literal(node)
     return (
         400 <= code < 600 if type(code) is int else bool(_ERROR_STATUS.fullmatch(last_name(node)))
     )
 
 
-def is_error_body(node: ast.AST) -> bool:
+def _is_error_status(program: Program, node: ast.AST | None) -> bool:
+    """Written out, kept by a caught error, or a parameter for which callers give such a status."""
+    if isinstance(node, ast.Attribute) and is_caught_error(node.value):
+        return not {"status", "code"}.isdisjoint(words(node.attr))
+    given = arguments_for(program, node) if isinstance(node, ast.Name) else []
+    known: list[ast.AST | None] = [
+        each for each in given if _names_error_status(each) or literal(each) is not NOT_LITERAL
+    ]
+    return all(map(_names_error_status, known or [node]))
+
+
+def is_caught_error(node: ast.AST) -> bool:
+    """The name that `except` binds, or the last parameter of a function that handles errors."""
+    function = function_of(node)
+    decorators = [
+        word for each in getattr(function, "decorator_list", []) for word in words(last_name(each))
+    ]
+    names = [up.name for up in ancestors(node) if isinstance(up, ast.ExceptHandler)]
+    if function and {"errorhandler", "handler"}.intersection(decorators):
+        names += [each.arg for each in function.args.args[-1:]]
+    return isinstance(node, ast.Name) and node.id in names
+
+
+def is_error_body(program: Program, node: ast.AST) -> bool:
     """The body of a response with a status of 400 or more, as an argument or in Flask's tuple."""
     above, call = parent(node), call_of(node)
     if isinstance(above, ast.Tuple) and isinstance(parent(above), ast.Return):
-        return above.elts[0] is node and any(map(_is_error_status, above.elts[1:2]))
+        return above.elts[0] is node and any(_is_error_status(program, s) for s in above.elts[1:2])
     if call is None or "response" not in words(last_name(call)):
         return False
     is_body = node in call.args[:1] or keyword_of(node) in ("content", "data", "text", "response")
     statuses = [*call.args[1:2], keyword_value(call, "status"), keyword_value(call, "status_code")]
-    is_error = _ERROR_RESPONSE.fullmatch(last_name(call)) or any(map(_is_error_status, statuses))
+    is_error = _ERROR_RESPONSE.fullmatch(last_name(call)) or any(
+        _is_error_status(program, status) for status in statuses
+    )
     return is_body and bool(is_error)
 
 
@@ -116,10 +145,12 @@ def is_column_value(argument: ast.AST) -> bool:
     return keyword_of(argument) is not None and last_name(call_of(argument)) in _QUERIES
 
 
-def is_header_name(node: ast.AST) -> bool:
-    """A key of something called `headers`, or any key that is spelt like a common header."""
+def is_header_name(program: Program, node: ast.AST) -> bool:
+    """A key of a mail or of something called `headers`, or one spelt like a common header."""
     above, call = parent(node), call_of(node)
     if isinstance(above, ast.Subscript) and above.slice is node:
+        if program.comes_from(above.value, ("email.",)):
+            return True
         holder = last_name(above.value)
     elif isinstance(above, ast.Dict) and node in above.keys:
         holder = label_of(above) or last_name(receiver_of(c) if (c := call_of(above)) else None)

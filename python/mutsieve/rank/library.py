@@ -32,6 +32,7 @@ _CLASSES = (
 _UNDECLARED: dict[str, dict[str | int, Any]] = {
     "add_argument": {"default": None, "required": False, "action": "store", "nargs": None},
     "add_subparsers": {"required": False},
+    "create_engine": {"echo": False, "future": True},
     "deque": {"maxlen": None, 1: None},
     "exit": {0: 0},
     "save": {"commit": True},

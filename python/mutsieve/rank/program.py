@@ -7,7 +7,18 @@ from collections.abc import Iterator
 
 from ..outline import parse_quietly
 from ..source import code_of
-from .syntax import Function, enclosing, is_looked_up, last_name, link_parents, targets_of
+from .syntax import (
+    Function,
+    ancestors,
+    enclosing,
+    function_of,
+    is_looked_up,
+    last_name,
+    link_parents,
+    parent,
+    receiver_of,
+    targets_of,
+)
 
 _COMMAND_LINE_PACKAGES = ("argparse", "optparse", "getopt", "click", "typer", "docopt", "fire")
 _EXCEPTION_NAME = re.compile(
@@ -34,6 +45,11 @@ def _imports(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, str]]:
             yield package, package
 
 
+def _sets_attribute(value: ast.expr) -> bool:
+    is_in_class_body = isinstance(parent(parent(value)), ast.ClassDef)
+    return is_in_class_body or any(isinstance(each, ast.Attribute) for each in targets_of(value))
+
+
 class Program:
     """Names are matched across files without types, so a lookup may find too much."""
 
@@ -49,6 +65,7 @@ class Program:
         """Strings that some code looks up or compares, so that their exact words matter."""
         self.fields: set[str] = set()
         """Class attributes that a call declares, such as an ORM's columns."""
+        self._assigned_calls: dict[str, list[ast.Call]] = defaultdict(list)
         self._origins: dict[ast.Module | None, dict[str, str]] = defaultdict(dict)
         self._own_packages = {"", *map(_package, texts)}
         for path, text in texts.items():
@@ -76,6 +93,9 @@ class Program:
                 calls = (getattr(each, "value", None) for each in node.body)
                 targets = (t for c in calls if isinstance(c, ast.Call) for t in targets_of(c))
                 self.fields.update(map(last_name, targets))
+            elif isinstance(node, ast.Call):
+                for target in targets_of(node):
+                    self._assigned_calls[last_name(target)].append(node)
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 self._origins[module].update(_imports(node))
 
@@ -87,6 +107,31 @@ class Program:
         if isinstance(node, ast.Name):
             return self._origins[enclosing(node, ast.Module)].get(node.id)
         return None
+
+    def comes_from(self, node: ast.AST | None, packages: tuple[str, ...]) -> bool:
+        """Whether an object was made by one of `packages`, whatever the project calls it."""
+        pending = [node]
+        for each in pending:
+            if (self.origin(each) or "").startswith(packages):
+                return True
+            if isinstance(each, ast.Call):
+                makers: list[ast.AST | None] = [each.func, receiver_of(each)]
+            else:
+                makers = [*self._calls_assigned_to(each)]
+            pending.extend(maker for maker in makers if maker not in pending)
+        return False
+
+    def _calls_assigned_to(self, node: ast.AST | None) -> list[ast.Call]:
+        origin = self.origin(node)
+        if origin is not None:
+            is_visible = self.is_own(origin)
+            calls = self._assigned_calls.get(origin.rpartition(".")[2], []) if is_visible else []
+            return [call for call in calls if function_of(call) is None]
+        calls = self._assigned_calls.get(last_name(node), [])
+        if isinstance(node, ast.Name):
+            scopes = [*ancestors(node)]
+            return [c for c in calls if (function_of(c) or enclosing(c, ast.Module)) in scopes]
+        return [call for call in calls if _sets_attribute(call)]
 
     def reads_command_line(self, node: ast.AST) -> bool:
         """Whether the node's module reads a command line, so that what it prints is its result."""

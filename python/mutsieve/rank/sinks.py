@@ -28,6 +28,8 @@ _LOGGER_METHODS = _LEVELS | word_set(
 )
 _LOGGERS = word_set("log logger logging logs structlog loguru")
 _LOG_MODULES = ("logging.", "structlog.", "loguru.", "syslog.", "traceback.print_", "tqdm.tqdm.")
+_LOGGER_MAKERS = ("logging.", "structlog.", "loguru.", "celery.utils.log.")
+_METRICS_MAKERS = ("prometheus_client.", "statsd.", "datadog.", "opentelemetry.")
 _METRICS_WORDS = word_set(
     "metric metrics statsd telemetry tracer span histogram gauge datadog sentry"
 )
@@ -55,7 +57,11 @@ def _is_logging(program: Program, call: ast.Call) -> bool:
     name, receiver = last_name(call), receiver_of(call)
     if (program.origin(call.func) or "").startswith(_LOG_MODULES):
         return True
-    if name in _LOGGER_METHODS and _LOGGERS.intersection(words(last_name(receiver))[-1:]):
+    # A logger that is passed in has only its name to go by.
+    if name in _LOGGER_METHODS and (
+        program.comes_from(receiver, _LOGGER_MAKERS)
+        or _LOGGERS.intersection(words(last_name(receiver))[-1:])
+    ):
         return True
     is_statement = isinstance(parent(call), ast.Expr)
     is_named_so = set(words(name)) <= {"log", "debug", "dbg", "trace", "print"} or (
@@ -85,15 +91,20 @@ def _printing(program: Program, call: ast.Call) -> Use | None:
     )
 
 
+def _is_metric(program: Program, call: ast.Call) -> bool:
+    receiver = receiver_of(call)
+    if receiver is None or last_name(call) not in {*_METRICS_METHODS, "set"}:
+        return False
+    owners = {word for node in ast.walk(receiver) for word in words(last_name(node))}
+    is_named_so = last_name(call) != "set" and not _METRICS_WORDS.isdisjoint(owners)
+    return is_named_so or program.comes_from(receiver, _METRICS_MAKERS)
+
+
 def output_of(program: Program, call: ast.Call) -> Use | None:
     """The kind of output, if the call only logs, records a metric or prints."""
     if _is_logging(program, call):
         return Use.LOG
-    receiver = receiver_of(call)
-    owners = {word for n in ast.walk(receiver) for word in words(last_name(n))} if receiver else ()
-    if last_name(call) in _METRICS_METHODS and _METRICS_WORDS.intersection(owners):
-        return Use.METRIC
-    return _printing(program, call)
+    return Use.METRIC if _is_metric(program, call) else _printing(program, call)
 
 
 def use_of_call(program: Program, call: ast.Call) -> Use | None:
@@ -176,7 +187,7 @@ def use_of_argument(program: Program, call: ast.Call, argument: ast.AST) -> Use 
         return Use.WARNING_TEXT if is_first or keyword == "message" else Use.WARNING
     if use := use_in_framework(program, call, argument):
         return use_in_error(argument) if use == Use.ERROR_DATA else use
-    if is_error_body(argument):
+    if is_error_body(program, argument):
         return use_in_error(argument)
     if output := output_of(program, call):
         return Use.PRINTED_DATA if keyword in ("file", "err") and output != Use.LOG else output

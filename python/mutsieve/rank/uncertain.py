@@ -35,12 +35,21 @@ RULES = Rules()
 _TUNING = word_set(
     "timeout delay interval backoff capacity maxsize cache buffer chunk batch workers"
 )
+_CODES = word_set("code type kind status state field key name id")
 _SMALLEST_TUNING = 5
 _MEDIA_TYPE = re.compile(r"(application|text|image|multipart)/[\w.+-]+(;|$)")
 
 
 def _reaches_only(change: Change, use: Use) -> bool:
     return change.uses - HARMLESS == {use}
+
+
+def _role(change: Change) -> str:
+    """The name of the entry, keyword or parameter that takes the value."""
+    call = call_of(change.old)
+    own = callees(change.program, call) if call else []
+    names = [callee.parameter(change.old, call) for callee in own if call]
+    return next(filter(None, names), label_of(change.old))
 
 
 @RULES.rule(38)
@@ -231,6 +240,15 @@ def sentence(change: Change) -> bool:
     is_matched = change.alters_key or is_looked_up(text)
     is_shown = is_prose(text) or (function is not None and function.name == "__str__")
     return change.is_rewording and is_shown and not is_matched
+
+
+@RULES.rule(49)
+def error_word(change: Change) -> bool:
+    """It changes one word in an error's data, which matters if callers take it for a code."""
+    old = change.old
+    is_word = change.is_rewording and str(change.old_value).isalpha()
+    is_code = change.alters_key or is_looked_up(old) or _CODES.intersection(words(_role(change)))
+    return is_word and not is_code and _reaches_only(change, Use.ERROR_DATA)
 
 
 @RULES.rule(57)

@@ -9,6 +9,14 @@ from django.core.mail import EmailMessage, send_mail
 from django.http import JsonResponse
 from django.utils.translation import gettext as _
 from flask import abort, flash
+import email.message, logging, prometheus_client, structlog
+
+audit = logging.getLogger("audit")
+bestellungen = prometheus_client.Counter("orders", "Orders")
+
+def refuse(text, status=400): return JsonResponse({"error": text}, status=status)
+def answer(text, status): return JsonResponse({"text": text}, status=status)
+def created(): return answer("ok", 201), answer("ok", 404)
 """
 
 #: The deciding rule, and the body of a function with the change marked.
@@ -39,8 +47,24 @@ COSMETIC = [
     ("label-text", 'x.fields["name"].label = "«Full name→FULL NAME»"'),
     ("plural-form", """x.say(f"sent {x} mail{'' if x == «1→2» else 's'}")"""),
     ("logging", 'count = «x.get_count()→None»; log.info("%s rows", count)'),
+    # What made an object tells what it is, whatever it is called.
+    ("logging", 'audit.info("paid %s", «x→None»)'),
+    ("logging", 'spur = structlog.get_logger().bind(a=1); spur.info("«paid→PAID»")'),
+    ("logging", 'x.out = audit.getChild("a"); x.out.warning(«x.id→None»)'),
+    ("metrics", 'bestellungen.labels("«paid→PAID»").inc()'),
+    ("header-case", 'm = email.message.EmailMessage(); m["«To→TO»"] = x; return m'),
+    ("error-wording", 'return refuse("«Not yours→NOT YOURS»", 403)'),
+    ("error-wording", 'return JsonResponse({"detail": "«gone→GONE»"}, status=410)'),
+    (
+        "error-wording",
+        'e = {}; e.setdefault("end", []).append("«Too early→TOO EARLY»"); raise ValidationError(e)',
+    ),
+    ("mail-wording", 'send_mail("Hi", "« →XX XX»".join(x.lines), None, [x.email])'),
+    ("cache-miss", 'n = «cache.get("n")→None»; n or cache.set("n", x.count()); return n'),
 ]
 UNCERTAIN = [
+    ("error-word", 'return refuse("«unauthorized→UNAUTHORIZED»", 401)'),
+    ("sentence", 'return answer("«Not yours→NOT YOURS»", 403)'),
     ("saved-fields", 'x.save(«update_fields=["paid"]→»)'),
     ("media-type-case", 'return Response(x, content_type="«text/csv→TEXT/CSV»")'),
     ("tuning-number", "x.get(timeout=«30→31»)"),
@@ -69,6 +93,11 @@ MATERIAL = [
     ("crash", 'raise ValueError(_(«"Too early"→None»))'),
     ("crash", 'log.info("got %s", x["«id→ID»"])'),
     ("crash", 'names = «x.names→None»; log.info(", ".join(names))'),
+    ("crash", 'return x.get("title", «""→None»).strip()'),
+    ("crash", 'log.info(ngettext("one", "many", «x→None»))'),
+    ("exception-data", 'return JsonResponse({"code": "«gone→GONE»"}, status=410)'),
+    ("lost-argument", "x.audit = Trail(); x.audit.info(«x.id→None»)"),
+    ("text-value", 'm = {}; m["«To→TO»"] = x; return m'),
     # Words that are looked up are data, however much they read like a sentence.
     ("text-value", 'return x.get("«Created By→CREATED BY»")'),
     ("text-value", 'errors = ["«Due Date→DUE DATE»"]; return errors, x["Due Date"]'),
@@ -117,6 +146,8 @@ def test_the_error_that_a_handler_is_given_is_wording(rank):
     ("query", "tier"),
     [
         ("«SELECT id FROM books→select id from books»", "likely equivalent"),
+        ("«SELECT a FROM b WHERE a = 'x'→select a from b where a = 'x'»", "likely equivalent"),
+        ("«SELECT a FROM b WHERE a = :id→SELECT A FROM B WHERE A = :ID»", "material"),
         ("«SELECT id FROM books WHERE a = 'X'→select id from books where a = 'x'»", "material"),
     ],
 )

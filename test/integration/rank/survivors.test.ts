@@ -82,6 +82,28 @@ describe("survivors", () => {
     ]);
   });
 
+  test("a name's case is taken as ignored once another name is seen to fail", async () => {
+    const project = new Project({
+      "shop.py": `
+        def total(row):
+            return row["price"], {"currency": "EUR"}
+      `,
+      "test_shop.py": `
+        import sqlite3
+        from shop import total
+
+        def test_total():
+            db = sqlite3.connect(":memory:")
+            db.row_factory = sqlite3.Row
+            assert total(db.execute("select 5 as price").fetchone())[0] == 5
+      `,
+    });
+    await project.json("run");
+    const { survivors } = await project.json("survivors", "--all");
+    const tierOf = (text) => survivors.find(({ diff }) => diff.includes(text)).tier;
+    expect([tierOf("PRICE"), tierOf("CURRENCY")]).toEqual(["likely equivalent", "material"]);
+  });
+
   test("stored ranks are read without Python", async () => {
     const project = copy();
     project.python = "/no/such/python";
@@ -109,7 +131,7 @@ describe("survivors", () => {
 });
 
 describe("accept", () => {
-  test("an entry leaves the score, survives other edits and lapses with its line", async () => {
+  test("an entry leaves the score, survives other edits and expires with its line", async () => {
     const project = copy();
     const id = idOf("weight >= 10");
     const done = await project.json("accept", id, "--reason", "Scales round up");
