@@ -28,6 +28,7 @@ function startBar(stream: NodeJS.WriteStream, total: number, words: object): Sin
 export class ProgressDisplay {
   private readonly isTerminal: boolean;
   private stage = { name: "", startedAt: 0, startedFrom: 0, hasTotal: false };
+  private done = 0;
   private loggedAt = 0;
   private bar: SingleBar | undefined;
 
@@ -39,8 +40,10 @@ export class ProgressDisplay {
     const now = performance.now();
     const isNewStage = name !== this.stage.name;
     // A stage may take long before it has anything to count, as when pytest collects.
-    if (isNewStage || !this.stage.hasTotal)
+    // It may also start again, as the tests do once one has failed.
+    if (isNewStage || !this.stage.hasTotal || done < this.done)
       this.stage = { name, startedAt: now, startedFrom: done, hasTotal: total > 0 };
+    this.done = done;
     const stage = printable(name);
     const count = total > 0 ? `${done}/${total}${this.timeLeft(now, done, total)}` : "";
     if (this.isTerminal) {
