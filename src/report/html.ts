@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { diffWordsWithSpace } from "diff";
 import { groupBy } from "../model/collections.js";
+import { countEndings, endingsText } from "../model/endings.js";
 import { typableId } from "../model/mutant-names.js";
 import { tallyText } from "../model/score.js";
 import { withPlainNewlines } from "../model/source-text.js";
@@ -172,7 +173,7 @@ export function htmlReport(view: View, json: string): string {
 <body>
 <main>
 <h1>${headline(view)}</h1>
-<p class="muted">In ${markup(view.scope)}: ${tallyText(view.counts)}.</p>
+<p class="muted">In ${markup(view.scope)}: ${tallyText(view.counts)}. ${endingsText(countEndings(view.mutants))}</p>
 ${notesPart(view)}
 ${uncheckedPart(view)}
 ${gapsPart(view)}

@@ -1,6 +1,7 @@
 import type { Coverage } from "../judge/reach.js";
 import type { Acceptance } from "../model/acceptance.js";
 import { groupBy, unique } from "../model/collections.js";
+import { endingText } from "../model/endings.js";
 import type { JudgedMutant, Status } from "../model/mutant.js";
 import { operatorOf } from "../model/operators.js";
 import type { RunRecord } from "../model/run.js";
@@ -31,8 +32,10 @@ export interface JsonInput {
   acceptances: readonly Acceptance[];
 }
 
-function statusReason({ verdict, acceptedBecause }: JudgedMutant): string | undefined {
+function statusReason(mutant: JudgedMutant): string | undefined {
+  const { verdict, acceptedBecause } = mutant;
   const reasons = [
+    endingText(mutant),
     acceptedBecause && `Accepted: ${acceptedBecause}`,
     verdict?.note,
     verdict?.runner === "mutmut" && "The verdict is mutmut's own.",
@@ -73,6 +76,7 @@ export function jsonReport(input: JsonInput, additions: Record<string, unknown> 
         static: reach?.moment === "import" || undefined,
         killedBy: verdict?.killedBy === undefined ? undefined : [ids.get(verdict.killedBy)],
         coveredBy: reach?.covering.slice(0, mostCovering).map((test) => ids.get(test.id)),
+        ending: verdict?.ending,
         function: mutant.function,
         fingerprint: mutant.fingerprint,
         acceptedBecause: mutant.acceptedBecause,

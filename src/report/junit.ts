@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { XMLBuilder } from "fast-xml-parser";
 import { groupBy } from "../model/collections.js";
+import { endingText } from "../model/endings.js";
 import { isDetected, type JudgedMutant } from "../model/mutant.js";
 import { attribute, markup } from "./escape.js";
 import { outcomeOf, type ReportedSurvivor, survivorDescription, type View } from "./view.js";
@@ -25,10 +26,12 @@ function totals(name: string, cases: Case[]) {
   return { name, tests: cases.length, failures, errors: 0, skipped };
 }
 
-function testCase(folder: string, { mutant: { id, file, line }, outcome: ending }: Case) {
+function testCase(folder: string, { mutant, outcome: ending }: Case) {
+  const { id, file, line } = mutant;
   return {
     $: { name: id, classname: file, file: posix.join(folder, file), line },
     ...(ending && { [ending.tag]: { $: { message: ending.message }, "#text": ending.text ?? "" } }),
+    "system-out": endingText(mutant),
   };
 }
 

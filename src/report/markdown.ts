@@ -1,4 +1,5 @@
 import { groupBy } from "../model/collections.js";
+import { countEndings, endingsText } from "../model/endings.js";
 import { typableId } from "../model/mutant-names.js";
 import { type Counts, countStatuses, formatScore, scoreOf, tallyText } from "../model/score.js";
 import { placeText } from "../model/unchecked.js";
@@ -188,7 +189,7 @@ export function markdownReport(view: View): string {
   return [
     "<!-- mutsieve report -->",
     `## ${headline(view)}`,
-    `In ${plain(shortened(view.scope, LONGEST.scope))}: ${tallyText(view.counts)}.`,
+    `In ${plain(shortened(view.scope, LONGEST.scope))}: ${tallyText(view.counts)}. ${endingsText(countEndings(view.mutants))}`.trimEnd(),
     within(BYTE_BUDGET.notes, notes, "note").join("\n"),
     ...gapsPart(view),
     ...uncheckedPart(view),

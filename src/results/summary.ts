@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { groupBy } from "../model/collections.js";
+import { countEndings, endingsSchema } from "../model/endings.js";
 import { type JudgedMutant, runnerSchema } from "../model/mutant.js";
 import { operatorsText } from "../model/operators.js";
 import { notMutatedSchema } from "../model/run.js";
@@ -17,6 +18,7 @@ import { uncheckedLines } from "./unchecked.js";
 const talliedSchema = z.object({ score: scoreSchema, counts: countsSchema });
 
 export const summarySchema = talliedSchema.extend({
+  ...endingsSchema.shape,
   scope: z.string().describe("What the score covers."),
   files: z.array(talliedSchema.extend({ file: z.string() })),
   runner: runnerSchema,
@@ -52,6 +54,7 @@ export function summarise(
   const count = (has: (mutant: JudgedMutant) => unknown) => mutants.filter(has).length;
   return {
     ...tally(mutants),
+    ...countEndings(mutants),
     scope,
     files: [...groupBy(mutants, ({ file }) => file)].map(([file, inFile]) => ({
       file,

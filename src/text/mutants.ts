@@ -1,4 +1,5 @@
-import type { Ending, Method } from "../model/evidence.js";
+import { ENDING_WORDS } from "../model/endings.js";
+import type { Method } from "../model/evidence.js";
 import type { Status } from "../model/mutant.js";
 import { typableId } from "../model/mutant-names.js";
 import { listed, plural } from "../model/wording.js";
@@ -42,14 +43,6 @@ const METHOD_WORDS: Record<Method, string> = {
   "whole suite": "Judged by the suite in its own order",
   "selected tests": "Judged by the tests that can notice it",
   "no test": "No test runs it",
-};
-export const ENDING_WORDS: Record<Ending, string> = {
-  assertion: "a failed assertion",
-  exception: "an exception",
-  collection: "an error at import or collection",
-  timeout: "the time limit",
-  crash: "a crash",
-  session: "a check as pytest ended",
 };
 
 function evidenceText({ method, ending, reused }: MutantEntry): string | undefined {

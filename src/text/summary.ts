@@ -1,3 +1,4 @@
+import { endingsText } from "../model/endings.js";
 import { type Counts, formatScore, tallyText } from "../model/score.js";
 import { plural } from "../model/wording.js";
 import type { ResultsResult } from "../operations/results.js";
@@ -27,8 +28,9 @@ function filesTable({ files }: Summary, style: Style): string[] {
   return files.length > 0 ? [style.paint("dim", heading), ...rows] : [];
 }
 
-function scoreLine({ score, counts, scope }: Summary, style: Style): string {
-  return `${style.paint("bold", `Score ${formatScore(score)}`)} for ${scope}: ${tallyText(counts)}.`;
+function scoreLine(summary: Summary, style: Style): string {
+  const { score, counts, scope } = summary;
+  return `${style.paint("bold", `Score ${formatScore(score)}`)} for ${scope}: ${tallyText(counts)}. ${endingsText(summary)}`.trimEnd();
 }
 
 function caveats(summary: Summary, style: Style): string[] {

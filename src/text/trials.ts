@@ -1,6 +1,7 @@
+import { ENDING_WORDS } from "../model/endings.js";
 import { listed, plural } from "../model/wording.js";
 import type { TryResult } from "../operations/try.js";
-import { ENDING_WORDS, STATUS_WORDS } from "./mutants.js";
+import { STATUS_WORDS } from "./mutants.js";
 import { diffText, indented, paragraphs, type Style } from "./style.js";
 
 type Tried = TryResult["mutants"][number];

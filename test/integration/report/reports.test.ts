@@ -51,6 +51,10 @@ test("the JSON follows the published schema, and names the tests that kill and c
   expect(report.files["src/shop/fees.py"].mutants).toMatchObject(
     Array(2).fill({ status: "Killed", killedBy: [id], coveredBy: [id] }),
   );
+  expect(report.files["src/shop/fees.py"].mutants[0]).toMatchObject({
+    ending: "assertion",
+    statusReason: "Ended by a failed assertion.",
+  });
   expect(report.files["src/shop/prices.py"].mutants.slice(-2)).toMatchObject([
     { status: "Ignored", statusReason: "Accepted: Counts are <even>" },
     { status: "NoCoverage", coveredBy: [] },
@@ -134,6 +138,7 @@ test("JUnit is well-formed, with a failure for each survivor", () => {
   const [root, ...elements] = readWithPython(READ_XML, reports.junit);
   expect(root).toMatchObject({ tests: "10", failures: "5", skipped: "1" });
   expect(elements.filter(({ text }) => text?.includes(SHOWN))).toHaveLength(2);
+  expect(elements.filter(({ tag }) => tag === "system-out")).toHaveLength(4);
   expect(elements).toContainEqual(expect.objectContaining({ tag: "testsuite", name: ODD_FILE }));
 });
 
