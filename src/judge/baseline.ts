@@ -30,11 +30,12 @@ function describeTests({ observation, untraceable }: GreenRun): Test[] {
   let reading = "unread";
   return observation.tests
     .toReversed()
-    .map(({ id, file, seconds, stateChange, ...test }) => {
+    .map(({ id, file, seconds, stateChange, isContained, ...test }) => {
       reading = stateChange ?? reading;
       const untraced = test.untraced || untraceable.has(id) || undefined;
       const opaque = test.opaque || untraced;
-      return { id, file, seconds, opaque, untraced, stateChange: reading || undefined };
+      const state = { stateChange: reading || undefined, isContained: isContained || undefined };
+      return { id, file, seconds, opaque, untraced, ...state };
     })
     .reverse();
 }

@@ -1,9 +1,10 @@
 import type { Mutant } from "../model/mutant.js";
+import { Batches } from "./batches.js";
 import type { BusyStops } from "./busy-stops.js";
 import { confirmCandidates } from "./joint-runs.js";
 import { type Parts, reachOf } from "./parts.js";
 import { type Segment, Segments } from "./segments.js";
-import { walk } from "./walk.js";
+import { type StepQueue, walk } from "./walk.js";
 import { WholeRuns } from "./whole-runs.js";
 import type { Worker } from "./worker.js";
 
@@ -32,18 +33,18 @@ export async function judgeInForks(
   const { pool } = parts;
   const [segments, wholeRuns] = [new Segments(parts, busyStops), new WholeRuns(parts, busyStops)];
   const unforkable: Segment[] = [];
-  const perform = async (worker: Worker, step: Segment) => {
+  const batches = new Batches(parts);
+  const perform = async (worker: Worker, step: Segment, queue: StepQueue<Segment>) => {
+    const fits = batches.room();
+    if (fits(step)) return batches.run(worker, [step, ...queue.takeWhile(step.position, fits)]);
     const sequel = await (step.position < 0
       ? wholeRuns.run(worker, step.mutant)
       : segments.run(worker, step));
     if (sequel === "unforkable") unforkable.push(wholeStep(parts, step.mutant));
-    return typeof sequel === "object" ? sequel : undefined;
+    return typeof sequel === "object" ? [batches.place(sequel)] : [];
   };
-  await walk(
-    pool,
-    mutants.map((mutant) => firstStep(parts, mutant)),
-    perform,
-  );
+  const steps = mutants.map((mutant) => batches.place(firstStep(parts, mutant)));
+  await walk(pool, steps, perform);
   await pool.endStreams();
   await walk(pool, unforkable, perform);
   await confirmCandidates(parts, wholeRuns);

@@ -2,23 +2,24 @@ import { halves, unique } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { inNewProcess } from "./attempts.js";
 import { jointGroups } from "./joint-groups.js";
-import { filesOf, type Parts, reachOf } from "./parts.js";
+import { filesOf, type Parts } from "./parts.js";
 import type { WholeRuns } from "./whole-runs.js";
 
 const STAGE = "Running the whole suite on the survivors";
 
 interface JointRun {
   group: Mutant[];
-  /** For mutants that no test runs: the tests that can still read them. */
+  /** For mutants that no other test can notice: the tests that can still read them. */
   only?: string[];
   isPlain?: boolean;
 }
 
 function firstRuns({ coverage, sources, verdicts }: Parts, files: string[]): JointRun[] {
   const candidates = [...verdicts.candidates.keys()];
-  const needsAll = (mutant: Mutant) =>
-    verdicts.candidates.get(mutant)?.method !== "no test" ||
-    coverage.use(mutant.file).isReadOutsideTests;
+  const needsAll = (mutant: Mutant) => {
+    const { method, isContained } = verdicts.candidates.get(mutant) ?? {};
+    return !(method === "no test" || isContained) || coverage.use(mutant.file).isReadOutsideTests;
+  };
   const groupsOf = (mutants: Mutant[]) => jointGroups(mutants, (path) => sources.get(path));
   const only = unique(files.flatMap((path) => coverage.readersOf(path).map(({ id }) => id)));
   return [
@@ -48,7 +49,7 @@ export async function confirmCandidates(parts: Parts, wholeRuns: WholeRuns): Pro
     const [first] = group;
     if ((await attempt.run(worker)).failed === undefined) {
       controls.hasUncheckedKills &&= only !== undefined;
-      for (const mutant of group) verdicts.confirmCandidate(mutant, reachOf(parts, mutant));
+      for (const mutant of group) verdicts.confirmCandidate(mutant);
     } else if (group.length > 1)
       queue.push(...halves(group).map((half) => ({ group: half, only })));
     else if (first) await wholeRuns.run(worker, first, files);

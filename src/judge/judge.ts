@@ -35,11 +35,11 @@ export class Judge {
     const coverage = new Coverage(baseline.suite, (path) => baseline.uses.get(path));
     const timeline = new Timeline(baseline.suite.tests);
     this.diagnosis = new Diagnosis(pool);
+    const sources = new Sources(store.sources);
     this.parts = {
-      ...{ pool, baseline, coverage, timeline },
-      sources: new Sources(store.sources),
+      ...{ pool, baseline, coverage, timeline, sources },
       controls: new Controls(pool, baseline.suite, timeline, this.diagnosis.reliable),
-      verdicts: new Verdicts(store, coverage, () => this.reportProgress()),
+      verdicts: new Verdicts(store, coverage, sources, () => this.reportProgress()),
     };
     this.busyStops = new BusyStops(pool.context);
   }
@@ -119,10 +119,7 @@ export class Judge {
     else if (encoding !== "utf-8" && !mutatedFiles([mutant], sources))
       skip("The file's encoding cannot hold this change.");
     else if (moment !== "never" || positions.length > 0 || runner === "fresh") return true;
-    else if (
-      coverage.readersOf(mutant.file).length > 0 ||
-      coverage.use(mutant.file).isReadOutsideTests
-    )
+    else if (coverage.isRead(mutant.file))
       verdicts.addCandidate(mutant, { method: "no test" }, new TraceBuilder(baseline.modules));
     else verdicts.record(mutant, { status: "noCoverage", runner, method: "no test" });
     return false;
@@ -152,6 +149,11 @@ export class Judge {
     checkCache(pool.workspace.folder);
     await pool.endStreams();
     controls.forget();
+    if (pool.hasIndependentTests && (error instanceof StreamEnded || error.failsInFork)) {
+      // A test that the stream left out may have left something after all.
+      pool.independent = [];
+      return verdicts.withdraw(({ method }) => method === "selected tests");
+    }
     if (error.test === undefined) return pool.stepBack("pytest does not run the same way twice");
     const { test } = error;
     const { jobs } = pool;

@@ -13,6 +13,7 @@ export interface ObservedTest {
   opaque: boolean;
   untraced: boolean;
   stateChange?: string;
+  isContained?: boolean;
 }
 
 export interface Failure {
@@ -29,7 +30,8 @@ function addOnce<T>(items: T[], item: T): void {
 }
 
 function addAll(lines: number[], more: number[]): void {
-  lines.push(...more.filter((line) => !lines.includes(line)));
+  const known = new Set(lines);
+  for (const line of more) if (!known.has(line)) lines.push(line);
 }
 
 function addTestUse(use: FileUse, kind: string, lines: number[], test: number): void {
@@ -83,10 +85,10 @@ export class Observation {
       this.finished = reply;
       this.addUses(reply, "atExit");
     } else if (reply.type === "test") {
-      const { id, outcome, seconds, opaque, untraced, message, stateChange } = reply;
+      const { id, outcome, seconds, opaque, untraced, message, stateChange, isContained } = reply;
       this.addUses(reply, this.tests.length);
       const file = relative(this.copyRoot, reply.path);
-      this.tests.push({ id, file, outcome, seconds, opaque, untraced, stateChange });
+      this.tests.push({ id, file, outcome, seconds, opaque, untraced, stateChange, isContained });
       if (outcome === "failed")
         this.failures.push({ test: id, message, ending: reply.ending ?? undefined });
     }

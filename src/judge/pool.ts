@@ -1,6 +1,6 @@
 import type { Context } from "../model/context.js";
 import { throwIfAborted } from "../model/errors.js";
-import type { Suite } from "../model/suite.js";
+import { isIndependent, type Suite } from "../model/suite.js";
 import { pytestArguments } from "../project/project.js";
 import type { Session } from "../workspace/session.js";
 import type { Workspace } from "../workspace/workspace.js";
@@ -25,6 +25,8 @@ export class Pool {
   limits: Limits | undefined;
   /** The paths outside the copy that runs may change. `null` allows all, for the baseline. */
   writes: readonly string[] | null = null;
+  /** The positions of the tests that leave nothing behind, for as long as that is believed. */
+  independent: number[] = [];
   private order: string[] | undefined;
   private usesServices = false;
   private readonly started = new Map<number, Worker>();
@@ -45,12 +47,15 @@ export class Pool {
     this.writes = suite.writes;
     this.order = suite.tests.map(({ id }) => id);
     this.usesServices = suite.usesServices;
+    this.independent = suite.usesServices
+      ? []
+      : suite.tests.flatMap((test, position) => (isIndependent(test) ? position : []));
     for (const test of [...suite.flaky, ...suite.failing]) this.skip.add(test);
   }
 
   conditions(): Conditions {
-    const { limits, order } = this;
-    return { arguments: this.pytestArguments, skip: [...this.skip], limits, order };
+    const { limits, order, independent } = this;
+    return { arguments: this.pytestArguments, skip: [...this.skip], limits, order, independent };
   }
 
   worker(index = 0): Worker {
@@ -63,6 +68,10 @@ export class Pool {
     const worker = new Worker(copy, () => this.conditions(), variables, this.context);
     this.started.set(index, worker);
     return worker;
+  }
+
+  get hasIndependentTests(): boolean {
+    return this.independent.length > 0;
   }
 
   get hasDjango(): boolean {

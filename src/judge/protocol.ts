@@ -19,6 +19,8 @@ export interface Conditions {
   limits?: Limits;
   /** The ids of the baseline's tests. A position is an index in it. */
   order?: string[];
+  /** The positions of the tests that a stream leaves out, since they leave nothing behind. */
+  independent?: number[];
 }
 
 /** A function to replace in a fork: its source from the first decorator on, before and after. */
@@ -47,9 +49,17 @@ export interface Goal {
   test: number;
 }
 
+/** Mutants that share a fork. Each meets its tests in their order, up to the first that fails. */
+export interface Batch {
+  mutants: { swap: Swap | undefined; tests: number[] }[];
+  /** By position, the time that each of those tests took in the baseline. */
+  seconds: Record<number, number>;
+}
+
 /** A fork of a stream. It ends at the first failure, unless it is observed. */
 export interface Trial extends Selection {
   swap?: Swap;
+  batch?: Batch;
   /** The position of the last test to run. With none, pytest runs to its own end. */
   until?: number;
   /** The fork shares servers, connections or outside files with the stream. */
@@ -70,6 +80,11 @@ export interface Trial extends Selection {
 /** By file, a digest for each global. */
 const valuesSchema = z.record(z.string(), z.record(z.string(), z.string()));
 const linesByFile = z.record(z.string(), z.array(z.number()));
+
+/** Null if the run may have used more than was seen. */
+const traceSchema = z
+  .object({ called: linesByFile, read: z.array(z.string()), variables: z.array(z.string()) })
+  .nullish();
 
 /** In a traced run: by kind of use, then by file, the lines. */
 const usedSchema = z.object({
@@ -104,10 +119,18 @@ export const replySchema = z.discriminatedUnion("type", [
     repeats: z.boolean().optional(),
     /** Why a fork made here cannot judge this mutant. */
     refused: z.string().optional(),
-    /** Null if the run may have used more than was seen. */
-    trace: z
-      .object({ called: linesByFile, read: z.array(z.string()), variables: z.array(z.string()) })
-      .nullish(),
+    /** For a mutant that passed: it used no state that the digest misses. */
+    isContained: z.boolean().optional(),
+    trace: traceSchema,
+  }),
+  /** For each mutant of a batch in turn, until the fork has a doubt and ends. */
+  z.object({
+    type: z.literal("judged"),
+    /** It cannot be put into a fork without its file. */
+    isRefused: z.boolean().default(false),
+    failed: z.string().optional(),
+    ending: endingSchema.optional(),
+    trace: traceSchema,
   }),
   z.object({
     type: z.literal("ended"),
@@ -135,6 +158,7 @@ export const replySchema = z.discriminatedUnion("type", [
     seconds: z.number(),
     /** Covers the tests since the last one that had it. Empty if nothing has changed. */
     stateChange: z.string().optional(),
+    isContained: z.boolean().optional(),
   }),
   usedSchema.extend({
     type: z.literal("finished"),

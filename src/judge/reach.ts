@@ -100,6 +100,11 @@ export class Coverage {
     return this.testsAt(unique([...this.use(path).readers, ...this.opaque]));
   }
 
+  isRead(path: string): boolean {
+    const { readers, isReadOutsideTests } = this.use(path);
+    return readers.length > 0 || this.opaque.length > 0 || isReadOutsideTests;
+  }
+
   reach(mutant: Mutant, source: SourceFile): Reach {
     const owner = functionAt(source.outline, mutant.line);
     // Module-level code, decorators and docstrings take effect at import.

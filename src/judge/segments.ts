@@ -1,3 +1,4 @@
+import { firstIndex } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { fromTest, stopBeforeTest } from "./attempts.js";
 import { type BusyStops, isBusy, mayBeTheFork } from "./busy-stops.js";
@@ -16,12 +17,18 @@ export interface Segment {
   /** From the mutant's earlier segments. */
   trace?: TraceBuilder;
   note?: string;
+  /** It has used state that the digests miss. */
+  isOpen?: boolean;
+  /** It has to have forks of its own. */
+  isAlone?: boolean;
+  /** Set if it shares a fork: the tests that it meets there. */
+  tests?: number[];
 }
 
 /** The mutant's next segment, or what has become of it. */
 export type Sequel = Segment | "recorded" | "unforkable";
 
-const REPLAYED = { tests: 10, seconds: 0.05 };
+const REPLAYED = { tests: 10, searched: 1000, seconds: 0.05 };
 
 /** Judges a mutant in forks that are made just before the tests that reach it. */
 export class Segments {
@@ -58,13 +65,11 @@ export class Segments {
       return "recorded";
     }
     const note = segment.note ?? guardNote(outcome);
-    const next = reach.positions.find((each) => each > reached);
-    if (next !== undefined) return { mutant, position: next, trace, note };
-    verdicts.addCandidate(
-      mutant,
-      { method: isToTheEnd ? "whole suite" : "selected tests", note },
-      trace,
-    );
+    const isOpen = segment.isOpen || !outcome.isContained || !this.parts.pool.hasIndependentTests;
+    const next = reach.positions[firstIndex(reach.positions, (each) => each > reached)];
+    if (next !== undefined) return { ...segment, position: next, trace, note, isOpen };
+    const method = isToTheEnd ? "whole suite" : "selected tests";
+    verdicts.addCandidate(mutant, { method, note, isContained: !isOpen }, trace);
     return "recorded";
   }
 
@@ -75,15 +80,15 @@ export class Segments {
     const stop = await stopBeforeTest(worker, position);
     const sharesResources = baseline.suite.usesServices || isBusy(stop);
     if (!this.busyStops.allows(stop)) return undefined;
-    const done = positions.indexOf(position);
-    const replay = sharesResources ? [] : this.quickOnes(positions.slice(0, done));
+    const done = firstIndex(positions, (each) => each >= position);
+    const replay = sharesResources ? [] : this.quickOnes(positions, done);
     const swap = swapFor(mutant, sources.get(mutant.file), worker.copy.root, inSignature);
     const trial = { swap, sharesResources, replay, repeat: true, trace: true };
     const upTo = (until?: number) =>
       fromTest(position, { ...trial, until }, filesOf(this.parts, mutant));
 
     // What a shared fixture has made with the mutant may lie anywhere.
-    const short = isShared ? undefined : upTo(timeline.endOfSegment(positions.slice(done)));
+    const short = isShared ? undefined : upTo(timeline.endOfSegment(positions, done));
     let outcome = short && (await controls.confirm(worker, short));
     if (!short || !outcome || (outcome.state && !(await this.isUsual(worker, short, outcome)))) {
       if (sharesResources) return undefined; // The end of the suite would tear them down.
@@ -95,9 +100,13 @@ export class Segments {
       : outcome;
   }
 
-  private quickOnes(positions: number[]): number[] {
-    const isQuick = (at: number) => this.parts.timeline.seconds(at, at) < REPLAYED.seconds;
-    return positions.filter(isQuick).slice(-REPLAYED.tests);
+  /** Of the first `count` positions, the last few whose tests are quick. */
+  private quickOnes(positions: number[], count: number): number[] {
+    const { timeline } = this.parts;
+    return positions
+      .slice(Math.max(0, count - REPLAYED.searched), count)
+      .filter((at) => timeline.seconds(at, at) < REPLAYED.seconds)
+      .slice(-REPLAYED.tests);
   }
 
   /** Whether a segment has left the state, and the files, that it leaves with no mutant. */

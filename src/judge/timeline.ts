@@ -31,12 +31,13 @@ export class Timeline {
     return ending === "collection" ? 0 : this.positionOf(failed);
   }
 
-  /** Of some positions in their order, the last that one fork should run on to from the first. */
-  endOfSegment(positions: readonly number[]): number {
-    const end = positions.find((position, index) => {
-      const next = positions[index + 1];
-      return next === undefined || this.seconds(position + 1, next - 1) > LONGEST_GAP_SECONDS;
-    });
-    return end ?? 0;
+  /** The last of `positions`, from the one at `index` on, that one fork should run on to. */
+  endOfSegment(positions: readonly number[], index = 0): number {
+    let end = positions[index] ?? 0;
+    for (let next = positions[++index]; next !== undefined; next = positions[++index]) {
+      if (this.seconds(end + 1, next - 1) > LONGEST_GAP_SECONDS) break;
+      end = next;
+    }
+    return end;
   }
 }

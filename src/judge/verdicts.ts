@@ -2,6 +2,7 @@ import { digest } from "../model/digest.js";
 import type { Candidate } from "../model/evidence.js";
 import type { Mutant, Runner, Verdict } from "../model/mutant.js";
 import type { Test } from "../model/suite.js";
+import type { Sources } from "../store/sources.js";
 import type { Store } from "../store/store.js";
 import type { Confirmed } from "./controls.js";
 import type { Outcome } from "./outcome.js";
@@ -13,7 +14,7 @@ export const READS_SOURCE =
 
 /** A run that has decided a mutant. */
 export interface Decision {
-  outcome: Confirmed;
+  outcome: Pick<Confirmed, "failed" | "ending" | "events" | "isIntermittent">;
   runner: Runner;
   trace: TraceBuilder;
   /** The position of the run's first test, if it began at one. */
@@ -22,7 +23,7 @@ export interface Decision {
   isPartial?: boolean;
 }
 
-export function guardNote({ events }: Outcome): string | undefined {
+export function guardNote({ events }: Pick<Outcome, "events">): string | undefined {
   const refused = events.find(({ kind }) => kind === "denied");
   return refused && `The write guard refused a change to ${refused.detail}.`;
 }
@@ -36,6 +37,7 @@ export class Verdicts {
   constructor(
     private readonly store: Store,
     private readonly coverage: Coverage,
+    private readonly sources: Pick<Sources, "get">,
     private readonly onChange: () => void,
   ) {}
 
@@ -45,6 +47,11 @@ export class Verdicts {
     if (id && !this.storedTraces.has(id)) this.store.traces.write(id, trace);
     if (id) this.storedTraces.add(id);
     return id;
+  }
+
+  /** Stores all that `work` records at once, which is quicker. */
+  together<T>(work: () => T): T {
+    return this.store.transaction(work);
   }
 
   record(mutant: Mutant, verdict: Verdict): void {
@@ -83,16 +90,18 @@ export class Verdicts {
   addCandidate(mutant: Mutant, candidate: Omit<Candidate, "traceId">, trace: TraceBuilder): void {
     const stored = { ...candidate, traceId: this.storeTrace(trace) };
     this.candidates.set(mutant, stored);
+    if (candidate.isContained && !this.coverage.isRead(mutant.file)) {
+      this.confirmCandidate(mutant);
+      return;
+    }
     this.store.candidates.write(mutant.fingerprint, stored);
     this.onChange();
   }
 
-  confirmCandidate(mutant: Mutant, reach: Reach): void {
-    this.record(mutant, {
-      ...this.candidates.get(mutant),
-      status: survival(reach),
-      runner: "fast",
-    });
+  confirmCandidate(mutant: Mutant): void {
+    const { method, note, traceId } = this.candidates.get(mutant) ?? {};
+    const status = survival(this.coverage.reach(mutant, this.sources.get(mutant.file)));
+    this.record(mutant, { method, note, traceId, status, runner: "fast" });
   }
 
   withdraw(isAffected: (verdict: Verdict) => boolean): void {

@@ -1,3 +1,4 @@
+import { firstIndex } from "../model/collections.js";
 import { throwIfAborted } from "../model/errors.js";
 import { allFinished, type Pool } from "./pool.js";
 import type { Worker } from "./worker.js";
@@ -18,13 +19,7 @@ export class StepQueue<T extends Step> {
 
   /** How many steps lie at or after a position. */
   private countFrom(position: number): number {
-    let [low, high] = [0, this.steps.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((this.steps[middle]?.position ?? 0) >= position) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return firstIndex(this.steps, (step) => step.position < position);
   }
 
   add(step: T): void {
@@ -36,16 +31,25 @@ export class StepQueue<T extends Step> {
     const count = this.countFrom(position);
     return count === 0 ? undefined : this.steps.splice(count - 1, 1)[0];
   }
+
+  /** The next steps at this very position, for as long as they fit. */
+  takeWhile(position: number, fits: (step: T) => boolean): T[] {
+    const end = this.countFrom(position);
+    let start = end;
+    for (let step = this.steps[start - 1]; step?.position === position && fits(step); )
+      step = this.steps[--start - 1];
+    return this.steps.splice(start, end - start).reverse();
+  }
 }
 
 /**
- * Takes every worker forward through the suite, once. `perform` may return a later step, which the
- * worker that made it can always still take.
+ * Takes every worker forward through the suite, once. `perform` may take further steps at its
+ * position, and return steps that lie no earlier, which its own worker can always still take.
  */
 export async function walk<T extends Step>(
   pool: Pool,
   steps: readonly T[],
-  perform: (worker: Worker, step: T) => Promise<T | undefined>,
+  perform: (worker: Worker, step: T, queue: StepQueue<T>) => Promise<T[]>,
 ): Promise<void> {
   const queue = new StepQueue(steps);
   const running = new Set<Promise<unknown>>();
@@ -60,7 +64,9 @@ export async function walk<T extends Step>(
         continue;
       }
       position = step.position;
-      const work = perform(worker, step).then((next) => next && queue.add(next));
+      const work = perform(worker, step, queue).then((sequels) => {
+        for (const sequel of sequels) queue.add(sequel);
+      });
       const settled = work
         .catch(() => {
           hasFailed = true;

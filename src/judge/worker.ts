@@ -84,7 +84,11 @@ export class Worker {
   ): Promise<Outcome> {
     await this.endStream();
     for (const [path, content] of options.files ?? []) this.copy.write(path, content);
-    const helper = await this.start(command, { ...request, order: undefined });
+    const helper = await this.start(command, {
+      ...request,
+      order: undefined,
+      independent: undefined,
+    });
     try {
       const outcome = await this.follow(helper, options);
       for (const path of options.files?.keys() ?? []) this.copy.restoreFile(path);

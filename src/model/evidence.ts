@@ -25,5 +25,7 @@ export const candidateSchema = z.object({
   method: methodSchema,
   traceId: z.string().optional(),
   note: z.string().optional(),
+  /** It left the usual state and used no other, so only a test that reads its text can notice it. */
+  isContained: z.boolean().optional(),
 });
 export type Candidate = z.infer<typeof candidateSchema>;

@@ -50,6 +50,8 @@ export const testSchema = z.object({
   untraced: z.boolean().optional(),
   /** A digest of the state that it leaves changed for later tests, if it does. */
   stateChange: z.string().optional(),
+  /** It uses no state that the digests miss, such as a library's. */
+  isContained: z.boolean().optional(),
 });
 export type Test = z.infer<typeof testSchema>;
 
@@ -81,4 +83,9 @@ export function testFamily(id: string): string {
   const name = id.indexOf("::");
   const bracket = name < 0 ? -1 : id.indexOf("[", name);
   return bracket < 0 ? id : id.slice(0, bracket);
+}
+
+/** Whether a test leaves nothing for later ones, so that a run may leave it out. */
+export function isIndependent({ isContained, opaque, stateChange }: Test): boolean {
+  return isContained === true && !opaque && !stateChange;
 }

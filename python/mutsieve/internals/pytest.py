@@ -23,13 +23,49 @@ def skip_tracebacks(config: pytest.Config) -> None:
     node._repr_failure_py = render_briefly
 
 
-def tear_down(session: pytest.Session, keeping: pytest.Item | None = None) -> bool:
+def tear_down(session: pytest.Session, keeping: Any = None) -> bool:
     """Tears down the fixtures that `keeping` does not need. False if that did not work."""
     try:
         session._setupstate.teardown_exact(keeping)
     except BaseException:  # A fixture may fail with anything, and the method may be gone.
         return False
     return True
+
+
+def prepare_rerun(item: Any) -> None:
+    """Makes a test that may have run in this process as it was after collection."""
+    if type(item) is pytest.Function and vars(item).pop("_instance", None) is not None:
+        item._obj = None
+    if doctest := getattr(item, "dtest", None):
+        doctest.globs.update(vars(item).setdefault("_mutsieve_globs", dict(doctest.globs)))
+
+
+def run_phases(item: Any, following: pytest.Item | None) -> None:
+    """A test's set-up, call and teardown, with no hook around them."""
+    item._initrequest()
+    if key := getattr(sys.modules.get("_pytest.tmpdir"), "tmppath_result_key", None):
+        item.stash[key] = {}  # `tmp_path` looks there for the test's reports.
+    try:
+        item.session._setupstate.setup(item)
+        item.runtest()
+    finally:
+        try:
+            item.session._setupstate.teardown_exact(following)
+        finally:
+            item._request, item.funcargs = False, None  # pytest then makes them anew.
+
+
+def direct_arguments(item: Any) -> dict[str, object] | None:
+    """A test's arguments, if it has no fixture besides its own parameters."""
+    parameters = getattr(getattr(item, "callspec", None), "params", {})
+    definitions = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
+    is_direct = all(
+        name in parameters
+        and name in definitions
+        and definitions[name][-1].func.__name__ == "get_direct_param_fixture_func"
+        for name in getattr(item, "fixturenames", ())
+    )
+    return parameters if is_direct else None
 
 
 def keep_cases(metafunc: Any, wanted: set[str]) -> None:

@@ -130,6 +130,10 @@ class Checkpoint:
                 os.chdir(self._current_folder)
         return sorted(set(self._changes))
 
+    def may_differ_at(self, path: str) -> bool:
+        """Whether a later test may find a change at a path that was written. It changes nothing."""
+        return not self._is_incidental(path) and (path in self._entries or bool(_status(path)))
+
     def _to_examine(self, paths: Iterable[str]) -> list[tuple[str, bool]]:
         """Each path with whether it was named. Parents come first."""
         named, roots = set(paths), (self._folders.tree, self._folders.temporary)

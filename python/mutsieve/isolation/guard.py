@@ -51,6 +51,7 @@ class Guard:
         self.control = control
         #: If set, attempts to cache bytecode anywhere else fail, which Python takes quietly.
         self.bytecode_folders: tuple[str, ...] | None = None
+        self.has_refused = False
         self._reported: set[tuple[str, str]] = set()
         self._made: set[str] = set()
         policy = control.settings["guard"]
@@ -92,6 +93,7 @@ class Guard:
             self._refuse(path)
 
     def _refuse(self, path: str) -> NoReturn:
+        self.has_refused = True
         self._report("denied", path)
         raise PermissionError(errno.EACCES, "mutsieve's write guard refused this change", path)
 

@@ -28,10 +28,17 @@ def family(test: str) -> str:
     return path + separator + name.partition("[")[0]
 
 
-def ending_of(call: pytest.CallInfo[None]) -> str:
+def ending_of(error: BaseException | None) -> str:
     """How a test's step failed, if it did."""
-    checks = (AssertionError, pytest.fail.Exception)
-    return "assertion" if not call.excinfo or call.excinfo.errisinstance(checks) else "exception"
+    is_check = error is None or isinstance(error, (AssertionError, pytest.fail.Exception))
+    return "assertion" if is_check else "exception"
+
+
+def may_change_the_outcome(config: pytest.Config) -> bool:
+    """Whether a plugin can turn a failed run into a passed one as it ends, or the reverse."""
+    hooks = config.hook.pytest_sessionfinish.get_hookimpls()
+    codes = [getattr(hook.function, "__code__", None) for hook in hooks]
+    return any(c and "exitstatus" in c.co_names and "_pytest" not in c.co_filename for c in codes)
 
 
 class Conditions:
@@ -44,11 +51,17 @@ class Conditions:
         self._pid: int | None = os.getpid()
         self._test = ""
         self._ending = "assertion"
+        #: How the last test that failed did so.
+        self.failure = ""
 
     def report_next_failure(self) -> None:
         self._pid = os.getpid()
 
+    def keep_failures_quiet(self) -> None:
+        self._pid = None
+
     def _report(self, test: str, ending: str) -> None:
+        self.failure = ending
         if self._pid == os.getpid():  # A test's own fork may run on through pytest.
             self._pid = None
             self._channel.send({"type": "failure", "test": test, "ending": ending})
@@ -91,7 +104,7 @@ class Conditions:
     @pytest.hookimpl(trylast=True, hookwrapper=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
         yield
-        self._ending = ending_of(call)
+        self._ending = ending_of(call.excinfo and call.excinfo.value)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self) -> Generator[None, Any, None]:

@@ -1,5 +1,6 @@
 """Hashes objects by what they hold, not by their addresses, and runs none of their own code."""
 
+import _thread
 import contextvars
 import functools
 import gc
@@ -11,16 +12,28 @@ from operator import is_
 from types import FunctionType, ModuleType
 from typing import Any
 
+from ..internals import freezegun
+from .unseen import holds_unseen_state
+
 _MAX_DEPTH = 12
 _DEPTH_IN_OTHER_LIBRARIES = 3
 _SCALARS = frozenset({type(None), bool, float, complex, range})
 _PRINTABLE = frozenset({"decimal", "datetime", "fractions", "itertools", "re", "array"})
 TEST_MACHINERY = frozenset({"pytest", "_pytest", "hypothesis", "pluggy", "typing"})
 # What pytest, unittest, Hypothesis and `abc` keep on the project's modules and classes.
-_BOOKKEEPING = ("pytestmark", "@", "tearDown_exceptions", "_hypothesis", "_abc_impl")
+_BOOKKEEPING = (
+    "pytestmark",
+    "@",
+    "tearDown_exceptions",
+    "_hypothesis",
+    "_abc_impl",
+    *freezegun.CACHES,
+)
 # What these hold depends on when the collector last ran.
 _WEAK = frozenset({"weakref", "_weakrefset"})
 _LRU_CACHE = type(functools.lru_cache(len))
+_LOCKS = (_thread.LockType, type(_thread.RLock()))  # type: ignore[attr-defined, unused-ignore]
+_READ = (bytearray, contextvars.ContextVar, logging.Logger, _thread._local, *_LOCKS)
 _SEPARATOR = (None,)
 
 
@@ -51,6 +64,10 @@ class Digest:
     ) -> None:
         #: The globals of each module that the walk came to, by itself or by one of its functions.
         self.modules: list[dict[str, Any]] = []
+        #: The names under which it met an object whose state it cannot see.
+        self.unseen_holders: set[str] = set()
+        self._holder: object = None
+        self._unseen: set[int] = set()
         self._own_modules = own_modules
         self._home = home
         self._places = places
@@ -83,12 +100,21 @@ class Digest:
             return Digest(self._own_modules, None, self._places).of(value.get(None))
         if isinstance(value, logging.Logger):  # Its attributes lead to every other logger.
             return value.name, value.level, value.disabled, value.propagate, len(value.handlers)
+        if type(value) is _thread._local:
+            return Digest(self._own_modules, None, self._places).of(dict(value.__dict__))
+        if type(value) in _LOCKS:
+            return repr(value).partition(" ")[0]
         return repr(value)
 
     def of_each_name(self, attributes: dict[Any, Any], depth: int = 0) -> dict[Any, int]:
         self._holders.append(attributes)
-        items = list(attributes.items())
-        return {name: self.of(value, depth + 1) for name, value in items if _is_state(name, value)}
+        digests, outer = {}, self._holder
+        for name, value in list(attributes.items()):
+            if _is_state(name, value):
+                self._holder = name
+                digests[name] = self.of(value, depth + 1)
+        self._holder = outer
+        return digests
 
     def _of_namespace(self, attributes: dict[Any, Any], depth: int) -> int:
         return hash(frozenset(self.of_each_name(attributes, depth).items()))
@@ -109,6 +135,8 @@ class Digest:
             self._seen[address] = (value, 1)  # Holding the value keeps its address from reuse.
             contents = self._contents(value, kind, depth + 1)
             self._seen[address] = (value, hash((kind.__name__, contents)))
+        if address in self._unseen:
+            self.unseen_holders.add(str(self._holder))
         return self._seen[address][1]
 
     def _of_text(self, value: str | bytes) -> int:
@@ -133,13 +161,15 @@ class Digest:
             return self._class(value, depth)
         module = str(kind.__module__).partition(".")[0]
         is_printable = module in _PRINTABLE and kind.__repr__ is not object.__repr__
-        if is_printable or kind in (bytearray, contextvars.ContextVar, logging.Logger):
+        if is_printable or kind in _READ:
             self._readings.append((value, self._reading(value)))
             return self._readings[-1][1]
         if module in TEST_MACHINERY or module in _WEAK:
             return 0
         if module == "pathlib":
             return self._of_text(str(value))  # Its attributes are caches, filled on first use.
+        if holds_unseen_state(kind, self._own_modules):
+            self._unseen.add(id(value))
         is_open = kind is _LRU_CACHE or issubclass(kind, (dict, list, set, tuple, deque))
         if is_open or kind.__module__ in self._own_modules:
             return self._object(value, depth)

@@ -64,7 +64,7 @@ class Observer:
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
         yield
         if call.excinfo:
-            self._endings.setdefault(call.when, ending_of(call))
+            self._endings.setdefault(call.when, ending_of(call.excinfo and call.excinfo.value))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._reports.append(report)

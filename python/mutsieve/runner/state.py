@@ -8,15 +8,18 @@ import contextvars
 import logging
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from types import CodeType
 from typing import Any
 
 from ..control import Control
 from ..tracing.inputs import ProjectFiles
 from .digest import TEST_MACHINERY, Digest, attributes_of
+from .unseen import UnseenState, is_library
 
 _LIBRARY = "<library> "
+_CONSTANTS = frozenset({str, int, float, bool, bytes, type(None)})
 _ENVIRONMENT = os.environ
 _FIRST_VARIABLES = dict(os.environb)
 
@@ -66,20 +69,43 @@ class State:
         # These differ between workers and between runs.
         self._places: tuple[str, ...] = (control.home, control.settings["temporary"])
         self._examined: set[str] = set()
+        self._library_files: set[object] = set()
         self._last_imports: object = None
         self._names: set[str] = set()
         self._namespaces: dict[str, dict[str, Any]] = {"<fixtures>": {}, "<process>": {}}
         self._readings: dict[str, tuple[Digest, dict[str, int]]] = {}
         self._totals: dict[str, int] = {}
+        self._unseen = UnseenState(self._names)
 
     def add_fixture(self, request: Any, value: object) -> None:
         """The value counts until the fixture is torn down."""
+        if value is None:
+            return
         fixtures, name = self._namespaces["<fixtures>"], request.fixturename
         fixtures[name] = value
         request.addfinalizer(lambda: fixtures.pop(name, None))
 
-    def of_value(self, value: object) -> int:
-        return Digest(self._names, None, self._places).of(value)
+    def of_parameters(self, item: object) -> int | None:
+        """Other tests may get the same objects. None if none of them can change."""
+        parameters = getattr(getattr(item, "callspec", None), "params", {})
+        if all(type(each) in _CONSTANTS for each in parameters.values()):
+            return None
+        digest = Digest(self._names, None, self._places)
+        values = digest.of_each_name(parameters)
+        self._unseen.holders |= digest.unseen_holders
+        return hash(frozenset(values.items()))
+
+    def misses_state_of(self, codes: Iterable[CodeType], files: Iterable[object] = ()) -> bool:
+        """Whether this code, or any in `files`, may use state that the digests do not cover."""
+        self._find_imported_modules()
+        for code in codes:
+            if code.co_filename in self._library_files:
+                return True
+            if name := self._files.name(code.co_filename):
+                namespace = self._namespaces.get(name)
+                if namespace is None or self._unseen.is_used_by(code, namespace):
+                    return True
+        return not self._library_files.isdisjoint(files)
 
     def values(self) -> dict[str, dict[str, int]]:
         """By file, a digest for each global. A file's entry is the same object until it changes."""
@@ -107,6 +133,8 @@ class State:
         except Exception:  # Such as a thread's change during the walk. It equals no other reading.
             digest, values = Digest((), None), {"": hash(os.urandom(8))}
         self._readings[path] = digest, values
+        if not path.startswith(_LIBRARY):
+            self._unseen.holders |= digest.unseen_holders
         self._totals[path] = hash(frozenset(values.items()))
         return digest
 
@@ -125,7 +153,11 @@ class State:
             self._last_imports = imports
             for name in sys.modules.keys() - self._examined:
                 self._examined.add(name)
-                self._add_module(attributes_of(sys.modules[name]))
+                namespace = attributes_of(sys.modules[name])
+                self._add_module(namespace)
+                file, own_name = namespace.get("__file__"), namespace.get("__name__")
+                if isinstance(file, str) and is_library(own_name, self._names):
+                    self._library_files.add(file)
 
     def _add_module(self, namespace: dict[str, Any]) -> str | None:
         """Returns its path if it is one of the project's, and new."""
@@ -140,8 +172,8 @@ class State:
     def _add_library(self, namespace: dict[str, Any]) -> str | None:
         name = str(namespace.get("__name__"))
         package, key = name.partition(".")[0], _LIBRARY + name
-        is_library = package not in sys.stdlib_module_names and package not in TEST_MACHINERY
-        if not is_library or name in self._names or key in self._namespaces:
+        is_installed = package not in sys.stdlib_module_names and package not in TEST_MACHINERY
+        if not is_installed or name in self._names or key in self._namespaces:
             return None
         self._namespaces[key] = namespace
         return key

@@ -7,7 +7,7 @@ a source file is first opened, before collection, and before a test.
 import gc
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ..bootstrap import guard
 from ..channel import Channel, Message
@@ -43,6 +43,8 @@ class Stream:
         self.trial: Trial | None = None
         self.on_fork: Callable[[], None] = lambda: None
         self.is_leaving = False
+        #: The positions of the tests that leave nothing for later ones.
+        self.independent = frozenset(start.get("independent", ()))
         self._pid = os.getpid()
         self._descriptors = Descriptors()
         self._events = Records(control.events_path)
@@ -120,6 +122,10 @@ class Stream:
             }
         )
         return self._checkpoint
+
+    def are_left_changed(self, written: Iterable[str]) -> bool:
+        checkpoint, paths = self._checkpoint, set(written).difference(guard().control.own_files)
+        return checkpoint is None or any(map(checkpoint.may_differ_at, paths))
 
     def _clean_up(self, code: int, checkpoint: Checkpoint, trial: Message) -> None:
         events = self._events.take_and_erase()

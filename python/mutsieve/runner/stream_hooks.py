@@ -1,6 +1,7 @@
 """The pytest plugin that stops a stream, and ends each of its trials as soon as that is decided."""
 
 import os
+import sys
 from collections.abc import Generator
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -8,22 +9,17 @@ from typing import Any, NoReturn
 import pytest
 
 from ..internals import freezegun
-from ..internals.pytest import skip_tracebacks, tear_down
+from ..internals.pytest import prepare_rerun, skip_tracebacks, tear_down
 from ..isolation import audit
-from .conditions import Conditions, name_of
+from ..tracing.calls import CallTracer
+from .batch import Batch
+from .conditions import Conditions, may_change_the_outcome, name_of
 from .observer import Observer, now
 from .selection import Selection
 from .stream import Stream
 from .trial import Trial
 
 _QUICK_TEST_SECONDS = 0.05
-
-
-def _may_change_the_outcome(config: pytest.Config) -> bool:
-    """Whether a plugin can turn a failed run into a passed one as it ends."""
-    hooks = config.hook.pytest_sessionfinish.get_hookimpls()
-    codes = [getattr(hook.function, "__code__", None) for hook in hooks]
-    return any(c and "exitstatus" in c.co_names and "_pytest" not in c.co_filename for c in codes)
 
 
 class StreamHooks:
@@ -82,8 +78,34 @@ class StreamHooks:
                 trial.add_to_result(values=self._stream.state.values_as_text())
         if not (trial and trial.request.get("observe")):
             # Registered last, so that it encloses what every other plugin does around a test.
-            session.config.pluginmanager.register(_TestHooks(self._stream, session))
+            session.config.pluginmanager.register(
+                _TestHooks(self._stream, session, self.conditions)
+            )
         yield
+
+    @pytest.hookimpl(specname="pytest_runtestloop")
+    def pytest_runtestloop_past_independent_tests(self, session: pytest.Session) -> bool | None:
+        """pytest's own loop, except that the stream leaves out the tests that leave nothing."""
+        stream, items = self._stream, session.items
+        loops = session.config.hook.pytest_runtestloop.get_hookimpls()
+        is_usual = sum(not (e.hookwrapper or getattr(e, "wrapper", False)) for e in loops) == 2
+        if stream.trial or not stream.independent or session.testsfailed or not is_usual:
+            return None
+        for position, (item, following) in enumerate(zip(items, [*items[1:], None], strict=True)):
+            if (
+                not stream.trial
+                and position < stream.goal["test"]
+                and position in stream.independent
+            ):
+                continue
+            if not tear_down(session, keeping=item.parent):
+                raise session.Failed("a fixture could not be torn down")
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+            if session.shouldfail:
+                raise session.Failed(session.shouldfail)
+            if session.shouldstop:
+                raise session.Interrupted(session.shouldstop)
+        return True
 
     def _follow_the_baseline(self, session: pytest.Session) -> None:
         """Tests are known by their positions, and an order can differ between two collections."""
@@ -101,14 +123,15 @@ class StreamHooks:
 
 def _ends_at_once(trial: Trial, config: pytest.Config) -> bool:
     """Whether a failure can end a trial with no teardown, and no hook being asked."""
-    if trial.request.get("observe") or _may_change_the_outcome(config):
+    if trial.request.get("observe") or may_change_the_outcome(config):
         return False
     return trial.until is not None or not trial.shares_resources
 
 
 class _TestHooks:
-    def __init__(self, stream: Stream, session: pytest.Session) -> None:
+    def __init__(self, stream: Stream, session: pytest.Session, conditions: Conditions) -> None:
         self._stream = stream
+        self._conditions = conditions
         self._session = session
         self._positions = {id(item): at for at, item in enumerate(session.items)}
         self._reached = -1
@@ -125,6 +148,8 @@ class _TestHooks:
             stream.stop(position)
         if stream.is_leaving:
             pytest.exit("mutsieve needs no more of this run")
+        if stream.trial and stream.trial.tracer and "batch" in stream.trial.request:
+            self._run_batch(stream.trial, stream.trial.tracer)
         started, trial = now(), stream.trial
         if trial and trial.tracer:
             trial.tracer.pause()
@@ -141,6 +166,12 @@ class _TestHooks:
             self._note_parameters(item)
             if position >= trial.until:
                 self._pass(trial)
+
+    def _run_batch(self, trial: Trial, tracer: CallTracer) -> None:
+        if self._is_repeating:
+            return
+        self._is_repeating = True
+        Batch(self._stream, trial, self._session, self._conditions).run(tracer)
 
     def _traced(self) -> Generator[None, Any, None]:
         tracer = self._stream.trial and self._stream.trial.tracer
@@ -186,18 +217,20 @@ class _TestHooks:
             trial.end(0, refused="a shared fixture has to be set up again")
         self._pass(trial, tears_down=False)
 
-    def _note_parameters(self, item: Any) -> None:
-        """They outlive their test: other tests may get the same objects."""
-        parameters = getattr(getattr(item, "callspec", None), "params", {}).values()
-        if any(type(each) not in (str, int, float, bool, bytes, type(None)) for each in parameters):
-            with audit.Unheard():
-                self._effects.append(self._stream.state.of_value(list(parameters)))
+    def _note_parameters(self, item: pytest.Item) -> None:
+        with audit.Unheard():
+            if (parameters := self._stream.state.of_parameters(item)) is not None:
+                self._effects.append(parameters)
 
     def _pass(self, trial: Trial, tears_down: bool = True) -> NoReturn:
-        trial.stop_tracing()
+        tracer = trial.stop_tracing()
         self._stream.timer.pause()
         with audit.Unheard():
             state = hash((self._stream.state.digest(), *self._effects))
+            if tracer and "swap" in trial.request and len(sys._current_frames()) == 1:
+                trial.add_to_result(
+                    isContained=not self._stream.state.misses_state_of(tracer.codes)
+                )
         self._leave(trial, 0, tears_down, reached=self._reached, state=str(state))
 
     def _fail(
@@ -217,6 +250,7 @@ class _TestHooks:
         self._is_repeating = True
         chain = [*earlier, item, following]
         for index, each in enumerate(chain[:-1]):
+            prepare_rerun(each)
             failures = self._session.testsfailed
             item.config.hook.pytest_runtest_protocol(item=each, nextitem=chain[index + 1])
         self._leave(trial, 1, repeats=self._session.testsfailed > failures)

@@ -27,6 +27,7 @@ class Trial:
         self.shares_resources: bool = request.get("sharesResources", False)
         self.pid = os.getpid()
         self.has_reported = False
+        self.has_opened_a_source = False
         self._stream = stream
         self.tracer: CallTracer | None = None
         self._result: Message = {"type": "result"}
@@ -43,16 +44,18 @@ class Trial:
 
     def before_open(self, source: str, argument: object) -> None:
         """Python may have checked the bytecode's date before the fork, when there was no patch."""
+        self.has_opened_a_source = True
         if source in self.request["files"] and "__pycache__" in (path_argument(argument) or ""):
             raise FileNotFoundError(argument)
 
     def add_to_result(self, **fields: object) -> None:
         self._result.update(fields)
 
-    def stop_tracing(self) -> None:
+    def stop_tracing(self) -> CallTracer | None:
         tracer, self.tracer = self.tracer, None
         if tracer:
             self._result["trace"] = tracer.stop()
+        return tracer if self._result.get("trace") else None
 
     def report(self, **fields: object) -> None:
         self.stop_tracing()

@@ -37,6 +37,10 @@ class _Monitor:
     def resume(self) -> None:
         """It has not paused."""
 
+    def restart(self) -> None:
+        self._codes = []
+        self._monitoring.restart_events()
+
     def stop(self) -> list[CodeType] | None:
         return list(self._codes) if self._is_ours else None
 
@@ -65,6 +69,11 @@ class _Profiler:
         self._is_running = True
         self._profiles[0].enable()
 
+    def restart(self) -> None:
+        self.pause()
+        del self._profiles[1:]
+        self._profiles[0].clear()
+
     def stop(self) -> list[CodeType] | None:
         self.pause()
         codes = [entry.code for profile in self._profiles for entry in profile.getstats()]
@@ -76,6 +85,8 @@ class CallTracer:
         self._files = files
         self._inputs: set[tuple[str, str]] = set()
         self._has_children = False
+        #: Once it has stopped: all the code that was called, the project's or not.
+        self.codes: list[CodeType] = []
         watch_inputs(files, lambda kind, name: self._inputs.add((kind, name)))
         audit.listen([*audit.SPAWN_EVENTS, "os.fork", "os.forkpty"], self._note_child)
         self._calls = _Monitor() if sys.version_info >= (3, 12) else _Profiler()
@@ -85,11 +96,17 @@ class CallTracer:
     def _note_child(self, _arguments: audit.Arguments) -> None:
         self._has_children = True
 
+    def restart(self) -> None:
+        """Forgets what has been used. It is then paused."""
+        self._inputs.clear()
+        self._calls.restart()
+
     def stop(self) -> Message | None:
         """None if the run may have used more than was seen."""
         codes = self._calls.stop()
         if codes is None or self._has_children:
             return None
+        self.codes = codes
         called: dict[str, list[int]] = {}
         for code in codes:
             if name := self._files.name(code.co_filename):

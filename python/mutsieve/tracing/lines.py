@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from types import FrameType, FunctionType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from ..control import Control, append_record
@@ -33,11 +33,14 @@ class LineTracer:
         self.uses: set[Use] = set()
         #: The sources, in the order in which they were first opened.
         self.opened: dict[str, None] = {}
+        #: By address, the project's functions that were called.
+        self.codes: dict[int, CodeType] = {}
+        #: The files of the other code that was called.
+        self.other_files: set[object] = set()
         self.files = ProjectFiles(control)
         self._trace_path = control.trace_path
         self._is_child = is_child
         self._spawns = 0
-        self._foreign: set[object] = set()
         self._line_tracers: dict[str, TraceFunction] = {}
         self._on_call = self._call_tracer()
         watch_inputs(self.files, lambda kind, name: self._add((kind, name, 0)))
@@ -67,19 +70,20 @@ class LineTracer:
                 append_record(self._trace_path, os.getpid(), *use)
 
     def _call_tracer(self) -> TraceFunction:
-        foreign, files = self._foreign, self.files
+        files, codes, others = self.files, self.codes, self.other_files
 
         def on_call(frame: FrameType, _event: str, _argument: Any) -> TraceFunction | None:
             # Reading `f_code` raises an audit event, which is too slow for each of pytest's calls.
             home = frame.f_globals.get("__file__")
-            if home in foreign:
+            if home in others:
                 return None
             if type(home) is str and files.name(home) is None:
-                foreign.add(home)
+                others.add(home)
             code = frame.f_code
             name = files.name(code.co_filename)
             if not name:
                 return None
+            codes[id(code)] = code
             if code.co_flags & _CO_OPTIMIZED:
                 return self._line_tracers.get(name) or self._line_tracer(name)
             if code.co_name == "<module>":

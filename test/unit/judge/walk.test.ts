@@ -24,7 +24,7 @@ test("every step is done once, and no worker goes back", async () => {
   const workers: number[][] = [[], []];
   await walk(poolOf(...workers), steps(5, 0, 3, 9), async (worker, { position }) => {
     (worker as unknown as number[]).push(position);
-    return position === 0 ? { position: 1 } : undefined;
+    return position === 0 ? steps(1) : [];
   });
   expect(workers.flat().sort()).toEqual([0, 1, 3, 5, 9]);
   expect(workers).toEqual(workers.map((each) => each.toSorted()));

@@ -1,0 +1,126 @@
+"""Runs a simple test with none of pytest's reporting, which takes far longer than most tests."""
+
+import logging
+import os
+import sys
+import threading
+import warnings
+from typing import Any
+from unittest import SkipTest
+
+import pytest
+
+from ..internals.pytest import direct_arguments, run_phases
+from .conditions import ending_of
+
+_OWN_PACKAGES = ("_pytest", __name__.partition(".")[0])
+_PHASE_HOOKS = ("protocol", "setup", "call", "teardown", "makereport", "logreport")
+_CALL_HOOKS = ("pytest_pyfunc_call", "pytest_fixture_setup")
+_MARKERS = frozenset({"skip", "skipif", "xfail"})
+#: These fixtures rely on the hooks around a test.
+_FIXTURES = frozenset(
+    {"caplog", "capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys", "subtests"}
+)
+_LOG_LEVELS = ("log_level", "log_cli_level", "log_file_level")
+
+
+def _has_plugin(item: pytest.Item, hook: str) -> bool:
+    """Hypothesis's plugin acts only on its own tests."""
+    packages = (*_OWN_PACKAGES, "_hypothesis_pytestplugin")
+    implementations = getattr(item.ihook, hook).get_hookimpls()
+    return any(
+        str(i.function.__module__).partition(".")[0] not in packages for i in implementations
+    )
+
+
+def _is_simple(item: pytest.Item) -> bool:
+    return (
+        type(item) is pytest.Function
+        and not hasattr(item.obj, "hypothesis")
+        and _FIXTURES.isdisjoint(item.fixturenames)
+        and _MARKERS.isdisjoint(marker.name for marker in item.iter_markers())
+    )
+
+
+class _Listener(logging.Handler):
+    """Hears all that pytest would look at besides the test's own exception."""
+
+    has_heard = False
+
+    def hear(self, *_what: object, **_details: object) -> bool:
+        self.has_heard = True
+        return True
+
+    handle = hear
+
+
+class Shortcut:
+    """A test that warns, logs, skips or does anything else of note is for pytest to judge."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._capture: Any = config.pluginmanager.get_plugin("capturemanager")
+        self._is_off = any(getattr(config.option, name, None) for name in _LOG_LEVELS) or (
+            config.pluginmanager.has_plugin("logging") and any(map(config.getini, _LOG_LEVELS))
+        )
+        self._listener = _Listener()
+        self._warnings: warnings.catch_warnings[None] | None = None
+        #: By test file: whether plugins act around its tests, and whether they act on a call.
+        self._plugins: dict[object, tuple[bool, bool]] = {}
+        self._is_open: dict[pytest.Item, bool] = {}
+        self._arguments: dict[pytest.Item, dict[str, object] | None] = {}
+
+    def is_open_to(self, item: pytest.Item) -> bool:
+        if item not in self._is_open:
+            if item.path not in self._plugins:
+                self._plugins[item.path] = (
+                    any(_has_plugin(item, f"pytest_runtest_{name}") for name in _PHASE_HOOKS),
+                    any(_has_plugin(item, name) for name in _CALL_HOOKS),
+                )
+            around, on_call = self._plugins[item.path]
+            self._is_open[item] = not (self._is_off or around) and _is_simple(item)
+            self._arguments[item] = None if on_call else direct_arguments(item)
+        return self._is_open[item]
+
+    def close_to(self, item: pytest.Item) -> None:
+        self._is_open[item] = False
+
+    def _enter(self) -> None:
+        self._warnings = warnings.catch_warnings()
+        self._warnings.__enter__()
+        warnings.simplefilter("always")
+        self._hooks = sys.unraisablehook, threading.excepthook
+        warnings.showwarning = sys.unraisablehook = threading.excepthook = self._listener.hear  # type: ignore[assignment]
+        logging.root.addHandler(self._listener)
+        if self._capture:
+            self._capture.resume_global_capture()
+        self._streams = sys.stdout, sys.stderr
+
+    def leave(self) -> None:
+        """Call it before pytest runs a test itself."""
+        if self._warnings:
+            self._warnings.__exit__(None, None, None)
+            self._warnings = None
+            sys.unraisablehook, threading.excepthook = self._hooks
+            logging.root.removeHandler(self._listener)
+
+    def run(self, item: Any, following: pytest.Item | None) -> str:
+        """Returns "passed", how the test has failed, or "unclear" if only pytest can tell."""
+        if self._warnings is None:
+            self._enter()
+        filters, arguments, ending = list(warnings.filters), self._arguments[item], "passed"
+        self._listener.has_heard = False
+        os.environ["PYTEST_CURRENT_TEST"] = f"{item.nodeid} (call)"
+        try:
+            if arguments is None:
+                run_phases(item, following)
+            elif item.obj(**arguments) is not None:
+                return "unclear"
+        except (pytest.xfail.Exception, pytest.exit.Exception, SkipTest):
+            return "unclear"
+        except (Exception, pytest.fail.Exception) as error:
+            ending = ending_of(error)
+        except BaseException:
+            return "unclear"
+        is_intact = self._streams == (sys.stdout, sys.stderr) and filters == warnings.filters
+        is_quiet = not (self._listener.has_heard or sys.stdout.closed)
+        return ending if is_intact and is_quiet else "unclear"
