@@ -15,7 +15,7 @@ import { type BaselineReport, readBaselineFor } from "../report/read.js";
 import { incompleteness } from "../results/completeness.js";
 import type { Results } from "../results/results.js";
 import { scoreWarnings } from "../results/source-readers.js";
-import { tally } from "../results/summary.js";
+import { type Summary, tally } from "../results/summary.js";
 import {
   describeGap,
   gapsOf,
@@ -206,6 +206,16 @@ function baselineWarnings({ run }: Results, baseline: BaselineReport): string[] 
     !baseline.isComplete &&
       "The baseline is not of a complete, up-to-date run. Survivors that it lacks count as new.",
   ].filter((warning) => warning !== false);
+}
+
+/** The verdict on a run that `--max-time` or `--sample` has cut short. No rule is applied to it. */
+export function refusePartial({ scope, score, counts }: Summary): GateResult {
+  const message = "Only a whole run can pass the gate. --no-gate leaves the gate out.";
+  return {
+    ...{ passed: false, scope, score, counts },
+    checks: [{ rule: "whole_run", passed: false, message }],
+    ...{ totalSurvivors: 0, totalGaps: 0, survivors: [], newAcceptances: [], warnings: [] },
+  };
 }
 
 /** Applies the rules to the last run, or throws if it cannot be gated. Call `ensureRanks` first. */

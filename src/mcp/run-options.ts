@@ -14,6 +14,9 @@ const FLAGS = {
   "skip-failing": { type: "boolean" },
   since: { type: "string" },
   shard: { type: "string" },
+  "max-time": { type: "string" },
+  sample: { type: "string" },
+  seed: { type: "string" },
   "min-score": { type: "string" },
   "fail-on-unchecked": { type: "boolean" },
 } as const;
@@ -42,6 +45,9 @@ export function parseRunOptions(
   | "skipFailing"
   | "since"
   | "shard"
+  | "maxTime"
+  | "sample"
+  | "seed"
   | "minScore"
   | "failOnUnchecked"
 > {
@@ -58,14 +64,17 @@ export function parseRunOptions(
     }
   };
   const values = parse();
-  const jobs = values["max-children"] ?? values.jobs;
+  const number = (text: string | undefined) => (text === undefined ? undefined : Number(text));
   return {
-    jobs: jobs === undefined ? undefined : Number(jobs),
+    jobs: number(values["max-children"] ?? values.jobs),
     runner: parseInput(runnerSchema.optional(), values.runner),
     operators: values.operators,
     skipFailing: values["skip-failing"],
     since: values.since,
     shard: values.shard,
+    maxTime: values["max-time"],
+    sample: number(values.sample),
+    seed: number(values.seed),
     failOnUnchecked: values["fail-on-unchecked"],
     minScore:
       values["min-score"] === undefined ? undefined : Number.parseFloat(values["min-score"]),

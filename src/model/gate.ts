@@ -8,6 +8,7 @@ export const checkSchema = z.object({
     "baseline",
     "refuse_new_acceptances",
     "fail_on_unchecked",
+    "whole_run",
   ]),
   passed: z.boolean(),
   message: z.string(),

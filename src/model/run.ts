@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { runnerSchema } from "./mutant.js";
+import { sampleSchema } from "./sample.js";
 import { countsSchema } from "./score.js";
 import { suiteSchema } from "./suite.js";
 import { changeSchema } from "./unchecked.js";
@@ -40,6 +41,7 @@ export const scopeSchema = z.object({
   targets: z.array(z.string()),
   since: sinceSchema.optional(),
   shard: shardSchema.optional(),
+  sample: sampleSchema.optional(),
   /** Absent for mutmut's alone. */
   operators: z.array(z.string()).readonly().optional(),
 });
@@ -63,6 +65,8 @@ export const runRecordSchema = z.object({
   /** pytest arguments given with the command. */
   pytestArgs: z.array(z.string()),
   skipFailing: z.boolean(),
+  /** `--max-time`. */
+  maxSeconds: z.number().optional(),
   notMutated: z.array(notMutatedSchema),
   /** Identifies the state of a user's own `mutmut run`, when the results were read from that. */
   importedFrom: z.string().optional(),

@@ -22,6 +22,7 @@ import { sarifReport } from "../report/sarif.js";
 import { shardData } from "../report/shards.js";
 import type { ReportedSurvivor, View } from "../report/view.js";
 import { incompleteness } from "../results/completeness.js";
+import { partialRun } from "../results/partial.js";
 import { type Results, withResults } from "../results/results.js";
 import { scoreWarnings } from "../results/source-readers.js";
 import { isAllJudged, storedScope } from "../results/summary.js";
@@ -129,6 +130,7 @@ async function viewOf(results: Results, input: Input, context: Context): Promise
     scope: coversAll ? storedScope(results) : describeScope(run.scope),
     mutants,
     counts: countStatuses(mutants),
+    partial: partialRun(results, mutants),
     sources,
     ...(await survivorsPart(results, mutants, rules, input, context)),
     unchecked: uncheckedLines(run.scope, results.mutants),
@@ -146,6 +148,7 @@ function fullJson(results: Results, context: Context): string {
     : results.changedFiles.length === 0 && !results.mutants.some(({ verdict }) => verdict?.stale);
   return jsonReport(results, {
     complete: isCurrent && isAllJudged(results),
+    partial: partialRun(results, results.mutants),
     unchecked: uncheckedLines(results.run.scope, results.mutants),
     shard: shardData(results.project, results.store),
   });

@@ -4,10 +4,13 @@ import {
   checkRules,
   decideGate,
   gateResult,
+  refusePartial,
   rulesFor,
   rulesInput,
 } from "../gate/gate.js";
 import { resolveSince } from "../gate/since.js";
+import type { Context } from "../model/context.js";
+import { parseDuration } from "../model/duration.js";
 import { MutsieveError } from "../model/errors.js";
 import { type GateRules, hasRules } from "../model/gate.js";
 import { runnerSchema } from "../model/mutant.js";
@@ -24,6 +27,7 @@ import { concludeRun, summarySchema } from "../results/summary.js";
 import { ensureRanks, listSurvivors, survivorSchema } from "../results/survivor-list.js";
 import type { Request } from "../run/request.js";
 import { judgeScope } from "../run/run.js";
+import { TimeLimit } from "../run/time-limit.js";
 import { type Session, withSession } from "../workspace/session.js";
 import { chooseTool, TESTED_VERSIONS } from "../workspace/tools.js";
 
@@ -46,6 +50,14 @@ export const runInput = projectInput.extend({
     .optional()
     .describe("Judge only what has changed since the merge base with this git ref."),
   shard: z.string().optional().describe("One of N equal parts, as I/N."),
+  maxTime: z
+    .union([z.number().positive(), z.string()])
+    .optional()
+    .describe(
+      "Stop after so many seconds, or a time such as 5m. Changed and material mutants go first.",
+    ),
+  sample: z.int().min(1).optional().describe("Judge only so many mutants, drawn at random."),
+  seed: z.int().min(0).optional().describe("Chooses the sample. Default: 0."),
   gate: z.boolean().default(true).describe("Apply the gate's rules, if there are any."),
   ...rulesInput.shape,
 });
@@ -64,6 +76,21 @@ function operatorsFor({ settings }: ProjectFiles, input: Input): OperatorSet {
   return parseOperators(input.operators ?? settings.operators);
 }
 
+function secondsFor({ maxTime }: Input): number | undefined {
+  return typeof maxTime === "string" ? parseDuration(maxTime) : maxTime;
+}
+
+function sampleFor({ sample, seed, shard }: Input): Scope["sample"] {
+  if (sample === undefined && seed !== undefined)
+    throw new MutsieveError("--seed chooses a sample.", "Give --sample N too, or leave it out.");
+  if (sample !== undefined && shard !== undefined)
+    throw new MutsieveError(
+      "A sample cannot be sharded.",
+      "Give only one of --sample and --shard.",
+    );
+  return sample === undefined ? undefined : { size: sample, seed: seed ?? 0 };
+}
+
 async function scopeFor(session: Session, input: Input): Promise<Scope> {
   const { targets, since, shard } = input;
   const { baseline } = rulesFor(session.project, input, since !== undefined);
@@ -71,6 +98,7 @@ async function scopeFor(session: Session, input: Input): Promise<Scope> {
     targets,
     operators: operatorsFor(session.project, input),
     shard: shard === undefined ? undefined : parseShard(shard),
+    sample: sampleFor(input),
     since: since === undefined ? undefined : await resolveSince(session, since, baseline),
   };
 }
@@ -80,17 +108,19 @@ async function requestFor(session: Session, input: Input): Promise<Request> {
   const { interpreter, settings, mutmutSettings } = project;
   const hasMutmut2 = isMutmut2(interpreter.packages.get("mutmut"));
   const operators = operatorsFor(project, input);
-  const runner = input.runner ?? settings.runner ?? (hasMutmut2 && !operators ? "mutmut" : "fast");
+  const mayBePartial = (input.maxTime ?? input.sample) !== undefined;
+  const usual = hasMutmut2 && !operators && !mayBePartial ? "mutmut" : "fast";
+  const runner = input.runner ?? settings.runner ?? usual;
   if (runner === "mutmut" && operators) {
     throw new MutsieveError(
       "mutmut's own runner judges only mutmut's own mutants.",
       "Use --runner fast or --runner fresh with other operators, or give --operators mutmut.",
     );
   }
-  if (runner === "mutmut" && input.shard !== undefined) {
+  if (runner === "mutmut" && (mayBePartial || input.shard !== undefined)) {
     throw new MutsieveError(
-      "mutmut's own runner judges whole files, so it cannot run a shard.",
-      "Use --runner fast or --runner fresh with --shard.",
+      "mutmut's own runner judges whole files, so it cannot run a shard, a sample or to a time limit.",
+      "Use --runner fast or --runner fresh with --shard, --sample and --max-time.",
     );
   }
   for (const notice of settingsNotices(mutmutSettings, runner, hasMutmut2))
@@ -107,6 +137,7 @@ async function requestFor(session: Session, input: Input): Promise<Request> {
     python: chosenPython,
     pytestArgs: input.pytestArgs,
     skipFailing: input.skipFailing ?? settings.skip_failing ?? false,
+    maxSeconds: secondsFor(input),
   };
 }
 
@@ -130,27 +161,40 @@ function gateRules({ project }: Session, input: Input): GateRules | undefined {
   return hasRules(rules) ? rules : undefined;
 }
 
+async function conclude(
+  { project, store }: Session,
+  judged: number,
+  rules: GateRules | undefined,
+  context: Context,
+): Promise<Omit<RunResult, "seconds">> {
+  // The verdicts are of the files as they were copied, and a file may have been saved since.
+  const current = judged > 0 ? readProjectFiles(project.root) : {};
+  const results = readResults({ store, project: { ...project, ...current } });
+  const summary = concludeRun(results);
+  const mutants = results.mutants.filter(({ inScope }) => inScope);
+  await ensureRanks({ ...results, mutants }, context);
+  const { survivors } = listSurvivors(results, mutants, {
+    offset: 0,
+    limit: FIRST_SURVIVORS,
+    grouped: true,
+  });
+  const page = { offset: 0, limit: GATE_SURVIVORS };
+  const gate =
+    rules && (summary.partial ? refusePartial(summary) : decideGate(results, rules, page));
+  return { ...summary, judged, survivors, gate };
+}
+
 /** Mutation-tests a project, or part of it. Verdicts that no change can have altered are reused. */
 export const run = operation(runInput, (input, context): Promise<RunResult> => {
-  const started = performance.now();
-  return withSession(input, context, async (session) => {
+  const [started, seconds] = [performance.now(), secondsFor(input)];
+  const limit = seconds === undefined ? undefined : new TimeLimit(seconds, context);
+  return withSession(input, limit?.context ?? context, async (session) => {
     const rules = gateRules(session, input);
-    const judged = await judgeScope(session, await requestFor(session, input), input.jobs);
-    // The verdicts are of the files as they were copied, and a file may have been saved since.
-    const current = judged > 0 ? readProjectFiles(session.project.root) : {};
-    const results = readResults({
-      store: session.store,
-      project: { ...session.project, ...current },
-    });
-    const summary = concludeRun(results);
-    const mutants = results.mutants.filter(({ inScope }) => inScope);
-    await ensureRanks({ ...results, mutants }, context);
-    const { survivors } = listSurvivors(results, mutants, {
-      offset: 0,
-      limit: FIRST_SURVIVORS,
-      grouped: true,
-    });
-    const gate = rules && decideGate(results, rules, { offset: 0, limit: GATE_SURVIVORS });
-    return { ...summary, judged, seconds: (performance.now() - started) / 1000, survivors, gate };
+    const request = await requestFor(session, input);
+    const judged = await judgeScope(session, request, { jobs: input.jobs, limit });
+    const result = await conclude(session, judged, rules, context);
+    return { ...result, seconds: (performance.now() - started) / 1000 };
+  }).catch((error) => {
+    throw limit?.hasCaused(error) ? limit.tooShort() : error;
   });
 });

@@ -14,6 +14,7 @@ import {
   type Since,
   shardSchema,
 } from "../model/run.js";
+import { draw } from "../model/sample.js";
 import { isWithin } from "../system/files.js";
 import { importName } from "./layout.js";
 import type { ProjectFiles } from "./project.js";
@@ -105,7 +106,10 @@ function targetSelector(project: ProjectFiles, texts: string[]): Selector {
   };
 }
 
-export function isOnChangedLine({ lines }: Since, { file, line, endLine }: Mutant): boolean {
+export function isOnChangedLine(
+  { lines }: Pick<Since, "lines">,
+  { file, line, endLine }: Mutant,
+): boolean {
   return lines[file]?.some(([first, last]) => first <= endLine && line <= last) ?? false;
 }
 
@@ -114,7 +118,7 @@ export function isInShard({ index, count }: Shard, position: number): boolean {
 }
 
 export function selectorFor(project: ProjectFiles, scope: Scope): Selector {
-  const { targets, since, shard, operators } = scope;
+  const { targets, since, shard, sample, operators } = scope;
   const named = targetSelector(project, targets);
   const rechecked = new Set(since?.rechecked.map(({ fingerprint }) => fingerprint));
   const recheckedFiles = new Set(since?.rechecked.map(({ file }) => file));
@@ -122,12 +126,14 @@ export function selectorFor(project: ProjectFiles, scope: Scope): Selector {
   return {
     hasFile: (path) => named.hasFile(path) && isChanged(path),
     files: (sources) => named.files(sources).filter(({ path }) => isChanged(path)),
-    mutants: (all) =>
-      named
+    mutants(all) {
+      const chosen = named
         .mutants(all.filter((each) => isChosen(operators, each)))
         .filter((each) => !since || isOnChangedLine(since, each) || rechecked.has(each.fingerprint))
         // Neighbouring mutants take about as long, so round-robin gives the shards equal work.
-        .filter((_, position) => !shard || isInShard(shard, position)),
+        .filter((_, position) => !shard || isInShard(shard, position));
+      return sample ? draw(sample, chosen) : chosen;
+    },
   };
 }
 
@@ -146,8 +152,8 @@ export function parseShard(text: string): Shard {
   );
 }
 
-export function isWholeProject({ targets, since, shard }: Scope): boolean {
-  return targets.length === 0 && !since && !shard;
+export function isWholeProject({ targets, since, shard, sample }: Scope): boolean {
+  return targets.length === 0 && !since && !shard && !sample;
 }
 
 /** Names the operators after a scope, unless they are the default. */
@@ -158,10 +164,11 @@ export function withOperators(text: string, { operators }: Scope): string {
 }
 
 export function describeScope(scope: Scope): string {
-  const { targets, since, shard } = scope;
+  const { targets, since, shard, sample } = scope;
   const named = targets.join(" ");
   const whole = since
     ? `the changes ${named && `to ${named} `}since ${since.ref}`
     : named || "the whole project";
+  if (sample) return withOperators(`a sample of ${whole} (seed ${sample.seed})`, scope);
   return withOperators(shard ? `shard ${shard.index}/${shard.count} of ${whole}` : whole, scope);
 }

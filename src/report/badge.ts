@@ -8,8 +8,9 @@ function colourOf(score: number | null): string {
   return score >= THRESHOLDS.low ? "#9a6700" : "#cf222e";
 }
 
-export function badgeReport({ counts }: Pick<View, "counts">): string {
+export function badgeReport({ counts, partial }: Pick<View, "counts" | "partial">): string {
   const score = scoreOf(counts);
-  const badge = { label: "mutation score", message: formatScore(score), color: colourOf(score) };
+  const message = `${formatScore(score)}${partial ? " (partial)" : ""}`;
+  const badge = { label: "mutation score", message, color: colourOf(partial ? null : score) };
   return `<!-- mutsieve report -->\n${makeBadge(badge)}`;
 }

@@ -49,7 +49,7 @@ const builder = new XMLBuilder({
 });
 
 /** One test case for each mutant. A survivor is a failure. */
-export function junitReport({ mutants, survivors, folder }: View): string {
+export function junitReport({ mutants, survivors, folder, partial }: View): string {
   const reported = new Map(survivors.map((each) => [each.mutant.fingerprint, each]));
   const cases = mutants.map((mutant) => ({
     mutant,
@@ -57,6 +57,7 @@ export function junitReport({ mutants, survivors, folder }: View): string {
   }));
   const testsuite = [...groupBy(cases, ({ mutant }) => mutant.file)].map(([file, inFile]) => ({
     $: totals(file, inFile),
+    properties: partial && { property: { $: { name: "partial", value: partial.message } } },
     testcase: inFile.map((each) => testCase(folder, each)),
   }));
   const xml = builder.build({ testsuites: { $: totals("mutsieve", cases), testsuite } });

@@ -67,6 +67,12 @@ export function sarifReport(view: View): string {
     runs: [
       {
         tool: { driver: { name: "mutsieve", version: VERSION, rules: RULES } },
+        invocations: view.partial && [
+          {
+            executionSuccessful: true,
+            toolExecutionNotifications: [{ message: { text: view.partial.message } }],
+          },
+        ],
         columnKind: "utf16CodeUnits",
         results: view.survivors.slice(0, MOST_RESULTS).map((each) => result(view, each)),
       },

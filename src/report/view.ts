@@ -6,6 +6,7 @@ import { type Counts, formatScore, scoreOf } from "../model/score.js";
 import type { Unchecked } from "../model/unchecked.js";
 import { testSource, type Witness } from "../model/witness.js";
 import { plural, shortened } from "../model/wording.js";
+import type { PartialRun } from "../results/partial.js";
 import type { Sources } from "../store/sources.js";
 
 export interface ReportedSurvivor {
@@ -30,6 +31,8 @@ export interface View {
   scope: string;
   mutants: readonly JudgedMutant[];
   counts: Counts;
+  /** Present when `--max-time` or `--sample` has left some of the mutants out. */
+  partial?: PartialRun;
   sources: Sources;
   /** Most material first. */
   survivors: ReportedSurvivor[];
@@ -51,9 +54,10 @@ const LONGEST_WITNESS = 400;
 
 export const THRESHOLDS = { high: 80, low: 60 };
 
-export function headline({ counts, gate }: View): string {
+export function headline({ counts, gate, partial }: View): string {
+  const name = partial ? "Partial mutation score" : "Mutation score";
   const score =
-    counts.total === 0 ? "Nothing to mutate" : `Mutation score ${formatScore(scoreOf(counts))}`;
+    counts.total === 0 ? "Nothing to mutate" : `${name} ${formatScore(scoreOf(counts))}`;
   return gate ? `${score}: the gate ${gate.passed ? "passed" : "failed"}` : score;
 }
 

@@ -4,6 +4,7 @@ import { listed, plural } from "../model/wording.js";
 import { SAVED_FILE } from "../mutants/custom/saved-file.js";
 import { hasMutantsFor } from "../mutants/generator.js";
 import { describeScope, selectorFor, unreadableFiles } from "../project/scope.js";
+import { partialRun } from "./partial.js";
 import type { Results } from "./results.js";
 
 const RUN_AGAIN = "Repeat the `mutsieve run`. It judges only what is missing or out of date.";
@@ -45,6 +46,13 @@ export function incompleteness(results: Results): MutsieveError | undefined {
     .map(({ path }) => path);
   if (unmutated.length > 0)
     return new MutsieveError(`The run is incomplete: it lacks ${listed(unmutated)}.`, RUN_AGAIN);
+  const partial = partialRun(results);
+  if (partial) {
+    return new MutsieveError(
+      partial.message,
+      "Repeat the `mutsieve run` without --max-time and --sample. It judges only what is missing.",
+    );
+  }
   const mutants = results.mutants.filter(({ inScope }) => inScope);
   const pending = mutants.filter(({ status }) => status === "pending").length;
   if (pending > 0) {

@@ -11,6 +11,7 @@ import { LEFT_OUT } from "../mutants/catalog.js";
 import { hasMutantsFor } from "../mutants/generator.js";
 import { describeScope, withOperators } from "../project/scope.js";
 import { changedSinceRun } from "./completeness.js";
+import { partialRun, partialSchema } from "./partial.js";
 import type { Results } from "./results.js";
 import { scoreWarnings } from "./source-readers.js";
 import { uncheckedLines } from "./unchecked.js";
@@ -20,6 +21,7 @@ const talliedSchema = z.object({ score: scoreSchema, counts: countsSchema });
 export const summarySchema = talliedSchema.extend({
   ...endingsSchema.shape,
   scope: z.string().describe("What the score covers."),
+  partial: partialSchema.optional().describe("Present when only some mutants were judged."),
   files: z.array(talliedSchema.extend({ file: z.string() })),
   runner: runnerSchema,
   mutmutVersion: z.string(),
@@ -56,6 +58,7 @@ export function summarise(
     ...tally(mutants),
     ...countEndings(mutants),
     scope,
+    partial: partialRun(results, mutants),
     files: [...groupBy(mutants, ({ file }) => file)].map(([file, inFile]) => ({
       file,
       ...tally(inFile),
@@ -98,7 +101,8 @@ export function concludeRun(results: Results): Summary {
   const { run, store } = results;
   const mutants = results.mutants.filter(({ inScope }) => inScope);
   const summary = summarise(results, mutants, describeScope(run.scope));
-  const { scope, counts, runner } = summary;
+  const { counts, runner, partial } = summary;
+  const scope = partial?.reason === "time" ? `part of ${summary.scope}` : summary.scope;
   store.addToHistory({ finishedAt: new Date().toISOString(), runner, scope, counts });
-  return { ...summary, changedFiles: changedSinceRun(results) };
+  return { ...summary, scope, changedFiles: changedSinceRun(results) };
 }

@@ -3,16 +3,18 @@ import type { Catalog } from "../mutants/catalog.js";
 import { type Selector, selectorFor, unreadableFiles } from "../project/scope.js";
 import type { Session } from "../workspace/session.js";
 import { generate, readCatalog, requireSources } from "./generation.js";
+import { judgeInTime } from "./in-time.js";
 import { leaveToMutmut } from "./mutmut-run.js";
 import type { Request } from "./request.js";
 import { baselineDuring, commit, judge, recordIdleRun } from "./stages.js";
+import type { TimeLimit } from "./time-limit.js";
 import { reuseAll } from "./unchanged.js";
 
 /** Brings the verdicts of a run's scope up to date. Returns how many mutants it judged. */
 export async function judgeScope(
   session: Session,
   request: Request,
-  jobs?: number,
+  { jobs, limit }: { jobs?: number; limit?: TimeLimit } = {},
 ): Promise<number> {
   const { scope, runner, pytestArgs } = request;
   const selector = selectorFor(session.project, scope);
@@ -33,6 +35,7 @@ export async function judgeScope(
   return withPool(session, { jobs, mayFork: runner === "fast", pytestArgs }, async (pool) => {
     const baseline = await baselineDuring(generation, session, pool, request);
     const { open } = commit(session, catalog, baseline, request);
+    if (limit) return judgeInTime(session, { pool, baseline, catalog, request, open }, limit);
     await judge(session, pool, baseline, request, open);
     return open.length;
   });

@@ -101,19 +101,20 @@ export function commit(
   });
 }
 
-/** Judges mutants, and keeps what it learns of flaky tests. */
+/** Judges mutants, and keeps what it learns of flaky tests. Each round includes the ones before. */
 export async function judge(
   session: Session,
   pool: Pool,
   baseline: Baseline,
   request: Request,
   mutants: readonly Mutant[],
+  rounds: Iterable<readonly Mutant[]> = [mutants],
 ): Promise<void> {
   if (mutants.length === 0) return;
   const { store } = session;
   const judging = new Judge(pool, store, baseline, request.runner);
   try {
-    await judging.judge(mutants);
+    for (const round of rounds) await judging.judge(round);
   } finally {
     const flaky = new Set(judging.flaky);
     saveSuite(session, { ...baseline.suite, flaky: [...baseline.suite.flaky, ...flaky] }, request);

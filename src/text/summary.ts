@@ -3,6 +3,7 @@ import { type Counts, formatScore, tallyText } from "../model/score.js";
 import { plural } from "../model/wording.js";
 import type { ResultsResult } from "../operations/results.js";
 import type { RunResult } from "../operations/run.js";
+import type { PartialRun } from "../results/partial.js";
 import type { Summary } from "../results/summary.js";
 import { gateText } from "./gate.js";
 import { changedFilesText, nextStepText, survivorText } from "./mutants.js";
@@ -33,6 +34,13 @@ function scoreLine(summary: Summary, style: Style): string {
   return `${style.paint("bold", `Score ${formatScore(score)}`)} for ${scope}: ${tallyText(counts)}. ${endingsText(summary)}`.trimEnd();
 }
 
+function partialText({ reason, message }: PartialRun, style: Style): string {
+  const run = style.step("run", "run_mutmut");
+  return reason === "time"
+    ? `${message} The time ran out, and the next ${run} goes on from here.`
+    : `${message} A later ${run} keeps these verdicts.`;
+}
+
 function caveats(summary: Summary, style: Style): string[] {
   const { unconfirmed, stale, guarded, notMutated } = summary;
   const update = style.step("run", "run_mutmut");
@@ -40,6 +48,7 @@ function caveats(summary: Summary, style: Style): string[] {
     .slice(0, NOT_MUTATED_SHOWN)
     .map(({ file, line, reason }) => `Not mutated: ${file}${line ? `:${line}` : ""}: ${reason}.`);
   return [
+    summary.partial && partialText(summary.partial, style),
     unconfirmed > 0 &&
       `${plural(unconfirmed, "verdict is", "verdicts are")} mutmut's own, and unconfirmed. ${style.step("rerun", "rerun_mutmut_on_survivor")} checks the survivors with plain pytest.`,
     stale > 0 && `${plural(stale, "verdict")} may be out of date. ${update} judges only those.`,
@@ -111,9 +120,9 @@ export function runText(result: RunResult, style: Style): string {
       furtherOperatorsText(result, style),
     );
   }
-  const survivors = gate ? [] : result.survivors;
-  const reused =
-    counts.total > judged ? `; ${plural(counts.total - judged, "verdict")} still held` : "";
+  const survivors = gate && !result.partial ? [] : result.survivors;
+  const held = (result.partial?.covered ?? counts.total) - judged;
+  const reused = held > 0 ? `; ${plural(held, "verdict")} still held` : "";
   return paragraphs(
     filesTable(result, style),
     ...survivors.map((survivor) => survivorText(survivor, style)),

@@ -23,6 +23,9 @@ interface RunFlags extends GateFlags {
   skipFailing?: boolean;
   since?: string;
   shard?: string;
+  maxTime?: string;
+  sample?: number;
+  seed?: number;
   gate?: boolean;
 }
 
@@ -50,7 +53,17 @@ const runCommand = defineCommand<RunFlags>({
           "--since <ref>",
           "judge only what has changed since the merge base with this git ref",
         )
-        .option("--shard <i/n>", "judge one of n equal parts, for `merge`"),
+        .option("--shard <i/n>", "judge one of n equal parts, for `merge`")
+        .option(
+          "--max-time <duration>",
+          "stop after a time such as 90s or 5m; changed and material mutants go first",
+        )
+        .option(
+          "--sample <n>",
+          "judge n mutants drawn at random, and estimate the score",
+          wholeNumber,
+        )
+        .option("--seed <n>", "choose another sample (default: 0)", wholeNumber),
     ).option("--no-gate", "do not apply the gate's settings"),
   async answer({ flags, args, passedOn, context, style }) {
     const { run } = await import("../../operations/run.js");

@@ -54,7 +54,7 @@ const runTool = defineTool({
       .string()
       .optional()
       .describe(
-        "Any of: --operators all (adds mutants that look like real bugs), --max-children N, --runner fast|fresh|mutmut, --skip-failing, --since GIT_REF (only changed lines), --shard I/N, --min-score N, --fail-on-unchecked.",
+        "Any of: --operators all (adds mutants that look like real bugs), --max-children N, --runner fast|fresh|mutmut, --skip-failing, --since GIT_REF (only changed lines), --max-time 40s (changed and material mutants first), --sample N, --shard I/N, --min-score N, --fail-on-unchecked.",
       ),
   },
   annotations: RUNS_CODE,
