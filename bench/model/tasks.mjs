@@ -112,7 +112,7 @@ export const TASKS = {
     mcp: ["mutation_testing_tool", { file_path: PRICING, limit: 1, concern: CONCERN }],
     measure({ analysis, bugs }) {
       const missed = bugs.judged.filter(({ status }) => status !== "killed").length;
-      return `${analysis?.recommendations.length ?? 0} proven tests advised; ${bugs.judged.length} of ${bugs.proposed} bugs judged, ${missed} undetected`;
+      return `${analysis?.recommendations.length ?? 0} proven tests advised; ${bugs.judged.length} of ${bugs.judged.length + bugs.refused.length} bugs judged, ${missed} undetected`;
     },
   },
   fuzz: {

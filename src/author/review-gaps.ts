@@ -3,15 +3,16 @@ import { groupBy } from "../model/collections.js";
 import { MutsieveError } from "../model/errors.js";
 import { isSurvivor, type JudgedMutant, type Mutant } from "../model/mutant.js";
 import { functionAt, type SourceFile } from "../model/outline.js";
-import { patchDiff } from "../model/patch.js";
+import { changedLines, patchDiff } from "../model/patch.js";
 import { countStatuses, countsSchema, scoreSchema } from "../model/score.js";
 import { SourceText } from "../model/source-text.js";
-import { testSource, type Witness } from "../model/witness.js";
+import type { Test } from "../model/suite.js";
+import { testSource } from "../model/witness.js";
 import { shortened } from "../model/wording.js";
 import { importName } from "../project/layout.js";
 import { readOutlines } from "../project/outlines.js";
 import { nearestTests } from "../results/nearest-test.js";
-import { type Results, readResults } from "../results/results.js";
+import { readResults } from "../results/results.js";
 import { tally } from "../results/summary.js";
 import { isWorthATest } from "../results/survivor-choice.js";
 import {
@@ -54,8 +55,9 @@ export type FileGaps = z.infer<typeof fileGapsSchema>;
 export interface Reviewed {
   source: SourceFile;
   fileGaps: FileGaps;
-  /** The listed mutants that are worth a test and have no witness. */
-  unexplained(): Promise<KillTarget[]>;
+  /** `others`, and then the listed mutants that are worth a test and have no witness. */
+  unexplained(others: JudgedMutant[]): Promise<KillTarget[]>;
+  whatToTest(mutant: JudgedMutant): string;
 }
 
 function byFunction(source: SourceFile, all: readonly Mutant[], undetected: readonly Mutant[]) {
@@ -77,16 +79,16 @@ function oneLineAtATime<T>(items: readonly T[], lineOf: (item: T) => number): T[
   ];
 }
 
-function whatToTest(results: Results, mutant: JudgedMutant, witness: Witness | undefined) {
-  if (witness?.outcome === "found")
-    return { whatToTest: witness.description, test: testSource(witness.example) };
-  const { status, function: name, line } = mutant;
-  const [near] = nearestTests(results, mutant);
+/** For a mutant with no witness. `near` is the test to start from. */
+function adviceFor(source: SourceFile, mutant: JudgedMutant, near?: Test): string {
+  const { before, after } = changedLines(new SourceText(source.text), mutant);
+  const quoted = (code: string) => `\`${shortened(code.trim().replace(/\s+/g, " "), 80)}\``;
+  const use = mutant.function ? `Call ${mutant.function}` : "Use the module";
   const advice =
-    status === "noCoverage"
-      ? `Call ${name} with arguments that make line ${line} run, and assert on what it does.`
-      : `Call ${name} with arguments for which the two versions of line ${line} differ, and assert on the result.`;
-  return { whatToTest: near ? `${advice} The nearest test is ${near.id}.` : advice };
+    mutant.status === "noCoverage"
+      ? `${use} so that ${quoted(before)} runs, and assert on its effect.`
+      : `${use} so that ${quoted(before)} and ${quoted(after.trim() || "pass")} have different effects, and assert on the first.`;
+  return near ? `${advice} Start from ${near.id}.` : advice;
 }
 
 /** From the stored verdicts of a file that has just been run. */
@@ -106,6 +108,14 @@ export async function gapsOfTestedFile(
   const results = readResults(session);
   const ranked = rankEntries(results, survivors, true);
   const source = results.sources.get(path);
+  const whatToTest = (mutant: JudgedMutant) =>
+    adviceFor(source, mutant, nearestTests(results, mutant)[0]);
+  const advice = (mutant: JudgedMutant) => {
+    const witness = witnesses.get(mutant.fingerprint);
+    return witness?.outcome === "found"
+      ? { whatToTest: witness.description, test: testSource(witness.example) }
+      : { whatToTest: whatToTest(mutant) };
+  };
   const fileGaps = {
     hasTests: true,
     ...tally(mutants),
@@ -116,8 +126,7 @@ export async function gapsOfTestedFile(
     ),
     gaps: ranked.slice(0, limit).map((gap) => ({
       ...describeGap(results, gap),
-      ...(isWorthATest(gap.rank) &&
-        whatToTest(results, gap.mutant, witnesses.get(gap.mutant.fingerprint))),
+      ...(isWorthATest(gap.rank) && advice(gap.mutant)),
     })),
     totalGaps: ranked.length,
     mutants: [],
@@ -129,7 +138,12 @@ export async function gapsOfTestedFile(
         isWorthATest(rank) && witnesses.get(mutant.fingerprint)?.outcome !== "found",
     )
     .map(({ mutant }) => mutant);
-  return { source, fileGaps, unexplained: () => killTargets(session, results, open) };
+  return {
+    source,
+    fileGaps,
+    whatToTest,
+    unexplained: (others) => killTargets(session, results, [...others, ...open]),
+  };
 }
 
 /** With no tests there is nothing to judge or to store, so the mutants are only made and listed. */
@@ -167,6 +181,11 @@ export async function gapsOfUntestedFile(
     })),
   };
   const module = importName(project.layout, path);
-  const unexplained = async () => shown.map((mutant) => ({ mutant, source, module }));
-  return { source, fileGaps, unexplained };
+  return {
+    source,
+    fileGaps,
+    whatToTest: (mutant) => adviceFor(source, mutant),
+    unexplained: async (others) =>
+      [...others, ...shown].map((mutant) => ({ mutant, source, module })),
+  };
 }

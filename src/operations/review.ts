@@ -1,6 +1,13 @@
 import { z } from "zod";
+import { proposeBugs } from "../author/bug-proposals.js";
 import { adviceSchema, adviseTests } from "../author/review-advice.js";
-import { fileGapsSchema, gapsOfTestedFile, gapsOfUntestedFile } from "../author/review-gaps.js";
+import { bugsSchema, judgeBugs } from "../author/review-bugs.js";
+import {
+  fileGapsSchema,
+  gapsOfTestedFile,
+  gapsOfUntestedFile,
+  type Reviewed,
+} from "../author/review-gaps.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import { operation, type ProjectInput, projectInput } from "../model/operation.js";
@@ -12,21 +19,31 @@ import { BatchClient } from "../provider/batches.js";
 import { Model } from "../provider/model.js";
 import { modelInput, networkInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
-import { withSession } from "../workspace/session.js";
+import { judgeChanges, withTrial } from "../run/trial.js";
+import { type Session, withSession } from "../workspace/session.js";
 import { type RunResult, run } from "./run.js";
 
 export const reviewInput = projectInput.extend({
   ...modelInput,
   ...networkInput,
   file: z.string().min(1).describe("The Python file to review."),
-  limit: z.int().min(1).default(10).describe("Gaps to list."),
+  limit: z.int().min(1).default(10).describe("Gaps to list, and bugs to ask for."),
+  concern: z
+    .string()
+    .trim()
+    .min(1)
+    .max(2000)
+    .optional()
+    .describe("The model proposes realistic bugs about this, and the tests are run on each."),
   skipFailing: z.boolean().optional(),
 });
 export type ReviewInput = z.input<typeof reviewInput>;
+type Input = z.output<typeof reviewInput>;
 
 export const reviewResult = fileGapsSchema.extend({
   file: z.string(),
   notMutated: z.array(notMutatedSchema),
+  bugs: bugsSchema.optional().describe("The model's bugs for the concern."),
   analysis: adviceSchema.optional().describe("The model's tests for gaps with no witness."),
   usage: usageSchema.optional().describe("Absent when no model is set."),
   modelFailure: z.string().optional().describe("Why the model's part is incomplete."),
@@ -53,28 +70,51 @@ function runIfTested(
   });
 }
 
+/** The model's bugs are judged as `try` judges a user's own. */
+async function tryBugs(session: Session, client: BatchClient, reviewed: Reviewed, input: Input) {
+  if (input.concern === undefined) return { bugs: undefined, undetected: [] };
+  session.context.onProgress?.({ stage: "Asking the model for bugs" });
+  const proposed = await proposeBugs(client, reviewed.source, input.concern, input.limit);
+  const { undetected, ...bugs } = await judgeBugs(session, reviewed, proposed, async (all) =>
+    reviewed.fileGaps.hasTests
+      ? withTrial(session, { skipFailing: input.skipFailing }, (trial) => judgeChanges(trial, all))
+      : all.map(() => ({ status: "noCoverage", runner: "fresh" })),
+  );
+  return { bugs: { concern: input.concern, ...bugs }, undetected };
+}
+
+async function askModel(session: Session, client: BatchClient, reviewed: Reviewed, input: Input) {
+  const { bugs, undetected } = await tryBugs(session, client, reviewed, input);
+  const targets = await reviewed.unexplained(undetected);
+  if (targets.length === 0) return { bugs };
+  const { path } = reviewed.source;
+  return { bugs, analysis: await adviseTests(session, client, path, targets, !input.allowNetwork) };
+}
+
 /** Mutation-tests one file, and says what its tests miss. A model, if one is set, adds tests. */
 export const review = operation(reviewInput, async (input, context): Promise<ReviewResult> => {
   const { root, path } = locateFile(input);
-  const model = Model.optional(input, context);
+  const model =
+    input.concern === undefined
+      ? Model.optional(input, context)
+      : Model.required(input, context, "Proposing bugs for a concern");
   const client = model && new BatchClient(model);
   return withOwnFolder({ root, path }, async (project) => {
     requireSource(project, path);
     const where = { project, python: input.python, venv: input.venv };
     const judged = await runIfTested({ ...where, skipFailing: input.skipFailing }, path, context);
     const find = judged ? gapsOfTestedFile : gapsOfUntestedFile;
-    const { fileGaps, analysis } = await withSession(where, context, async (session) => {
+    const found = await withSession(where, context, async (session) => {
       const reviewed = await find(session, path, input.limit);
-      const targets = client ? await reviewed.unexplained() : [];
-      if (!client || targets.length === 0) return { ...reviewed, analysis: undefined };
-      const analysis = await adviseTests(session, client, path, targets, !input.allowNetwork);
-      return { ...reviewed, analysis };
+      return {
+        ...reviewed.fileGaps,
+        ...(client && (await askModel(session, client, reviewed, input))),
+      };
     });
     return {
       file: path,
-      ...fileGaps,
+      ...found,
       notMutated: (judged?.notMutated ?? []).filter(({ file }) => file === path),
-      analysis,
       usage: model?.usage,
       modelFailure: client?.failure?.message,
     };

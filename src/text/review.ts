@@ -1,9 +1,11 @@
+import { isSurvivor } from "../model/mutant.js";
 import { typableId } from "../model/mutant-names.js";
 import { formatScore, tallyText } from "../model/score.js";
-import { plural } from "../model/wording.js";
+import { plural, shortened } from "../model/wording.js";
 import type { ReviewResult } from "../operations/review.js";
 import { survivorText } from "./mutants.js";
 import { diffText, indented, paragraphs, type Style, table } from "./style.js";
+import { triedText } from "./trials.js";
 import { usageText } from "./usage.js";
 
 const FUNCTIONS_SHOWN = 10;
@@ -29,22 +31,50 @@ function functionsText({ functions }: ReviewResult, style: Style): string[] {
   return rows.length > 0 ? [style.paint("dim", heading), ...rows] : [];
 }
 
-function entries({ gaps, mutants, analysis }: ReviewResult, style: Style): string[] {
-  const advised = (id: string) =>
-    analysis?.recommendations.find(({ mutant }) => mutant === id)?.test;
-  const shown = (heading: string, test: string | undefined) =>
-    test ? `\n  ${heading}\n${indented(test.trimEnd().replace(/\n{3,}/g, "\n\n"), "    ")}` : "";
-  const byModel = (id: string) => shown("This test, by the model, kills it:", advised(id));
+function testText(heading: string, test: string | undefined): string {
+  return test
+    ? `\n  ${heading}\n${indented(test.trimEnd().replace(/\n{3,}/g, "\n\n"), "    ")}`
+    : "";
+}
+
+/** The model's proven test for a mutant, or else what to test. */
+function adviceText({ analysis }: ReviewResult, id: string, whatToTest?: string): string {
+  const test = analysis?.recommendations.find(({ mutant }) => mutant === id)?.test;
+  if (test) return testText("This test, by the model, kills it:", test);
+  return whatToTest ? `\n  To test: ${whatToTest}` : "";
+}
+
+function bugsText(result: ReviewResult, style: Style): string[] {
+  if (!result.bugs) return [];
+  const { concern, judged, refused } = result.bugs;
+  const missed = judged.filter(({ status }) => isSurvivor(status));
+  const heading =
+    judged.length > 0
+      ? `The tests miss ${missed.length} of ${plural(judged.length, "bug")} that the model planted`
+      : "The model proposed no bug that could be tried";
+  const texts = [...missed, ...judged.filter((bug) => !missed.includes(bug))].map((bug) => {
+    const tried = { ...bug, file: result.file, name: bug.mutant.name };
+    return triedText(tried, 0, style) + adviceText(result, bug.id, bug.whatToTest);
+  });
+  return [
+    style.paint("bold", `${heading} for "${shortened(concern, 100)}".`),
+    ...texts,
+    ...refused.map((problem) => style.paint("dim", `A proposal was not tried. ${problem}`)),
+  ];
+}
+
+function entries(result: ReviewResult, style: Style): string[] {
+  const { gaps, mutants } = result;
   return [
     ...gaps.map(
       (gap) =>
         survivorText(gap, style) +
-        (byModel(gap.id) || (gap.whatToTest ? `\n  To test: ${gap.whatToTest}` : "")) +
-        shown("This test kills it:", gap.test),
+        adviceText(result, gap.id, gap.whatToTest) +
+        testText("This test kills it:", gap.test),
     ),
     ...mutants.map(
       ({ file, line, id, diff }) =>
-        `${style.paint("bold", `${file}:${line}`)}  ${style.paint("cyan", typableId(id))}\n${indented(diffText(diff, style))}${byModel(id)}`,
+        `${style.paint("bold", `${file}:${line}`)}  ${style.paint("cyan", typableId(id))}\n${indented(diffText(diff, style))}${adviceText(result, id)}`,
     ),
   ];
 }
@@ -66,6 +96,7 @@ export function reviewText(result: ReviewResult, style: Style): string {
     ...shown,
     total > shown.length &&
       `Showing ${shown.length} of ${plural(total, hasTests ? "gap" : "mutant")}. For more: ${more}.`,
+    ...bugsText(result, style),
     result.analysis?.summary,
     result.modelFailure &&
       style.paint("yellow", `The model's part is incomplete. ${result.modelFailure}`),

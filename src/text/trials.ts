@@ -29,7 +29,7 @@ function commitTestsText({ commitTests }: Tried): string | undefined {
     .join("\n");
 }
 
-function triedText(tried: Tried, index: number, style: Style): string {
+export function triedText(tried: Tried, index: number, style: Style): string {
   const { name, file, line, diff, problem, failure, note, saved } = tried;
   const place = style.paint("bold", file ? `${file}:${line}` : `Mutant ${index + 1}`);
   const heading = [place, name && style.paint("cyan", name), outcomeText(tried)];

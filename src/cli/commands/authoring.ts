@@ -33,13 +33,19 @@ function exitCodeOf({ modelFailure }: { modelFailure?: string }, hasSucceeded: b
   return hasSucceeded ? ExitCode.Done : ExitCode.Found;
 }
 
-const reviewCommand = defineCommand<ModelFlags & { limit?: number; skipFailing?: boolean }>({
+const reviewCommand = defineCommand<
+  ModelFlags & { limit?: number; concern?: string; skipFailing?: boolean }
+>({
   usage: "review <file>",
   description:
     "Mutation-test one file, and say what to test. A model, if one is set, adds proven tests.",
   options: (command) =>
     modelOptions(networkOption(command), "optional")
-      .option("--limit <n>", "gaps to list (default: 10)", wholeNumber)
+      .option(
+        "--concern <text>",
+        "have the model propose bugs about this, and try the tests on them",
+      )
+      .option("--limit <n>", "gaps to list, and bugs to ask for (default: 10)", wholeNumber)
       .option("--skip-failing", "go on without tests that fail with no mutant"),
   async answer({ flags, args: [file = ""], context, style }) {
     const { review } = await import("../../operations/review.js");

@@ -91,11 +91,15 @@ const reviewTool = defineTool({
   parameters: {
     file_path: filePath,
     limit: z.int().min(1).max(50).default(10).describe("Gaps to list."),
+    concern: z
+      .string()
+      .optional()
+      .describe("The model plants bugs about this, to try the tests on."),
   },
   annotations: RUNS_CODE,
-  async handle({ file_path, limit }, call) {
+  async handle({ file_path, ...options }, call) {
     const { review } = await import("../../operations/review.js");
-    const result = await review({ ...(await placed(file_path, call)), limit }, call.context);
+    const result = await review({ ...(await placed(file_path, call)), ...options }, call.context);
     const data = {
       ...result,
       functions: result.functions.slice(0, 2 * MOST.listed),

@@ -20,7 +20,7 @@ test("a review needs no model, gains proven tests with one, and survives its fai
   expect(new Set(plain.gaps.map(({ file }) => file))).toEqual(new Set(["shop/shipping.py"]));
   expect(plain.gaps[0]).toMatchObject({
     tier: "material",
-    whatToTest: expect.stringMatching(/cost|mean/),
+    whatToTest: expect.stringMatching(/^Call (cost|mean) so that `.*Start from tests.*light/),
   });
 
   const { call } = await connect(project, server.env);
@@ -39,6 +39,36 @@ test("a review needs no model, gains proven tests with one, and survives its fai
   const { exitCode, stdout } = await project.mutsieve("review", "shop/shipping.py");
   expect(stdout).toMatch(/^Score .*is incomplete. Gemini refused the API key/s);
   expect(exitCode).toBe(4);
+});
+
+test("the model's bugs for a concern are judged, and one that is missed gets a proven test", async () => {
+  const bug = (old, written) => ({ function: "cost", old, new: written, name: `it is ${written}` });
+  const bugs = [
+    bug("return 5", "return 4"),
+    bug("if kilos <= 0:", "if False:"),
+    bug("if kilos <= 0:", "if False:"),
+    bug("if kilos <= 1:", "if kilos<=1:  # wrong"),
+    bug("if kilos <= 1:", "if kilos <="),
+    bug("return price", "return 0"),
+  ];
+  const server = await gemini({ bugs }, advice("with pytest.raises(ValueError): cost(0)"));
+  const project = new Project({ ...SHOP, ...NO_SEARCH }, { env: server.envWithoutKey });
+  const refusal = await project.mutsieve("review", "shop/shipping.py", "--concern", "weights");
+  expect([refusal.exitCode, refusal.stderr]).toEqual([2, expect.stringContaining("needs a model")]);
+
+  const { call } = await connect(project, server.env);
+  const { data, text } = await call("mutation_testing_tool", {
+    file_path: "shop/shipping.py",
+    concern: "impossible weights",
+  });
+  expect(server.requests[0].prompt).toContain("impossible weights");
+  expect(data.bugs.judged).toMatchObject([
+    { status: "killed", killedBy: "tests/test_shipping.py::test_light_parcel", line: 6 },
+    { status: "survived", mutant: { file: "shop/shipping.py", new: "if False:" } },
+  ]);
+  expect(data.bugs.refused.join("\n")).toMatch(/changes nothing.*\n.*With this.*\n.*does not hold/);
+  expect(text).toMatch(/miss 1 of 2 bugs.*\+ if False:\s+This test, by the model.*cost\(0\)/s);
+  expect((await project.json("results")).counts).toEqual(data.counts);
 });
 
 test("with no tests, a review lists the mutants and where to start", async () => {
