@@ -15,6 +15,7 @@ import { lineUrl } from "./links.js";
 import {
   acceptedIn,
   extentOf,
+  GAPS_LEAD,
   gapsHeading,
   headline,
   type ReportedGap,
@@ -114,6 +115,7 @@ function gapsPart(view: View): string {
   if (gaps.length === 0) return "";
   const unlisted = view.gaps.length - gaps.length;
   return `<h2>${gapsHeading(view)}</h2>
+<p class="muted">${GAPS_LEAD}</p>
 ${filters(gaps)}
 ${gaps.map((gap) => gapBlock(view, gap)).join("\n")}
 <p id="paging" hidden><span role="status"></span> <button type="button">Show more</button></p>

@@ -9,6 +9,7 @@ import { lineUrl } from "./links.js";
 import {
   acceptedIn,
   extentOf,
+  GAPS_LEAD,
   gapsHeading,
   headline,
   matters,
@@ -117,6 +118,7 @@ function gapsPart(view: View): string[] {
   const summary = `${plural(rest.length, first.length > 0 ? "more gap" : "gap")}: ${tiers.join(", ")}`;
   return [
     `### ${gapsHeading(view)}`,
+    first.length > 0 ? GAPS_LEAD : "",
     blocks(first, BYTE_BUDGET.unfoldedGaps),
     rest.length > 0 ? folded(summary, blocks(rest, BYTE_BUDGET.foldedGaps)) : "",
   ];

@@ -91,7 +91,8 @@ export function extentOf({ others, uncoveredLines }: ReportedGap): string {
   const [first, last] = uncoveredLines ?? [];
   return [
     first !== last && `No test runs lines ${first}-${last}.`,
-    others.length > 0 && `The same test would probably kill ${others.length} more.`,
+    others.length > 0 &&
+      `The same test would probably kill ${plural(others.length, "more survivor")}.`,
   ]
     .filter(Boolean)
     .join(" ");
@@ -114,6 +115,9 @@ export function testOf({ witness }: ReportedSurvivor): string | undefined {
 }
 
 export const TEST_CAVEAT = "It pins what the code does today. Check that this is what you intend.";
+
+/** A reviewer who is new to mutation testing could take a diff for a suggestion. */
+export const GAPS_LEAD = "Each diff is a change to the code that no test notices.";
 
 export function gapsHeading({ survivors, gaps, hasBaseline }: View): string {
   const isNew = ({ isKnown }: ReportedSurvivor) => !isKnown;

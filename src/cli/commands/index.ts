@@ -9,15 +9,16 @@ import { TRIAL_COMMANDS } from "./trials.js";
 import { UPKEEP_COMMANDS } from "./upkeep.js";
 import { WITNESS_COMMANDS } from "./witnesses.js";
 
-/** In the order of `--help`. */
-export const COMMANDS: CommandDeclaration[] = [
-  ...MUTATION_COMMANDS,
-  ...SURVIVOR_COMMANDS,
-  ...WITNESS_COMMANDS,
-  ...TRIAL_COMMANDS,
-  ...CI_COMMANDS,
-  ...AUTHORING_COMMANDS,
-  ...FUZZING_COMMANDS,
-  ...SET_UP_COMMANDS,
-  ...UPKEEP_COMMANDS,
-];
+/** Under the headings of `--help`, and in its order. */
+export const COMMAND_GROUPS: Record<string, CommandDeclaration[]> = {
+  "Find the gaps in your tests, and close them:": [
+    ...MUTATION_COMMANDS,
+    ...SURVIVOR_COMMANDS,
+    ...WITNESS_COMMANDS,
+    ...TRIAL_COMMANDS,
+  ],
+  "Gate and report:": CI_COMMANDS,
+  "Work with a model:": AUTHORING_COMMANDS,
+  "Find crashes:": FUZZING_COMMANDS,
+  "Set up and maintain:": [...SET_UP_COMMANDS, ...UPKEEP_COMMANDS],
+};
