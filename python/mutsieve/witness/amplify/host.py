@@ -76,7 +76,7 @@ class Run:
             roots |= {name: v for name, v in self.item.funcargs.items() if name not in roots}
         return {name: v for name, v in roots.items() if name[0] != "_" and name not in _MACHINERY}
 
-    def _describe(self, error: BaseException, names: Names) -> Message:
+    def describe(self, error: BaseException, names: Names) -> Message:
         place = raise_statement(error)
         filename = place.tb_frame.f_code.co_filename if place else ""
         is_builtin = type(error).__module__ == "builtins"
@@ -111,7 +111,7 @@ class Run:
                 observer, request["source"], visible, request["inventory"]
             )
         if self._error is not None:
-            self.reply["error"] = self._describe(self._error, names)
+            self.reply["error"] = self.describe(self._error, names)
             observer.add_error(ERROR, self._error)
         if "self" not in variables or not isinstance(variables["self"], unittest.TestCase):
             printed = self._output.getvalue()
@@ -144,8 +144,14 @@ class Host:
     """Collects the tests, and then answers requests until its process is ended."""
 
     def __init__(
-        self, scope: Scope, forbidden: set[str], sandbox: Sandbox, serve: Callable[[Answer], None]
+        self,
+        scope: Scope,
+        forbidden: set[str],
+        sandbox: Sandbox,
+        serve: Callable[[Answer], None],
+        run_class: type[Run],
     ) -> None:
+        self._run_class = run_class
         self._scope, self._forbidden, self._sandbox, self._serve = scope, forbidden, sandbox, serve
         self._items: dict[str, Any] = {}
         self._swap: Swap | None = None
@@ -162,6 +168,9 @@ class Host:
         time.sleep = _short_sleep
         self._serve(lambda request: getattr(self, request["do"])(request))
         return True
+
+    def collected(self, _: Message) -> Message:
+        return {"tests": list(self._items)}
 
     def describe(self, request: Message) -> Message:
         """The tests that drafts can come from."""
@@ -236,7 +245,7 @@ class Host:
         if client := self._sandbox.unconfined_client():
             return {"isComplete": False, "wasStopped": True, "refusal": client}
         origin, started = self._items[request["test"]], _clock()
-        run = Run(self._scope, request, self._namespace(origin))
+        run = self._run_class(self._scope, request, self._namespace(origin))
         swap = self._swap if request["isMutated"] else None
         self._sandbox.refusals.clear()
         forbidden_calls.clear()

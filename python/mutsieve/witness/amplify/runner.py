@@ -16,7 +16,7 @@ from ...runner.options import NeutralOptions
 from ..versions import importing_mutant
 from .draft import Draft, Step, lines_of
 from .facts import Fact
-from .host import DRAFT, RUN, Host
+from .host import DRAFT, RUN, Host, Run
 from .suite import Origin
 
 _MEMORY_BYTES = 4 << 30
@@ -89,7 +89,14 @@ def _instrumented(draft: Draft, origin: Origin) -> str:
 class Runner:
     """With `mutant`, the process imports that in place of the original. It restarts if it dies."""
 
-    def __init__(self, scope: Scope, start: Message, mutant: Message | None = None) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        start: Message,
+        mutant: Message | None = None,
+        run_class: type[Run] = Run,
+    ) -> None:
+        self._run_class = run_class
         self._scope, self._start, self._mutant = scope, start, mutant
         self._fork: ServingFork | None = None
         self._swap: Message | None = None
@@ -98,7 +105,7 @@ class Runner:
 
     def _host(self, sandbox: Sandbox, serve: Callable[[Answer], None]) -> None:
         os.chdir(self._scope.copy)
-        host = Host(self._scope, set(self._start["forbidden"]), sandbox, serve)
+        host = Host(self._scope, set(self._start["forbidden"]), sandbox, serve, self._run_class)
         options = ["--tb=no", "--continue-on-collection-errors", *self._start["arguments"]]
         with importing_mutant(self._mutant) if self._mutant else contextlib.nullcontext():
             pytest.main(options, plugins=[NeutralOptions(), host])
@@ -118,6 +125,9 @@ class Runner:
         if self._fork:
             self._fork.close()
             self._fork = None
+
+    def collected(self) -> list[str]:
+        return list((self._ask({"do": "collected"}) or {}).get("tests", ()))
 
     def describe(self, tests: list[str]) -> list[Message]:
         return list((self._ask({"do": "describe", "tests": tests}) or {}).get("tests", ()))

@@ -4,7 +4,6 @@ import contextlib
 import heapq
 import itertools
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from ...channel import Message
 from .call_edits import call_edits
@@ -84,14 +83,7 @@ class Search:
         for edits in sources:
             with contextlib.suppress(SyntaxError):  # A value does not fit where it was put.
                 for cost, edited in edits:
-                    yield cost, self._with_fixtures(edited)
-
-    def _with_fixtures(self, draft: Draft) -> Draft:
-        origin = self._suite.origins[draft.test]
-        bound = {name for step in draft.steps for name in step.binds}
-        needed = (draft.names & origin.fixtures) - bound - origin.file.imports.keys()
-        extra = () if origin.is_unittest else sorted(needed)
-        return replace(draft, parameters=tuple(dict.fromkeys([*draft.parameters, *extra])))
+                    yield cost, values.origin.with_fixtures(edited)
 
     def _differences(self, most: Callable[[], int]) -> Iterator[Difference]:
         while self._queue and len(self._tried) < most() and not self._is_out_of_time():

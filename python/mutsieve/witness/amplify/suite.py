@@ -83,6 +83,13 @@ class Origin:
         names = (each.arg for each in self.test.node.args.args)
         return Draft(self.id, tuple(n for n in names if n not in self.values), tuple(steps))
 
+    def with_fixtures(self, draft: Draft) -> Draft:
+        """The draft, asking for every fixture that its steps name."""
+        bound = {name for step in draft.steps for name in step.binds}
+        needed = (draft.names & self.fixtures) - bound - self.file.imports.keys()
+        extra = () if self.is_unittest else sorted(needed)
+        return replace(draft, parameters=tuple(dict.fromkeys([*draft.parameters, *extra])))
+
     def function(self, name: str, parameters: tuple[str, ...], lines: list[str]) -> str:
         """A test function with this one's decorators."""
         decorators = map(ast.unparse, self.test.node.decorator_list)
