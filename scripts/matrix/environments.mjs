@@ -7,6 +7,7 @@ import {
   before,
   demo,
   doctorSays,
+  expectKill,
   expectLoop,
   expectRun,
   fromCondaForge,
@@ -69,6 +70,8 @@ export const ENVIRONMENT_CASES = {
     await run(["chown", "-R", `${NOBODY}`, cwd, home]);
     const env = { HOME: home, MUTSIEVE_CACHE_DIR: undefined, XDG_CACHE_HOME: undefined };
     const args = ["--python", await pythonOf("3.12")];
-    await expectLoop(await installed(), { cwd, args, uid: NOBODY, gid: NOBODY, env });
+    const options = { cwd, uid: NOBODY, gid: NOBODY, env };
+    await expectRun(await installed(), { args, ...options });
+    await expectKill(await installed(), options);
   },
 };

@@ -1,12 +1,20 @@
 // The pre-commit hook and the Action, each of which installs mutsieve from a clone.
 import assert from "node:assert/strict";
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { makeEnvironment, REPOSITORY, run } from "../commands.mjs";
-import { before, demo, fromPyPI, newFolder, pathWith } from "./support.mjs";
-
-const AUTHOR = ["-c", "user.name=matrix", "-c", "user.email=matrix@example.com"];
+import {
+  addFunction,
+  addItsTest,
+  before,
+  commitAll,
+  demo,
+  fromPyPI,
+  git,
+  newFolder,
+  pathWith,
+} from "./support.mjs";
 
 export const HOOK_CASES = {
   async "pre-commit"() {
@@ -19,22 +27,23 @@ export const HOOK_CASES = {
       VIRTUAL_ENV: environment,
       PRE_COMMIT_HOME: newFolder(),
     };
-    const git = (...args) => run(["git", ...AUTHOR, ...args], { cwd, env, reject: false });
+    const commit = async () => {
+      await git(["add", "."], { cwd });
+      return git(["commit", "-m", "Tax"], { cwd, env, reject: false });
+    };
     const { stdout: rev } = await run(["git", "rev-parse", "HEAD"], { cwd: REPOSITORY });
     const repos = [{ repo: REPOSITORY, rev, hooks: [{ id: "mutsieve" }] }];
     writeFileSync(join(cwd, ".pre-commit-config.yaml"), stringify({ repos }));
-    for (const args of [["init"], ["add", "."], ["commit", "-m", "Start"]]) await git(...args);
+    await commitAll(cwd);
     await run([await fromPyPI("pre-commit"), "install"], { cwd, env });
 
-    appendFileSync(join(cwd, "src/parcels/pricing.py"), "\n\ndef tax(x):\n    return x + 5\n");
-    const refused = await git("commit", "-am", "Tax");
+    addFunction(cwd);
+    const refused = await commit();
     assert.match(refused.stderr, /2 material survivors/);
     assert.equal(refused.exitCode, 1);
 
-    const test = "from parcels.pricing import tax\n\n\ndef test_tax():\n    assert tax(1) == 6\n";
-    writeFileSync(join(cwd, "tests/test_tax.py"), test);
-    await git("add", ".");
-    const taken = await git("commit", "-m", "Tax");
+    addItsTest(cwd);
+    const taken = await commit();
     assert.match(taken.stderr, /mutsieve\.+Passed/);
   },
   async action() {

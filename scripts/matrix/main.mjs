@@ -3,10 +3,11 @@
 // what is committed. Other Pythons and Nodes come from micromamba, and `other-user` needs root.
 import { ENVIRONMENT_CASES } from "./environments.mjs";
 import { HOOK_CASES } from "./hooks.mjs";
+import { INIT_CASES } from "./init.mjs";
 import { NPM_CASES } from "./npm.mjs";
 import { WHEEL_CASES } from "./wheel.mjs";
 
-const CASES = { ...WHEEL_CASES, ...HOOK_CASES, ...NPM_CASES, ...ENVIRONMENT_CASES };
+const CASES = { ...WHEEL_CASES, ...HOOK_CASES, ...INIT_CASES, ...NPM_CASES, ...ENVIRONMENT_CASES };
 const names = Object.keys(CASES);
 const asked = process.argv.slice(2);
 const startingWith = (start) => names.filter((name) => name.startsWith(start));

@@ -62,6 +62,12 @@ export const NPM_CASES = {
   ),
   "npx-git-11": () => tryGitUrl(20, 11),
   "npx-git-12": () => tryGitUrl(24, 12, "--allow-git=root"),
+  async "npm-global-git"() {
+    const [env, prefix] = [await machineWith(22, 10), newFolder()];
+    const flags = ["--global", "--install-links", "--prefix", prefix];
+    await run(["npm", "install", ...flags, GIT_URL], { env });
+    await expectRun([join(prefix, "bin/mutsieve")], { env });
+  },
   async library() {
     const cwd = await installed(await tarball());
     const program = [

@@ -1,7 +1,17 @@
 // What the cases share: folders, machines that lack things, the two packages, and the main job.
 import assert from "node:assert/strict";
-import { chmodSync, cpSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import {
+  appendFileSync,
+  chmodSync,
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import which from "which";
 import { makeEnvironment, REPOSITORY, run, scratchFolder, UV } from "../commands.mjs";
 
@@ -42,6 +52,24 @@ export function demo() {
   return root;
 }
 
+export function git(args, options) {
+  return run(["git", "-c", "user.name=matrix", "-c", "user.email=m@example.com", ...args], options);
+}
+
+export async function commitAll(cwd) {
+  for (const args of [["init"], ["add", "."], ["commit", "-m", "Change"]]) await git(args, { cwd });
+}
+
+/** Adds a function with two mutants, both material, and no test. */
+export function addFunction(root) {
+  appendFileSync(join(root, "src/parcels/pricing.py"), "\n\ndef tax(x):\n    return x + 5\n");
+}
+
+export function addItsTest(root) {
+  const test = "from parcels.pricing import tax\n\n\ndef test_tax():\n    assert tax(1) == 6\n";
+  writeFileSync(join(root, "tests/test_tax.py"), test);
+}
+
 export const fromCondaForge = once(async (wanted) => {
   const prefix = join(newFolder(), "env");
   await run(["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", wanted]);
@@ -72,6 +100,10 @@ export async function pathWith(programs = {}) {
   return bin;
 }
 
+export const withUv = async () => ({
+  PATH: await pathWith({ uv: UV, uvx: join(dirname(UV), "uvx") }),
+});
+
 export const before = (path, ...first) => [...first, path].join(delimiter);
 
 /** The file that `MATRIX_PACKAGES` holds, as in a release, or else the one that `build` makes. */
@@ -85,6 +117,7 @@ async function packageFile(extension, build) {
 }
 
 export const wheel = once(() => packageFile(".whl", [UV, "build", "--wheel", "--out-dir"]));
+export const sdist = once(() => packageFile(".tar.gz", [UV, "build", "--sdist", "--out-dir"]));
 export const tarball = once(() => packageFile(".tgz", ["npm", "pack", "--pack-destination"]));
 
 /** The main job on the demo. Returns the files of the run. */
@@ -97,19 +130,32 @@ export async function expectRun(command, { cwd = demo(), args = [], ...options }
   return files;
 }
 
-/** The main job, then `kill` and an MCP handshake. */
-export async function expectLoop(command, { cwd = demo(), args, ...options } = {}) {
+export async function expectKill(command, options) {
+  assert.match(
+    (await run([...command, "kill", "--json", "--dry-run"], options)).stdout,
+    /def test_/,
+  );
+}
+
+/** A real MCP client has the project's tests run. */
+export async function expectServer([command, ...args], { cwd, env }) {
+  const client = new Client({ name: "matrix", version: "1" });
+  await client.connect(
+    new StdioClientTransport({ command, args, cwd, env: { ...process.env, ...env } }),
+  );
+  try {
+    const { isError, content } = await client.callTool({ name: "run_tests", arguments: {} });
+    assert(!isError && /passed/.test(content[0].text), content[0].text);
+  } finally {
+    await client.close();
+  }
+}
+
+/** The main job, then `kill` and a call over MCP. */
+export async function expectLoop(command, { cwd = demo(), args = [], ...options } = {}) {
   const files = await expectRun(command, { cwd, args, ...options });
-  const killing = await run([...command, "kill", "--json", "--dry-run"], { cwd, ...options });
-  assert.match(killing.stdout, /def test_/);
-  const params = {
-    protocolVersion: "2025-06-18",
-    capabilities: {},
-    clientInfo: { name: "matrix", version: "1" },
-  };
-  const input = `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params })}\n`;
-  const { stdout } = await run([...command, "mcp"], { cwd, ...options, input });
-  assert.equal(JSON.parse(stdout).result.serverInfo.name, "mutsieve");
+  await expectKill(command, { cwd, ...options });
+  await expectServer([...command, "mcp", ...args], { cwd, ...options });
   return files;
 }
 

@@ -1,8 +1,9 @@
 // Each way to install the wheel, on a PATH with no Node and no compiler.
 import assert from "node:assert/strict";
-import { appendFileSync, readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { REPOSITORY, run, UV } from "../commands.mjs";
+import { appendFileSync, cpSync, existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { makeEnvironment, REPOSITORY, run } from "../commands.mjs";
 import {
   demo,
   doctorSays,
@@ -12,10 +13,10 @@ import {
   GIT_URL,
   newFolder,
   pathWith,
+  sdist,
   wheel,
+  withUv,
 } from "./support.mjs";
-
-const withUv = async () => ({ PATH: await pathWith({ uv: UV, uvx: join(dirname(UV), "uvx") }) });
 
 /** Installs with pip in a new environment, which is not activated. Returns the command. */
 async function pipInstall(env, environment, ...requirements) {
@@ -59,9 +60,49 @@ export const WHEEL_CASES = {
     await expectRun(["uvx", "--from", GIT_URL, "mutsieve"], { env: await withUv() });
   },
   async "wheel-sdist"() {
-    const home = newFolder();
-    await run([UV, "build", "--sdist", "--out-dir", home], { cwd: REPOSITORY });
-    const sdist = readdirSync(home).find((name) => name.endsWith(".tar.gz"));
-    await expectRun(["uvx", "--from", join(home, sdist), "mutsieve"], { env: await withUv() });
+    await expectRun(["uvx", "--from", await sdist(), "mutsieve"], { env: await withUv() });
+  },
+  async "wheel-clone-uv-tool"() {
+    const [cwd, bin] = [newFolder(), newFolder()];
+    const env = { ...(await withUv()), UV_TOOL_DIR: newFolder(), UV_TOOL_BIN_DIR: bin };
+    await run(["git", "clone", "--quiet", REPOSITORY, cwd]);
+    await run(["uv", "tool", "install", "."], { cwd, env });
+    await expectRun([join(bin, "mutsieve")], { env });
+  },
+  async "wheel-offline"() {
+    const [online, wheels, cache] = [newFolder(), newFolder(), newFolder()];
+    const PATH = await pathWith();
+    const command = await pipInstall({ PATH }, online, await wheel());
+    await run([join(online, "bin/pip"), "download", "--dest", wheels, await wheel()]);
+    await run([...command, "prepare"], { cwd: demo(), env: { PATH } });
+    const tools = join(process.env.MUTSIEVE_CACHE_DIR, "tools");
+    cpSync(tools, join(cache, "tools"), { recursive: true });
+
+    const env = { PATH, PIP_NO_INDEX: "1", MUTSIEVE_CACHE_DIR: cache };
+    await expectLoop(await pipInstall(env, newFolder(), "--find-links", wheels, "mutsieve"), {
+      env,
+    });
+  },
+  async "wheel-signals"() {
+    const [cwd, environment, env] = [demo(), newFolder(), await withUv()];
+    await makeEnvironment(environment, [await wheel()]);
+    const mutsieve = (...args) =>
+      run([join(environment, "bin/mutsieve"), ...args], { cwd, env, reject: false });
+    const odd = "a 'b' $c é";
+    const refused = await mutsieve("run", "--project", odd);
+    assert.deepEqual([refused.exitCode, refused.stdout], [2, ""]);
+    assert(refused.stderr.includes(odd));
+    assert.equal((await mutsieve("run", "--min-score", "100")).exitCode, 1);
+
+    // The tests never end, so only the signal can end the run.
+    writeFileSync(join(cwd, "tests/conftest.py"), "import time\n\ntime.sleep(3600)\n");
+    for (const signal of ["SIGINT", "SIGTERM"]) {
+      const state = join(cwd, ".mutsieve");
+      rmSync(state, { recursive: true });
+      const running = mutsieve("run");
+      while (!existsSync(state) && running.exitCode === null) await setTimeout(100);
+      running.kill(signal);
+      assert.equal((await running).exitCode, 130);
+    }
   },
 };

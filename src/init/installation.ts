@@ -13,8 +13,6 @@ const TEMPORARY_PLACE = /\/(\.cache|Caches|archive-v\d+|_npx)\//;
 const SCRIPT = fileURLToPath(packageFile("bin/mutsieve.js"));
 const METADATA = fileURLToPath(packageFile(`../../../mutsieve-${VERSION}.dist-info`));
 
-export const RELEASE = `mutsieve==${VERSION}`;
-
 const directUrlSchema = z.object({
   url: z.string(),
   vcs_info: z.object({ vcs: z.string(), commit_id: z.string() }).optional(),
@@ -24,7 +22,7 @@ const directUrlSchema = z.object({
 export function ownRequirement(metadata = METADATA): string | undefined {
   if (!isFolder(metadata)) return undefined;
   const origin = readJson(join(metadata, "direct_url.json"), directUrlSchema);
-  if (!origin) return RELEASE;
+  if (!origin) return `mutsieve==${VERSION}`;
   const { url, vcs_info: source } = origin;
   return source ? `${source.vcs}+${url}@${source.commit_id}` : url;
 }

@@ -10,6 +10,9 @@ import { installationOf } from "./dependencies.js";
 import { addToYaml, yamlText } from "./merge.js";
 
 const ON_GITHUB = /^git\+https:\/\/github\.com\/([\w.-]+\/[\w.-]+?)(?:\.git)?@([\w./-]+)$/;
+/** A guess at a name in a package index could install a stranger's package, so the user must say. */
+export const SOURCE_VARIABLE = "MUTSIEVE_FROM";
+const FROM_VARIABLE = `"\${${SOURCE_VARIABLE}:?set this CI variable to what pip should install}"`;
 const expression = (text: string) => `\${{ ${text} }}`;
 
 /** What both systems need to know to gate the lines that a request changes. */
@@ -19,16 +22,18 @@ interface Job {
   /** The project's folder in the repository, or "" at its top. */
   folder: string;
   python: string;
-  requirement: string;
-  /** The lines that install the project, with `others` from PyPI before it. */
-  install(...others: string[]): string[];
+  /** Without one, the job reads it from a variable. */
+  requirement?: string;
+  /** The lines that install the project. */
+  install: string[];
+  installWithMutsieve: string[];
   /** The gate needs a rule. Where the settings have none, no material survivor is allowed. */
   hasRule: boolean;
 }
 
-function jobFor({ root, settings, interpreter }: Project, requirement: string): Job {
+function jobFor({ root, settings, interpreter }: Project, requirement?: string): Job {
   const folder = folderInRepository(root);
-  if (folder.includes("$") || requirement.includes("${{")) {
+  if (folder.includes("$") || requirement?.includes("${{")) {
     throw new MutsieveError(
       `A CI system would expand the $ in ${folder.includes("$") ? folder : requirement}.`,
       "Use a name without it, or write the workflow yourself from the examples in the manual.",
@@ -37,13 +42,17 @@ function jobFor({ root, settings, interpreter }: Project, requirement: string): 
   const repository = folder ? resolve(root, folder.replace(/[^/]+/g, "..")) : root;
   const { program, commands } = installationOf(root, repository);
   const { min_score, min_score_by_path, max_material_survivors, baseline } = settings;
+  const pip = `pip install ${program}`;
+  const lines = commands.map(shellLine);
+  const mutsieve = requirement === undefined ? FROM_VARIABLE : shellLine([requirement]);
   return {
     name: folder ? `mutsieve-${folder.replace(/[^\w-]+/g, "-")}` : "mutsieve",
     repository,
     folder,
     python: interpreter.version.split(".").slice(0, 2).join("."),
     requirement,
-    install: (...others) => [["pip", "install", program, ...others], ...commands].map(shellLine),
+    install: [pip, ...lines],
+    installWithMutsieve: [`${pip} ${mutsieve}`, ...lines],
     hasRule: (min_score ?? min_score_by_path ?? max_material_survivors ?? baseline) !== undefined,
   };
 }
@@ -57,7 +66,7 @@ function actionSteps(job: Job, action: string): Table[] {
     ...(!job.hasRule && { "max-material-survivors": 0 }),
   };
   return [
-    { name: "Install the project", run: script(job.install()) },
+    { name: "Install the project", run: script(job.install) },
     { uses: action, ...(Object.keys(inputs).length > 0 && { with: inputs }) },
   ];
 }
@@ -74,7 +83,13 @@ function commandSteps(job: Job): Table[] {
     `mutsieve report --format markdown --search-seconds 60${ruleOf(job)} >> "$GITHUB_STEP_SUMMARY"`,
   ];
   return [
-    { name: "Install the project and mutsieve", run: script(job.install(job.requirement)) },
+    {
+      name: "Install the project and mutsieve",
+      run: script(job.installWithMutsieve),
+      ...(!job.requirement && {
+        env: { [SOURCE_VARIABLE]: expression(`vars.${SOURCE_VARIABLE}`) },
+      }),
+    },
     { uses: "actions/cache@v5", with: cache },
     { name: "Judge the changed lines", run: script(judge) },
     { name: "Check the gate", run: `mutsieve gate${ruleOf(job)}` },
@@ -83,7 +98,7 @@ function commandSteps(job: Job): Table[] {
 
 /** With the Action where mutsieve comes from GitHub, as only that can comment on the request. */
 function github(job: Job): Addition {
-  const [, source, ref] = ON_GITHUB.exec(job.requirement) ?? [];
+  const [, source, ref] = ON_GITHUB.exec(job.requirement ?? "") ?? [];
   const workflow = {
     name: job.name,
     on: { pull_request: null },
@@ -120,7 +135,7 @@ function gitlab(job: Job): Addition {
     cache: { key: `${job.name}-$CI_COMMIT_REF_SLUG`, paths: [place(".mutsieve/")], when: "always" },
     before_script: [
       ...(job.folder ? [shellLine(["cd", `./${job.folder}`])] : []),
-      ...job.install(job.requirement),
+      ...job.installWithMutsieve,
     ],
     script: [
       'mutsieve run --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --no-gate',
@@ -145,7 +160,7 @@ function gitlab(job: Job): Addition {
 export function workflowAddition(
   system: CiSystem,
   project: Project,
-  requirement: string,
+  requirement?: string,
 ): Addition {
   return { github, gitlab }[system](jobFor(project, requirement));
 }

@@ -3,16 +3,10 @@ import { structuredPatch } from "diff";
 import { z } from "zod";
 import { type Addition, type Change, planChange, writeChange } from "../init/change.js";
 import { clientAddition, interpreterArguments } from "../init/clients.js";
-import {
-  isLocal,
-  launchCommand,
-  namesThisMachine,
-  ownRequirement,
-  RELEASE,
-} from "../init/installation.js";
+import { isLocal, launchCommand, namesThisMachine, ownRequirement } from "../init/installation.js";
 import { settingsAddition } from "../init/settings.js";
 import { skillAdditions } from "../init/skill.js";
-import { workflowAddition } from "../init/workflows.js";
+import { SOURCE_VARIABLE, workflowAddition } from "../init/workflows.js";
 import { CI_SYSTEMS, CLIENTS } from "../model/clients.js";
 import { unique } from "../model/collections.js";
 import { operation, projectInput } from "../model/operation.js";
@@ -77,10 +71,10 @@ function ciPart(project: Project, { ci, from }: Wishes): Part {
   const own = ownRequirement();
   const requirement = from ?? (own && !isLocal(own) ? own : undefined);
   return {
-    additions: ci ? [workflowAddition(ci, project, requirement ?? RELEASE)] : [],
+    additions: ci ? [workflowAddition(ci, project, requirement)] : [],
     note:
       requirement === undefined &&
-      `This mutsieve came from nowhere that CI can reach, so the job installs ${RELEASE} from your package index. Unless you know that it is there, give --from git+https://….`,
+      `This mutsieve came from nowhere that CI can reach, so the job installs what the CI variable ${SOURCE_VARIABLE} names, such as git+https://….git@v1. Set it in the repository's settings, or give --from.`,
   };
 }
 

@@ -146,18 +146,19 @@ test("the skill names only commands, flags and tools that exist", async () => {
 test("actionlint accepts the workflows, with the Action and without, in a subfolder too", async () => {
   const inFolder = (folder) =>
     Object.entries(SHOP).map(([name, text]) => [`${folder}/${name}`, text]);
-  const repository = new Project(Object.fromEntries(["a: b", "c"].flatMap(inFolder)));
+  const repository = new Project(Object.fromEntries(["a: b", "c", "d"].flatMap(inFolder)));
   repository.write({ "action/action.yml": readFileSync(join(REPOSITORY, "action.yml")) });
   git(repository.root, "init", "--quiet");
   const at = (folder) => ({ root: repository.path(folder) });
   await write(at("a: b"), { ci: "github", from: FROM });
   await write(at("c"), { ci: "github", from: "git+https://github.com/o/r.git@v1" });
+  await write(at("d"), { ci: "github" });
   // As a local action, its inputs are checked too.
   repository.edit(".github/workflows/mutsieve-c.yml", "uses: o/r@v1", "uses: ./action");
   const { stderr } = await execa(join(REPOSITORY, ".tools/bin/actionlint"), ["-verbose"], {
     cwd: repository.root,
   });
-  expect(stderr).toContain("Found 0 errors in 2 files");
+  expect(stderr).toContain("Found 0 errors in 3 files");
 });
 
 test("the GitLab job joins a pipeline's own stages, and leaves the rule to the settings", async () => {
@@ -169,6 +170,9 @@ test("the GitLab job joins a pipeline's own stages, and leaves the rule to the s
   const job = parseYaml(project.read(".gitlab-ci.yml")).mutsieve;
   expect([job.stage, job.script.at(-1)]).toEqual(["check", "mutsieve gate"]);
   expect(notes).toEqual([expect.stringContaining("give --from")]);
+  // With no source named, it must not guess at a package index.
+  const install = await execa("sh", ["-c", job.before_script[0]], { reject: false });
+  expect(install.stderr).toContain("MUTSIEVE_FROM: set this CI variable");
 });
 
 test("a folder with no Python source is refused", async () => {
