@@ -15,6 +15,8 @@ export async function bundle(entry, folder, external = []) {
   const { output } = await build({
     input: { mutsieve: entry },
     platform: "node",
+    // Its main file is UMD, whose calls of `require` no bundler can follow.
+    resolve: { alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" } },
     external: (id) => external.some((name) => id === name || id.startsWith(`${name}/`)),
     output: { dir: folder },
   });

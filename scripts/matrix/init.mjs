@@ -105,7 +105,7 @@ export const INIT_CASES = {
   "init-gitlab": () => tryJob("gitlab", MANAGERS.requirements),
   async "init-client"() {
     const cwd = demo();
-    await init(cwd, "--client", "claude-code");
+    await init(cwd, "--client", "claude-code", "--skill");
     const { command, args } = JSON.parse(readFileSync(join(cwd, ".mcp.json"))).mcpServers.mutsieve;
     // uvx's own folder may be cleaned at any time, so the client must not be sent there.
     assert.equal(command, "uvx");

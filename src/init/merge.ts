@@ -2,7 +2,7 @@
 // if that is the old data with the addition.
 import { isDeepStrictEqual } from "node:util";
 import { applyEdits, modify, type ParseError, parse as parseJsonc } from "jsonc-parser";
-import { parse as parseToml } from "smol-toml";
+import { parse as parseToml, TomlError } from "smol-toml";
 import { parseAllDocuments, stringify } from "yaml";
 import { type Table, tableAt } from "../project/config-files.js";
 import { Obstacle } from "./change.js";
@@ -20,15 +20,25 @@ function withEntries(data: Table | undefined, [key, ...inner]: string[], entries
   return { ...data, [key]: withEntries(tableAt(data, key), inner, entries) };
 }
 
-/** Parsers differ in the prototypes that they give to tables. */
-const isSameData = (a: unknown, b: unknown) =>
-  isDeepStrictEqual(structuredClone(a), structuredClone(b));
+const invalid = (format: string, line: number) =>
+  new Obstacle(`it is not valid ${format} at line ${line}`);
+const lineAt = (text: string, offset: number) => text.slice(0, offset).split("\n").length;
 
-function tomlData(text: string): Table | undefined {
+function holds(text: string, read: (text: string) => unknown, wanted: Table): boolean {
+  try {
+    // Parsers differ in the prototypes that they give to tables.
+    return isDeepStrictEqual(structuredClone(read(text)), structuredClone(wanted));
+  } catch (error) {
+    if (error instanceof Obstacle) return false;
+    throw error;
+  }
+}
+
+function tomlData(text: string): Table {
   try {
     return parseToml(text);
-  } catch {
-    return undefined;
+  } catch (error) {
+    throw error instanceof TomlError ? invalid("TOML", error.line) : error;
   }
 }
 
@@ -44,7 +54,6 @@ export function addToToml(
 ): string {
   if (Object.keys(entries).length === 0) return text;
   const data = tomlData(text);
-  if (!data) throw new Obstacle("it is not valid TOML");
   const quoted = (value: string) => JSON.stringify(value);
   const lines = Object.entries(entries)
     .map(([key, value]) =>
@@ -65,7 +74,7 @@ export function addToToml(
     });
   const wanted = withEntries(data, table, entries);
   const merged = [...underHeadings, appended(text, `[${table.join(".")}]\n${lines}`)].find(
-    (candidate) => isSameData(tomlData(candidate), wanted),
+    (candidate) => holds(candidate, tomlData, wanted),
   );
   if (merged === undefined) throw new Obstacle(`${table.join(".")} is not a [table] of its own`);
   return merged;
@@ -74,7 +83,7 @@ export function addToToml(
 function jsonData(text: string): unknown {
   const errors: ParseError[] = [];
   const data = parseJsonc(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (errors.length > 0) throw new Obstacle("it is not valid JSON");
+  if (errors[0]) throw invalid("JSON", lineAt(text, errors[0].offset));
   return data ?? {};
 }
 
@@ -98,7 +107,7 @@ export function addToJson(text: string, section: string, name: string, value: Ta
     getInsertionIndex: () => 0,
   });
   const merged = applyEdits(text, edits);
-  if (!isSameData(jsonData(merged), wanted)) throw new Obstacle(`it has ${section} twice`);
+  if (!holds(merged, jsonData, wanted)) throw new Obstacle(`it has ${section} twice`);
   return merged;
 }
 
@@ -109,7 +118,8 @@ export function yamlText(data: Table): string {
 /** The last document, as a GitLab file may open with one for its inputs. */
 function yamlData(text: string): Table | undefined {
   const documents = parseAllDocuments(text, { uniqueKeys: false, logLevel: "silent" });
-  if (documents.some(({ errors }) => errors.length > 0)) return undefined;
+  const [error] = documents.flatMap(({ errors }) => errors);
+  if (error) throw invalid("YAML", lineAt(text, error.pos[0]));
   try {
     // Aliases stay shared, so a file with many of them takes no more room.
     return tableAt({ data: documents.at(-1)?.toJS({ maxAliasCount: -1 }) ?? {} }, "data");
@@ -125,7 +135,7 @@ export function addToYaml(text: string, name: string, valueFor: (data: Table) =>
   if (name in data) return text;
   const entry = { [name]: valueFor(data) };
   const merged = appended(text, yamlText(entry));
-  if (!isSameData(yamlData(merged), { ...data, ...entry }))
+  if (!holds(merged, yamlData, { ...data, ...entry }))
     throw new Obstacle("an entry at its end would not join the others");
   return merged;
 }

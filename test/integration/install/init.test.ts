@@ -68,7 +68,7 @@ test("a file that cannot take the addition is left, and the addition is shown", 
   const answer = await project.mutsieve("init", "--yes", "--client", "claude-code", "gemini");
   expect([answer.exitCode, project.snapshot()]).toEqual([2, before]);
   expect(answer.stdout).toMatch(
-    /\.mcp\.json, as it is not valid JSON. Add this[\s\S]*"mcpServers"/,
+    /\.mcp\.json, as it is not valid JSON at line 1. Add this[\s\S]*"mcpServers"/,
   );
   expect(answer.stdout).toContain("settings.json, as it is not saved as UTF-8");
 });

@@ -34,7 +34,7 @@ describe("TOML", () => {
   test.each([
     ["[tool]\nmutsieve = { jobs = 1 }\n", "tool.mutsieve is not a [table] of its own"],
     ["[tool]\nmutsieve.jobs = 1\n", "tool.mutsieve is not a [table] of its own"],
-    ["[tool", "not valid TOML"],
+    ["a = 1\n[tool", "not valid TOML at line 2"],
   ])("refuses %j", (text, reason) => expect(() => add(text)).toThrow(reason));
 
   test("any text stays text", () => {
@@ -75,7 +75,7 @@ describe("JSON", () => {
   });
 
   test.each([
-    ['{"a": ', "not valid JSON"],
+    ['{\n"a": ', "not valid JSON at line 2"],
     ["[]", "does not hold a JSON object"],
     ['{"servers": []}', "servers is no object"],
     ['{"servers": {}, "servers": {"a": 1}}', "servers twice"],
@@ -98,6 +98,6 @@ describe("YAML", () => {
 
   test.each(["{a: 1}\n", "- a\n", "a: [\n", "a: 1\n...\n", "  a: 1\n", "a: *nowhere\n"])(
     "refuses %j",
-    (text) => expect(() => add(text)).toThrow(/valid YAML mapping|would not join/),
+    (text) => expect(() => add(text)).toThrow(/valid YAML (mapping|at line)|would not join/),
   );
 });
