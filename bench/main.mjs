@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { scratchFolder } from "../scripts/commands.mjs";
 import { besideMutmut } from "./beside-mutmut.mjs";
+import { install } from "./install.mjs";
 import { kills } from "./kills.mjs";
 import { peers } from "./peers.mjs";
 import { checkOut, LARGER_PROJECTS, PROJECTS } from "./projects.mjs";
@@ -45,6 +46,7 @@ const PARTS = Object.entries({
   kills: () => kills(projects, join(folder, "kills")),
   ranking: () => ranking(projects, join(folder, "ranking")),
   "ranking-apps": () => applicationRanking(join(folder, "ranking-apps")),
+  install: () => install(join(folder, "install")),
   tokens: () => tokens(join(folder, "tokens")),
 }).map(([name, measure]) => ({ name, measure }));
 

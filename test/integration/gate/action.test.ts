@@ -178,9 +178,9 @@ test("the pre-commit hook's command stops a commit with a material survivor", as
   expect(() => git(project.root, "commit", "-am", "Tax")).toThrow("2 material survivors");
 });
 
-test("actionlint accepts the project's own workflow", async () => {
-  const workflow = ".github/workflows/test.yml";
-  const project = new Project({ "action.yml": read("action.yml"), [workflow]: read(workflow) });
+test("actionlint accepts the project's own workflows", async () => {
+  const files = ["action.yml", ".github/workflows/test.yml", ".github/workflows/release.yml"];
+  const project = new Project(Object.fromEntries(files.map((file) => [file, read(file)])));
   git(project.root, "init", "--quiet");
   const actionlint = join(REPOSITORY, ".tools/bin/actionlint");
   expect(await execa(actionlint, { cwd: project.root, reject: false })).toMatchObject({
