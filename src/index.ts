@@ -6,6 +6,7 @@ export type { Counts } from "./model/score.js";
 export type { Witness } from "./model/witness.js";
 export { type AcceptInput, type AcceptResult, accept } from "./operations/accept.js";
 export { type AnalyzeInput, type AnalyzeResult, analyze } from "./operations/analyze.js";
+export { type AuditInput, type AuditResult, audit } from "./operations/audit.js";
 export { type CleanInput, type CleanResult, clean } from "./operations/clean.js";
 export {
   type CoverageTestsInput,

@@ -4,6 +4,7 @@ import { identify, type Mutant } from "../model/mutant.js";
 import { mangledName, moduleName } from "../model/mutant-names.js";
 import { functionAt, qualifiedName, type SourceFile } from "../model/outline.js";
 import { type Patch, patchesInFile } from "../model/patch.js";
+import type { NotMutated } from "../model/run.js";
 import { SourceText } from "../model/source-text.js";
 import { checkCache } from "../system/faults.js";
 import type { Helper } from "../system/helper.js";
@@ -40,7 +41,7 @@ export function namePatches(
 }
 
 /** The helper's offsets count in the text with plain newlines and no byte-order mark. */
-async function withFurther(helper: Helper, file: SourceFile, standard: Mutant[]) {
+async function withFurther(helper: Helper, file: SourceFile, standard: Mutant[], bodies = false) {
   const source = new SourceText(file.text);
   const plain = new SourceText(source.lines(1, source.lineCount));
   const inPlain = (offset: number) => {
@@ -48,7 +49,7 @@ async function withFurther(helper: Helper, file: SourceFile, standard: Mutant[])
     return plain.lineStart(line) + offset - source.lineStart(line);
   };
   const existing = standard.map((m) => [inPlain(m.start), inPlain(m.end), m.replacement]);
-  helper.send({ path: file.path, code: plain.text, existing });
+  helper.send({ path: file.path, code: plain.text, existing, bodies });
   const reply = await helper.expect(replySchema);
   if ("problem" in reply) return reply;
   const inFile = patchesInFile(source, 1, source.lineCount);
@@ -59,14 +60,11 @@ async function withFurther(helper: Helper, file: SourceFile, standard: Mutant[])
   return identify(file.path, source, [...standard, ...namePatches(file, source, patches)]);
 }
 
-/** Adds the mutants of every further operator to mutmut's. */
-export async function addFurtherMutants(
+async function withOperators(
   workspace: Workspace,
-  files: SourceFile[],
-  { mutants, notMutated }: Generated,
   context: Context,
+  work: (helper: Helper) => Promise<void>,
 ): Promise<void> {
-  if (files.length === 0) return;
   const { interpreter } = workspace.project;
   // These operators call mutmut's private parts, so no other version will do.
   const isOther = interpreter.packages.get("mutmut") !== TESTED_VERSIONS.mutmut;
@@ -79,19 +77,45 @@ export async function addFurtherMutants(
   await inStagingFolder(workspace, async (folder) => {
     writeSettings({ workspace, folder }, ["staged"]);
     const helper = await startGenerator(interpreter, mutmut, folder, context, "operators.main");
-    try {
-      for (const [done, file] of files.entries()) {
-        context.onProgress?.({ stage: "Making further mutants", done, total: files.length });
-        const outcome = await withFurther(helper, file, mutants.get(file.path) ?? []);
-        if (Array.isArray(outcome)) mutants.set(file.path, outcome);
-        else {
-          const reason = `the further operators failed on it: ${outcome.problem}`;
-          notMutated.push({ file: file.path, reason });
-        }
-      }
-    } finally {
-      await helper.stop();
-    }
+    await work(helper).finally(() => helper.stop());
   });
   checkCache(workspace.folder);
+}
+
+/** Adds the mutants of every further operator to mutmut's. */
+export async function addFurtherMutants(
+  workspace: Workspace,
+  files: SourceFile[],
+  { mutants, notMutated }: Generated,
+  context: Context,
+): Promise<void> {
+  if (files.length === 0) return;
+  await withOperators(workspace, context, async (helper) => {
+    for (const [done, file] of files.entries()) {
+      context.onProgress?.({ stage: "Making further mutants", done, total: files.length });
+      const outcome = await withFurther(helper, file, mutants.get(file.path) ?? []);
+      if (Array.isArray(outcome)) mutants.set(file.path, outcome);
+      else {
+        const reason = `the further operators failed on it: ${outcome.problem}`;
+        notMutated.push({ file: file.path, reason });
+      }
+    }
+  });
+}
+
+/** For each function that does something, a mutant that removes its whole body. */
+export async function removeBodies(
+  workspace: Workspace,
+  files: SourceFile[],
+  context: Context,
+): Promise<{ mutants: Mutant[]; notMutated: NotMutated[] }> {
+  const [mutants, notMutated]: [Mutant[], NotMutated[]] = [[], []];
+  await withOperators(workspace, context, async (helper) => {
+    for (const file of files) {
+      const outcome = await withFurther(helper, file, [], true);
+      if (Array.isArray(outcome)) mutants.push(...outcome);
+      else notMutated.push({ file: file.path, reason: outcome.problem });
+    }
+  });
+  return { mutants, notMutated };
 }

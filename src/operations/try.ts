@@ -18,7 +18,7 @@ import { asReplacement, customMutantSchema, editsOf } from "../mutants/custom/ed
 import { revertingEdits } from "../mutants/custom/revert.js";
 import { readSavedMutants, SAVED_FILE, saveMutants } from "../mutants/custom/saved-file.js";
 import { type Commit, readCommit } from "../project/git.js";
-import { failuresWith, judgeChanges, type Trial, withTrial } from "../run/trial.js";
+import { failuresWith, judgeChanges, leftOutTests, type Trial, withTrial } from "../run/trial.js";
 import { type Session, withSession } from "../workspace/session.js";
 
 const MOST = { mutants: 1000, explained: 10, diffCharacters: 1200, failureCharacters: 500 };
@@ -195,12 +195,7 @@ export const tryMutants = operation(tryInput, (input, context) =>
       if (commit && last && valid.includes(last))
         last.tried.commitTests = await commitTests(session, trial, commit, last);
       if (input.save) save(project.root, valid);
-      const { failing } = trial.baseline.suite;
-      return {
-        mutants: entries.map(({ tried }) => tried),
-        flakyTests: [...trial.pool.skip].filter((test) => !failing.includes(test)),
-        failingTests: failing,
-      };
+      return { mutants: entries.map(({ tried }) => tried), ...leftOutTests(trial) };
     });
   }),
 );

@@ -48,6 +48,13 @@ export function withTrial<T>(
   );
 }
 
+/** The tests that have decided nothing. */
+export function leftOutTests({ pool, baseline }: Trial) {
+  const { failing } = baseline.suite;
+  const flakyTests = [...pool.skip].filter((test) => !failing.includes(test));
+  return { flakyTests, failingTests: failing };
+}
+
 /** The verdicts of mutants of these sources, by fingerprint. */
 export function judgeApart(
   { pool, baseline, runner }: Trial,

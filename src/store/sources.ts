@@ -12,7 +12,7 @@ export interface Source extends SourceFile {
 export class Sources {
   private readonly loaded = new Map<string, Source>();
 
-  constructor(private readonly table: SourceTable) {}
+  constructor(private readonly table: Pick<SourceTable, "read">) {}
 
   get(path: string): Source {
     const known = this.loaded.get(path);

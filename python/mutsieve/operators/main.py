@@ -1,4 +1,4 @@
-"""Makes the further mutants of each text it is sent: `operators.main FOLDER`.
+"""Makes the further mutants, or removes the bodies, of each text: `operators.main FOLDER`.
 
 FOLDER, unless empty, has mutmut. Offsets in both directions count UTF-16 units.
 """
@@ -10,6 +10,7 @@ from typing import Any
 from ..channel import Channel, Message
 from ..mutmut_command import collect_rarely, put_first_on_path
 from ..source import Utf16, code_of
+from .bodies import removed_bodies
 from .code import Code, Edit
 from .mutants import make
 
@@ -25,10 +26,12 @@ def _edits(mutmut: Any, request: Message) -> list[tuple[str, int, int, str]]:
     ]
     ignored = mutmut.ignored_lines(path, code.text)
     mutate = partial(mutated_functions, mutmut, path)
-    return [
-        (operator, units.offset(edit.start), units.offset(edit.end), edit.text)
-        for operator, edit in make(code, existing, ignored, mutate)
-    ]
+    edits = (
+        (("custom", edit) for edit in removed_bodies(code, ignored))
+        if request["bodies"]
+        else make(code, existing, ignored, mutate)
+    )
+    return [(name, units.offset(e.start), units.offset(e.end), e.text) for name, e in edits]
 
 
 def main() -> None:

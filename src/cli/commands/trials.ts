@@ -1,4 +1,5 @@
 import { ExitCode } from "../../model/errors.js";
+import { auditText } from "../../text/audit.js";
 import { tryText } from "../../text/trials.js";
 import { defineCommand } from "../command.js";
 import { JOBS, SKIP_FAILING } from "./mutation.js";
@@ -36,4 +37,30 @@ const tryCommand = defineCommand<{
   },
 });
 
-export const TRIAL_COMMANDS = [tryCommand];
+const auditCommand = defineCommand<{
+  since?: string;
+  operators?: string;
+  jobs?: number;
+  skipFailing?: boolean;
+}>({
+  usage: "audit [targets...]",
+  description:
+    "Name the tests that kill nothing, only crash or repeat others. Give tests, or code to audit the tests of.",
+  passesOn: "pytest arguments",
+  options: (command) =>
+    command
+      .option(
+        "--since <ref>",
+        "only tests that are new or edited since the merge base with this git ref",
+      )
+      .option("--operators <set>", "which mutants to try: all (default), mutmut, or names")
+      .option(...JOBS)
+      .option(...SKIP_FAILING),
+  async answer({ flags, args, passedOn, context, style }) {
+    const { audit } = await import("../../operations/audit.js");
+    const result = await audit({ ...flags, targets: args, pytestArgs: passedOn }, context);
+    return { result, text: auditText(result, style) };
+  },
+});
+
+export const TRIAL_COMMANDS = [tryCommand, auditCommand];

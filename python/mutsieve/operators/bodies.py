@@ -1,0 +1,45 @@
+"""Functions with their whole body removed. `audit` tries these; they count in no score."""
+
+import ast
+from collections.abc import Collection, Iterator
+
+from ..outline import Function, top_level_functions
+from .code import FUNCTIONS, Code, Edit, name_of
+from .places import is_logging
+
+
+def _does_nothing(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Pass() | ast.Expr(value=ast.Constant()):
+            return True
+        case ast.Return(value=None | ast.Constant(value=None)):
+            return True
+        case ast.Raise(exc=ast.expr() as error):
+            return name_of(error) == "NotImplementedError"
+    return is_logging(statement)
+
+
+def _yields(node: ast.AST) -> bool:
+    own = (c for c in ast.iter_child_nodes(node) if not isinstance(c, (*FUNCTIONS, ast.Lambda)))
+    return isinstance(node, ast.Yield | ast.YieldFrom) or any(map(_yields, own))
+
+
+def _empty_body(function: Function) -> str:
+    """A generator stays one, or every caller would crash whatever the tests check."""
+    if not _yields(function):
+        return "pass"
+    is_manager = any(name_of(d).endswith("contextmanager") for d in function.decorator_list)
+    return "yield" if is_manager else "return; yield"
+
+
+def removed_bodies(code: Code, ignored_lines: Collection[int]) -> Iterator[Edit]:
+    for _, function in top_level_functions(code.tree):
+        body = function.body[ast.get_docstring(function) is not None :]
+        lines = [function.lineno, *(statement.lineno for statement in body)]
+        if all(map(_does_nothing, body)) or any(line in ignored_lines for line in lines):
+            continue
+        start, end = code.span(body[0])[0], code.span(body[-1])[1]
+        if decorators := getattr(body[0], "decorator_list", None):
+            start = code.bare.rindex("@", 0, code.span(decorators[0])[0])
+        if code.text[start:end] != _empty_body(function):
+            yield Edit(start, end, _empty_body(function))
