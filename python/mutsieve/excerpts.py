@@ -180,15 +180,18 @@ def _describe(
 
 
 def nearest_test(candidates: list[Message], subject: str, paths: list[str]) -> Message | None:
-    """The first candidate that names the subject itself, or else the first that can be read."""
+    """Prefers a test that names the subject, then one in a namesake file, then a short set-up."""
     suite = _Suite(paths)
-    located = [(each, *suite.locate(each["file"], each["names"])) for each in candidates]
-    readable = [each for each in located if each[1]]
-    if not readable:
-        return None
-    direct = (each for each in readable if subject in _mentions(each[1][-1].node))
-    candidate, chain, members = next(direct, readable[0])
-    return {"id": candidate["id"], **_describe(suite, candidate["file"], chain, members)}
+    quoted: list[tuple[tuple[bool, bool, int], Message]] = []
+    for candidate in candidates:
+        chain, members = suite.locate(candidate["file"], candidate["names"])
+        if not chain:
+            continue
+        test = _describe(suite, candidate["file"], chain, members)
+        is_direct = subject in _mentions(chain[-1].node)
+        distance = (not is_direct, not candidate["isNamesake"], len(test["fixtures"]))
+        quoted.append((distance, {"id": candidate["id"], "namesFunction": is_direct, **test}))
+    return min(quoted, key=lambda each: each[0])[1] if quoted else None
 
 
 def main() -> None:

@@ -65,8 +65,11 @@ def nearest(tmp_path, monkeypatch):
     module._code.cache_clear()
     module._module.cache_clear()
 
-    def find(*names, file="tests/test_shop.py"):
-        candidates = [{"id": name, "file": file, "names": name.split("::")} for name in names]
+    def find(*names, file="tests/test_shop.py", namesake=None):
+        candidates = [
+            {"id": name, "file": file, "names": name.split("::"), "isNamesake": name == namesake}
+            for name in names
+        ]
         return nearest_test(candidates, "fee", [*FILES, "tests/gone.py"])
 
     return find
@@ -111,12 +114,20 @@ def test_a_method_comes_with_its_classes_set_up(nearest):
 @pytest.mark.parametrize(
     ("candidates", "chosen"),
     [
-        (["test_indirect", "TestCart::test_inherited", "test_fee"], "TestCart::test_inherited"),
+        (["test_indirect", "TestCart::test_inherited", "test_gone"], "TestCart::test_inherited"),
         (["test_gone", "TestCart", "test_indirect", "TestCart::test_add"], "test_indirect"),
     ],
 )
 def test_a_test_that_names_the_function_is_preferred(nearest, candidates, chosen):
     assert nearest(*candidates)["id"] == chosen
+
+
+def test_the_namesake_is_preferred_next_and_then_the_fewest_fixtures(nearest):
+    names = ["TestCart::test_add", "test_indirect"]
+
+    assert nearest(*names, namesake=names[0])["id"] == names[0]
+    assert nearest(*names)["id"] == names[1]
+    assert not nearest(*names)["namesFunction"]
 
 
 def test_a_file_that_does_not_parse_has_no_test(nearest):

@@ -56,3 +56,8 @@ export function findMutant<T extends Pick<Mutant, "id" | "fingerprint">>(
     "List the current ids with `mutsieve survivors --all`.",
   );
 }
+
+/** An id without its module, for a place that has named the module already. */
+export function shortId(id: string): string {
+  return typableId(id).replace(/.*\./, "");
+}

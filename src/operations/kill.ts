@@ -19,7 +19,7 @@ import { BatchClient } from "../provider/batches.js";
 import { Model } from "../provider/model.js";
 import { modelInput, networkInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
-import { type Results, readResults } from "../results/results.js";
+import { type Results, readResults, withResults } from "../results/results.js";
 import { tally } from "../results/summary.js";
 import {
   choiceInput,
@@ -27,7 +27,7 @@ import {
   chooseSurvivors,
   isWorthATest,
 } from "../results/survivor-choice.js";
-import { rankMutants } from "../results/survivor-list.js";
+import { gapFields, placesInGaps, rankMutants } from "../results/survivor-list.js";
 import { rejudge } from "../run/rerun.js";
 import { editedSources, searchWitnesses } from "../witness/witnesses.js";
 import { type Session, withSession } from "../workspace/session.js";
@@ -59,7 +59,7 @@ export const killResult = z.object({
   written: z.boolean().describe("Whether files were written to the project."),
   killed: z.array(z.string()).describe("Survivors that the new tests kill."),
   remaining: z
-    .array(z.object({ id: z.string(), reason: z.string() }))
+    .array(z.object({ id: z.string(), reason: z.string(), ...gapFields }))
     .describe("Chosen survivors that no test was kept for."),
   doubtful: z
     .array(z.object({ id: z.string(), doubt: z.string(), test: z.string() }))
@@ -132,10 +132,9 @@ async function prove(session: Session, results: Results, chosen: JudgedMutant[],
       await killWithModel(session, client, tests, await killTargets(session, results, alive));
     }
     const files = await tests.finish();
-    const reasons = chosen.map((mutant) => ({
-      mutant,
-      reason: whyNotKilled(mutant, tests, witnesses.get(mutant.fingerprint)),
-    }));
+    const reasons = new Map(
+      chosen.map((each) => [each, whyNotKilled(each, tests, witnesses.get(each.fingerprint))]),
+    );
     const doubtful = chosen.flatMap(({ id, fingerprint }) => {
       const witness = witnesses.get(fingerprint);
       if (witness?.outcome !== "found" || !witness.doubt) return [];
@@ -202,6 +201,8 @@ export const kill = operation(killInput, async (input, context): Promise<KillRes
   const dead = new Set(
     after.filter(({ status }) => isDetected(status)).map((each) => each.fingerprint),
   );
+  const alive = [...reasons.keys()].filter(({ fingerprint }) => !dead.has(fingerprint));
+  const places = await withResults(input, context, (results) => placesInGaps(results, alive));
   return {
     files: files.map((file) => ({
       ...file,
@@ -211,9 +212,11 @@ export const kill = operation(killInput, async (input, context): Promise<KillRes
     killed: before
       .filter(({ status, fingerprint }) => !isDetected(status) && dead.has(fingerprint))
       .map(({ id }) => id),
-    remaining: reasons
-      .filter(({ mutant }) => !dead.has(mutant.fingerprint))
-      .map(({ mutant, reason }) => ({ id: mutant.id, reason })),
+    remaining: [...places].map(([mutant, place]) => ({
+      id: mutant.id,
+      reason: reasons.get(mutant) ?? "",
+      ...place,
+    })),
     scoreBefore: tally(before).score,
     score: tally(after).score,
     note: files.length > 0 ? NEEDS_READING : undefined,

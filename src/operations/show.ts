@@ -14,9 +14,17 @@ import {
   nearestTest,
   nearestTestSchema,
   nearestTests,
+  testsOfFile,
 } from "../results/nearest-test.js";
 import { type Results, withResults } from "../results/results.js";
-import { describeMutant, mutantSchema, rankOf } from "../results/survivor-list.js";
+import {
+  describeMutant,
+  gapsOf,
+  mutantSchema,
+  rankOf,
+  similarTo,
+  survivorSchema,
+} from "../results/survivor-list.js";
 import { searchProblemSchema, searchSecondsInput, searchWithinBudget } from "../witness/budget.js";
 
 const MOST = { linesAround: 40, sourceCharacters: 8000, tests: 10, testCharacters: 200 };
@@ -31,6 +39,7 @@ export const showResult = mutantSchema.extend({
   source: z.string().describe("The function that holds the mutant, unmutated."),
   sourceLine: z.number().describe("The line at which `source` starts."),
   rank: rankSchema.optional(),
+  ...survivorSchema.pick({ similar: true, similarCount: true, uncoveredLines: true }).shape,
   witness: witnessSchema.optional().describe("Absent when no search has been made."),
   searchProblem: searchProblemSchema,
   testFile: z.string().optional().describe("For a survivor, the test file to extend or create."),
@@ -41,14 +50,34 @@ export const showResult = mutantSchema.extend({
 });
 export type ShowResult = z.infer<typeof showResult>;
 
-/** The file of the tests that come nearest to the mutant, else a new one. */
+/** The other survivors in its function that the same test would probably kill. */
+async function restOfGap(results: Results, mutant: JudgedMutant, context: Context) {
+  const { mutants, sources, ranks } = results;
+  const owner = sources.functionOf(mutant);
+  const near = mutants.filter(
+    (each) =>
+      each.file === mutant.file && isSurvivor(each.status) && sources.functionOf(each) === owner,
+  );
+  await ranks.ensure(near, context);
+  const gap = gapsOf(results, near).find(
+    (each) => each.mutant === mutant || each.others.includes(mutant),
+  );
+  const others = gap ? [gap.mutant, ...gap.others].filter((each) => each !== mutant) : [];
+  return { ...similarTo(others), uncoveredLines: gap?.uncoveredLines };
+}
+
+/** The file with a test that calls the mutant's function, else one that is named for its file. */
 function testFileFor(results: Results, mutant: JudgedMutant, nearest?: NearestTest): string {
   const { project } = results;
   const { testFiles } = project.layout;
   const tests = nearestTests(results, mutant);
-  const files = [tests.find(({ id }) => id === nearest?.id) ?? [], tests].flat();
+  const quoted = tests.filter(({ id }) => id === nearest?.id);
+  const namesakes = testsOfFile(results, mutant).filter(({ file }) =>
+    isNamesake(file, mutant.file),
+  );
+  const inOrder = [...(nearest?.namesFunction ? quoted : []), ...namesakes, ...quoted, ...tests];
   return (
-    files.find(({ file }) => testFiles.includes(file))?.file ??
+    inOrder.find(({ file }) => testFiles.includes(file))?.file ??
     testFiles.find((file) => isNamesake(file, mutant.file)) ??
     newTestPath(project, { source: mutant.file })
   );
@@ -86,6 +115,7 @@ export const show = operation(showInput, (input, context) =>
       ),
       sourceLine,
       rank: ranked.length > 0 ? rankOf(results, mutant) : undefined,
+      ...(isAlive && (await restOfGap(results, mutant, context))),
       witness,
       searchProblem,
       testFile: isAlive ? testFileFor(results, mutant, nearest) : undefined,

@@ -7,6 +7,7 @@ import type { JudgedMutant } from "../model/mutant.js";
 import { type Test, testFamily } from "../model/suite.js";
 import { shortened } from "../model/wording.js";
 import { FileRoles } from "../project/file-roles.js";
+import type { Span } from "../rank/uncovered.js";
 import { askHelper } from "../system/helper.js";
 import type { Results } from "./results.js";
 
@@ -17,6 +18,7 @@ const excerpt = { file: z.string(), line: z.number(), source: z.string() };
 const quotedSchema = z.object({
   id: z.string(),
   ...excerpt,
+  namesFunction: z.boolean().describe("If not, it reaches the mutant's function through others."),
   imports: z.array(z.string()).describe("The imports that it uses."),
   fixtures: z
     .array(z.object({ name: z.string(), ...excerpt }))
@@ -34,8 +36,18 @@ export function isNamesake(testFile: string, source: string): boolean {
   return `_${basename(testFile, ".py")}_`.includes(`_${subject}_`);
 }
 
+function testsOfLines({ coverage }: Results, file: string, span: Span): Test[] {
+  const positions = coverage ? runnersOf(coverage.use(file), span) : [];
+  return positions.flatMap((position) => coverage?.suite.tests[position] ?? []);
+}
+
+export function testsOfFile(results: Results, { file }: JudgedMutant): Test[] {
+  return testsOfLines(results, file, [1, results.sources.get(file).lines.lineCount]);
+}
+
 /** The tests that run the mutant, else the nearest line above it, its function or its file. */
-function testsAround({ coverage, sources }: Results, mutant: JudgedMutant): Test[] {
+function testsAround(results: Results, mutant: JudgedMutant): Test[] {
+  const { coverage, sources } = results;
   if (!coverage) return [];
   const source = sources.get(mutant.file);
   const { covering } = coverage.reach(mutant, source);
@@ -44,13 +56,12 @@ function testsAround({ coverage, sources }: Results, mutant: JudgedMutant): Test
   const { firstLine = mutant.line, endLine = mutant.line } = sources.functionOf(mutant) ?? {};
   let above = mutant.line;
   while (above > firstLine && !use.lines[above]) above--;
-  const spans: [number, number][] = [
+  const spans: Span[] = [
     [above, above],
     [firstLine, endLine],
-    [1, source.lines.lineCount],
   ];
-  const positions = spans.map((span) => runnersOf(use, span)).find(({ length }) => length > 0);
-  return positions?.flatMap((position) => coverage.suite.tests[position] ?? []) ?? [];
+  const near = spans.map((span) => testsOfLines(results, mutant.file, span));
+  return near.find(({ length }) => length > 0) ?? testsOfFile(results, mutant);
 }
 
 /** One of each parametrised test. Those in a file named after the source lead. */
@@ -75,7 +86,12 @@ export async function nearestTest(
   const { project, coverage, sources } = results;
   const candidates = nearestTests(results, mutant)
     .slice(0, MOST.candidates)
-    .map(({ id, file }) => ({ id, file, names: testFamily(id).split("::").slice(1) }));
+    .map(({ id, file }) => ({
+      id,
+      file,
+      names: testFamily(id).split("::").slice(1),
+      isNamesake: isNamesake(file, mutant.file),
+    }));
   if (candidates.length === 0) return undefined;
   const { name = "", className } = sources.functionOf(mutant) ?? {};
   const roles = new FileRoles(project.root, project.tree);

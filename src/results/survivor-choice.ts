@@ -8,7 +8,7 @@ import type { Rank } from "../model/rank.js";
 import type { Since } from "../model/run.js";
 import { describeScope, isOnChangedLine, isWholeProject } from "../project/scope.js";
 import type { Results } from "./results.js";
-import { ensureRanks, rankMutants } from "./survivor-list.js";
+import { type Entry, ensureRanks, rankEntries } from "./survivor-list.js";
 
 export const choiceInput = {
   ids: z.array(z.string()).default([]).describe("Survivors. Default: the most material ones."),
@@ -57,8 +57,10 @@ export async function chooseSurvivors(
   const survivors = results.mutants.filter(({ status }) => isSurvivor(status));
   const inScope = survivors.filter((each) => (since ? isOnChangedLine(since, each) : each.inScope));
   const scope = since ? { targets: [], since } : results.run.scope;
-  const ranked = rankMutants(results, inScope);
-  const worthy = ranked.filter(({ rank }) => isWorthATest(rank));
+  const ranked = rankEntries(results, inScope, false);
+  // Within a tier, each gap gets one turn before any gets a second.
+  const turn = ({ rank, gap }: Entry) => (rank.tier === "material" ? 0 : 2) + (gap ? 1 : 0);
+  const worthy = ranked.filter(({ rank }) => isWorthATest(rank)).sort((a, b) => turn(a) - turn(b));
   const chosen = (all ? ranked : worthy.slice(0, limit)).map(({ mutant }) => mutant);
   return {
     chosen,

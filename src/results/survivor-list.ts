@@ -29,18 +29,24 @@ export const mutantSchema = z.object({
 });
 export type MutantEntry = z.infer<typeof mutantSchema>;
 
-export const survivorSchema = mutantSchema.extend({
-  ...rankSchema.shape,
+/** The first survivor of a gap has `similarCount`, and the others have `gap`. */
+export const gapFields = {
   similarCount: z
     .number()
     .optional()
     .describe("Other survivors that the same test would probably kill."),
+  gap: z.string().optional().describe("The survivor whose test would probably kill this one too."),
+};
+type GapFields = z.infer<z.ZodObject<typeof gapFields>>;
+
+export const survivorSchema = mutantSchema.extend({
+  ...rankSchema.shape,
+  ...gapFields,
   similar: z.array(z.string()).optional().describe("The first of those."),
   uncoveredLines: z
     .tuple([z.number(), z.number()])
     .optional()
     .describe("The first and last line of the block that no test runs."),
-  gap: z.string().optional().describe("The survivor whose test would probably kill this one too."),
 });
 export type Survivor = z.infer<typeof survivorSchema>;
 
@@ -95,6 +101,22 @@ export function gapsOf(results: Results, mutants: readonly JudgedMutant[]): Gap[
   return groupIntoGaps(rankMutants(results, mutants), evidence);
 }
 
+/** Each mutant's place in its gap. The first of every gap comes before all the others. */
+export function placesInGaps(
+  results: Results,
+  mutants: readonly JudgedMutant[],
+): Map<JudgedMutant, GapFields> {
+  const gaps = gapsOf(results, mutants);
+  return new Map<JudgedMutant, GapFields>([
+    ...gaps.map(
+      ({ mutant, others }) => [mutant, { similarCount: others.length || undefined }] as const,
+    ),
+    ...gaps.flatMap(({ mutant, others }) =>
+      others.map((each) => [each, { gap: mutant.id }] as const),
+    ),
+  ]);
+}
+
 /** An entry of a list: a whole gap, or one survivor with the id that represents its gap. */
 export type Entry = Gap & { gap?: string };
 
@@ -111,25 +133,28 @@ export function rankEntries(
   mutants: readonly JudgedMutant[],
   isGrouped: boolean,
 ): Entry[] {
-  const gaps = gapsOf(results, mutants);
-  if (isGrouped) return gaps;
-  const gapOf = new Map(gaps.flatMap((gap) => gap.others.map((each) => [each, gap.mutant.id])));
+  if (isGrouped) return gapsOf(results, mutants);
+  const places = placesInGaps(results, mutants);
   return rankMutants(results, mutants).map((each) => ({
     ...each,
     others: [],
-    gap: gapOf.get(each.mutant),
+    gap: places.get(each.mutant)?.gap,
   }));
+}
+
+export function similarTo(others: readonly JudgedMutant[]) {
+  const similar = others.slice(0, SIMILAR_SHOWN).map(({ id }) => id);
+  return others.length > 0 ? { similarCount: others.length, similar } : {};
 }
 
 export function describeGap(
   results: Results,
   { mutant, rank, others, uncoveredLines, gap }: Entry,
 ): Survivor {
-  const similar = others.slice(0, SIMILAR_SHOWN).map(({ id }) => id);
   return {
     ...describeMutant(results, mutant),
     ...rank,
-    ...(others.length > 0 && { similarCount: others.length, similar }),
+    ...similarTo(others),
     uncoveredLines,
     gap,
   };

@@ -1,7 +1,8 @@
 import { ENDING_WORDS } from "../model/endings.js";
 import type { Method } from "../model/evidence.js";
 import type { Status } from "../model/mutant.js";
-import { typableId } from "../model/mutant-names.js";
+import { shortId, typableId } from "../model/mutant-names.js";
+import { testSource } from "../model/witness.js";
 import { listed, plural } from "../model/wording.js";
 import type { RerunResult } from "../operations/rerun.js";
 import type { ShowResult } from "../operations/show.js";
@@ -10,6 +11,8 @@ import type { MutantEntry, Survivor } from "../results/survivor-list.js";
 import { expiredText } from "./acceptances.js";
 import { scoreMoveText } from "./score-move.js";
 import { diffText, indented, paragraphs, type Style } from "./style.js";
+
+type GapFacts = Pick<Survivor, "uncoveredLines" | "similar" | "similarCount" | "gap">;
 
 export const STATUS_WORDS: Record<Status, string> = {
   killed: "killed",
@@ -71,9 +74,7 @@ function rankText({ tier, score, reasons }: Pick<Survivor, "tier" | "score" | "r
   return `${tier} (${score}): ${reasons.join(" ")}`;
 }
 
-const shortId = (id: string) => typableId(id).replace(/.*\./, "");
-
-function gapText(survivor: Survivor): string | undefined {
+function gapText(survivor: GapFacts): string | undefined {
   const { uncoveredLines, similar = [], similarCount = 0, gap } = survivor;
   if (gap) return `In the same gap as ${shortId(gap)}.`;
   if (uncoveredLines) {
@@ -135,23 +136,17 @@ export function survivorsText(result: SurvivorsResult, style: Style): string {
 function witnessText({ witness, rank, id }: ShowResult, style: Style): string {
   if (!witness) {
     const search = style.step(`explain ${typableId(id)}`, "show_mutant with more search_seconds");
-    return rank ? `No search for a witness has been made. To make one: ${search}.` : "";
+    return rank ? `No witness is known yet. To search for one: ${search}.` : "";
   }
   const description = rank?.reasons.includes(witness.description) ? "" : witness.description;
   if (witness.outcome !== "found") return description;
-  const {
-    example: { name, imports, fixtures, body },
-    existingTest,
-  } = witness;
-  const test = paragraphs(
-    imports,
-    `def ${name}(${fixtures.join(", ")}):\n${indented(body.trimEnd(), "    ")}`,
-  );
+  const { example, existingTest, doubt } = witness;
   return paragraphs(
     description,
+    doubt && `The original may be wrong here. ${doubt}`,
     existingTest &&
       `${existingTest.id} already makes this call. It should check: ${existingTest.shouldAssert}`,
-    `This test passes now, and fails with the mutant. Check that it pins what is intended:\n${indented(test)}`,
+    `This test passes now, and fails with the mutant. Check that it pins what is intended:\n${indented(testSource(example))}`,
   );
 }
 
@@ -176,7 +171,7 @@ export function showText(result: ShowResult, style: Style): string {
   const unlisted =
     coveredByCount > coveredBy.length ? [`  and ${coveredByCount - coveredBy.length} more`] : [];
   return paragraphs(
-    mutantText(result, [evidenceText(result), rank && rankText(rank)], style),
+    mutantText(result, [evidenceText(result), rank && rankText(rank), gapText(result)], style),
     numbered,
     searchProblemText(result.searchProblem) ?? witnessText(result, style),
     coveredByCount > 0 && [

@@ -1,7 +1,8 @@
-import { typableId } from "../model/mutant-names.js";
+import { groupBy } from "../model/collections.js";
+import { shortId, typableId } from "../model/mutant-names.js";
 import { formatScore } from "../model/score.js";
 import { isUnfinished } from "../model/witness.js";
-import { plural, shortened } from "../model/wording.js";
+import { listed, plural, shortened } from "../model/wording.js";
 import type { ExplainResult } from "../operations/explain.js";
 import type { KillResult } from "../operations/kill.js";
 import { diffText, indented, paragraphs, type Style } from "./style.js";
@@ -9,7 +10,19 @@ import { usageText } from "./usage.js";
 
 const MOST_REMAINING = 10;
 
-function entryText(entry: ExplainResult["mutants"][number], style: Style): string {
+type Explained = ExplainResult["mutants"][number];
+
+/** The other survivors of a gap, with a line for each thing that was found. */
+function sameGapLines({ witness }: Explained, others: Explained[], style: Style): string[] {
+  return [...groupBy(others, (each) => each.witness.description)].map(([description, alike]) => {
+    const ids = style.paint("cyan", listed(alike.map(({ id }) => shortId(id))));
+    return description === witness.description
+      ? `The same holds for ${ids}.`
+      : `In the same gap, ${ids}: ${description}`;
+  });
+}
+
+function entryText(entry: Explained, others: Explained[], style: Style): string {
   const { id, file, line, diff, witness } = entry;
   const test = witness.outcome === "found" ? witness.existingTest : undefined;
   const doubt = witness.outcome === "found" && witness.doubt;
@@ -18,6 +31,7 @@ function entryText(entry: ExplainResult["mutants"][number], style: Style): strin
     witness.outcome === "found" ? witness.description : style.paint("dim", witness.description),
     ...(doubt ? [`The original may be wrong here. ${doubt}`] : []),
     ...(test ? [`${test.id} already makes this call. It should check: ${test.shouldAssert}`] : []),
+    ...sameGapLines(entry, others, style),
   ];
   return `${style.paint("bold", `${file}:${line}`)}  ${style.paint("cyan", typableId(id))}\n${indented(details.join("\n"))}`;
 }
@@ -41,8 +55,9 @@ export function explainText({ mutants, others, scope }: ExplainResult, style: St
   ];
   const next =
     count("found") > 0 && `${style.step("kill", "kill_survivors")} turns witnesses into tests.`;
+  const byGap = groupBy(mutants, ({ gap }) => gap);
   return paragraphs(
-    ...mutants.map((entry) => entryText(entry, style)),
+    ...(byGap.get(undefined) ?? []).map((each) => entryText(each, byGap.get(each.id) ?? [], style)),
     [`${tally.join("; ")}.`, next, rest].filter(Boolean).join(" "),
   );
 }
@@ -53,13 +68,13 @@ function fileText(file: KillResult["files"][number], style: Style, showsCode: bo
 }
 
 function remainingText({ remaining }: KillResult, style: Style, total: number): string[] {
-  const lines = remaining
-    .slice(0, MOST_REMAINING)
-    .map(
-      ({ id, reason }) =>
-        `  ${typableId(id)}: ${style.paint("dim", shortened(reason.replace(/\s+/g, " "), 200))}`,
-    );
-  const more = total > lines.length ? [`  and ${total - lines.length} more`] : [];
+  const shown = remaining.filter(({ gap }) => !gap).slice(0, MOST_REMAINING);
+  const lines = shown.map(({ id, reason, similarCount }) => {
+    const others = similarCount ? `, and ${similarCount} more in its gap` : "";
+    return `  ${typableId(id)}${others}: ${style.paint("dim", shortened(reason.replace(/\s+/g, " "), 200))}`;
+  });
+  const left = shown.reduce((count, { similarCount = 0 }) => count - 1 - similarCount, total);
+  const more = left > 0 ? [`  and ${left} more`] : [];
   return total > 0 ? [`${plural(total, "survivor")} got no test:`, ...lines, ...more] : [];
 }
 

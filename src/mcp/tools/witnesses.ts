@@ -34,7 +34,7 @@ function brief({ files, killed, remaining, doubtful, ...rest }: KillResult) {
     killed: killed.slice(0, MOST.ids),
     remaining: remaining
       .slice(0, MOST.remaining)
-      .map(({ id, reason }) => ({ id, reason: shortened(reason, MOST.reasonCharacters) })),
+      .map((each) => ({ ...each, reason: shortened(each.reason, MOST.reasonCharacters) })),
   };
 }
 

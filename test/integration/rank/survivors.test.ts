@@ -82,6 +82,13 @@ describe("survivors", () => {
     ]);
   });
 
+  test("explain takes one survivor of each gap before a second of any", async () => {
+    const page = await judged.json("survivors");
+    const { mutants } = await copy().json("explain", "--limit", "2");
+    const ids = (list) => list.map(({ id }) => id).sort();
+    expect(ids(mutants)).toEqual(ids(page.survivors.slice(0, 2)));
+  });
+
   test("a name's case is taken as ignored once another name is seen to fail", async () => {
     const project = new Project({
       "shop.py": `
@@ -116,6 +123,7 @@ describe("survivors", () => {
       coveredBy: ["tests/test_shop.py::test_fee"],
       testFile: "tests/test_shop.py",
       nearestTest: { runsMutant: true, imports: ["from shop import fee, refund"], line: 3 },
+      similar: [idOf("weight > 11")],
     });
   });
 
