@@ -20,7 +20,10 @@ _guard: Guard | None = None
 def guard() -> Guard:
     """The guard of this process."""
     if _guard is None:
-        raise RuntimeError("this helper must run in a working copy's interpreter")
+        raise RuntimeError(
+            "this Python ran neither mutsieve.pth nor mutsieve.start as it started, so no mutant"
+            " would be seen. Upgrade mutsieve, or choose another interpreter with --python."
+        )
     return _guard
 
 
