@@ -12,6 +12,7 @@ from itertools import count
 
 from .channel import Channel, Message
 from .outline import Function, first_line, parse_quietly
+from .source import code_of
 
 _HOOKS = {"pytestmark", "setUpModule", "tearDownModule"} | {
     f"{moment}_{scope}" for moment in ("setup", "teardown") for scope in ("module", "function")
@@ -24,7 +25,7 @@ _INSPECTING_NAMES = {"getsource", "getsourcelines", "__code__"}
 
 def tidied(code: str) -> str:
     """A model's code with plain line ends and no indentation of the whole."""
-    code = code.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+    code = code_of(code)
     return textwrap.dedent(code) if code.lstrip("\n").startswith((" ", "\t")) else code
 
 

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { parse, stringify } from "smol-toml";
+import { stringify } from "smol-toml";
 import { z } from "zod";
 import type { Acceptance } from "../model/acceptance.js";
-import { errorMessage, MutsieveError } from "../model/errors.js";
 import { withPlainNewlines } from "../model/source-text.js";
 import { readText, writeAtomically } from "../system/files.js";
+import { invalidFile, parseToml, parseVersionedToml } from "./toml.js";
 
 export const ACCEPTED_FILE = "mutsieve-accepted.toml";
 const FORMAT = 1;
@@ -35,37 +35,9 @@ const fileSchema = z.strictObject({
     .default([]),
 });
 
-function invalid(problem: string, fix = `Correct ${ACCEPTED_FILE} and run again.`): MutsieveError {
-  return new MutsieveError(`${ACCEPTED_FILE} ${problem}`, fix);
-}
-
-function parseToml(text: string): Record<string, unknown> {
-  try {
-    return parse(text);
-  } catch (error) {
-    throw invalid(`is not valid TOML: ${errorMessage(error).trimEnd()}`);
-  }
-}
-
 export function parseAcceptances(text: string): Acceptance[] {
-  const table = parseToml(withPlainNewlines(text));
-  if (Object.keys(table).length === 0) return [];
-  if (typeof table.version === "number" && table.version > FORMAT) {
-    throw invalid(
-      `comes from a newer mutsieve (version ${table.version}; this one reads ${FORMAT}).`,
-      "Upgrade mutsieve.",
-    );
-  }
-  const parsed = fileSchema.safeParse(table);
-  if (parsed.success) {
-    return parsed.data.accepted.map((entry) => ({ ...entry, change: entry.change?.join("\n") }));
-  }
-  const problems = parsed.error.issues.slice(0, 5).map(({ path, message }) => {
-    const [, entry, key] = path;
-    const place = typeof entry === "number" ? [`entry ${entry + 1}`, key] : path;
-    return [...place, message].filter(Boolean).join(": ");
-  });
-  throw invalid(`cannot be used: ${problems.join("; ")}.`);
+  const entries = parseVersionedToml(text, ACCEPTED_FILE, FORMAT, fileSchema)?.accepted ?? [];
+  return entries.map((entry) => ({ ...entry, change: entry.change?.join("\n") }));
 }
 
 function entryText({ id, file, change, reason, fingerprint }: Acceptance): string {
@@ -105,12 +77,13 @@ export function editedAcceptances(
     const closing = closingComments(written);
     return entry ? entryText(entry) + closing : closing.replace(/^\n+/, "");
   });
-  const isNew = Object.keys(parseToml(plain)).length === 0;
+  const isNew = Object.keys(parseToml(plain, ACCEPTED_FILE)).length === 0;
   const parts = [head + (isNew ? OPENING : kept.join("")), ...appended.map(entryText)];
   const edited = `${parts.map((part) => part.trimEnd()).join("\n\n")}\n`;
   const expected = [...after.flatMap((entry) => entry ?? []), ...appended];
   if (!holdsExactly(edited, expected)) {
-    throw invalid(
+    throw invalidFile(
+      ACCEPTED_FILE,
       "is laid out in a way that mutsieve cannot edit, and was left as it is.",
       "Give each entry its own [[accepted]] heading, or edit the file by hand.",
     );

@@ -1,9 +1,8 @@
 import { join } from "node:path";
-import { parse } from "smol-toml";
 import { z } from "zod";
-import { errorMessage, MutsieveError } from "../model/errors.js";
 import { readText } from "../system/files.js";
 import { parseIni } from "./ini.js";
+import { parseToml } from "./toml.js";
 
 const tableSchema = z.record(z.string(), z.unknown());
 export type Table = z.infer<typeof tableSchema>;
@@ -23,14 +22,7 @@ export function isSettingsFile(path: string): boolean {
 
 export function readToml(root: string, name: string): Table | undefined {
   const text = readText(join(root, name));
-  try {
-    return text === undefined ? undefined : parse(text);
-  } catch (error) {
-    throw new MutsieveError(
-      `${name} is not valid TOML: ${errorMessage(error).trimEnd()}`,
-      `Correct ${name} and run again.`,
-    );
-  }
+  return text === undefined ? undefined : parseToml(text, name);
 }
 
 export function tableAt(table: Table | undefined, ...keys: string[]): Table | undefined {

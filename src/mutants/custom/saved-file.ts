@@ -1,9 +1,8 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { parse, stringify } from "smol-toml";
+import { stringify } from "smol-toml";
 import { z } from "zod";
-import { errorMessage, MutsieveError } from "../../model/errors.js";
-import { withPlainNewlines } from "../../model/source-text.js";
+import { parseToml, parseVersionedToml } from "../../project/toml.js";
 import { readText, writeAtomically } from "../../system/files.js";
 import { type NamedReplacement, namedReplacementSchema } from "./edits.js";
 
@@ -20,24 +19,7 @@ const fileSchema = z.strictObject({
 
 /** `file` names the text in messages. */
 export function parseSavedMutants(text: string, file = SAVED_FILE): NamedReplacement[] {
-  const invalid = (problem: string, fix = `Correct ${file} and run again.`) =>
-    new MutsieveError(`${file} ${problem}`, fix);
-  let table: Record<string, unknown>;
-  try {
-    table = parse(withPlainNewlines(text));
-  } catch (error) {
-    throw invalid(`is not valid TOML: ${errorMessage(error).trimEnd()}`);
-  }
-  if (Object.keys(table).length === 0) return [];
-  if (typeof table.version === "number" && table.version > FORMAT)
-    throw invalid(`comes from a newer mutsieve (version ${table.version}).`, "Upgrade mutsieve.");
-  const parsed = fileSchema.safeParse(table);
-  if (parsed.success) return parsed.data.mutant;
-  const problems = parsed.error.issues.slice(0, 5).map(({ path, message }) => {
-    const place = path.map((key) => (typeof key === "number" ? key + 1 : String(key)));
-    return [place.join(" "), message].filter(Boolean).join(": ");
-  });
-  throw invalid(`cannot be used: ${problems.join("; ")}.`);
+  return parseVersionedToml(text, file, FORMAT, fileSchema)?.mutant ?? [];
 }
 
 export function readSavedMutants(root: string): NamedReplacement[] {
@@ -48,7 +30,7 @@ export function readSavedMutants(root: string): NamedReplacement[] {
 export function withSavedMutants(text: string, mutants: NamedReplacement[]): string {
   const known = parseSavedMutants(text);
   const change = ({ name: _, line: __, ...rest }: NamedReplacement) => rest;
-  let added = Object.keys(parse(text)).length === 0 ? OPENING : "";
+  let added = Object.keys(parseToml(text, SAVED_FILE)).length === 0 ? OPENING : "";
   for (const mutant of mutants) {
     if (known.some((each) => isDeepStrictEqual(change(each), change(mutant)))) continue;
     known.push(mutant);

@@ -12,9 +12,14 @@ test("adding keeps comments and line ends, and repeats no mutant", () => {
   expect(parseSavedMutants(added)).toEqual([FIRST, SECOND]);
 });
 
+test("a file whose lines end in a carriage return alone can be added to", () => {
+  const text = withSavedMutants("", [FIRST]).replaceAll("\n", "\r");
+  expect(parseSavedMutants(withSavedMutants(text, [SECOND]))).toEqual([FIRST, SECOND]);
+});
+
 test.each([
   ["version = 2", "newer mutsieve"],
-  ["version = 1\n[[mutant]]\nfile = 'a.py'\nold = 'x'", "mutant 1 new"],
+  ["version = 1\n[[mutant]]\nfile = 'a.py'\nold = 'x'", "entry 1: new"],
   ["version = 1\n[[mutants]]", "mutants"],
   ["version =", "not valid TOML"],
 ])("%j is refused", (text, message) => {
