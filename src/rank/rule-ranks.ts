@@ -21,6 +21,8 @@ interface Judged extends Code {
   mutants: readonly JudgedMutant[];
 }
 
+type MaybeJudged = Mutant & Pick<JudgedMutant, "verdict">;
+
 /** mutate_only_covered_lines skips the mutants that no test runs. */
 function isUnrun({ verdict }: JudgedMutant): boolean {
   return verdict?.status === "noCoverage" || verdict?.status === "skipped";
@@ -73,15 +75,16 @@ export class RuleRanks {
     return this.representatives.get(block) === mutant.fingerprint;
   }
 
-  private isCaseSeenIgnored(mutant: JudgedMutant): boolean {
+  private isCaseSeenIgnored(mutant: MaybeJudged): boolean {
+    if (mutant.verdict?.status !== "survived") return false;
     const { text } = this.judged.sources.get(mutant.file);
-    if (mutant.verdict?.status !== "survived" || !isRecasing(text, mutant)) return false;
+    if (!isRecasing(text, mutant)) return false;
     const lineOf = ({ file, line }: Mutant) => `${file}:${line}`;
     this.lines ??= groupBy(this.judged.mutants, lineOf);
     return isOtherNameDetected(text, mutant, this.lines.get(lineOf(mutant)) ?? []);
   }
 
-  of(mutant: JudgedMutant): Rank {
+  of(mutant: MaybeJudged): Rank {
     const { inActingBranch, ...rank } = this.alone(mutant);
     if (rank.score >= LOWEST_SCORE.uncertain && this.isCaseSeenIgnored(mutant))
       return CASE_SEEN_IGNORED;
