@@ -1,4 +1,4 @@
-export type { Context, Progress } from "./model/context.js";
+export type { Context, EarlySurvivor, Progress } from "./model/context.js";
 export { ExitCode, MutsieveError } from "./model/errors.js";
 export type { Runner, Status } from "./model/mutant.js";
 export type { Rank, Tier } from "./model/rank.js";
@@ -32,6 +32,7 @@ export { type SurvivorsInput, type SurvivorsResult, survivors } from "./operatio
 export { type TestInput, type TestResult, test } from "./operations/test.js";
 export { type TryInput, type TryResult, tryMutants } from "./operations/try.js";
 export { type UnitTestsInput, type UnitTestsResult, unitTests } from "./operations/unit-tests.js";
+export { type WatchEvent, type WatchInput, watch } from "./operations/watch.js";
 export {
   type WriteFunctionInput,
   type WriteFunctionResult,

@@ -19,6 +19,8 @@ export interface Invocation<Flags> {
   wantsJson: boolean;
   context: Context;
   style: Style;
+  /** For a command that answers many times. With `--json`, each answer is one line. */
+  print(answer: Answer): void;
 }
 
 export interface Answer {

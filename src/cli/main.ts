@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { type Command, CommanderError } from "commander";
 import { ExitCode, errorCode, errorMessage, MutsieveError } from "../model/errors.js";
+import { earlySurvivorText } from "../text/summary.js";
 import type { CommandDeclaration } from "./command.js";
 import { createProgram } from "./program.js";
 import { ProgressDisplay } from "./progress.js";
@@ -33,10 +34,17 @@ async function perform(
     passedOn,
     wantsJson: json,
     style: styleFor(process.stdout),
+    print({ result, text }) {
+      display.clear();
+      process.stdout.write(`${json ? JSON.stringify(result) : printable(text)}\n`);
+    },
     context: {
       signal: abortOnSignals(),
       onProgress: (progress) => display.update(progress),
       onNotice: (message) => display.say(message),
+      onSurvivor: json
+        ? undefined
+        : (survivor) => display.say(earlySurvivorText(survivor, styleFor(process.stderr))),
     },
   });
   display.clear();

@@ -44,6 +44,8 @@ export class ProgressDisplay {
     if (isNewStage || !this.stage.hasTotal || done < this.done)
       this.stage = { name, startedAt: now, startedFrom: done, hasTotal: total > 0 };
     this.done = done;
+    // What is done at once, such as the mutants that no test runs, says nothing of the pace.
+    if (now - this.stage.startedAt < ESTIMATE_AFTER_MS) this.stage.startedFrom = done;
     const stage = printable(name);
     const count = total > 0 ? `${done}/${total}${this.timeLeft(now, done, total)}` : "";
     if (this.isTerminal) {

@@ -14,6 +14,8 @@ const TEXT_FORMAT =
   /\.(md|rst|txt|json|html|svg|sarif|log|lock|png)$|^(LICEN[CS]E|CHANGELOG|AUTHORS|NOTICE)[^.]*$/i;
 const BOOKKEEPING =
   /^(\.git(hub|lab)[^/]*(\/.*)?|\.git(ignore|attributes)|\.(vscode|idea)\/.*|\.pre-commit-config\.yaml|(reports?\/)?[^/]*\.xml)$|\.egg-info\//;
+/** The swap files, locks and backups of editors. */
+export const EDITOR_FILE = /(^|\/)\.?#[^/]*$|\.sw[a-p]$|~$/;
 /** Raise it when stored verdicts can no longer be trusted, so that all are judged again. */
 const ENGINE = 2;
 const PYTHON_VARIABLES = [
@@ -44,7 +46,7 @@ export function relevantChanges(
     if (used.has(path)) return true;
     if (isReport(path, before, snapshot) || path === ACCEPTED_FILE) return false;
     if (used.has(dirname(path).replace(/^\.$/, ""))) return true;
-    if (BOOKKEEPING.test(path)) return false;
+    if (BOOKKEEPING.test(path) || EDITOR_FILE.test(path)) return false;
     return (
       !TEXT_FORMAT.test(basename(path)) || codeFolders.some((folder) => isWithin(path, folder))
     );

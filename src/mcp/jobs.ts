@@ -1,7 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { Context, Progress } from "../model/context.js";
+import type { Context, EarlySurvivor, Progress } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import { shortened } from "../model/wording.js";
+import { AGENT_STYLE, paragraphs } from "../text/style.js";
+import { earlySurvivorText } from "../text/summary.js";
 import type { Reply } from "./reply.js";
 
 /** Some clients time out after a minute, so a call returns a job id before that. */
@@ -18,6 +20,7 @@ export class Job {
   progress: Progress = { stage: "Starting" };
   isFinished = false;
   readonly reply: Promise<Reply>;
+  private readonly survivors: EarlySurvivor[] = [];
   private readonly controller = new AbortController();
   private readonly listeners = new Set<(progress: Progress) => void>();
 
@@ -30,6 +33,7 @@ export class Job {
     const context: Context = {
       signal: this.controller.signal,
       onNotice: (message) => notices.length < MOST_NOTICES && notices.push(shortened(message, 500)),
+      onSurvivor: (survivor) => this.survivors.push(survivor),
       onProgress: (progress) => {
         this.progress = progress;
         for (const listener of this.listeners) listener(progress);
@@ -65,9 +69,12 @@ export class Job {
   private stillRunning(): Reply {
     const { stage, done, total } = this.progress;
     const message = `${this.tool} is still running (${stage}${total ? `, ${done} of ${total}` : ""}). Call job_status with job_id "${this.id}" to wait for its result.`;
+    // Each is told once.
+    const found = this.survivors.splice(0);
+    const survivors = found.length > 0 ? found : undefined;
     return {
-      data: { job_id: this.id, status: "running", progress: this.progress, message },
-      text: message,
+      data: { job_id: this.id, status: "running", progress: this.progress, survivors, message },
+      text: paragraphs(...found.map((each) => earlySurvivorText(each, AGENT_STYLE)), message),
     };
   }
 

@@ -76,7 +76,7 @@ function operatorsFor({ settings }: ProjectFiles, input: Input): OperatorSet {
   return parseOperators(input.operators ?? settings.operators);
 }
 
-function secondsFor({ maxTime }: Input): number | undefined {
+export function secondsFor({ maxTime }: Pick<Input, "maxTime">): number | undefined {
   return typeof maxTime === "string" ? parseDuration(maxTime) : maxTime;
 }
 

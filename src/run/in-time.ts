@@ -2,7 +2,7 @@ import type { Baseline } from "../judge/baseline.js";
 import { needsJudging } from "../judge/plan.js";
 import type { Pool } from "../judge/pool.js";
 import { Timeline } from "../judge/timeline.js";
-import type { Mutant } from "../model/mutant.js";
+import type { JudgedMutant } from "../model/mutant.js";
 import type { Catalog } from "../mutants/catalog.js";
 import { readResults } from "../results/results.js";
 import type { Session } from "../workspace/session.js";
@@ -21,7 +21,7 @@ interface Work {
   baseline: Baseline;
   catalog: Catalog;
   request: Request;
-  open: Mutant[];
+  open: JudgedMutant[];
 }
 
 /** Until a round has been timed, each mutant is taken to cost one run of the suite. */
@@ -35,7 +35,10 @@ function paceOf({ pool, baseline: { suite } }: Work, limit: TimeLimit): Pace {
   };
 }
 
-async function ordered(session: Session, { catalog, request, open }: Work): Promise<Mutant[]> {
+async function ordered(
+  session: Session,
+  { catalog, request, open }: Work,
+): Promise<JudgedMutant[]> {
   const { ranks } = readResults(session);
   await ranks.ensure(open, session.context);
   const begun = session.store.candidates.all();

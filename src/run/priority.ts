@@ -2,18 +2,21 @@ import { groupBy } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { LOWEST_SCORE, type Rank } from "../model/rank.js";
 
-export interface Urgency {
+export interface Urgency<T> {
   /** An earlier run has done most of its work. */
-  isBegun(mutant: Mutant): boolean;
-  isChanged(mutant: Mutant): boolean;
-  rankOf(mutant: Mutant): Pick<Rank, "tier" | "score">;
+  isBegun(mutant: T): boolean;
+  isChanged(mutant: T): boolean;
+  rankOf(mutant: T): Pick<Rank, "tier" | "score">;
 }
 
 /**
  * The order for a run that may not finish: changed code first, then by tier. Within a tier the
  * functions take turns, so that a short run sees something of each.
  */
-export function byPriority<T extends Mutant>(mutants: readonly T[], urgency: Urgency): T[] {
+export function byPriority<T extends Mutant>(
+  mutants: readonly T[],
+  urgency: Urgency<NoInfer<T>>,
+): T[] {
   const entries = mutants
     .map((mutant) => {
       const { tier, score } = urgency.rankOf(mutant);

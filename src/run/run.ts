@@ -2,6 +2,7 @@ import { withPool } from "../judge/pool.js";
 import type { Catalog } from "../mutants/catalog.js";
 import { type Selector, selectorFor, unreadableFiles } from "../project/scope.js";
 import type { Session } from "../workspace/session.js";
+import { withEarlySurvivors } from "./early-survivors.js";
 import { generate, readCatalog, requireSources } from "./generation.js";
 import { judgeInTime } from "./in-time.js";
 import { leaveToMutmut } from "./mutmut-run.js";
@@ -35,9 +36,11 @@ export async function judgeScope(
   return withPool(session, { jobs, mayFork: runner === "fast", pytestArgs }, async (pool) => {
     const baseline = await baselineDuring(generation, session, pool, request);
     const { open } = commit(session, catalog, baseline, request);
-    if (limit) return judgeInTime(session, { pool, baseline, catalog, request, open }, limit);
-    await judge(session, pool, baseline, request, open);
-    return open.length;
+    return withEarlySurvivors(session, open, async () => {
+      if (limit) return judgeInTime(session, { pool, baseline, catalog, request, open }, limit);
+      await judge(session, pool, baseline, request, open);
+      return open.length;
+    });
   });
 }
 

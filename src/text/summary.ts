@@ -1,4 +1,6 @@
+import type { EarlySurvivor } from "../model/context.js";
 import { endingsText } from "../model/endings.js";
+import { typableId } from "../model/mutant-names.js";
 import { type Counts, formatScore, tallyText } from "../model/score.js";
 import { plural } from "../model/wording.js";
 import type { ResultsResult } from "../operations/results.js";
@@ -7,7 +9,7 @@ import type { PartialRun } from "../results/partial.js";
 import type { Summary } from "../results/summary.js";
 import { gateText } from "./gate.js";
 import { changedFilesText, nextStepText, survivorText } from "./mutants.js";
-import { paragraphs, type Style, table } from "./style.js";
+import { diffText, indented, paragraphs, type Style, table } from "./style.js";
 import { leftOutText } from "./trials.js";
 import { uncheckedText } from "./unchecked.js";
 
@@ -41,7 +43,7 @@ function partialText({ reason, message }: PartialRun, style: Style): string {
     : `${message} A later ${run} keeps these verdicts.`;
 }
 
-function caveats(summary: Summary, style: Style): string[] {
+export function caveats(summary: Summary, style: Style): string[] {
   const { unconfirmed, stale, guarded, notMutated } = summary;
   const update = style.step("run", "run_mutmut");
   const places = notMutated
@@ -107,6 +109,12 @@ function furtherOperatorsText({ operators, runner }: Summary, style: Style): str
     runner !== "mutmut" &&
     style.paint("dim", `${step} adds mutants that look like real bugs: ${added}.`)
   );
+}
+
+export function earlySurvivorText(survivor: EarlySurvivor, style: Style): string {
+  const { id, file, line, diff, isConfirmed } = survivor;
+  const verdict = isConfirmed ? "survived" : "survives so far";
+  return `${file}:${line}  ${style.paint("cyan", typableId(id))}  ${verdict}\n${indented(diffText(diff, style))}`;
 }
 
 export function runText(result: RunResult, style: Style): string {

@@ -1,8 +1,9 @@
-import { Option } from "commander";
+import { type Command, Option } from "commander";
 import { ExitCode } from "../../model/errors.js";
 import type { Runner } from "../../model/mutant.js";
 import { rerunText } from "../../text/mutants.js";
 import { historyText, runText, summaryText } from "../../text/summary.js";
+import { watchText } from "../../text/watch.js";
 import { defineCommand, wholeNumber } from "../command.js";
 import { type GateFlags, withGateFlags } from "../gate-flags.js";
 
@@ -16,17 +17,42 @@ export const JOBS = [
   wholeNumber,
 ] as const;
 
-interface RunFlags extends GateFlags {
+interface JudgingFlags {
   jobs?: number;
   runner?: Runner;
   operators?: string;
   skipFailing?: boolean;
   since?: string;
-  shard?: string;
   maxTime?: string;
+}
+
+interface RunFlags extends JudgingFlags, GateFlags {
+  shard?: string;
   sample?: number;
   seed?: number;
   gate?: boolean;
+}
+
+function withJudgingFlags(command: Command): Command {
+  return command
+    .option(...JOBS)
+    .addOption(
+      new Option("--runner <runner>", "what decides the verdicts (default: fast)").choices([
+        "fast",
+        "fresh",
+        "mutmut",
+      ]),
+    )
+    .option(
+      "--operators <set>",
+      "which mutants to make: mutmut (default), all, or names with commas between",
+    )
+    .option(...SKIP_FAILING)
+    .option("--since <ref>", "judge only what has changed since the merge base with this git ref")
+    .option(
+      "--max-time <duration>",
+      "stop after a time such as 90s or 5m; changed and material mutants go first",
+    );
 }
 
 const runCommand = defineCommand<RunFlags>({
@@ -35,29 +61,8 @@ const runCommand = defineCommand<RunFlags>({
   passesOn: "pytest arguments",
   options: (command) =>
     withGateFlags(
-      command
-        .option(...JOBS)
-        .addOption(
-          new Option("--runner <runner>", "what decides the verdicts (default: fast)").choices([
-            "fast",
-            "fresh",
-            "mutmut",
-          ]),
-        )
-        .option(
-          "--operators <set>",
-          "which mutants to make: mutmut (default), all, or names with commas between",
-        )
-        .option(...SKIP_FAILING)
-        .option(
-          "--since <ref>",
-          "judge only what has changed since the merge base with this git ref",
-        )
+      withJudgingFlags(command)
         .option("--shard <i/n>", "judge one of n equal parts, for `merge`")
-        .option(
-          "--max-time <duration>",
-          "stop after a time such as 90s or 5m; changed and material mutants go first",
-        )
         .option(
           "--sample <n>",
           "judge n mutants drawn at random, and estimate the score",
@@ -70,6 +75,19 @@ const runCommand = defineCommand<RunFlags>({
     const result = await run({ ...flags, targets: args, pytestArgs: passedOn }, context);
     const exitCode = result.gate?.passed === false ? ExitCode.Found : ExitCode.Done;
     return { result, text: runText(result, style), exitCode };
+  },
+});
+
+const watchCommand = defineCommand<JudgingFlags>({
+  usage: "watch [targets...]",
+  description: "Run again on each save, and show what changed.",
+  passesOn: "pytest arguments",
+  options: withJudgingFlags,
+  async answer({ flags, args, passedOn, context, style, print }) {
+    const { watch } = await import("../../operations/watch.js");
+    for await (const event of watch({ ...flags, targets: args, pytestArgs: passedOn }, context))
+      print({ result: event, text: watchText(event, style) });
+    return undefined;
   },
 });
 
@@ -96,4 +114,4 @@ const rerunCommand = defineCommand<{ jobs?: number }>({
   },
 });
 
-export const MUTATION_COMMANDS = [runCommand, resultsCommand, rerunCommand];
+export const MUTATION_COMMANDS = [runCommand, watchCommand, resultsCommand, rerunCommand];

@@ -11,10 +11,11 @@ test.each([
   const display = new ProgressDisplay({ write: (line) => lines.push(line) } as never);
   display.update({ stage: "Testing", ...earlier });
   vi.advanceTimersByTime(60_000);
-  display.update({ stage: "Testing", done: 1, total: 201 });
+  display.update({ stage: "Testing", done: 1, total: 701 });
+  display.update({ stage: "Testing", done: 501, total: 701 });
   vi.advanceTimersByTime(10_000);
-  display.update({ stage: "Testing", done: 101, total: 201 });
-  expect(lines).toEqual([first, "Testing 1/201\n", "Testing 101/201, about 10 s left\n"]);
+  display.update({ stage: "Testing", done: 601, total: 701 });
+  expect(lines).toEqual([first, "Testing 1/701\n", "Testing 601/701, about 10 s left\n"]);
 });
 
 test("on a terminal, a notice takes the bar's place and no timer is left", () => {
