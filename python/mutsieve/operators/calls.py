@@ -1,9 +1,13 @@
 """Calls swapped for their near misses, and calls that wrap a value dropped."""
 
 import ast
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 
-from .code import Code, Edit, name_of
+from .code import FUNCTIONS, Code, Edit, name_of
+from .patterns import is_anchored
+from .places import is_declared
 
 
 def _both_ways(*pairs: tuple[str, str]) -> dict[str, str]:
@@ -12,13 +16,12 @@ def _both_ways(*pairs: tuple[str, str]) -> dict[str, str]:
 
 _FUNCTIONS = {**_both_ways(("min", "max"), ("any", "all")), "round": "int"}
 _METHODS = {
-    **_both_ways(("startswith", "endswith"), ("floor", "ceil"), ("asc", "desc")),
+    **_both_ways(("startswith", "endswith"), ("floor", "ceil")),
     **_both_ways(("issubset", "issuperset"), ("union", "intersection")),
     "fullmatch": "match",
     "match": "search",
     "search": "match",
-    "commit": "flush",
-    "strip": "rstrip",
+    "asc": "desc",
 }
 # What these return is not a version of their argument.
 _NOT_WRAPPERS = {
@@ -39,6 +42,8 @@ _LINKS = {
     *("filter", "filter_by", "where", "exclude", "order_by", "limit", "offset", "distinct"),
     *("select_for_update", "with_for_update", "dropna", "fillna", "astype", "sort_values"),
 }
+_NUMBERS = {"int", "float", "Decimal", "Fraction"}
+_ERROR = re.compile(r"e|ex|exc|err|error|exception")
 _MODULES = {"copy", "re", "html", "os", "path", "math", "parse", "shlex", "dataclasses", "shutil"}
 
 
@@ -50,21 +55,43 @@ def near_miss(code: Code, node: ast.AST) -> Iterator[Edit]:
         case ast.Call(func=ast.Attribute(value=ast.Name(id="copy"), attr="copy") as function):
             yield code.replace(function, "copy.deepcopy")
         case ast.Call(func=ast.Attribute(attr=name) as function) if name in _METHODS:
+            if name in ("match", "search") and is_anchored(code, node):
+                return
             end = code.span(function)[1]
             yield Edit(end - len(name), end, _METHODS[name])
 
 
-def _wrapped(call: ast.Call) -> list[ast.expr]:
+@lru_cache(maxsize=1)
+def _converters(code: Code) -> set[str]:
+    """The module's functions whose result, by its annotation, their argument cannot pass for."""
+    names = set()
+    for node in code.tree.body:
+        if isinstance(node, FUNCTIONS) and node.returns and node.args.args:
+            sides = node.args.args[0].annotation or node.returns, node.returns
+            taken, made = (set(re.findall(r"\w+", code.source(each))) for each in sides)
+            is_numeric = taken & _NUMBERS and made & _NUMBERS
+            if not (is_numeric or taken & made or (taken | made) & {"Any", "object"}):
+                names.add(node.name)
+    return names
+
+
+def _wrapped(code: Code, call: ast.Call) -> list[ast.expr]:
     """The arguments that could stand in the call's place."""
     name, values = name_of(call), call.args
     if any(isinstance(value, ast.Starred | ast.GeneratorExp) for value in values):
         return []
     if isinstance(call.func, ast.Name):
         if name in ("min", "max"):
-            return values if len(values) > 1 else []
+            # Of a value and its limit, only the limit is dropped.
+            return [v for v in values if not name_of(v).isupper()] if len(values) > 1 else []
+        if name in _converters(code):
+            return []
+        if name == "str" and any(_ERROR.fullmatch(name_of(value)) for value in values):
+            return []  # It is a message.
         is_function = name.islower() and not name.lstrip("_").startswith(_QUESTIONS)
         if is_function and name not in _NOT_WRAPPERS and len(values + call.keywords) == 1:
-            return values
+            # A declaration without its call only breaks the import.
+            return values if name in _WRAPPERS or not is_declared(code, call) else []
     is_plain = not isinstance(call.func, ast.Attribute) or name_of(call.func.value) in _MODULES
     return values[:1] if is_plain and name in _WRAPPERS else []
 
@@ -75,7 +102,9 @@ def wrapper(code: Code, node: ast.AST) -> Iterator[Edit]:
         return
     if isinstance(above, ast.withitem) or node in getattr(above, "decorator_list", []):
         return
-    for value in _wrapped(node):
+    if any(isinstance(each, ast.Raise) for each in code.ancestors(node)):
+        return
+    for value in _wrapped(code, node):
         if not isinstance(value, ast.Constant):
             yield code.replace(node, code.atom(value))
     match node.func:

@@ -45,6 +45,13 @@ class Code:
         self.lines = text.split("\n")
         self.starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
         self._parents = {c: p for p in ast.walk(self.tree) for c in ast.iter_child_nodes(p)}
+        self._places = {
+            statement: (block, index)
+            for parent in set(self._parents.values())
+            for field in ("body", "orelse", "finalbody")
+            if isinstance(block := getattr(parent, field, None), list)
+            for index, statement in enumerate(block)
+        }
         self._strings: list[Span] = []
         self.logical_lines: list[Span] = []
         """From the first token of each to its last, without a comment that follows."""
@@ -74,8 +81,11 @@ class Code:
 
     def siblings(self, statement: ast.AST) -> list[ast.stmt]:
         """The block that holds a statement."""
-        blocks = (getattr(self.parent(statement), f, []) for f in ("body", "orelse", "finalbody"))
-        return next(block for block in blocks if statement in block)
+        return self._places[statement][0]
+
+    def index(self, statement: ast.AST) -> int:
+        """A statement's place in its block."""
+        return self._places[statement][1]
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self.starts, offset)

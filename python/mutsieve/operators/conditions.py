@@ -3,8 +3,11 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
-from .code import Code, Edit
+from ..outline import Function
+from .code import FUNCTIONS, Code, Edit
+from .places import asks_about_environment
 from .statements import is_deletable
 
 _NEGATED_BY_MUTMUT = (ast.Eq, ast.NotEq, ast.Is, ast.IsNot, ast.In, ast.NotIn)
@@ -33,17 +36,30 @@ def _forced(code: Code, test: ast.expr, value: bool) -> Iterator[Edit]:
         yield code.replace(test, str(value))
 
 
+@lru_cache(maxsize=64)
+def _emptiable_parameters(code: Code, function: Function) -> set[str]:
+    """Those that can be 0 or empty, going by their annotation or else their use."""
+    names = (n for n in ast.walk(function) if isinstance(n, ast.Name))
+    numbers = {
+        name.id
+        for name in names
+        if isinstance(user := code.parent(name), ast.BinOp | ast.Slice) or _is_ordering(user)
+    }
+    return {
+        each.arg
+        for each in ast.walk(function.args)
+        if isinstance(each, ast.arg)
+        and (
+            _CAN_BE_EMPTY.search(code.source(each.annotation))
+            if each.annotation
+            else each.arg in numbers
+        )
+    }
+
+
 def _may_be_empty(code: Code, name: ast.Name) -> bool:
-    """Whether it is a parameter that can be 0 or empty, going by its annotation or its use."""
-    function = next((n for n in code.ancestors(name) if hasattr(n, "returns")), None)
-    nodes = list(ast.walk(function)) if function else []
-    parameter = next((n for n in nodes if isinstance(n, ast.arg) and n.arg == name.id), None)
-    if parameter is None:
-        return False
-    if parameter.annotation:
-        return bool(_CAN_BE_EMPTY.search(code.source(parameter.annotation)))
-    users = (code.parent(n) for n in nodes if isinstance(n, ast.Name) and n.id == name.id)
-    return any(isinstance(user, ast.BinOp | ast.Slice) or _is_ordering(user) for user in users)
+    function = next((n for n in code.ancestors(name) if isinstance(n, FUNCTIONS)), None)
+    return function is not None and name.id in _emptiable_parameters(code, function)
 
 
 def _is_ordering(node: ast.AST) -> bool:
@@ -55,12 +71,17 @@ def condition(code: Code, node: ast.AST) -> Iterator[Edit]:
     match node:
         case ast.If(test=ast.Constant()) | ast.While(test=ast.Constant()):
             pass
+        case ast.If(test=test) if asks_about_environment(test):
+            pass
         case ast.If(test=test, body=body, orelse=orelse):
             # Deleting the only statement of a guard comes to the same.
             if orelse or len(body) > 1 or not is_deletable(code, body[0]):
                 yield from _forced(code, test, False)
-            yield from _forced(code, test, True)
-            yield from _negated(code, test)
+            # If a guard that always raises goes unnoticed, so does every mutant below it.
+            is_guard = isinstance(body[-1], ast.Raise) and code.siblings(node)[-1] is not node
+            if orelse or not is_guard:
+                yield from _forced(code, test, True)
+                yield from _negated(code, test)
         case ast.While(test=test):
             yield from _forced(code, test, False)
         case ast.match_case(guard=ast.expr() as guard):

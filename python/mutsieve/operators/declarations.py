@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from ..outline import Function
 from .code import FUNCTIONS, Code, Edit, is_text, name_of
 from .patterns import is_pattern
 from .places import TABLES, entries, is_declared, is_descriptive, sampled
@@ -17,6 +18,9 @@ _STRUCTURAL_DECORATORS = {
     *("cached_property", "dataclass", "contextmanager", "asynccontextmanager"),
 }
 _STRUCTURAL_BASES = {"Generic", "Protocol", "ABC", "object", "Enum", "TypedDict"}
+_REGISTERS = re.compile(r"\w*handler|route|command|group|register|receiver|listens_for")
+_ROUTE_OR_FLAG = re.compile(r"/|--?\w")
+_LIMIT = re.compile(r"[gl][et]|.*(min|max|limit).*")
 _NOT_OVERRIDES = {"__init__", "__new__", "__repr__", "__str__"}
 
 
@@ -34,7 +38,7 @@ def _is_named_value(code: Code, node: ast.AST) -> bool:
 
 def _other_numbers(code: Code, node: ast.AST, value: float) -> list[float]:
     """One more shows an untested boundary, and ten times as much a limit with no test at all."""
-    return [value + 1, value * 10] if value > 1 and _is_named_value(code, node) else [value + 1]
+    return [value + 1, value * 10] if value >= 10 and _is_named_value(code, node) else [value + 1]
 
 
 def marked(code: Code, node: ast.AST) -> Edit:
@@ -47,10 +51,20 @@ def marked(code: Code, node: ast.AST) -> Edit:
 def _is_data(code: Code, node: ast.Constant) -> bool:
     """A string that is a value, as opposed to prose, a pattern, or a name that a call is given."""
     above = code.parent(node)
+    if isinstance(above, ast.Assign) and name_of(above.targets[0]).endswith("__"):
+        return False
     is_value = isinstance(above, ast.Assign | ast.AnnAssign | ast.Dict) or (
         isinstance(above, ast.keyword) and above.arg == "default"
     )
     return is_value and not _PROSE.search(repr(node.value)) and not is_pattern(code, node)
+
+
+def _sizes_a_type(code: Code, node: ast.Constant) -> bool:
+    """The 16 of `column(String(16))`."""
+    call = code.parent(node)
+    outer = code.parent(call)
+    is_nested = isinstance(call, ast.Call) and isinstance(outer, ast.Call)
+    return is_nested and isinstance(node.value, int) and name_of(call).istitle()
 
 
 def constant(code: Code, node: ast.AST) -> Iterator[Edit]:
@@ -59,6 +73,8 @@ def constant(code: Code, node: ast.AST) -> Iterator[Edit]:
     above, value = code.parent(node), node.value
     if isinstance(above, ast.arguments):
         return  # mutmut changes plain defaults.
+    if _sizes_a_type(code, node) or getattr(above, "arg", "") == "primary_key":
+        return
     if isinstance(value, bool):
         yield code.replace(node, str(not value))
     elif isinstance(value, int | float):
@@ -72,7 +88,7 @@ def constant(code: Code, node: ast.AST) -> Iterator[Edit]:
 
 
 def _is_set_of_choices(code: Code, table: ast.AST) -> bool:
-    """In a function, a table that is searched, looped over, caught or tested against."""
+    """In a function, a table that is searched, looped over, caught or given as an option."""
     match code.parent(table):
         case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[searched]):
             return searched is table and len(entries(table)) > 1
@@ -82,6 +98,9 @@ def _is_set_of_choices(code: Code, table: ast.AST) -> bool:
             return name_of(call) in ("isinstance", "issubclass", "startswith", "endswith")
         case ast.ExceptHandler():
             return True
+        case ast.keyword() if not isinstance(table, ast.Dict):
+            # Such as the fields to save. mutmut's change of a name only crashes.
+            return len(entries(table)) > 1 and all(is_text(each) for each, _ in entries(table))
     return False
 
 
@@ -114,17 +133,22 @@ def _is_option(argument: ast.expr, position: int) -> bool:
 
 def _dropped_arguments(code: Code, call: ast.Call) -> Iterator[Edit]:
     given = [*call.args, *call.keywords]
-    are_names = len(call.args) > 1 and all(map(is_text, call.args))
+    if len(given) == 1 and isinstance(code.parent(call), ast.keyword):
+        return  # The whole call is dropped.
+    are_names = len(call.args) > 1 and all(map(is_text, call.args)) and not _is_entrance(call)
     for position, argument in enumerate(call.args):
         if _is_option(argument, position) or (are_names and _in_decorator(code, call)):
             yield code.remove_node(given, argument)
     for keyword in call.keywords:
         if keyword.arg and not is_descriptive(keyword):
             value = keyword.value
-            is_switch = isinstance(value, ast.Constant) and isinstance(value.value, bool)
+            is_changed = isinstance(value, ast.Constant) and (
+                isinstance(value.value, int | float) or _is_data(code, value)
+            )
             is_lone_entry = isinstance(value, TABLES) and len(entries(value)) == 1
-            # `constant` flips the one, and `element` empties the other.
-            if not is_switch and not is_lone_entry:
+            # `constant` changes the one, and `element` empties the other. A limit needs a test
+            # at its boundary, and also one beyond it.
+            if _LIMIT.fullmatch(keyword.arg) or not (is_changed or is_lone_entry):
                 yield code.remove_node(given, keyword)
 
 
@@ -132,19 +156,41 @@ def _in_decorator(code: Code, node: ast.AST) -> bool:
     return node in getattr(code.parent(node), "decorator_list", [])
 
 
+def _unread_defaults(function: Function) -> Iterator[ast.expr]:
+    """A call as the default of a parameter that nothing reads is there for its effect."""
+    given = function.args
+    pairs = [
+        *zip(reversed(given.posonlyargs + given.args), reversed(given.defaults), strict=False),
+        *zip(given.kwonlyargs, given.kw_defaults, strict=True),
+    ]
+    calls = [(each.arg, default) for each, default in pairs if isinstance(default, ast.Call)]
+    read = {n.id for n in ast.walk(function) if isinstance(n, ast.Name)} if calls else set()
+    return (default for name, default in calls if name not in read)
+
+
 def declaration(code: Code, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.Call) and is_declared(code, node) and not _in_decorator(code, node):
         yield from _dropped_arguments(code, node)
+    elif isinstance(node, FUNCTIONS):
+        yield from (code.replace(default, "None") for default in _unread_defaults(node))
     elif isinstance(node, ast.ClassDef):
         bases = [base for base in node.bases if name_of(base) not in _STRUCTURAL_BASES]
         for base in bases if len(bases) > 1 else []:
             yield code.remove_node([*node.bases, *node.keywords], base)
 
 
+def _is_entrance(decorator: ast.expr) -> bool:
+    """A route, handler, command or option. Every test that comes in by it notices its loss."""
+    match decorator:
+        case ast.Call(args=[ast.Constant(value=str(first)), *_]) if _ROUTE_OR_FLAG.match(first):
+            return True
+    return bool(_REGISTERS.fullmatch(name_of(decorator)))
+
+
 def decorator(code: Code, node: ast.AST) -> Iterator[Edit]:
     if not isinstance(node, ast.expr) or not _in_decorator(code, node):
         return
-    if name_of(node) not in _STRUCTURAL_DECORATORS:
+    if name_of(node) not in _STRUCTURAL_DECORATORS and not _is_entrance(node):
         start, end = code.span(node)
         first = code.line_of(code.bare.rindex("@", 0, start))
         yield Edit(code.starts[first - 1], code.starts[code.line_of(end)], "")
@@ -152,7 +198,7 @@ def decorator(code: Code, node: ast.AST) -> Iterator[Edit]:
         yield from _dropped_arguments(code, node)
 
 
-def _calls_inherited(method: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+def _calls_inherited(method: Function) -> bool:
     calls = (n for n in ast.walk(method) if isinstance(n, ast.Attribute) and n.attr == method.name)
     return any(name_of(call.value) == "super" for call in calls)
 

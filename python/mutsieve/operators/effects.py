@@ -3,11 +3,14 @@
 import ast
 import re
 from bisect import bisect_right
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable, Iterator
 
 from ..outline import parse_quietly
 from .code import Code, Edit, Span
 
+_LONG = 200
+# These need not parse alone, even in brackets.
+_NOT_WHOLE = (ast.Starred, ast.Slice, ast.Tuple)
 # What must stand around a logical line that begins so, for it to parse alone.
 _SURROUNDINGS = [
     (re.compile("@"), "", "\ndef _(): pass"),
@@ -31,37 +34,61 @@ def _tree_of(line: str) -> str | None:
     return None
 
 
+def _short_expressions(code: Code) -> Iterator[Span]:
+    """The largest expressions that are short, in those that are not."""
+    pending: list[tuple[ast.AST, bool]] = [(code.tree, False)]
+    while pending:
+        node, is_in_long = pending.pop()
+        if isinstance(node, ast.expr) and not isinstance(node, _NOT_WHOLE):
+            start, end = code.span(node)
+            if end - start <= _LONG:
+                yield from [(start, end)] if is_in_long else []
+                continue
+            is_in_long = True
+        if not isinstance(node, ast.JoinedStr):
+            pending += ((child, is_in_long) for child in ast.iter_child_nodes(node))
+
+
+def _around(spans: list[Span], edit: Edit) -> Span | None:
+    index = bisect_right(spans, edit.start, key=lambda span: span[0]) - 1
+    return spans[index] if index >= 0 and edit.end <= spans[index][1] else None
+
+
 class Effects:
-    """Parses only the logical line around an edit, so the cost does not follow the function's."""
+    """Parses only the logical line around an edit, or a part of a long one.
+
+    So the cost of an edit follows neither its function's length nor its table's.
+    """
 
     def __init__(self, code: Code, existing: Iterable[Edit]) -> None:
         self._code = code
-        self._seen: dict[Span, set[Hashable]] = {}
-        self._existing: dict[Span, list[Edit]] = {}
+        self._parts = sorted(_short_expressions(code))
+        self._seen: dict[Span, set[str | None]] = {}
+        self._unparsed: dict[Span, list[Edit]] = {}
         for edit in existing:
-            if line := self._line_of(edit):
-                self._existing.setdefault(line, []).append(edit)
+            if span := self._span_of(edit):
+                self._unparsed.setdefault(span, []).append(edit)
 
-    def _line_of(self, edit: Edit) -> Span | None:
-        lines = self._code.logical_lines
-        index = bisect_right(lines, edit.start, key=lambda line: line[0]) - 1
-        return lines[index] if index >= 0 and edit.end <= lines[index][1] else None
+    def _span_of(self, edit: Edit) -> Span | None:
+        return _around(self._parts, edit) or _around(self._code.logical_lines, edit)
 
-    def _tree(self, line: Span, edit: Edit) -> str | None:
-        return _tree_of(self._code.edited(line, edit))
+    def _tree(self, span: Span, edit: Edit) -> str | None:
+        text = self._code.edited(span, edit)
+        return _tree_of(f"({text})" if _around(self._parts, Edit(*span, "")) else text)
 
     def is_new(self, edit: Edit) -> bool:
         """Whether it parses, and differs from the code and from each edit that came before it."""
-        line = self._line_of(edit)
+        span = self._span_of(edit)
         effect: str | None
-        if line is None:  # It removes whole lines.
+        if span is None:  # It removes whole lines.
             seen, effect = self._seen.setdefault((edit.start, edit.end), set()), edit.text
         else:
-            unchanged = self._tree(line, Edit(line[0], line[0], ""))
-            seen = self._seen.setdefault(line, {None, unchanged})
-            rivals = self._existing.get(line, [])
-            seen.update(self._tree(line, each) for each in rivals if _meet(each, edit))
-            effect = self._tree(line, edit)
+            if span not in self._seen:
+                self._seen[span] = {None, self._tree(span, Edit(span[0], span[0], ""))}
+            seen, rivals = self._seen[span], self._unparsed.get(span, [])
+            seen.update(self._tree(span, each) for each in rivals if _meet(each, edit))
+            self._unparsed[span] = [each for each in rivals if not _meet(each, edit)]
+            effect = self._tree(span, edit)
         is_new = effect not in seen
         seen.add(effect)
         return is_new

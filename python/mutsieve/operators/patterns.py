@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, islice, pairwise, zip_longest
 
 from .code import Code, Edit, is_text, name_of
@@ -35,21 +36,56 @@ def _as_text(value: object) -> str:
     return value.decode("latin-1") if isinstance(value, bytes) else str(value)
 
 
+@lru_cache(maxsize=1)
+def _attributes_by_owner(code: Code) -> dict[str, set[str]]:
+    attributes: dict[str, set[str]] = {}
+    for node in ast.walk(code.tree):
+        if isinstance(node, ast.Attribute):
+            attributes.setdefault(name_of(node.value), set()).add(node.attr)
+    return attributes
+
+
 def _methods_used(code: Code, node: ast.AST) -> set[str]:
     """How the pattern is applied, as far as this module shows."""
     call = code.parent(node)
     if name_of(call) != "compile":
         return {name_of(call)}
     names = {name_of(target) for target in getattr(code.parent(call), "targets", [])}
-    uses = (n for n in ast.walk(code.tree) if isinstance(n, ast.Attribute))
-    return {use.attr for use in uses if name_of(use.value) in names}
+    return {method for name in names for method in _attributes_by_owner(code).get(name, ())}
+
+
+@lru_cache(maxsize=1)
+def _anchored_names(code: Code) -> set[str]:
+    """The module's compiled patterns that can only match at the start."""
+    names = set()
+    for node in code.tree.body:
+        match node:
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Call(args=[text], keywords=[])):
+                names |= {name} if _starts_anchored(text) else set()
+    return names
+
+
+def _starts_anchored(node: ast.AST) -> bool:
+    text = _as_text(node.value) if isinstance(node, ast.Constant) else ""
+    return text.startswith(("^", r"\A")) and "|" not in text
+
+
+def is_anchored(code: Code, call: ast.Call) -> bool:
+    """Whether `match` and `search` come to the same in this call."""
+    match call:
+        case ast.Call(ast.Attribute(value=ast.Name(id="re")), [pattern, _], []):
+            return _starts_anchored(pattern)
+        case ast.Call(ast.Attribute(value=ast.Name(id=name)), [_], []):
+            return name in _anchored_names(code)
+    return False
 
 
 def _other_counts(count: str) -> list[str]:
     if count[0] != "{":
         return [{"*": "+", "+": "*", "?": ""}[count[0]] + (count[1:] if count[0] != "?" else "")]
     low, comma, high = count[1 : count.index("}")].partition(",")
-    high = high if comma else low
+    if not comma:
+        return ["+"]
     fewer = [f"{{{int(low) - 1},{high}}}"] if low and int(low) else []
     return [f"{{{low or 0},}}", *fewer] if high else fewer
 

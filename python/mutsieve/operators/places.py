@@ -60,7 +60,10 @@ def _is_left_alone(node: ast.AST) -> bool:
 
 
 def _constraints(annotation: ast.AST) -> Iterator[ast.AST]:
-    """The calls in `Annotated[int, Field(gt=0)]`, which frameworks act on."""
+    """The calls in `Annotated[int, Field(gt=0)]` or `conint(gt=0)`, which frameworks act on."""
+    if isinstance(annotation, ast.Call):
+        yield annotation
+        return
     for node in ast.walk(annotation):
         if isinstance(node, ast.Subscript) and name_of(node) == "Annotated":
             yield from (e for e in getattr(node.slice, "elts", [])[1:] if isinstance(e, ast.Call))

@@ -89,5 +89,10 @@ def skipped_text(code: Code, node: ast.AST) -> Iterator[Edit]:
     else:
         is_triple = is_text(node) and code.source(node).endswith(('"""', "'''"))
         has_text = is_triple and not is_pattern(code, node) and not is_declared(code, node)
-    if has_text and not any(isinstance(above, ast.Raise) for above in code.ancestors(node)):
+    is_printed = name_of(code.parent(node)) in ("print", "echo")
+    if (
+        has_text
+        and not is_printed
+        and not any(isinstance(above, ast.Raise) for above in code.ancestors(node))
+    ):
         yield marked(code, node)

@@ -3,6 +3,8 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
 
 from .code import FUNCTIONS, Code, Edit, name_of
 from .places import is_declared, is_logging
@@ -20,7 +22,7 @@ def _ends(code: Code, statement: ast.AST, kinds: tuple[type, ...]) -> bool:
         if isinstance(above, ast.ExceptHandler | ast.match_case):
             above = code.parent(above)
         elif isinstance(above, ast.Try):
-            if above.orelse and statement in above.body:
+            if above.orelse and statement is above.body[-1]:
                 return False
         elif not isinstance(above, ast.If | ast.With | ast.AsyncWith):
             return False
@@ -28,21 +30,29 @@ def _ends(code: Code, statement: ast.AST, kinds: tuple[type, ...]) -> bool:
     return False
 
 
+@lru_cache(maxsize=64)
+def _first_bindings(code: Code, first: ast.stmt) -> dict[str, int]:
+    """For the block that begins with this statement, the place where each name gets a value."""
+    places: dict[str, int] = {}
+    for index, each in reversed(list(enumerate(code.siblings(first)))):
+        match each:
+            case ast.Global(names) | ast.Nonlocal(names):
+                places.update(dict.fromkeys(names, index))
+            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name), _, ast.expr()):
+                places[name] = index
+    return places
+
+
 def _rebinds(code: Code, statement: ast.AST, name: str) -> bool:
     """Whether the name surely has a value before this statement."""
-    for node in (statement, *code.ancestors(statement)):
+    for node in chain([statement], code.ancestors(statement)):
         if isinstance(node, FUNCTIONS):
             return any(isinstance(n, ast.arg) and n.arg == name for n in ast.walk(node.args))
         if isinstance(node, ast.For | ast.AsyncFor) and name_of(node.target) == name:
             return True
-        block = code.siblings(node) if isinstance(node, ast.stmt) else []
-        for earlier in block[: block.index(node)] if isinstance(node, ast.stmt) else []:
-            match earlier:
-                case ast.Global(names) | ast.Nonlocal(names) if name in names:
-                    return True
-                case ast.Assign([ast.Name(bound)]) | ast.AnnAssign(ast.Name(bound), _, ast.expr()):
-                    if bound == name:
-                        return True
+        place = code.index(node) if isinstance(node, ast.stmt) else 0
+        if place and _first_bindings(code, code.siblings(node)[0]).get(name, place) < place:
+            return True
     return False
 
 
@@ -53,12 +63,20 @@ def _initialises(code: Code, statement: ast.AST, target: ast.expr) -> bool:
     return is_own and isinstance(above, FUNCTIONS) and above.name == "__init__"
 
 
+def _is_placeholder(code: Code, statement: ast.AST, error: ast.expr) -> bool:
+    """Whether its function is there to be replaced: it takes nothing, and only raises."""
+    above = code.parent(statement)
+    is_all = isinstance(above, FUNCTIONS) and len(above.body) == 1
+    is_stub = is_all and isinstance(code.parent(above), ast.Module) and not above.args.args
+    return is_stub or name_of(error) == "NotImplementedError"
+
+
 def is_deletable(code: Code, node: ast.AST) -> bool:
     match node:
         case ast.Expr(value=ast.Call() | ast.Await()):
             return not is_logging(node)
         case ast.Raise(exc=error):
-            return error is None or name_of(error) != "NotImplementedError"
+            return error is None or not _is_placeholder(code, node, error)
         case ast.Delete(targets=targets):
             return not all(isinstance(target, ast.Name) for target in targets)
         case ast.Return():
@@ -86,13 +104,18 @@ def dropped_await(code: Code, node: ast.AST) -> Iterator[Edit]:
         yield Edit(start, code.span(node)[1] - len(rest), "")
 
 
+@lru_cache(maxsize=64)
+def _names_read(scope: ast.AST) -> set[str]:
+    reads = (n for n in ast.walk(scope) if isinstance(getattr(n, "ctx", None), ast.Load))
+    return set(map(name_of, reads))
+
+
 def _is_needed(code: Code, block: ast.AST, item: ast.withitem) -> bool:
     """Whether the code reads what the manager gives it."""
-    if item.optional_vars is None:
-        return False
-    name = name_of(item.optional_vars)
-    reads = (n for n in ast.walk(code.parent(block)) if n is not item.optional_vars)
-    return not name or any(name_of(node) == name for node in reads)
+    if not isinstance(item.optional_vars, ast.Name):
+        return item.optional_vars is not None
+    scope = next((n for n in code.ancestors(block) if isinstance(n, FUNCTIONS)), code.tree)
+    return item.optional_vars.id in _names_read(scope)
 
 
 def manager(code: Code, node: ast.AST) -> Iterator[Edit]:
@@ -121,10 +144,14 @@ def handler(code: Code, node: ast.AST) -> Iterator[Edit]:
         start = code.span(node)[0]
         yield Edit(start, start + len("except"), "except ()")
     else:
-        if len(names) == 1:  # `element` drops the members of a tuple.
+        # `element` drops the members of a tuple, and `statement` the `raise` of another error.
+        if len(names) == 1 and not getattr(node.body[-1], "exc", None):
             yield code.replace(node.type, "()")
         if not names & _BROAD:
             yield code.replace(node.type, "Exception")
     acts = [each for each in node.body if not is_logging(each) and not isinstance(each, ast.Pass)]
+    match acts:
+        case [ast.If(body=[only], orelse=[])] if is_deletable(code, only):
+            return
     if acts and not re.search(r"\byield\b", "".join(map(code.source, acts))):
         yield Edit(code.span(acts[0])[0], code.span(acts[-1])[1], "pass")
