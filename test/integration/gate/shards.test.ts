@@ -56,6 +56,7 @@ test.each([
 test.each([
   ["is incomplete", (shard) => delete shard.verdicts[shard.planned[0]]],
   ["different sets of mutants", (shard) => shard.planned.pop()],
+  ["different operators", (shard) => Object.assign(shard.run.scope, { operators: ["regex"] })],
   ["different numbers of shards", (shard) => shard.count++],
   ["is damaged", (shard) => delete shard.files],
 ])("a shard that tells of %j is refused, and nothing is loaded", async (reason, change) => {

@@ -31,7 +31,9 @@ test("a default run ends with what all would add", () => {
 
 test("the further mutants get plain pytest's verdicts, and say how they were killed", async () => {
   const mutants = await expectPlainVerdicts(project);
-  expect(Object.fromEntries(mutants.map(({ id, status, ending }) => [id, ending ?? status]))).toEqual({
+  expect(
+    Object.fromEntries(mutants.map(({ id, status, ending }) => [id, ending ?? status])),
+  ).toEqual({
     shop__element_1: "collection",
     shop__constant_1: "Survived",
     shop__constant_2: "Survived",
@@ -54,5 +56,8 @@ test.each([
 test("the settings' limits do not gate a run of another set", async () => {
   project.write({ "pyproject.toml": "[tool.mutsieve]\nmin_score = 10\n" });
   const { exitCode, stderr } = await project.mutsieve("run", "--operators", "all");
-  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('are for the operators "mutmut"')]);
+  expect([exitCode, stderr]).toEqual([
+    2,
+    expect.stringContaining('are for the operators "mutmut"'),
+  ]);
 });
