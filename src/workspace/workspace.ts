@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { z } from "zod";
 import { errorCode, MutsieveError } from "../model/errors.js";
+import { isSettingsFile } from "../project/config-files.js";
 import type { Project } from "../project/project.js";
 import { digestFile, UNREADABLE } from "../project/snapshot.js";
 import { pruneWorkspaces, workspaceFolder } from "../system/cache.js";
@@ -127,8 +128,13 @@ export class Workspace {
     }
     for (const path of changed) {
       const planned = plan.get(path);
-      if (planned?.kind === "file" && digestFile(join(this.base, path)) !== planned.digest)
-        throw changedWhileCopied(path);
+      if (planned?.kind !== "file") continue;
+      const copied = digestFile(join(this.base, path));
+      if (copied === planned.digest) continue;
+      // Code and settings have been read already. Anything else, such as a log, counts as copied.
+      if (path.endsWith(".py") || isSettingsFile(path)) throw changedWhileCopied(path);
+      this.project.snapshot[path] = copied;
+      delete mirror.stamps[path];
     }
     writeAtomically(stampsPath, JSON.stringify(mirror.stamps));
   }

@@ -1,4 +1,5 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { Database } from "../../../src/store/sqlite.js";
@@ -118,4 +119,16 @@ test("sources that are too large or too deeply nested are named and skipped", as
     "nested.py",
   ]);
   expect(await project.statuses()).toEqual(SMALL_STATUSES);
+});
+
+test("a run can write its own log into the project", async () => {
+  const project = new Project(SMALL);
+  const log = openSync(project.path("run.log"), "w");
+  const flags = ["--project", project.root, "--python", project.python, "--min-score", "30"];
+  const { status } = spawnSync(process.execPath, [COMMAND, "run", ...flags], {
+    env: { ...process.env, ...project.env },
+    stdio: ["ignore", log, log],
+  });
+  closeSync(log);
+  expect(status, project.read("run.log")).toBe(0);
 });
