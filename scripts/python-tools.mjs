@@ -20,6 +20,10 @@ const ENVIRONMENTS = {
     ...["pytest==9.2.0", "pytest-cov", "pytest-xdist", "pytest-randomly", "pytest-asyncio"],
     ...["pytest-django", "django<5.3", "hypothesis==6.177.3"],
   ],
+  frameworks: [
+    ...["pytest==9.2.0", "django==5.2.20", "pytest-django==4.14.0", "flask==3.1.3"],
+    ...["fastapi==0.168.4", "httpx==0.29.0", "sqlalchemy==2.1.10", "numpy==2.4.6", "pandas==3.1.2"],
+  ],
   "mcp-client": ["mcp==2.4.1"],
   "mutmut-newest": ["mutmut==3.10.0", "pytest==9.2.0"],
   "mutmut-3.3.1": ["mutmut==3.3.1", "pytest==8.4.2"],

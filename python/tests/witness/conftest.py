@@ -3,13 +3,16 @@ import gc
 import json
 import logging
 import os
+import re
 import signal
 import sys
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
 from mutsieve.calls.scope import Scope
+from mutsieve.witness.amplify.main import Amplifier
 from mutsieve.witness.record import Recording
 from mutsieve.witness.search import Search
 
@@ -45,7 +48,8 @@ def mutant_of(old, new):
     owner, function = None, ast.parse(text)
     while not isinstance(function, (ast.FunctionDef, ast.AsyncFunctionDef)):
         owner = getattr(function, "name", None)
-        function = next(each for each in function.body if each.lineno <= line <= each.end_lineno)
+        around = (each for each in function.body if line <= each.end_lineno)
+        function = next(each for each in around if hasattr(each, "name"))
     first, last = min(e.lineno for e in (function, *function.decorator_list)), function.end_lineno
     versions = ("\n".join(each.split("\n")[first - 1 : last]) for each in (text, mutated))
     return {
@@ -53,9 +57,11 @@ def mutant_of(old, new):
         "file": "shop.py",
         "path": os.path.abspath("shop.py"),
         "text": mutated,
-        "runsAtImport": False,
+        "runsAtImport": line < function.lineno,
         "seemsHarmless": False,
-        "statement": [first, last] if line == function.lineno else [line, line],
+        "effort": 1,
+        "changed": [line, line],
+        "statement": [first, last] if line <= function.lineno else [line, line],
         "function": {
             "name": function.name,
             "className": owner,
@@ -85,3 +91,44 @@ def explain(record, tmp_path, monkeypatch):
     gc.unfreeze()
     for number, handler in handlers.items():
         signal.signal(number, handler)
+
+
+def swap_for(mutant):
+    function = mutant["function"]
+    swap = {**function, "path": mutant["path"], "line": function["lines"][0], "inSignature": False}
+    return None if mutant["runsAtImport"] else swap
+
+
+@pytest.fixture
+def amplify(tmp_path, monkeypatch):
+    """Writes `shop.py` and its tests. Gives a function that searches for one mutant's witness."""
+    root = tmp_path.resolve() / "project"
+    root.mkdir()
+    monkeypatch.chdir(root)
+    monkeypatch.syspath_prepend(root)
+    monkeypatch.setenv("TMPDIR", os.fspath(tmp_path / "tmp"))
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    started = []
+
+    def start(source, tests, *names, files=None, arguments=()):
+        modules = {"shop.py": source, **(files or {})}
+        for path, text in {**modules, "test_shop.py": tests, "pytest.ini": ""}.items():
+            (root / path).parent.mkdir(exist_ok=True)
+            (root / path).write_text(dedent(text).lstrip("\n"))
+        ids = [f"test_shop.py::{name}" for name in names or re.findall(r"def (test\w+)", tests)]
+        sources = {path: path.removesuffix(".py").replace("/", ".") for path in modules}
+        request = {"sources": sources, "arguments": arguments, "forbidden": [], "tests": ids}
+        started.append(amplifier := Amplifier(request, os.fspath(root)))
+
+        def search_for(old, new, **fields):
+            mutant = mutant_of(old, new)
+            more = {"tests": ids, "module": "shop", "originalText": Path("shop.py").read_text()}
+            return amplifier.witness({**mutant, **more, "swap": swap_for(mutant), **fields})
+
+        return search_for
+
+    gc.freeze()  # The search scans all live objects for the project's functions.
+    yield start
+    gc.unfreeze()
+    for amplifier in started:
+        amplifier.close()

@@ -1,0 +1,148 @@
+"""Witnesses that come from the project's own tests, with their fixtures."""
+
+SERVICE = """
+class Closed(Exception):
+    pass
+
+def pay(gateway, order, currency="EUR"):
+    if order["is_closed"]:
+        raise Closed("the order is closed")
+    gateway.charge(order["total"] * 100, currency)
+    return order["total"] >= 50
+"""
+SERVICE_TESTS = """
+from unittest.mock import Mock
+
+import pytest
+
+from shop import pay
+
+@pytest.fixture
+def gateway():
+    return Mock()
+
+def test_pay(gateway):
+    unused = Mock()
+    pay(gateway, {"total": 29, "is_closed": False})
+    gateway.charge.assert_called_once()
+"""
+
+
+def test_a_test_that_does_not_look_gets_the_missing_assertion(amplify):
+    witness = amplify(SERVICE, SERVICE_TESTS)("* 100", "* 101")
+    assertion = 'gateway.charge.assert_called_once_with(2900, "EUR")'
+    assert witness["existingTest"] == {"id": "test_shop.py::test_pay", "shouldAssert": assertion}
+    assert witness["example"]["fixtures"] == ["gateway"]
+    assert "def gateway():" in witness["example"]["source"]
+    assert "unused" not in witness["example"]["source"]
+
+
+def test_inputs_move_to_a_boundary_and_past_a_guard(amplify):
+    search = amplify(SERVICE, SERVICE_TESTS)
+    assert '{"total": 50, "is_closed": False}) is True' in body(search(">= 50", "> 50"))
+    guard = search('raise Closed("the order is closed")', "pass")
+    assert "with pytest.raises(Closed):" in body(guard)
+    assert '"is_closed": True' in body(guard)
+
+
+def test_a_message_is_only_wording(amplify):
+    witness = amplify(SERVICE, SERVICE_TESTS)('"the order is closed"', '"XXthe order is closedXX"')
+    assert witness["outcome"] == "wording"
+
+
+def test_a_search_that_runs_out_of_time_says_so(amplify):
+    witness = amplify(SERVICE, SERVICE_TESTS)(">= 50", "> 50", effort=1e-9)
+    assert (witness["outcome"], witness["isUnfinished"]) == ("none", True)
+
+
+def test_a_mutant_at_import_gets_a_process_of_its_own(amplify):
+    source = "RATE = 3\ndef fee(weight):\n    return weight * RATE\n"
+    tests = "from shop import fee\ndef test_fee():\n    assert fee(2)\n"
+    witness = amplify(source, tests)("RATE = 3", "RATE = 4")
+    assert body(witness) == "assert fee(2) == 6"
+
+
+def test_a_missing_commit_shows_after_a_rollback(amplify):
+    source = """
+    def add(db, name):
+        db.execute("INSERT INTO item VALUES (?)", [name])
+        db.commit()
+    """
+    tests = """
+    import sqlite3
+    import pytest
+    from shop import add
+
+    @pytest.fixture
+    def db():
+        db = sqlite3.connect(":memory:")
+        db.execute("CREATE TABLE item (name)")
+        return db
+
+    def test_add(db):
+        add(db, "mug")
+    """
+    lines = body(amplify(source, tests)("db.commit()", "pass")).splitlines()
+    assert lines[-2:] == [
+        "db.rollback()",
+        'assert db.execute("SELECT COUNT(*) FROM item").fetchone()[0] == 1',
+    ]
+
+
+def test_a_test_case_keeps_its_class_and_its_assertions(amplify):
+    source = """
+    class Cart:
+        def __init__(self):
+            self.count = 0
+
+        def add(self, more):
+            self.count += more + 1
+    """
+    tests = """
+    import unittest
+    from shop import Cart
+
+    class CartTest(unittest.TestCase):
+        def setUp(self):
+            self.cart = Cart()
+
+        def test_add(self):
+            self.cart.add(2)
+            self.assertTrue(self.cart.count)
+    """
+    witness = amplify(source, tests, "CartTest::test_add")("more + 1", "more - 1")
+    assert "self.assertEqual(self.cart.count, 3)" in body(witness)
+    assert "def setUp(self):" in witness["example"]["source"]
+
+
+def test_a_written_file_is_read_and_the_clock_is_not_pinned(amplify):
+    source = """
+    import datetime
+
+    def save(folder, count):
+        (folder / "count.txt").write_text(str(count + 1))
+        return datetime.datetime.now() + datetime.timedelta(days=2)
+    """
+    tests = "from shop import save\ndef test_save(tmp_path):\n    save(tmp_path, 1)\n"
+    search = amplify(source, tests)
+    assert '(tmp_path / "count.txt").read_text() == "2"' in body(search("count + 1", "count - 1"))
+    assert search("days=2", "days=3")["outcome"] == "none"
+
+
+def test_nan_is_flagged_for_a_person(amplify):
+    source = "def mean():\n    return float('nan') * 1\n"
+    tests = "from shop import mean\ndef test_mean():\n    mean()\n"
+    assert "nan" in amplify(source, tests)("float('nan') * 1", "0.0")["doubt"]
+
+
+def test_tests_that_need_a_process_are_not_varied(amplify):
+    source = "import subprocess\ndef status():\n    return subprocess.call(['true']) + 1\n"
+    tests = "from shop import status\ndef test_status():\n    status()\n"
+    witness = amplify(source, tests)("+ 1", "- 1")
+    assert witness["outcome"] == "skipped"
+    assert "the sandbox refuses" in witness["description"]
+
+
+def body(witness):
+    assert witness["outcome"] == "found", witness
+    return witness["example"]["body"]
