@@ -15,6 +15,7 @@ from ..calls.running import Interrupted
 from ..calls.scope import Scope, real_path
 from ..channel import Message
 from ..runner.swap import CannotSwapError, LiveFunctions, Swap
+from ..source import code_of
 
 #: The forbidden functions that the current script has called, even if it caught the error.
 forbidden_calls: list[str] = []
@@ -67,7 +68,7 @@ def importing_mutant(mutant: Message) -> Iterator[None]:
     def get_mutated_code(loader: SourceFileLoader, name: str) -> Any:
         if real_path(loader.path) != mutant["path"]:
             return get_code(loader, name)
-        return compile(mutant["text"].lstrip("\ufeff"), loader.path, "exec", dont_inherit=True)
+        return compile(code_of(mutant["text"]), loader.path, "exec", dont_inherit=True)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(SourceFileLoader, "get_code", get_mutated_code)

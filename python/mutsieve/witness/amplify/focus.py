@@ -8,6 +8,7 @@ from functools import cache
 from ...calls.clues import Clues, is_prose
 from ...channel import Message
 from ...outline import Function, parse_quietly
+from ...source import code_of
 from ..handlers import is_handler
 from .runner import Trace
 
@@ -77,7 +78,7 @@ def _guards(tree: ast.AST, first: int, last: int) -> list[ast.AST]:
 class Focus:
     def __init__(self, mutant: Message) -> None:
         self.file, self.module = mutant["file"], mutant["module"]
-        tree = parse_quietly(mutant["originalText"].lstrip("\ufeff"))
+        tree = parse_quietly(code_of(mutant["originalText"]))
         first, last = mutant["statement"]
         function = mutant.get("function") or {"name": "", "className": None, "lines": [first, last]}
         self.name, self.owner = function["name"], function["className"]
@@ -93,6 +94,7 @@ class Focus:
         nodes = [*near, *within(tree, start, end)]
         #: The names and keys in the statement and its guards, and those in the whole function.
         self.near = _names(near) | set(_keys(near))
+        self.file_names = _names(list(ast.walk(tree)))
         self.keys = list(dict.fromkeys(_keys(nodes)))
         self.names = _names(nodes) | set(self.keys)
         definition = next(
@@ -113,7 +115,7 @@ class Focus:
             if {name for name in _names(list(ast.walk(node))[:2]) if name.isupper()} & self.names
             for each in ast.walk(node.value)
         ]
-        mutated = within(parse_quietly(mutant["text"].lstrip("\ufeff")), *changed)
+        mutated = within(parse_quietly(code_of(mutant["text"])), *changed)
         values = [n.value for n in (*near, *mutated, *named, *nodes) if isinstance(n, ast.Constant)]
         values += [float(v) for v in values if isinstance(v, str) and re.fullmatch(r"\d+\.\d+", v)]
         self.numbers = list(dict.fromkeys(v for v in values if type(v) in (int, float)))[:8]

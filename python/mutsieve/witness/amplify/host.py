@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import socket
 import sys
 import time
 import unittest
@@ -166,6 +167,12 @@ class Host:
         self._project = ProjectImport(self._scope, [], self._forbidden)
         self._timer = CallTimer(repeat_seconds=0.5)
         time.sleep = _short_sleep
+        # Mail libraries look this name up for a message's id, and the sandbox has no network.
+        socket.getfqdn = lambda name="": name or "localhost"
+        for adapter in adapters.loaded():
+            if hasattr(adapter, "prepare"):
+                with contextlib.suppress(Exception):  # The library may be loaded, and not set up.
+                    adapter.prepare()
         self._serve(lambda request: getattr(self, request["do"])(request))
         return True
 

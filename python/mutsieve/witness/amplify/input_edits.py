@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Callable, Iterator
+from keyword import iskeyword
 
 from ...calls.script import expression, substituted
 from ..naming import snake
@@ -170,7 +171,8 @@ class _StepEdits:
                     call, set(), lambda pair: written(call.keywords, f"{query}={{{pair}}}")
                 )
             return
-        parameters = values.inventory["callees"].get(name, {}).get("parameters", [])
+        callee = values.inventory["callees"].get(name, {})
+        parameters = callee.get("parameters", [])
         if (
             call.args
             and len(parameters) >= len(call.args)
@@ -183,7 +185,10 @@ class _StepEdits:
                 written(call.keywords, args=-1),
                 f"without_{last}",
             )
-        for each in parameters[len(call.args) :]:
+        # A factory or `call_command` passes its keywords on, perhaps to the mutant's function.
+        read = (*values.focus.keys, *values.focus.fields) if callee.get("takesAnyKeyword") else ()
+        passed_on = [{"name": key} for key in read if key.isidentifier() and not iskeyword(key)]
+        for each in (*parameters[len(call.args) :], *passed_on):
             base = values.relevance(each["name"]) * 1.3
             for cost, value in (
                 () if each["name"] in given else values.for_slot(each)[: 8 if base < 2 else 2]

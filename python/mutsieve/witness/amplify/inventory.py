@@ -47,7 +47,12 @@ def parameters_of(observer: Observer, function: Any) -> list[Message]:
 
 def _callable(observer: Observer, function: Any) -> Message:
     is_async = inspect.iscoroutinefunction(function)
-    return {"parameters": parameters_of(observer, function), "isAsync": is_async}
+    kinds = {each.kind for each in inspect.signature(function).parameters.values()}
+    return {
+        "parameters": parameters_of(observer, function),
+        "isAsync": is_async,
+        "takesAnyKeyword": inspect.Parameter.VAR_KEYWORD in kinds,
+    }
 
 
 def _is_own(observer: Observer, function: Any) -> bool:

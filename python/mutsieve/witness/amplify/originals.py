@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from .draft import Draft, Step
 from .focus import Focus
+from .inlining import inlined_fixtures
 from .runner import Runner, Trace
 from .suite import Origin, Suite
 
@@ -86,6 +87,8 @@ class Originals:
             return
         places, kept, index = set(trace.lines.get(-1, ())), list[Step](), 0
         yield focus.distance(places), replace(whole, steps=(Step("pass"),))
+        for draft in inlined_fixtures(self.suite, origin) if focus.distance(places) < 2 else ():
+            yield focus.distance(self.run(draft).own_places) + 0.3, draft
         for step in whole.steps:
             draft = replace(whole, steps=(*kept, step))
             if step.role == "raises":

@@ -49,6 +49,11 @@ class Trace:
         return self.facts.get(f"equal {draft.result}.status_code")
 
     @property
+    def own_places(self) -> set[str]:
+        """Those that the draft's steps ran, and not its fixtures."""
+        return {place for step, counts in self.lines.items() if step >= 0 for place in counts}
+
+    @property
     def places(self) -> set[str]:
         return {place for counts in self.lines.values() for place in counts}
 

@@ -59,7 +59,9 @@ class Search:
         self._behaviours.add(behaviour)
         if len(draft.changes) < _MOST_CHANGES and (distance < 2 or not draft.changes):
             # A draft that goes a new way is a new start. Others are varied late, if at all.
-            start = _COST_OF_CHANGE * len(draft.changes) if is_new else cost + 2.5
+            start = _COST_OF_CHANGE * len(draft.changes) if is_new else max(cost, 0) + 2.5
+            # Changing the steps seldom helps with code that only a fixture runs.
+            start += 2 * (self._focus.distance(trace.own_places) > distance)
             start += _COST_OF_DISTANCE[distance] + 1.5 * (not self._is_sound(draft, trace))
             heapq.heappush(self._queue, (start, next(self._order), draft, True))
         if (distance > 0 and not self._mutant["runsAtImport"]) or not self._is_sound(draft, trace):

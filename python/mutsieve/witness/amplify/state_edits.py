@@ -102,6 +102,19 @@ def _environment(values: Values) -> Iterator[Edit]:
             yield 2.5, values.draft.before_last([f"monkeypatch.{code}"], f"{change}_{key.lower()}")
 
 
+def _commit_hooks(values: Values) -> Iterator[Edit]:
+    """Django runs what waits for a commit only if the test asks for that."""
+    *earlier, last = values.draft.steps
+    if "on_commit" in values.focus.file_names and not any("ommit" in c for c in last.contexts):
+        name = "django_capture_on_commit_callbacks"
+        capture = "self.captureOnCommitCallbacks" if values.origin.is_unittest else name
+        step = replace(last, contexts=(*last.contexts, f"with {capture}(execute=True):"))
+        steps = [*earlier, step, Step("pass", last.contexts)]
+        fixtures = [name] * (not values.origin.is_unittest)
+        cost = 0.3 if "on_commit" in values.focus.names else 2
+        yield cost, values.draft.edited(steps, "once_committed", fixtures)
+
+
 def _statements(values: Values) -> Iterator[Edit]:
     draft, focus, suite = values.draft, values.focus, values.suite
     *earlier, last = draft.steps
@@ -117,13 +130,13 @@ def _statements(values: Values) -> Iterator[Edit]:
     fixtures = set() if values.origin.is_unittest else values.origin.fixtures
     wanted = {word for name in focus.names | {focus.name} for word in words_in(name)}
     found = []
-    for statement in suite.statements:
+    for statement, file in suite.statements.items():
         node = parse(statement.code)
         if not isinstance(
             getattr(node, "value", None), ast.Call | ast.Await
         ) or statement.contexts not in ((), last.contexts):
             continue
-        if borrowed := suite.borrowed(statement, values.origin, known, fixtures):
+        if borrowed := suite.borrowed(statement, file, values.origin, known, fixtures):
             step, needed = borrowed
             call = Step(ast.unparse(parse(step.code).value), last.contexts)  # type: ignore[attr-defined]
             shared = len(words_in(step.code) & wanted)
@@ -152,5 +165,5 @@ def _statements(values: Values) -> Iterator[Edit]:
 
 
 def state_edits(values: Values) -> Iterator[Edit]:
-    for edits in (_attributes, _mocks, _environment, _statements):
+    for edits in (_attributes, _mocks, _environment, _commit_hooks, _statements):
         yield from edits(values)

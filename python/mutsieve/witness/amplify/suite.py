@@ -3,18 +3,19 @@
 import ast
 import builtins
 import copy
-import importlib.util
 import os
 import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import PurePath
 
 from ...calls.literals import scalar
 from ...calls.script import mentions, substituted
 from ...channel import Message
 from ...outline import Function
+from ...source import read_code
 from ...testfile import Module, Test
 from ..naming import snake
 from .draft import Draft, Step, steps_of
@@ -30,8 +31,7 @@ class SuiteFile:
 
     def __init__(self, path: str, root: str) -> None:
         self.relative_path = os.path.relpath(path, root)
-        with open(path, "rb") as file:
-            self.module = Module(importlib.util.decode_source(file.read()).lstrip("\ufeff"))
+        self.module = Module(read_code(path))
         self.imports = {each.binds: each.statement for each in self.module.imports}
         self.defined = {name for each in self.module.definitions for name in each.binds}
         self.added: dict[str, str] = {}
@@ -176,12 +176,14 @@ class Suite:
         if path not in self._files:
             self._files[path] = file = SuiteFile(path, self._root)
             self._take_from(file)
-            folder = os.path.dirname(path)
-            while folder.startswith(self._root):
-                if os.path.exists(conftest := os.path.join(folder, "conftest.py")):
-                    self.file(conftest)
-                folder = os.path.dirname(folder)
+            self.conftests(file)
         return self._files[path]
+
+    def conftests(self, file: SuiteFile) -> list[SuiteFile]:
+        """Those that apply to a file, the nearest first."""
+        folders = PurePath(file.relative_path).parents
+        paths = (os.path.join(self._root, folder / "conftest.py") for folder in folders)
+        return [self.file(path) for path in paths if os.path.exists(path)]
 
     def _take_from(self, file: SuiteFile) -> None:
         steps = [Step(f"{name.lower()} = {value}") for name, value in file.constants.items()]
@@ -219,10 +221,9 @@ class Suite:
                 )
 
     def borrowed(
-        self, step: Step, origin: Origin, known: set[str], fixtures: set[str]
+        self, step: Step, source: SuiteFile, origin: Origin, known: set[str], fixtures: set[str]
     ) -> tuple[Step, list[str]] | None:
-        """Another test's statement with the fixtures that it needs, if it can run in `origin`."""
-        source = self.statements[step]
+        """A statement of `source` with the fixtures that it needs, if it can run in `origin`."""
         if "await " in step.code and not origin.is_async:
             return None
         if source is not origin.file:

@@ -2,6 +2,7 @@
 
 An adapter has `LIBRARY`, the module that must be loaded for it to apply, and any of these:
 
+- `prepare()` runs once, after the tests are collected.
 - `observe(observer, subject, value, depth)` adds a value's facts, and is true if it took the value.
 - `observe_error(observer, subject, error)` does the same for an exception.
 - `observe_state(observer)` adds facts that no variable holds, such as rows and sent mail.

@@ -18,6 +18,13 @@ def _is(value: object, module: str, name: str) -> bool:
     return issubclass(type(value), getattr(sys.modules.get(f"django.{module}"), name, ()))
 
 
+def prepare() -> None:
+    """The default hasher takes a good part of a second for each user that a test makes."""
+    settings = sys.modules["django.conf"].settings
+    quick = "django.contrib.auth.hashers.MD5PasswordHasher"
+    settings.PASSWORD_HASHERS = [quick, *settings.PASSWORD_HASHERS]
+
+
 def is_row(value: object) -> bool:
     return _is(value, "db.models", "Model")
 
@@ -43,6 +50,8 @@ def observe(observer: Observer, subject: str, value: Any, depth: int) -> bool:
         properties = [n for n, each in vars(type(value)).items() if isinstance(each, property)]
         names = [name for name in (*columns(value), *properties) if name[0] != "_"]
         observer.add_attributes(subject, value, depth, names if depth < 3 else [])
+        for field in value._meta.many_to_many if depth == 0 and value.pk else ():
+            observer.add(f"{subject}.{field.name}.all()", getattr(value, field.name).all(), 2)
     elif _is(value, "db.models", "QuerySet") or _is(value, "core.paginator", "Page"):
         observer.add(f"list({subject})", list(value[: _MOST_ROWS * 4]), depth)
     elif _is(value, "forms", "BaseForm"):
@@ -51,6 +60,10 @@ def observe(observer: Observer, subject: str, value: Any, depth: int) -> bool:
                 observer.add(f"set({subject}.errors)", set(value.errors), depth)
             observer.add(f"{subject}.cleaned_data", value.cleaned_data, depth + 1)
         observer.add(f"{subject}.initial", value.initial, depth + 2)
+        for name, field in value.fields.items():
+            shown = [each for each in ("queryset", "required", "initial") if hasattr(field, each)]
+            with observer.noting(weight=3):
+                observer.add_attributes(f"{subject}.fields[{name!r}]", field, 1, shown)
     else:
         # A lazy object would be resolved by a look, and a client holds its last request.
         return _is(value, "utils.functional", "LazyObject") or _is(value, "test", "Client")
