@@ -3,6 +3,7 @@
 import ast
 import builtins
 import re
+import sys
 import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from .replay import ERROR, OUTPUT, Run
 from .sentences import double_quoted, sentence
 
 _SHORT, _MOST_WAYS = 90, 3
+_LONG_NAME = re.compile(r"\b(decimal|fractions|uuid|pathlib)\.(Decimal|Fraction|UUID|Path)(?=\()")
 
 
 class Example(NamedTuple):
@@ -84,6 +86,21 @@ def _looked_at(run: Run, difference: Difference) -> tuple[str, str]:
     return min(facts, key=weakness, default=("", ""))
 
 
+def _with_short_names(body: str, scope: Scope) -> str:
+    def short(match: re.Match[str]) -> str:
+        return scope.imported(match[1], match[2], getattr(sys.modules[match[1]], match[2]))
+
+    return _LONG_NAME.sub(short, body)
+
+
+def _import_order(statement: str) -> tuple[object, ...]:
+    """The standard library's imports, the others, and then definitions as they came."""
+    keyword, module = statement.split()[:2]
+    if keyword not in ("import", "from"):
+        return (2,)
+    return module.partition(".")[0] not in sys.stdlib_module_names, keyword == "from", statement
+
+
 def _example(
     comparison: Comparison, difference: Difference, scope: Scope, is_tidy: bool
 ) -> Example:
@@ -93,13 +110,14 @@ def _example(
     guard = _guard(run, difference, scope)
     assertion = _assertion(draft.subject, expected) if subject else ""
     body = double_quoted(draft.body(guard, assertion))
+    body = _with_short_names(body, scope) if is_tidy else body
     guarded = f"{guard[0]} {draft.set_up[-1].code}" if guard else ""
     return Example(
         test_name(run, difference.kind, subject, expected),
-        [double_quoted(statement) for statement in scope.prelude([body])],
+        sorted(map(double_quoted, scope.prelude([body])), key=_import_order),
         [name for name in FIXTURES if name in mentions(body)],
         body,
-        sentence(comparison, difference),
+        _LONG_NAME.sub(r"\2", sentence(comparison, difference)),
         double_quoted(assertion or guarded),
         type(run.error).__name__ if run.error else "",
     )

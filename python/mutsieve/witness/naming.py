@@ -34,6 +34,17 @@ def snake(name: str) -> str:
     return re.sub(r"[^a-z\d]+", "_", spaced.lower()).strip("_")
 
 
+def value_in_words(source: str) -> str:
+    """A short value for a name, such as `paid` for `Status.PAID`. Empty for any other."""
+    source = re.sub(r"^[\w.]*Decimal\((.*)\)$", r"\1", source)
+    if source in ("[]", "{}", "()", "set()", "''"):
+        return "empty"
+    if re.fullmatch(r"'?-?\d{1,5}(\.\d{1,2})?'?", source):
+        return snake(re.sub(r"\.0+\b", "", source).replace("-", "minus "))
+    is_word = re.fullmatch(r"[A-Za-z_.]{1,40}|'[A-Za-z][A-Za-z_ ]{0,19}'", source)
+    return snake(source.rpartition(".")[2]) if is_word else ""
+
+
 def _noun(value: Any, source: str) -> str:
     kind = type(value)
     if isinstance(value, BaseException):
@@ -158,8 +169,8 @@ def _outcome(run: Run, kind: str, subject: str, expected: str) -> str:
         return f"sets_{attribute[1]}"
     if run.script[-1].name not in variables(subject):
         return "updates_state" if kind == "value" else "succeeds"
-    is_word = subject == run.script[-1].name and re.fullmatch(r"True|False|None|\d{1,4}", expected)
-    return f"returns_{expected.lower()}" if is_word else ""
+    value = value_in_words(expected) if subject == run.script[-1].name else ""
+    return f"returns_{value or 'expected_value'}"
 
 
 def test_name(run: Run, kind: str, subject: str, expected: str) -> str:

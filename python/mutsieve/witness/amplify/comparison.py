@@ -198,8 +198,18 @@ class Comparer:
         return _compared(draft, original, self.run_mutant(draft), self._change, repeat)
 
 
-def outcomes(draft: Draft, trace: Trace, before: Trace | None) -> list[Check]:
-    """What the last step returned or changed, the best first. `before` is the run without it."""
+def outcomes(draft: Draft, trace: Trace, before: Trace | None, near: set[str]) -> list[Check]:
+    """What the last step returned or changed, the best first.
+
+    `before` is the run without that step, and `near` has the names around the mutant.
+    """
+
+    def weight(check: Check) -> float:
+        value = check.fact.value
+        repeats_input = len(value) > len("True") and value in draft.steps[-1].code
+        is_near = re.findall(r"\w+", f"_ {check.fact.subject}")[-1] in near
+        return _weight(check, draft) + 3 * (is_prose(value) + repeats_input - is_near)
+
     checks = []
     for key, fact in trace.facts.items():
         is_result = draft.result in mentions(fact.subject) and fact.value != "None"
@@ -208,8 +218,7 @@ def outcomes(draft: Draft, trace: Trace, before: Trace | None) -> list[Check]:
         is_usable = not fact.is_wording and fact.value and (fact.value != "None" or earlier)
         if is_usable and (is_result or is_effect) and (check := _check(fact, "")):
             checks.append(check)
-    usable = [check for check in checks if _can_pin(check, draft)]
-    usable.sort(key=lambda check: _weight(check, draft) + 3 * is_prose(check.fact.value))
+    usable = sorted((check for check in checks if _can_pin(check, draft)), key=weight)
     # A validator has no outcome but that it returns.
     result = trace.facts.get(f"equal {draft.result}")
     return usable or ([Check(result, None)] if result else [])

@@ -206,7 +206,7 @@ class Observer:
             return  # A temporary path is another in each run.
         source = None if is_named and self.is_object(value) else self.source(value)
         if source:
-            self.note(subject, source, depth + len(source) // 40)
+            self.note(subject, source, depth + len(source) // 20)
         elif isinstance(value, float):
             self.note(f"{self.names.of(sys.modules['math'])}.isnan({subject})", "True", depth)
         elif isinstance(value, str):

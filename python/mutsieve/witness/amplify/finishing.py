@@ -75,7 +75,8 @@ class Finisher:
             # The mutant raises, so any outcome of the original will do.
             earlier = replace(draft, steps=draft.steps[:-1] or (Step("pass"),))
             before = self._originals.run(earlier) if earlier != draft else None
-            found = outcomes(draft, original, before if before and before.is_complete else None)
+            before = before if before and before.is_complete else None
+            found = outcomes(draft, original, before, self._focus.near)
             found = [each for each in found if holds_in(each, self._originals.rerun(draft))]
         for check in found[:_MOST_WAYS]:
             yield _with_status(difference, [check])
