@@ -39,7 +39,7 @@ async function awaitImport(helper: Helper, { path, seconds }: FuzzPlan) {
     void helper.stop();
   }, limit * 1000);
   const reply = await helper.receive(importSchema).finally(() => clearTimeout(timer));
-  if (reply?.problem === null) return reply.lines;
+  if (reply?.problem === null) return { lines: reply.lines };
   const guardFix = 'Put what a script does under `if __name__ == "__main__":`';
   if (isLate) {
     throw new MutsieveError(
@@ -49,16 +49,21 @@ async function awaitImport(helper: Helper, { path, seconds }: FuzzPlan) {
   }
   const ending = async () => `Python ended with code ${(await helper.process.ended).code}.`;
   const detail = reply?.problem ?? `${await ending()}\n${helper.process.output()}`;
-  throw new MutsieveError(
+  const problem = new MutsieveError(
     `${path} cannot be imported:\n${quotedTail(detail)}`,
     /^(ModuleNotFound|Import)Error/m.test(detail)
       ? "Install what it imports, or name the environment that has it (--venv, or venv_path)."
       : `Correct it. ${guardFix}.`,
   );
+  return { lines: reply?.lines ?? {}, problem };
 }
 
 /** Imports the module once in the copy, and fuzzes each target in confined forks. */
-export function fuzzInCopy(copy: WorkingCopy, plan: FuzzPlan, context: Context): Promise<Fuzzed[]> {
+export function fuzzInCopy(
+  copy: WorkingCopy,
+  plan: FuzzPlan,
+  context: Context,
+): Promise<{ fuzzed: Fuzzed[]; importProblem: MutsieveError | undefined }> {
   const { analysis, targets, proposals, ...settings } = plan;
   const publicMethods = analysis.functions
     .filter(({ kind, isPublic, name }) => kind === "method" && isPublic && !name.startsWith("_"))
@@ -67,19 +72,21 @@ export function fuzzInCopy(copy: WorkingCopy, plan: FuzzPlan, context: Context):
   return withHelper("fuzz.main", options, async (helper) => {
     context.onProgress?.({ stage: `Importing ${plan.path}` });
     helper.send({ ...settings, publicMethods });
-    const lines = await awaitImport(helper, plan);
+    const { lines, problem } = await awaitImport(helper, plan);
     const fuzzed: Fuzzed[] = [];
     for (const target of targets) {
       throwIfAborted(context.signal);
       context.onProgress?.({ stage: "Fuzzing", done: fuzzed.length, total: targets.length });
       const { qualifiedName: name, kind } = target;
-      helper.send({ name, kind, proposals: proposals.get(target) ?? [] });
+      if (!problem) helper.send({ name, kind, proposals: proposals.get(target) ?? [] });
       fuzzed.push({
         target,
         lines: lines[target.line] ?? [],
-        reply: await helper.expect(fuzzedSchema),
+        reply: problem
+          ? { skipped: "only the tests can import its module" }
+          : await helper.expect(fuzzedSchema),
       });
     }
-    return fuzzed;
+    return { fuzzed, importProblem: problem };
   });
 }

@@ -38,7 +38,31 @@ export interface Fuzzed {
   target: AnalyzedFunction;
   /** Those of its body that can run. */
   lines: number[];
-  reply: z.infer<typeof fuzzedSchema>;
+  reply: Reply;
+  /** Its calls inside the project's tests, or why there were none. */
+  inTests?: number | string;
+}
+type Reply = z.infer<typeof fuzzedSchema>;
+
+const callsIn = ({ returned, rejected, ignored, failed }: z.infer<typeof countsSchema>) =>
+  returned + rejected + ignored + failed;
+
+/** Adds what came of varying the tests to what came of plain calls. */
+export function joined(direct: Fuzzed, more: Reply): Fuzzed {
+  if ("skipped" in more) return { ...direct, inTests: more.skipped };
+  const own = direct.reply;
+  if ("skipped" in own) return { ...direct, reply: more, inTests: callsIn(more) };
+  const reply = {
+    ...own,
+    returned: own.returned + more.returned,
+    rejected: own.rejected + more.rejected,
+    ignored: own.ignored + more.ignored,
+    failed: own.failed + more.failed,
+    obstacle: more.obstacle,
+    reached: [...own.reached, ...more.reached],
+    findings: [...own.findings, ...more.findings],
+  };
+  return { ...direct, reply, inTests: callsIn(more) };
 }
 
 const groupedFailureSchema = failureSchema.extend({
@@ -60,6 +84,7 @@ export const functionLineSchema = countsSchema.extend({
   line: z.int(),
   status: z.enum(["ok", "crashed", "inconclusive", "skipped"]),
   calls: z.int(),
+  fixtureCalls: z.int().optional().describe("Those made in variations of the project's tests."),
   crashes: z.int(),
   lines: z.int().describe("Lines of its body that can run."),
   missedLines: z.array(z.int()).describe("Those that no call of any function reached."),
@@ -107,7 +132,7 @@ export function groupFindings(
 }
 
 function functionLine(
-  { target, lines, reply }: Fuzzed,
+  { target, lines, reply, inTests }: Fuzzed,
   all: Crash[],
   reached: Set<number>,
 ): FunctionLine {
@@ -115,14 +140,17 @@ function functionLine(
   const crashes = all.filter((crash) => [crash.function, ...crash.alsoIn].includes(name)).length;
   const missedLines = lines.filter((line) => !reached.has(line));
   const known = { name, line: target.line, crashes, lines: lines.length, missedLines };
-  if ("skipped" in reply) return { ...known, status: "skipped", ...NO_CALLS, note: reply.skipped };
+  const also = typeof inTests === "string" ? `; ${inTests}` : "";
+  if ("skipped" in reply)
+    return { ...known, status: "skipped", ...NO_CALLS, note: reply.skipped + also };
   const { findings, obstacle, isCutShort, reached: own, ...counts } = reply;
-  const { returned, rejected, ignored, failed } = counts;
-  const line = { ...known, calls: returned + rejected + ignored + failed, ...counts };
+  const { returned, rejected, ignored } = counts;
+  const fixtureCalls = typeof inTests === "number" ? inTests : undefined;
+  const line = { ...known, calls: callsIn(counts), fixtureCalls, ...counts };
   const hasRun = lines.length === 0 || missedLines.length < lines.length;
   if (crashes === 0 && !(returned > 0 && hasRun)) {
     const why = ignored > rejected && obstacle ? obstacle : "no input was accepted";
-    return { ...line, status: "inconclusive", note: returned > 0 ? NEVER_RAN : why };
+    return { ...line, status: "inconclusive", note: (returned > 0 ? NEVER_RAN : why) + also };
   }
   const whyPart = obstacle ? `some calls were lost: ${obstacle}` : "no input led there";
   const note = isCutShort ? "stopped early: slow calls" : missedLines.length > 0 && whyPart;

@@ -12,6 +12,7 @@ import {
   groupFindings,
   isExercised,
 } from "../fuzz/findings.js";
+import { fuzzWithFixtures } from "../fuzz/fixtures.js";
 import { explainCrashes, MOST_INPUTS, proposeInputs } from "../fuzz/proposals.js";
 import { MutsieveError, throwIfAborted } from "../model/errors.js";
 import { operation, projectInput } from "../model/operation.js";
@@ -50,6 +51,10 @@ export const fuzzInput = projectInput.extend({
     .describe(
       "Generated calls for each function, and how many changes of them in a row may reach nothing new.",
     ),
+  fixtures: z
+    .boolean()
+    .default(true)
+    .describe("Reach what plain calls do not by varying the project's tests."),
   timeout: z.number().min(0.05).max(600).default(1).describe("CPU seconds for one call."),
   seed: z.int().min(0).optional().describe("Repeats a run. Default: a new one."),
   output: z.string().min(1).optional().describe("A file to write the result to, as JSON."),
@@ -115,12 +120,22 @@ async function hypothesisFor({ project, context }: Session) {
 
 async function fuzzInProject(
   session: Session,
-  plan: Omit<FuzzPlan, "module" | "canDraw">,
+  given: Omit<FuzzPlan, "module" | "canDraw">,
+  usesFixtures: boolean,
 ): Promise<Fuzzed[]> {
   const hypothesis = await hypothesisFor(session);
   const copy = (await session.workspace(hypothesis ? [hypothesis] : [])).copy();
-  const module = importName(session.project.layout, plan.path);
-  return fuzzInCopy(copy, { ...plan, module, canDraw: Boolean(hypothesis) }, session.context);
+  const { project, context } = session;
+  const module = importName(project.layout, given.path);
+  const plan = { ...given, module, canDraw: Boolean(hypothesis) };
+  const { fuzzed, importProblem } = await fuzzInCopy(copy, plan, context);
+  const all =
+    usesFixtures && project.layout.testFiles.length > 0
+      ? await fuzzWithFixtures(copy, project, plan, fuzzed, context)
+      : fuzzed;
+  // Some modules, such as Django's models, can only be imported once the tests have set things up.
+  if (importProblem && all.every(({ reply }) => "skipped" in reply)) throw importProblem;
+  return all;
 }
 
 /** Calls a file's functions with many inputs, in confined processes, and reports what crashed. */
@@ -151,7 +166,7 @@ export const fuzz = operation(fuzzInput, async (input, context): Promise<FuzzRes
     withSession(
       project === root ? { ...input, project } : { project, python },
       context,
-      (session) => fuzzInProject(session, plan),
+      (session) => fuzzInProject(session, plan, input.fixtures),
     ),
   );
   const { crashes, doubts } = groupFindings(fuzzed, isNamed);

@@ -57,7 +57,7 @@ class Caller:
         if isinstance(reply, Ending):
             self._worker = None
             return _outcome_of(reply)
-        outcome = Outcome(**{**reply, "place": reply["place"] and tuple(reply["place"])})
+        outcome = Outcome.from_message(reply)
         if outcome.kind in ("hang", "memory") or outcome.is_idle:
             self.reset()  # It was stopped midway, perhaps holding a lock.
         return outcome

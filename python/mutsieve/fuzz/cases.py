@@ -13,9 +13,11 @@ from ..calls.literals import is_standard_value, scalar
 from ..calls.parameters import Parameter, spread
 from ..calls.scope import helpers_in, modules_in
 from ..calls.script import Step, parse
-from ..calls.shapes import Shape, fits
+from ..calls.shapes import ANYTHING, Shape, fits
 from ..calls.source import QUALIFIED, to_source
 from .members import INSTANCE, Member
+
+SELF = Parameter(inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), object, "annotation")
 
 
 class Trust(enum.IntEnum):
@@ -89,6 +91,13 @@ def call_of(member: Member, arguments: tuple[Argument, ...]) -> Call:
         given = {each.parameter.name: each.value for each in arguments}
         source += f"({QUALIFIED.arguments(*spread(member.parameters, given))})"
     return Call(INSTANCE if member.kind == "constructor" else "", source, member, arguments)
+
+
+def case_of_statement(source: str) -> Case:
+    """A statement of a test, as a case whose types are likely to be right."""
+    value = getattr(parse(source), "value", None)
+    given = (Argument(SELF, ANYTHING, Trust.LIKELY),)
+    return (Call("", ast.unparse(value) if value else "None", None, given),)
 
 
 def statements_of(case: Case) -> list[str]:

@@ -18,15 +18,15 @@ from .members import Member, UnreachableError
 from .mutation import Mutator, Vocabulary
 from .outcomes import Outcome
 from .plans import Plan, plans_for
-from .triage import GUESSED_TYPES, Verdict, cause_of, is_large, triage
+from .triage import GUESSED_TYPES, NOT_REPEATED, Verdict, cause_of, is_large, triage
 
 _SLOW_KINDS = ("hang", "memory")
 #: All the calls of a function may take this many times the limit for one call.
-_TIME_IN_LIMITS = 4
+TIME_IN_LIMITS = 4
 #: The share of the limit that a call gets once one has hung. A hang is confirmed at the full limit.
 _SHARE_AFTER_HANG = 0.1
 _NEIGHBOURS_OF_AN_EXAMPLE = 12
-_MOST_FAILURES = 12
+MOST_FAILURES = 12
 _MOST_SHRINKS = 600
 #: Each simpler case that still hangs takes its whole time limit.
 _MOST_SLOW_GAINS = 6
@@ -38,6 +38,15 @@ class Failure:
     outcome: Outcome
     verdict: Verdict
     count: int = 1
+
+
+def tally(counts: Counter[str], obstacles: Counter[str]) -> Message:
+    """`counts` are by the kind of verdict, and `obstacles` by the reason for ignoring a call."""
+    return {
+        **{kind: counts[kind] for kind in ("returned", "rejected", "ignored")},
+        "failed": counts["crash"] + counts["doubt"],
+        "obstacle": next((reason for reason, _ in obstacles.most_common(1)), None),
+    }
 
 
 def _shrinker(case: Case) -> Shrinker:
@@ -60,7 +69,7 @@ class FunctionFuzzer:
         self._seen: set[Case] = set()
         self._limit = caller.seconds
         self._failures: dict[tuple[object, ...], Failure] = {}
-        self._seconds_left = _TIME_IN_LIMITS * caller.seconds
+        self._seconds_left = TIME_IN_LIMITS * caller.seconds
         self._avoids_large = False
         self._vocabulary = vocabulary
         self._rng = random.Random(f"{seed} {member.name}")
@@ -187,8 +196,7 @@ class FunctionFuzzer:
                 return Failure(case, outcome, triage(outcome, case), failure.count)
         if failure.outcome.kind == "hang" or failure.verdict.kind == "doubt":
             return None
-        doubt = Verdict("doubt", "it fails only after other calls, or by chance")
-        return Failure(failure.case, failure.outcome, doubt, failure.count)
+        return Failure(failure.case, failure.outcome, NOT_REPEATED, failure.count)
 
     def failures(self) -> list[Failure]:
         """One for each cause."""
@@ -203,6 +211,6 @@ class FunctionFuzzer:
             cause = cause_of(failure.outcome, failure.case)
             if cause in by_cause:
                 by_cause[cause].count += failure.count
-            elif len(by_cause) < _MOST_FAILURES and (confirmed := self._confirmed(failure)):
+            elif len(by_cause) < MOST_FAILURES and (confirmed := self._confirmed(failure)):
                 by_cause[cause] = confirmed
         return list(by_cause.values())

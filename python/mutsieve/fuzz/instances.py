@@ -6,12 +6,11 @@ import inspect
 import random
 from itertools import chain, islice
 
-from ..calls.parameters import Parameter
 from ..calls.shapes import shape_of
 from ..calls.source import to_source
 from ..calls.values import boundary_values
 from .caller import Caller
-from .cases import Argument, Call, Case, Trust, call_of
+from .cases import SELF, Argument, Call, Case, Trust, call_of
 from .generation import edge_calls
 from .members import INSTANCE, Member, UnreachableError, constructor_of
 from .outcomes import Outcome
@@ -23,9 +22,6 @@ _MOST_CALLS_OF_A_METHOD = 6
 _LONGEST_HISTORY = 4
 #: A call that prepares another is given little time.
 _SHARE_OF_TIME = 0.2
-_SELF = Parameter(
-    inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), object, "annotation"
-)
 
 
 class Instances:
@@ -61,7 +57,7 @@ class Instances:
         trust = Trust.LIKELY if shape.holds_guess else Trust.DECLARED
         values = boundary_values(shape)[:_MOST_TRIED]
         return [
-            Call(INSTANCE, to_source(v), None, (Argument(_SELF, shape, trust, v),)) for v in values
+            Call(INSTANCE, to_source(v), None, (Argument(SELF, shape, trust, v),)) for v in values
         ]
 
     def _working(self, before: Case, steps: list[Call], most: int) -> list[Call]:

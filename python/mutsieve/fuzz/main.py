@@ -2,7 +2,6 @@
 
 import contextlib
 import inspect
-import linecache
 import os
 
 from ..calls.values import ValuePools
@@ -10,7 +9,7 @@ from ..channel import Channel, Message
 from .caller import Caller
 from .cases import statements_of
 from .examples import documented_examples, proposed_example
-from .fuzzer import Failure, FunctionFuzzer
+from .fuzzer import Failure, FunctionFuzzer, tally
 from .instances import Instances
 from .lines import body_lines
 from .members import LoadedModule, Member, UnreachableError, find_member, load
@@ -18,10 +17,9 @@ from .mutation import Vocabulary
 from .outcomes import describe
 from .plans import call_for
 from .regression import regression_test
-from .triage import cause_of
+from .triage import finding
 
 _DRAWN = 60
-_COUNTED = ("returned", "rejected", "ignored")
 
 
 class ModuleFuzzer:
@@ -48,20 +46,11 @@ class ModuleFuzzer:
 
     def _described(self, member: Member, failure: Failure) -> Message:
         outcome, case = failure.outcome, failure.case
-        file, line, _ = outcome.place or (None, None, None)
         return {
-            "cause": " ".join(cause_of(outcome, case)),
-            "kind": outcome.kind,
-            "exception": outcome.classes[0] if outcome.classes else None,
-            "message": outcome.message,
-            "file": file,
-            "line": line,
-            "code": linecache.getline(os.path.abspath(file), line or 0).strip() if file else "",
+            **finding(outcome, case, failure.verdict),
             "call": "\n".join(statements_of(case)),
-            "traceback": outcome.traceback,
             "test": regression_test(member.name, case, outcome, self._loaded, self._caller.seconds),
             "count": failure.count,
-            "doubt": failure.verdict.reason or None,
         }
 
     def fuzz(self, request: Message) -> Message:
@@ -75,13 +64,10 @@ class ModuleFuzzer:
         vocabulary = Vocabulary(seed, self._settings["canDraw"])
         fuzzer = FunctionFuzzer(member, instances, self._caller, vocabulary, seed)
         fuzzer.run(proposed + documented, self._settings["calls"], self._values)
-        counts = {kind: fuzzer.counts[kind] for kind in _COUNTED}
         own = self._loaded.module.__file__
         return {
-            **counts,
-            "failed": fuzzer.counts.total() - sum(counts.values()),
+            **tally(fuzzer.counts, fuzzer.obstacles),
             "modelInputs": len(proposed),
-            "obstacle": next((reason for reason, _ in fuzzer.obstacles.most_common(1)), None),
             "isCutShort": fuzzer.is_cut_short,
             "reached": sorted(line for path, line in fuzzer.reached if path == own and line),
             "findings": [self._described(member, each) for each in fuzzer.failures()],
@@ -92,15 +78,15 @@ def main() -> None:
     channel = Channel()
     settings = channel.request()
     caller = Caller(settings["seconds"], settings["seed"])
-    root = os.getcwd()
+    root, lines = os.getcwd(), body_lines(settings["path"])
     try:
         loaded = load(settings["module"], settings["path"])
     except BaseException as error:
-        channel.send({"problem": describe(error, "exception", "", root).traceback})
+        channel.send({"problem": describe(error, "exception", "", root).traceback, "lines": lines})
         os._exit(0)
     os.chdir(root)
     fuzzer = ModuleFuzzer(loaded, caller, settings)
-    channel.send({"problem": None, "lines": body_lines(settings["path"])})
+    channel.send({"problem": None, "lines": lines})
     while request := channel.receive():
         try:
             channel.send(fuzzer.fuzz(request))

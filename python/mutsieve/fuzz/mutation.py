@@ -1,4 +1,4 @@
-"""Changes the literals in a statement at random. Each keeps its type."""
+"""Changes the literals in a statement at random."""
 
 import ast
 import contextlib
@@ -18,6 +18,7 @@ _MOST_PATTERNS, _TEXTS_OF_A_PATTERN = 12, 8
 #: `str.strip`, `str.splitlines` and `\s` disagree about these.
 _ODD_SPACES = "\r\x0b\x0c\x1c\x85\xa0\u2028"
 _USUAL_TEXTS = [each for each in BOUNDARIES[str] if 0 < len(each) < _LONGEST_TEXT]
+_JSON_VALUES = ("None", "''", "'abc'", "0", "-1", "1.5", "True", "[]", "['a']", "{}")
 _DECIMALS = ("0", "-1", "0.001", "0.005", "1", "1000000")
 
 
@@ -125,10 +126,19 @@ class Mutator:
         return expression(to_source(self._scalar(scalar(node))))
 
     def mutated(self, source: str) -> str:
-        """The same statement if it has no literal."""
+        """Each literal keeps its type. The same statement if it has none."""
         tree: ast.AST = ast.parse(source)
         for _ in range(self._rng.choice((1, 1, 2, 3))):
             if nodes := list(_changeable(tree)):
                 node = self._rng.choice(nodes)
                 tree = _Replacement(node, self._changed(node)).visit(tree)
         return ast.unparse(tree)
+
+    def mistyped(self, source: str) -> str:
+        """With a value of any JSON type under one key. The same statement if it has no key."""
+        tree = ast.parse(source)
+        values = [v for node in ast.walk(tree) if isinstance(node, ast.Dict) for v in node.values]
+        if not values:
+            return source
+        other = expression(self._rng.choice(_JSON_VALUES))
+        return ast.unparse(_Replacement(self._rng.choice(values), other).visit(tree))

@@ -46,6 +46,10 @@ class Outcome:
     #: What `Tracer.take` gave, if the call was traced.
     found: Message = field(default_factory=dict)
 
+    @classmethod
+    def from_message(cls, fields: Message) -> "Outcome":
+        return cls(**{**fields, "place": fields["place"] and tuple(fields["place"])})
+
 
 def with_frames(outcome: Outcome, frames: list[Frame], root: str) -> Outcome:
     frames = [

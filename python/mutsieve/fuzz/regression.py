@@ -9,6 +9,7 @@ from .members import LoadedModule
 from .outcomes import Outcome
 from .worker import MEMORY_BYTES
 
+ALLOWS_REJECTION = "with contextlib.suppress(ValueError):  # Rejecting the input is a fix too."
 _IN_A_PROCESS = """\
 def call():
 {body}
@@ -20,7 +21,7 @@ process.kill()
 assert process.exitcode == 0"""
 
 
-def _test_name(name: str, outcome: Outcome) -> str:
+def name_of_test(name: str, outcome: Outcome) -> str:
     if outcome.kind == "exception":
         words = f"{name} does not raise {outcome.classes[0]}"
     else:
@@ -35,10 +36,7 @@ def regression_test(
     body = "\n".join(statements_of(case))
     if "ValueError" not in outcome.classes:
         modules.add("contextlib")
-        body = (
-            "with contextlib.suppress(ValueError):  # Rejecting the input is a fix too.\n"
-            + indent(body, "    ")
-        )
+        body = f"{ALLOWS_REJECTION}\n{indent(body, '    ')}"
     if outcome.kind == "memory":
         modules.add("resource")
         limit = 2 * MEMORY_BYTES >> 20
@@ -47,7 +45,7 @@ def regression_test(
         # It must not take the test run down with it.
         modules.add("multiprocessing")
         body = _IN_A_PROCESS.format(body=indent(body, "    "), seconds=2 * seconds)
-    header = f"def {_test_name(name, outcome)}():"
+    header = f"def {name_of_test(name, outcome)}():"
     loading = Module("\n".join(subject.loading))
     modules -= {subject.module.__name__} if subject.loading else set()
     imports = [*(Import(None, module) for module in modules), *loading.imports]

@@ -1,12 +1,15 @@
 """Decides whether a failed call is a crash, something to doubt, or nothing to report."""
 
 import ast
+import linecache
 import math
+import os
 import re
 from dataclasses import dataclass
 from typing import Any
 
 from ..calls.samples import STAND_INS
+from ..channel import Message
 from .cases import Case, Trust, parts_of, thresholds_in, trust_in
 from .outcomes import Outcome
 
@@ -37,6 +40,9 @@ class Verdict:
 
     kind: str
     reason: str = ""
+
+
+NOT_REPEATED = Verdict("doubt", "it fails only after other calls, or by chance")
 
 
 def is_large(case: Case) -> bool:
@@ -137,3 +143,19 @@ def cause_of(outcome: Outcome, case: Case) -> tuple[str, ...]:
         return name, outcome.place[0], str(outcome.place[1])
     # The line at which such a call is stopped varies, so the function stands for the cause.
     return outcome.kind, name, case[-1].member.name if case[-1].member else ""
+
+
+def finding(outcome: Outcome, case: Case, verdict: Verdict) -> Message:
+    """What a report says of a failure, apart from how to repeat it."""
+    file, line, _ = outcome.place or (None, None, None)
+    return {
+        "cause": " ".join(cause_of(outcome, case)),
+        "kind": outcome.kind,
+        "exception": outcome.classes[0] if outcome.classes else None,
+        "message": outcome.message,
+        "file": file,
+        "line": line,
+        "code": linecache.getline(os.path.abspath(file), line or 0).strip() if file else "",
+        "traceback": outcome.traceback,
+        "doubt": verdict.reason or None,
+    }

@@ -32,6 +32,7 @@ const fuzzCommand = defineCommand<ModelFlags & { numTests?: number }>({
         wholeNumber,
       )
       .option("--calls <n>", "generated calls for each function (default: 200)", wholeNumber)
+      .option("--no-fixtures", "make plain calls only, and run none of the project's tests")
       .option("--timeout <seconds>", "CPU time for one call (default: 1)", seconds)
       .option("--seed <n>", "repeat the run that had this seed", wholeNumber)
       .option("-o, --output <file>", "also write the result to a file, as JSON"),
