@@ -50,7 +50,7 @@ function writeTests(verb, tool, file, functions) {
       const { killed, total } = await detected(place.root, file);
       return [
         `${kept.length} of ${kept.length + refused} tests kept`,
-        `coverage ${coverage.before.percent}% to ${coverage.after.percent}%`,
+        `coverage ${Math.round(coverage.before.percent)}% to ${Math.round(coverage.after.percent)}%`,
         `mutants killed ${place.killed} to ${killed} of ${total}`,
         await plainPytest(place),
       ].join("; ");

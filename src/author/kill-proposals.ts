@@ -90,7 +90,7 @@ function killQuestion(targets: KillTarget[], refusals: KillingTests["refusals"],
         module: first.module,
         source: excerpt(first.source, { lines: [...notes.keys()], room, notes }),
         mutants: batch.map(described).join("\n\n"),
-        label: labelOf(first),
+        function: first.mutant.function || first.module,
       });
     },
     schema: (batch) =>

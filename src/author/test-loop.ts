@@ -98,7 +98,6 @@ export class TestLoop {
         return prompt("repair-tests", {
           ...commonParts(subject, { lines, room: client.model.room }),
           tests: batch.map(described).join("\n\n"),
-          label: batch.map(labelOf)[0] ?? "",
         });
       },
       schema(batch) {
@@ -115,7 +114,10 @@ export class TestLoop {
       return { refusal, explanation, target, code: explanation ? "" : (code ?? "") };
     });
     const repaired = answers.filter(({ code }) => code);
-    const drafts = await this.newDrafts(repaired, round);
+    // A test that could be run says more than a repair that cannot.
+    const drafts = (await this.newDrafts(repaired, round)).map((own, index) =>
+      repaired[index]?.refusal.suspectsCode ? own.filter(({ problem }) => !problem) : own,
+    );
     for (const answer of answers) {
       if (!drafts[repaired.indexOf(answer)]?.length)
         await this.giveUp(answer.refusal, answer.explanation);

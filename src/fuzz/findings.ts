@@ -60,7 +60,11 @@ export function joined(direct: Fuzzed, more: Reply): Fuzzed {
     failed: own.failed + more.failed,
     obstacle: more.obstacle,
     reached: [...own.reached, ...more.reached],
-    findings: [...own.findings, ...more.findings],
+    // If only the tests' objects make it return, the doubts came from the objects made up for it.
+    findings: [
+      ...own.findings.filter(({ doubt }) => !doubt || own.returned > 0 || more.returned === 0),
+      ...more.findings,
+    ],
   };
   return { ...direct, reply, inTests: callsIn(more) };
 }

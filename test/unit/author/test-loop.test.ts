@@ -57,6 +57,11 @@ test("a repair that changes nothing ends the repairs", async () => {
   expect([prompts.length, possibleBugs.length]).toEqual([2, 1]);
 });
 
+test("a repair that cannot be run does not take the failing test's place", async () => {
+  const { prompts, possibleBugs } = await loopWith([repair({ code: "def test_...(): ..." })]);
+  expect([prompts.length, possibleBugs]).toMatchObject([2, [{ candidate: { source: code(10) } }]]);
+});
+
 test("when the model blames the code, its repair is not taken", async () => {
   const { kept, possibleBugs } = await loopWith([repair({ bug: "Off by 5.", code: code(5) })]);
   expect([kept, possibleBugs]).toMatchObject([[], [{ explanation: "Off by 5." }]]);

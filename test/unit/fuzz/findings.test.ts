@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { type Fuzzed, functionLines, groupFindings } from "../../../src/fuzz/findings.js";
+import { type Fuzzed, functionLines, groupFindings, joined } from "../../../src/fuzz/findings.js";
 
 const COUNTS = { returned: 0, rejected: 0, ignored: 0, failed: 0, modelInputs: 0 };
 
@@ -31,6 +31,17 @@ test("failures with one cause are one crash, shown by the shortest call that is 
     crashes: [{ function: "size (setter)", call: "size=0", count: 6, alsoIn: ["long"] }],
     doubts: [],
   });
+});
+
+test("calls inside the tests replace the doubts of a function that plain calls could not use", () => {
+  const direct = fuzzed("f", { ignored: 4, reached: [2], ...failing("f(Session())", "refused") });
+  const both = joined(direct, fuzzed("f", { returned: 3, reached: [3] }).reply);
+  expect(groupFindings([both], false).doubts).toEqual([]);
+  expect(functionLines([both], [])).toMatchObject([
+    { status: "ok", calls: 7, fixtureCalls: 3, missedLines: [] },
+  ]);
+  const neither = joined(fuzzed("f", { skipped: "no value" }), { skipped: "no test" });
+  expect(functionLines([neither], [])).toMatchObject([{ note: "no value; no test" }]);
 });
 
 test("a private function's crash is a doubt unless it is trusted", () => {
