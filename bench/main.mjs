@@ -2,8 +2,10 @@
 import { join } from "node:path";
 import { scratchFolder } from "../scripts/commands.mjs";
 import { besideMutmut } from "./beside-mutmut.mjs";
+import { bugs, PROJECTS_WITH_BUGS } from "./bugs.mjs";
 import { install } from "./install.mjs";
 import { kills } from "./kills.mjs";
+import { furtherVerdicts, generation, mutantCounts } from "./operators.mjs";
 import { peers } from "./peers.mjs";
 import { checkOut, LARGER_PROJECTS, PROJECTS } from "./projects.mjs";
 import { pullRequest } from "./pull-request.mjs";
@@ -19,7 +21,9 @@ for (const name of Object.keys(process.env))
   if (/^(GEMINI_API_KEY|MUTSIEVE_MODEL)/.test(name)) delete process.env[name];
 
 const words = process.argv.slice(2);
-const projectNames = [...PROJECTS, ...LARGER_PROJECTS].map(({ name }) => name);
+const projectNames = [...PROJECTS, ...LARGER_PROJECTS, ...PROJECTS_WITH_BUGS].map(
+  ({ name }) => name,
+);
 
 /** Those of `items` that the command line names, or all if it names none of `names`. */
 function chosen(items, names) {
@@ -43,6 +47,10 @@ const PARTS = Object.entries({
   peers: async () => peers(await checkouts()),
   verdicts: () =>
     verdicts([...projects, ...chosen(LARGER_PROJECTS, projectNames)], join(folder, "verdicts")),
+  bugs: () => bugs(chosen(PROJECTS_WITH_BUGS, projectNames), join(folder, "bugs")),
+  "mutant-counts": () => mutantCounts(PROJECTS_WITH_BUGS, join(folder, "mutant-counts")),
+  "further-verdicts": () => furtherVerdicts(projects, join(folder, "further-verdicts")),
+  generation: () => generation(join(folder, "generation")),
   kills: () => kills(projects, join(folder, "kills")),
   ranking: () => ranking(projects, join(folder, "ranking")),
   "ranking-apps": () => applicationRanking(join(folder, "ranking-apps")),

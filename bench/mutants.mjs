@@ -54,10 +54,10 @@ export async function judgeLabelled(project, folder) {
   return { root, survivors: await labelledSurvivors(project, root) };
 }
 
-async function suitePasses({ unsafeTest }, root) {
+async function pytestPasses(root, args) {
   const python = [join(root, ".venv/bin/python"), "-B", "-m", "pytest"];
   const flags = ["-xq", "--tb=no", "-p", "no:cacheprovider"];
-  const { failed } = await run([...python, ...flags, ...withoutTest(unsafeTest)], {
+  const { failed } = await run([...python, ...flags, ...args], {
     cwd: root,
     // Bytecode of the original could pass for that of a mutant of the same size.
     env: { PYTHONDONTWRITEBYTECODE: "1" },
@@ -68,24 +68,28 @@ async function suitePasses({ unsafeTest }, root) {
   return !failed;
 }
 
+/** Whether plain pytest passes with these arguments, in a new process, with the mutant if one is given. */
+export async function passesWith(root, mutant, args) {
+  if (!mutant) return pytestPasses(root, args);
+  const path = join(root, mutant.file);
+  const original = readFileSync(path);
+  writeFileSync(path, mutant.mutated);
+  return pytestPasses(root, args).finally(() => writeFileSync(path, original));
+}
+
 /** pytest's arguments to leave a test out, if one is given. */
 export const withoutTest = (id) => (id ? ["--deselect", id] : []);
 
 /** The mutants on which plain pytest fails, each tried in a new process on the patched source. */
 export async function detectedByPytest(project, root, mutants) {
+  const args = withoutTest(project.unsafeTest);
   const requireGreen = async () => {
-    if (!(await suitePasses(project, root)))
+    if (!(await passesWith(root, undefined, args)))
       throw new Error(`The tests of ${project.name} fail with no mutant.`);
   };
   await requireGreen();
   const detected = [];
-  for (const mutant of mutants) {
-    const path = join(root, mutant.file);
-    const original = readFileSync(path);
-    writeFileSync(path, mutant.mutated);
-    if (!(await suitePasses(project, root))) detected.push(mutant);
-    writeFileSync(path, original);
-  }
+  for (const mutant of mutants) if (!(await passesWith(root, mutant, args))) detected.push(mutant);
   // A mutant may have left something behind that failed the runs after its own.
   await requireGreen();
   return detected;
