@@ -84,6 +84,8 @@ async function tryJob(system, { file, text, lock }) {
   const steps = scripts(parse(readFileSync(join(cwd, workflow), "utf8")));
   const runJob = async () => {
     await commitAll(cwd);
+    // A job starts from a clean checkout, and the results that were cached.
+    await git(["clean", "-fdx", "--exclude=.mutsieve"], { cwd });
     for (const step of steps) await run(["bash", "-ec", step], { cwd, env });
   };
   addFunction(cwd);

@@ -1,7 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import { lstatSync, mkdirSync, readFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { createAtomically, decodeText, isFile, writeAtomically } from "../system/files.js";
+import { basename, dirname } from "node:path";
+import {
+  createAtomically,
+  decodeText,
+  isFile,
+  isFolder,
+  writeAtomically,
+} from "../system/files.js";
 
 const BOM = "\ufeff";
 
@@ -33,10 +39,20 @@ export function wholeFile(path: string, content: string): Addition {
   return { path, addTo: (text) => text || content };
 }
 
+/** `path`, or else the nearest thing above it that is there. A link that leads nowhere counts. */
+function nearestEntry(path: string): string {
+  const parent = dirname(path);
+  if (!isFolder(parent)) return nearestEntry(parent);
+  return lstatSync(path, { throwIfNoEntry: false }) ? path : parent;
+}
+
 export function planChange({ path, addTo }: Addition): Change {
-  if (!lstatSync(path, { throwIfNoEntry: false }))
-    return { path, action: "create", before: "", after: addTo("") };
   try {
+    const entry = nearestEntry(path);
+    if (entry !== path) {
+      if (!isFolder(entry)) throw new Obstacle(`${basename(entry)} is not a folder`);
+      return { path, action: "create", before: "", after: addTo("") };
+    }
     if (!isFile(path)) throw new Obstacle("it is not a file");
     const bytes = readFileSync(path);
     const text = decodeText(bytes);

@@ -29,11 +29,20 @@ function sourceSettings(files: ProjectFiles): Record<string, string[]> {
   return sourcesWith(named).join("\0") === layout.sources.join("\0") ? named : {};
 }
 
+export function hasGateRule(settings: Settings): boolean {
+  const { min_score, min_score_by_path, max_material_survivors, baseline } = settings;
+  return (min_score ?? min_score_by_path ?? max_material_survivors ?? baseline) !== undefined;
+}
+
+/** More mutants would fail a gate that was set for fewer, and mutmut's runner refuses them. */
+function hasChosenOperators(settings: Settings): boolean {
+  return settings.operators !== undefined || settings.runner === "mutmut" || hasGateRule(settings);
+}
+
 export function settingsAddition(files: ProjectFiles): Addition {
   const entries = {
     ...sourceSettings(files),
-    // mutmut's own runner can judge only mutmut's mutants.
-    ...(!files.settings.operators && files.settings.runner !== "mutmut" && { operators: "all" }),
+    ...(!hasChosenOperators(files.settings) && { operators: "all" }),
   };
   return {
     path: join(files.root, "pyproject.toml"),

@@ -8,6 +8,7 @@ import type { Project } from "../project/project.js";
 import { type Addition, wholeFile } from "./change.js";
 import { installationOf } from "./dependencies.js";
 import { addToYaml, yamlText } from "./merge.js";
+import { hasGateRule } from "./settings.js";
 
 const ON_GITHUB = /^git\+https:\/\/github\.com\/([\w.-]+\/[\w.-]+?)(?:\.git)?@([\w./-]+)$/;
 /** A guess at a name in a package index could install a stranger's package, so the user must say. */
@@ -41,7 +42,6 @@ function jobFor({ root, settings, interpreter }: Project, requirement?: string):
   }
   const repository = folder ? resolve(root, folder.replace(/[^/]+/g, "..")) : root;
   const { program, commands } = installationOf(root, repository);
-  const { min_score, min_score_by_path, max_material_survivors, baseline } = settings;
   const pip = `pip install ${program}`;
   const lines = commands.map(shellLine);
   const mutsieve = requirement === undefined ? FROM_VARIABLE : shellLine([requirement]);
@@ -53,7 +53,7 @@ function jobFor({ root, settings, interpreter }: Project, requirement?: string):
     requirement,
     install: [pip, ...lines],
     installWithMutsieve: [`${pip} ${mutsieve}`, ...lines],
-    hasRule: (min_score ?? min_score_by_path ?? max_material_survivors ?? baseline) !== undefined,
+    hasRule: hasGateRule(settings),
   };
 }
 

@@ -63,14 +63,17 @@ test.each([
 
 test("a file that cannot take the addition is left, and the addition is shown", async () => {
   const utf16 = Buffer.from("\ufeff{}", "utf16le");
-  const project = new Project({ ...SHOP, ".mcp.json": "{", ".gemini/settings.json": utf16 });
+  const files = { ".mcp.json": "{", ".gemini/settings.json": utf16, ".codex": "" };
+  const project = new Project({ ...SHOP, ...files });
   const before = project.snapshot();
-  const answer = await project.mutsieve("init", "--yes", "--client", "claude-code", "gemini");
+  const clients = ["claude-code", "gemini", "codex"];
+  const answer = await project.mutsieve("init", "--yes", "--client", ...clients);
   expect([answer.exitCode, project.snapshot()]).toEqual([2, before]);
   expect(answer.stdout).toMatch(
     /\.mcp\.json, as it is not valid JSON at line 1. Add this[\s\S]*"mcpServers"/,
   );
   expect(answer.stdout).toContain("settings.json, as it is not saved as UTF-8");
+  expect(answer.stdout).toContain("config.toml, as .codex is not a folder");
 });
 
 test("the settings name the sources that were discovered, and no others", async () => {
@@ -91,6 +94,12 @@ test("the settings name the sources that were discovered, and no others", async 
 test("settings that the user has, for mutsieve or for mutmut, are not contradicted", async () => {
   const text =
     '[tool.mutmut]\nsource_paths = ["src/shop"]\n[tool.mutsieve]\noperators = "mutmut"\n';
+  const { files } = await write(new Project({ ...SHOP, "pyproject.toml": text }));
+  expect(files).toMatchObject([{ action: "keep" }]);
+});
+
+test("the operators stay as they are where a gate was set for them", async () => {
+  const text = '[tool.mutsieve]\nsource_paths = ["src"]\nmin_score = 80\n';
   const { files } = await write(new Project({ ...SHOP, "pyproject.toml": text }));
   expect(files).toMatchObject([{ action: "keep" }]);
 });
