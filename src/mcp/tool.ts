@@ -1,6 +1,8 @@
 import { z } from "zod";
 import type { Context } from "../model/context.js";
+import { MutsieveError } from "../model/errors.js";
 import { type ProjectInput, parseInput } from "../model/operation.js";
+import { inToolTerms } from "./advice.js";
 import type { Reply } from "./reply.js";
 
 export interface Annotations {
@@ -87,7 +89,11 @@ export function defineTool<Shape extends z.ZodRawShape>({
         venv === undefined
           ? { ...inherited, project: project ?? defaults.project }
           : { project: project ?? defaults.project, venv };
-      return handle(parseInput(own, input), { where, context });
+      return handle(parseInput(own, input), { where, context }).catch((error: unknown) => {
+        if (!(error instanceof MutsieveError)) throw error;
+        const fix = inToolTerms(error.fix, Object.keys(schema.shape));
+        throw new MutsieveError(error.problem, fix, error.exitCode);
+      });
     },
   };
 }

@@ -58,6 +58,7 @@ test("arguments cannot leave the project or smuggle in a command", async () => {
     ["run_mutmut", { targt: "shop" }, "targt"],
     ["run_tests", { selection: "--junitxml=made" }, "refused the selection"],
     ["run_tests", { selection: "out" }, "outside the project"],
+    ["run_mutmut", { target: "nothing" }, "check_setup lists the sources"],
     ["job_status", { job_id: "job-99" }, "There is no job"],
   ]) {
     expect(await call(tool, args)).toEqual({
