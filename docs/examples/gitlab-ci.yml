@@ -14,7 +14,7 @@ mutation:
   script:
     - mutsieve run --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --no-gate
     - mutsieve report --format junit --output mutation.xml
-    - mutsieve report --format html --output mutation.html
+    - mutsieve report --format html --search-seconds 60 --output mutation.html
     - mutsieve gate --min-score 80
   artifacts:
     when: always

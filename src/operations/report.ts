@@ -102,7 +102,7 @@ async function survivorsPart(
       .slice(0, GAPS_SEARCHED)
       .map(({ mutant }) => mutant),
   );
-  if (problem) context.onNotice?.(`The search for witnesses was not made. ${problem}`);
+  if (problem) context.onNotice?.(`The search for witnesses is incomplete. ${problem}`);
   const reported = (mutant: JudgedMutant): ReportedSurvivor => ({
     mutant,
     rank: rankOf(results, mutant),

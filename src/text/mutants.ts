@@ -98,7 +98,7 @@ export function nextStepText(id: string, style: Style): string {
 }
 
 function searchProblemText(problem: string | undefined): string | undefined {
-  return problem && `The search for witnesses was not made. ${problem}`;
+  return problem && `The search for witnesses is incomplete. ${problem}`;
 }
 
 function pageText(result: SurvivorsResult, style: Style): string {
