@@ -42,7 +42,8 @@ async function machineWith(node, npm) {
 
 async function tryTarball(node, npm) {
   const [env, prefix] = [await machineWith(node, npm), newFolder()];
-  await run(["npm", "install", "--global", "--prefix", prefix, await tarball()], { env });
+  const flags = ["--global", "--engine-strict", "--prefix", prefix];
+  await run(["npm", "install", ...flags, await tarball()], { env });
   // What follows the main job depends on Node alone.
   await (npm === NPMS[0] ? expectLoop : expectRun)([join(prefix, "bin/mutsieve")], { env });
   const version = async (program) => (await run([program, "--version"], { env })).stdout;

@@ -7,7 +7,8 @@ type NativeStatement = ReturnType<DatabaseSyncInstance["prepare"]>;
 
 /**
  * Node's own SQLite where it is past its experimental stage, and elsewhere a prebuilt copy of the
- * same module. The wheel always has such a Node, so it carries no native code.
+ * same module, whose 1.x line is the last for Node 20. The wheel always has such a Node, so it
+ * carries no native code.
  */
 export function driverFor(nodeVersion: string): string {
   const [major = 0, minor = 0] = nodeVersion.split(".").map(Number);
@@ -91,6 +92,14 @@ export class Database {
   }
 
   close(): void {
-    if (this.native.isOpen) this.native.close();
+    if (!this.native.isOpen) return;
+    // The prebuilt module holds the file until its statements are garbage collected. With the log
+    // emptied, the file can be copied or replaced meanwhile.
+    try {
+      this.exec("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
+    } catch {
+      // As when SQLite's own last checkpoint fails, the log keeps the data.
+    }
+    this.native.close();
   }
 }

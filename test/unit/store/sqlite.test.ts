@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { errorCode } from "../../../src/model/errors.js";
@@ -55,16 +55,22 @@ test("a failed transaction undoes its own writes, and no others", () => {
   expect(numbers()).toEqual([1, 3]);
 });
 
-test("closing lets go of the file, though a statement is still held", () => {
-  const path = join(scratchFolder(), "a.db");
-  const { database, add } = withTable(path);
-  database.exec("PRAGMA journal_mode = WAL");
-  const held = database.prepare("SELECT n FROM t");
-  add(1);
-  expect(existsSync(`${path}-wal`)).toBe(true);
-  database.close();
-  expect(existsSync(`${path}-wal`)).toBe(false);
-  expect(() => held.all()).toThrow("finalized");
+test("a closed file can be copied and replaced, though a statement is still held", () => {
+  const [path, copy] = [join(scratchFolder(), "a.db"), join(scratchFolder(), "b.db")];
+  const addAndClose = (n: number) => {
+    const { database, add } = withTable(path);
+    database.exec("PRAGMA journal_mode = WAL");
+    const held = database.prepare("SELECT n FROM t");
+    add(n);
+    database.close();
+    return held;
+  };
+  const held = [addAndClose(1)];
+  copyFileSync(path, copy);
+  held.push(addAndClose(2));
+  copyFileSync(copy, path);
+  expect([withTable(copy).numbers(), withTable(path).numbers()]).toEqual([[1], [1]]);
+  for (const statement of held) expect(() => statement.all()).toThrow(/finalized|closed/);
 });
 
 test("errors carry SQLite's names", () => {
