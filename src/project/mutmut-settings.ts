@@ -23,6 +23,8 @@ export interface MutmutSettings {
   unapplied: string[];
   /** Settings that only mutmut 2 applies, and types of mutation that mutmut 3 does not have. */
   ignored: string[];
+  /** Settings in setup.cfg with a comment or quotes, which INI takes for part of the value. */
+  misread: string[];
   raw: Table;
 }
 
@@ -36,16 +38,21 @@ const ONLY_FOR_MUTMUT_2 = [
   ...["pre_mutation", "post_mutation", "test_time_multiplier", "test_time_base"],
 ];
 const HOOKS_OF_MUTMUT_2 = "mutmut_config.py";
+/** In a command or a regular expression, `#` and quotes can be meant. */
+const PLAIN_VALUES = [
+  ...["source_paths", "paths_to_mutate", "only_mutate", "do_not_mutate", "paths_to_exclude"],
+  ...["tests_dir", "mutants_dir", "mutate_only_covered_lines"],
+  ...["timeout_multiplier", "timeout_constant"],
+];
+const COMMENT_OR_QUOTE = /[ \t][#;]|^\[?["']/m;
 
 function numberSetting(value: unknown): number | undefined {
-  return Number.isFinite(Number(value)) ? Number(value) : undefined;
+  return value !== "" && Number.isFinite(Number(value)) ? Number(value) : undefined;
 }
 
 export function readMutmutSettings(root: string): MutmutSettings {
-  const raw =
-    tableAt(readToml(root, "pyproject.toml"), "tool", "mutmut") ??
-    readIniSection(root, "setup.cfg", "mutmut") ??
-    {};
+  const toml = tableAt(readToml(root, "pyproject.toml"), "tool", "mutmut");
+  const raw = toml ?? readIniSection(root, "setup.cfg", "mutmut") ?? {};
   const lines = (key: string) => listSetting(raw[key], LINES);
   const names = (key: string) => listSetting(raw[key], NAMES);
   const disabled = disabledTypes(names("disable_mutation_types"), names("enable_mutation_types"));
@@ -73,13 +80,14 @@ export function readMutmutSettings(root: string): MutmutSettings {
       ...(isFile(join(root, HOOKS_OF_MUTMUT_2)) ? [HOOKS_OF_MUTMUT_2] : []),
       ...disabled.ignored,
     ],
+    misread: toml ? [] : PLAIN_VALUES.filter((key) => COMMENT_OR_QUOTE.test(String(raw[key]))),
     raw,
   };
 }
 
-/** Names the settings that a run leaves out. `hasMutmut2` is about the project's environment. */
+/** Names the settings that a run cannot follow. `hasMutmut2` is about the project's environment. */
 export function settingsNotices(
-  { unapplied, ignored }: MutmutSettings,
+  { unapplied, ignored, misread }: MutmutSettings,
   runner: Runner,
   hasMutmut2: boolean,
 ): string[] {
@@ -91,5 +99,7 @@ export function settingsNotices(
     !(isMutmut && hasMutmut2) &&
       ignored.length > 0 &&
       `Ignored, as mutmut 3 has no such setting: ${ignored.join(", ")}. mutmut 2's settings apply with mutmut 2 installed and \`--runner mutmut\`.`,
+    misread.length > 0 &&
+      `In setup.cfg, quotes and a comment after a value are part of the value. Remove them from ${misread.join(", ")}.`,
   ].filter((notice) => notice !== false);
 }

@@ -1,5 +1,11 @@
 // The forms in which a user gives a mutant, each turned into edits of whole files.
-import { applyPatch, parsePatch, reversePatch, type StructuredPatch } from "diff";
+import {
+  type ApplyPatchOptions,
+  applyPatch,
+  parsePatch,
+  reversePatch,
+  type StructuredPatch,
+} from "diff";
 import { z } from "zod";
 import { errorMessage, MutsieveError } from "../../model/errors.js";
 import { type Patch, patchedLines } from "../../model/patch.js";
@@ -20,13 +26,20 @@ const name = z.string().optional().describe("The bug that it stands for.");
 export const namedReplacementSchema = replacementSchema.extend({ name });
 export type NamedReplacement = z.infer<typeof namedReplacementSchema>;
 
+/** The forms that are allowed, and what is wrong with the one that the input comes nearest to. */
+function formProblem({ errors }: z.core.$ZodRawIssue<z.core.$ZodIssueInvalidUnion>): string {
+  const [nearest = []] = errors.toSorted((a, b) => a.length - b.length);
+  const fields = nearest.map(({ path, message }) => [...path, message].join(": "));
+  return `expected {file, old, new}, {edits: [{file, old, new}]} or {diff}, each with an optional name (${fields.join("; ")})`;
+}
+
 export const customMutantSchema = z.union(
   [
     namedReplacementSchema,
     z.strictObject({ name, edits: z.array(replacementSchema).min(1) }),
     z.strictObject({ name, diff: z.string().min(1).describe("A unified diff.") }),
   ],
-  "expected {file, old, new}, {edits: [{file, old, new}]} or {diff}, each with an optional name",
+  { error: formProblem },
 );
 export type CustomMutant = z.infer<typeof customMutantSchema>;
 
@@ -45,12 +58,12 @@ function offsetsOf(part: string, text: string): number[] {
 }
 
 function missing(file: string, old: string, text: string): MutsieveError {
-  const squeezed = (each: string) => each.replace(/\s+/g, "");
+  const squeezed = (each: string) => each.normalize().replace(/\s+/g, "");
   const isSpacing = squeezed(old) !== "" && squeezed(text).includes(squeezed(old));
   return new MutsieveError(
     `${file} does not hold ${JSON.stringify(shortened(old, 80))}.`,
     isSpacing
-      ? "It does with other spaces or line breaks. Copy the text exactly."
+      ? "It does with other spaces, line breaks or forms of accents. Copy the text exactly."
       : "Copy the old text from the file as it is now.",
   );
 }
@@ -73,11 +86,18 @@ function replaced({ file, line, ...texts }: Replacement, text: string): string {
   return text.slice(0, at) + withPlainNewlines(texts.new) + text.slice(at + old.length);
 }
 
+/** Editors and chats add and strip spaces at the ends of lines. */
+const LOOSE_ENDS: ApplyPatchOptions = {
+  compareLine: (_number, line, _operation, expected) => line?.trimEnd() === expected.trimEnd(),
+};
+
 function parseDiff(diff: string): StructuredPatch[] {
   const fix = "Make it with `git diff` or `diff -u`, or give the file, the old text and the new.";
   let patches: StructuredPatch[];
   try {
-    patches = parsePatch(withPlainNewlines(diff).replace(/(?<=^|\n[-+ ])\ufeff/g, ""));
+    const plain = withPlainNewlines(diff).replace(/(?<=^|\n[-+ ])\ufeff/g, "");
+    // An empty line is context inside a hunk, and is passed over after one.
+    patches = parsePatch(plain.replace(/^[ \t]+$/gm, ""));
   } catch (error) {
     throw new MutsieveError(`The diff is damaged: ${errorMessage(error).replace(/\.$/, "")}.`, fix);
   }
@@ -100,11 +120,11 @@ function diffEdit(patch: StructuredPatch): Edit {
     paths,
     createsFile: oldFileName === NO_FILE,
     apply(text) {
-      const patched = applyPatch(text, patch);
+      const patched = applyPatch(text, patch, LOOSE_ENDS);
       if (patched !== false) return patched;
       throw new MutsieveError(
         `The diff does not fit ${paths[0]} as it is now.`,
-        applyPatch(text, reversePatch(patch)) === false
+        applyPatch(text, reversePatch(patch), LOOSE_ENDS) === false
           ? "Make it again from the current file."
           : "The file already has this change. Undo it there, or reverse the diff.",
       );

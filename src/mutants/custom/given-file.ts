@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, extname } from "node:path";
 import { z } from "zod";
 import { errorMessage, MutsieveError } from "../../model/errors.js";
 import { parseInput } from "../../model/operation.js";
@@ -20,8 +20,9 @@ export function readGivenMutants(path: string): CustomMutant[] {
   } catch (error) {
     throw unusable("cannot be read", error);
   }
-  if (path.endsWith(".toml")) return parseSavedMutants(text, path);
-  if (!/^\s*[[{]/.test(text))
+  const extension = extname(path).toLowerCase();
+  if (extension === ".toml") return parseSavedMutants(text, path);
+  if (extension !== ".json" && !/^\s*[[{]/.test(text))
     return [{ name: path === "-" ? undefined : basename(path), diff: text || "\n" }];
   let data: unknown;
   try {

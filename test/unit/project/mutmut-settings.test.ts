@@ -20,3 +20,21 @@ test("each setting that a run leaves out is named", () => {
   expect(settingsNotices(settings, "mutmut", false)).toEqual([ignored]);
   expect(settingsNotices(settings, "mutmut", true)).toEqual([]);
 });
+
+test("a comment or quotes that setup.cfg takes for part of a value are named", () => {
+  const { root } = new Project({
+    "setup.cfg": [
+      "[mutmut]",
+      "# Ours",
+      'only_mutate = "shop/*"',
+      "do_not_mutate =\n  gen.py\n  old.py  # soon gone",
+      "do_not_mutate_patterns = pass  # noqa",
+      "timeout_multiplier =",
+    ].join("\n"),
+  });
+  const settings = readMutmutSettings(root);
+  expect(settings.timeoutMultiplier).toBeUndefined();
+  expect(settingsNotices(settings, "fast", false)).toEqual([
+    expect.stringContaining("Remove them from only_mutate, do_not_mutate."),
+  ]);
+});

@@ -28,6 +28,13 @@ const CHANGES: [string, CustomMutant, string | Buffer][] = [
     CODE.replace("return a", "return 0"),
   ],
   [
+    "a diff with spaces at the ends of its lines",
+    {
+      diff: `${diff("shop.py", "-    return a \n+    return 0").replace(/(?<=y|@|1)$/gm, " ")}  \n`,
+    },
+    CODE.replace("return a", "return 0"),
+  ],
+  [
     "a file saved on Windows",
     { diff: diff("windows.py") },
     windows(CODE.replace("return a", "return 0")),
@@ -52,6 +59,7 @@ const CHANGES: [string, CustomMutant, string | Buffer][] = [
 const REFUSALS: [string, CustomMutant, string][] = [
   ["missing text", inShop("a -= 1", ""), 'does not hold "a -= 1"'],
   ["text with other spaces", inShop("a+=1", ""), "other spaces"],
+  ["a decomposed accent", { file: "latin.py", old: "e\u0301", new: "e" }, "forms of accents"],
   ["repeated text", inShop("a += 1", "pass"), "2 times, on lines 2, 4"],
   ["no change", inShop("print", "print"), "changes nothing"],
   ["code that only parses", inShop("print(a)", "break"), "syntax error on line 3"],

@@ -1,0 +1,18 @@
+import { expect, test } from "vitest";
+import { readGivenMutants } from "../../../../src/mutants/custom/given-file.js";
+import { Project } from "../../../support/project.js";
+
+const read = (name: string, text: string) =>
+  readGivenMutants(new Project({ [name]: text }).path(name));
+
+test("the extension tells the format, in either case", () => {
+  expect(read("A.TOML", 'version = 1\n[[mutant]]\nfile = "a.py"\nold = "1"\nnew = "2"')).toEqual([
+    { file: "a.py", old: "1", new: "2" },
+  ]);
+  expect(() => read("a.json", "// Mine\n[]")).toThrow("is not valid JSON");
+});
+
+test("a field of the wrong type is named", () => {
+  const mutant = { file: "a.py", old: "1", new: "2", line: "5" };
+  expect(() => read("a.json", JSON.stringify([mutant]))).toThrow(/line: .*expected number/);
+});
