@@ -83,6 +83,10 @@ def _is_main_guard(node: ast.stmt) -> bool:
     return ast.unparse(node.test) == "__name__ == '__main__'"
 
 
+def _is_fixture(node: Function) -> bool:
+    return any("fixture" in _mentions(decorator) for decorator in node.decorator_list)
+
+
 def _statement(node: ast.stmt) -> Message:
     inner = list(_inner_statements(node))
     names = {name for each in inner for name in _bound_names(each)}
@@ -111,7 +115,8 @@ def _split_import(node: ast.Import | ast.ImportFrom) -> Iterator[ast.stmt]:
 
 
 class _Description:
-    def __init__(self, module: ast.Module) -> None:
+    def __init__(self, module: ast.Module, lines: list[bytes]) -> None:
+        self._lines = lines
         self.functions: list[Message] = []
         self.docstrings: list[tuple[str, str]] = []
         self._take_docstring(module)
@@ -137,7 +142,7 @@ class _Description:
             elif isinstance(node, _FUNCTIONS):
                 self._add_function(node, prefix)
                 # All that pytest does with a test happens when it runs that test.
-                if node.name.startswith("test"):
+                if node.name.startswith("test") and not _is_fixture(node):
                     continue
                 node.body = node.body[:1] if ast.get_docstring(node) is not None else []
             yield node
@@ -150,6 +155,7 @@ class _Description:
                 "firstLine": first_line(node),
                 "endLine": node.end_lineno,
                 "digest": _digest(node),
+                "text": _digest(*self._lines[first_line(node) - 1 : node.end_lineno]),
             }
         )
 
@@ -157,7 +163,7 @@ class _Description:
 def structure(data: bytes) -> Message:
     module = parse_quietly(data)
     mentions, imports = _mentions(module), set(_imports(module))
-    description = _Description(module)
+    description = _Description(module, data.splitlines())
     return {
         "functions": description.functions,
         "statements": description.statements,

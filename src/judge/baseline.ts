@@ -2,7 +2,7 @@ import { unique } from "../model/collections.js";
 import { type LoadedModule, PROCESS_SETTINGS } from "../model/structure.js";
 import type { FileUse, Suite, Test } from "../model/suite.js";
 import type { GuardEvent } from "../workspace/working-copy.js";
-import { BASELINE_STAGE, type GreenRun, runGreen } from "./green-run.js";
+import { type GreenRun, runGreen } from "./green-run.js";
 import { proveChildImports, proveTestImports } from "./imports-proof.js";
 import { type Observation, observe } from "./observation.js";
 import { allFinished, type Pool } from "./pool.js";
@@ -55,18 +55,26 @@ function describeSuite(pool: Pool, green: GreenRun): Suite {
   const outside = proveTestImports(pool.workspace.project, pool.worker().copy, modules);
   const tests = describeTests(green);
   const writes = details(outcome.events, "created", "changed").sort();
+  const files = observation.tests.flatMap(({ file, isLeftOut }) => (isLeftOut ? [] : file));
+  const usesServices = writes.length > 0 || serviceOf(green) !== undefined;
+  const needsCare =
+    usesServices ||
+    pool.workspace.isAdapted ||
+    pool.skip.size > 0 ||
+    details(outcome.events, "bind").some((address) => address !== "port 0");
   return {
     tests,
     flaky,
     failing,
     collectSeconds: observation.collected?.seconds ?? 0,
     peakBytes: observation.finished?.peakBytes ?? 0,
-    touched: unique([...observation.namesOf("read", "list"), ...tests.map(({ file }) => file)]),
+    touched: unique([...observation.namesOf("read", "list"), ...files]),
     variables: observation.namesOf("variable"),
     outsideModules: unique([...outside, ...observation.namesOf("above")]),
     opened: observation.collected?.opened ?? [],
     writes,
-    usesServices: writes.length > 0 || serviceOf(green) !== undefined,
+    usesServices,
+    place: needsCare ? undefined : pool.place,
   };
 }
 
@@ -101,20 +109,27 @@ async function describeModules(observation: Observation, structuresOf: Structure
   );
 }
 
-/** Runs the suite once with no mutant, and sets the pool's limits from that. */
+export async function describeRun(
+  pool: Pool,
+  green: GreenRun,
+  structuresOf: Structures["of"],
+): Promise<Baseline> {
+  const suite = describeSuite(pool, green);
+  const modules = await describeModules(green.observation, structuresOf);
+  return { suite, uses: green.observation.uses, modules };
+}
+
+/** Runs the whole suite once with no mutant. */
 export async function runBaseline(
   pool: Pool,
   structuresOf: Structures["of"],
   skipFailing: boolean,
 ): Promise<Baseline> {
-  pool.context.onProgress?.({ stage: BASELINE_STAGE });
   const proof = proveChildImports(pool.workspace.project, pool.worker().copy, pool.context);
   const running = runGreen(pool, skipFailing);
   await allFinished<unknown>([proof, running]);
   const green = await running;
-  const suite = describeSuite(pool, green);
+  const baseline = await describeRun(pool, green, structuresOf);
   await checkSharing(pool, green);
-  pool.adopt(suite);
-  const modules = await describeModules(green.observation, structuresOf);
-  return { suite, uses: green.observation.uses, modules };
+  return baseline;
 }

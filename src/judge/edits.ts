@@ -39,7 +39,7 @@ export function boundNames(statements: readonly Statement[]): string[] {
   return statements.flatMap(({ binds }) => binds);
 }
 
-function editedFunctions(before: Structure, after: Structure): string[] {
+export function editedFunctions(before: Structure, after: Structure): string[] {
   // Several functions can share a name, and then their order counts.
   const [old, current] = [before, after].map(({ functions }) =>
     groupBy(functions, ({ name }) => name),

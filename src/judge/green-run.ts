@@ -47,8 +47,13 @@ function progressOf({ context }: Pool): (reply: Reply) => void {
   const progress = { stage: BASELINE_STAGE, done: 0, total: 0 };
   return (reply) => {
     if (reply.type === "collected") progress.total = reply.count;
+    if (reply.type === "leftOut") progress.total--;
     if (reply.type === "test") context.onProgress?.({ ...progress, done: ++progress.done });
   };
+}
+
+export function runTraced(pool: Pool, request: ObserveRequest = {}): Promise<Observed> {
+  return observe(pool.worker(), { ...request, trace: true }, { onReply: progressOf(pool) });
 }
 
 /** Runs the suite with no mutant in a new process, traced, until it passes or is known to fail. */
@@ -56,7 +61,7 @@ export async function runGreen(pool: Pool, skipFailing: boolean): Promise<GreenR
   const found: Omit<GreenRun, keyof Observed> = { flaky: [], failing: [], untraceable: new Set() };
   const run: Run = (request) => observe(pool.worker(), request, { onReply: progressOf(pool) });
   for (let round = 1; ; round++) {
-    const traced = await run({ trace: true });
+    const traced = await runTraced(pool);
     const { tests, finished, failures } = traced.observation;
     const refused = traced.outcome.events.filter(({ kind }) => kind === "denied");
     if (pool.workspace.unshare(refused.map(({ detail }) => detail))) continue;

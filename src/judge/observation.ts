@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import type { Ending } from "../model/evidence.js";
 import { type FileUse, unusedFile } from "../model/suite.js";
 import type { Outcome } from "./outcome.js";
-import type { Reply, ReplyOf, Selection, Used } from "./protocol.js";
+import type { Reply, ReplyOf, Selection, Update, Used } from "./protocol.js";
 import type { RunOptions, Worker } from "./worker.js";
 
 export interface ObservedTest {
@@ -14,6 +14,7 @@ export interface ObservedTest {
   untraced: boolean;
   stateChange?: string;
   isContained?: boolean;
+  isLeftOut?: boolean;
 }
 
 export interface Failure {
@@ -84,6 +85,9 @@ export class Observation {
     } else if (reply.type === "finished") {
       this.finished = reply;
       this.addUses(reply, "atExit");
+    } else if (reply.type === "leftOut") {
+      const unrun = { file: "", seconds: 0, opaque: false, untraced: false };
+      this.tests.push({ ...unrun, id: reply.id, outcome: "skipped", isLeftOut: true });
     } else if (reply.type === "test") {
       const { id, outcome, seconds, opaque, untraced, message, stateChange, isContained } = reply;
       this.addUses(reply, this.tests.length);
@@ -131,6 +135,7 @@ export interface Observed {
 export interface ObserveRequest extends Selection {
   /** Report what each test uses. */
   trace?: boolean;
+  update?: Update;
   /** Run in a fork of the worker's stream, with or without tracebacks. */
   fork?: { explain: boolean };
 }

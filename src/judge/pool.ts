@@ -1,4 +1,5 @@
 import type { Context } from "../model/context.js";
+import { digest } from "../model/digest.js";
 import { throwIfAborted } from "../model/errors.js";
 import { isIndependent, type Suite } from "../model/suite.js";
 import { pytestArguments } from "../project/project.js";
@@ -70,6 +71,21 @@ export class Pool {
     return worker;
   }
 
+  /** Stands for the paths that decide where the tests import the project from. */
+  get place(): string {
+    const { root, interpreter } = this.workspace.project;
+    return digest(root, interpreter.executable, this.workspace.folder);
+  }
+
+  /** Has the second worker collect the tests while the first one runs some with no mutant. */
+  startOneStream(): void {
+    if (this.jobs === 1 || this.level !== "test") return;
+    const { writes } = this;
+    this.writes = [];
+    void this.worker(1).startStream();
+    this.writes = writes;
+  }
+
   get hasIndependentTests(): boolean {
     return this.independent.length > 0;
   }
@@ -79,8 +95,13 @@ export class Pool {
     return interpreter.packages.has("pytest-django") || layout.needsPytestDjango;
   }
 
+  /** Those with a stream come first. */
   workers(most = this.jobs): Worker[] {
-    return Array.from({ length: Math.min(most, this.jobs) }, (_, index) => this.worker(index));
+    const hasStream = (index: number) => Number(this.started.get(index)?.hasStream ?? false);
+    return Array.from({ length: this.jobs }, (_, index) => index)
+      .sort((a, b) => hasStream(b) - hasStream(a))
+      .slice(0, most)
+      .map((index) => this.worker(index));
   }
 
   /** Has the workers take items from a queue, to which the work may add, until it is empty. */

@@ -40,6 +40,16 @@ export interface Selection {
   reverse?: boolean;
 }
 
+/** Which tests a baseline may leave out, since the last one still speaks for them. */
+export interface Update {
+  /** For each test that no edit affects, whether it is independent. */
+  unaffected: Record<string, boolean>;
+  /** What the other tests left behind last time. */
+  stateChanges: Record<string, string>;
+  /** Whether the digests covered all that those could leave. */
+  wereContained: boolean;
+}
+
 /** Where a stream stops next: at the first of these that it comes to. */
 export interface Goal {
   /** Just before one of these sources is opened. */
@@ -106,6 +116,8 @@ export const replySchema = z.discriminatedUnion("type", [
     hasResources: z.boolean(),
     events: z.array(guardEventSchema),
   }),
+  /** A stream that was started with no goal has collected the tests, and waits for one. */
+  z.object({ type: z.literal("ready") }),
   /** The stream has collected other tests than the baseline did. */
   z.object({ type: z.literal("mismatch") }),
   z.object({ type: z.literal("failure"), test: z.string(), ending: endingSchema }),
@@ -146,6 +158,7 @@ export const replySchema = z.discriminatedUnion("type", [
     values: valuesSchema.default({}),
     opened: z.array(z.string()).default([]),
   }),
+  z.object({ type: z.literal("leftOut"), id: z.string() }),
   z.object({ type: z.literal("uncollectable"), id: z.string(), message: z.string() }),
   usedSchema.extend({
     type: z.literal("test"),

@@ -77,5 +77,13 @@ export async function walk<T extends Step>(
       await work;
     }
   };
-  await allFinished(pool.workers(steps.length).map(serve));
+  const workers = pool.workers(steps.length);
+  const hasLead = workers[0]?.hasStream && steps.every(({ position }) => position >= 0);
+  const leading = workers.filter(({ hasStream }) => hasStream || !hasLead);
+  const served = allFinished(leading.map(serve));
+  // A step must not wait for one worker's collection while another could take it.
+  const join = async (worker: Worker) => {
+    if (await Promise.race([worker.startStream(), served.then(() => false)])) await serve(worker);
+  };
+  await allFinished<unknown>([served, ...workers.slice(leading.length).map(join)]);
 }

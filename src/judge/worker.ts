@@ -13,6 +13,7 @@ import {
   replySchema,
   type Selection,
   type Trial,
+  type Update,
 } from "./protocol.js";
 import { lastNote, Watchdog } from "./watchdog.js";
 
@@ -44,6 +45,8 @@ const HARMLESS_LEFTOVER =
 /** Runs pytest in one working copy: in a new process, or in forks of a stream. */
 export class Worker {
   private stream: { helper: Helper; stop?: Stop; events: GuardEvent[] } | undefined;
+  /** A stream that has no goal yet. */
+  private early: { helper: Promise<Helper | undefined>; isReady: Promise<boolean> } | undefined;
 
   constructor(
     readonly copy: WorkingCopy,
@@ -57,6 +60,10 @@ export class Worker {
     return this.stream?.stop;
   }
 
+  get hasStream(): boolean {
+    return Boolean(this.stream ?? this.early);
+  }
+
   /** `python -m pytest -x` and nothing else. */
   runPlain(files?: Files): Promise<Outcome> {
     const plugin = ["-p", "_mutsieve.runner.plain", "-x"];
@@ -65,7 +72,10 @@ export class Worker {
   }
 
   /** A new process that reports each test, and goes on whatever fails. */
-  runObserved(request: Selection & { trace?: boolean }, options: RunOptions): Promise<Outcome> {
+  runObserved(
+    request: Selection & { trace?: boolean; update?: Update },
+    options: RunOptions,
+  ): Promise<Outcome> {
     return this.runProcess(helperCommand(this.copy.python, "runner.observed"), request, options);
   }
 
@@ -128,15 +138,37 @@ export class Worker {
     }
   }
 
+  private startAt(goal: Goal, isEarly = false): Promise<Helper> {
+    return this.start(helperCommand(this.copy.python, "runner.stream"), { goal, isEarly });
+  }
+
+  /** Starts a stream that collects the tests and then waits for a goal. True once it does. */
+  startStream(): Promise<boolean> {
+    // Whatever goes wrong here does so again when the stream is needed, and is handled there.
+    const helper = this.startAt({ test: 0 }, true).catch(() => undefined);
+    const reply = helper.then((started) => started?.receive(replySchema)).catch(() => undefined);
+    this.early = { helper, isReady: reply.then((first) => first?.type === "ready") };
+    return this.early.isReady;
+  }
+
+  private async streamFor(goal: Goal) {
+    const { stream, early } = this;
+    if (stream) {
+      stream.stop = undefined;
+      stream.helper.send({ type: "advance", goal, limits: this.conditions().limits });
+      return stream;
+    }
+    const isUsable = !goal.files && !goal.collection && (await early?.isReady);
+    const helper = isUsable ? await early?.helper : await this.endStream().then(() => undefined);
+    helper?.send({ ...this.conditions(), goal });
+    this.early = undefined;
+    this.stream = { helper: helper ?? (await this.startAt(goal)), events: [] };
+    return this.stream;
+  }
+
   /** Moves the stream on to a goal, or starts one. It cannot go back. */
   async advance(goal: Goal): Promise<Stop> {
-    if (this.stream) {
-      this.stream.stop = undefined;
-      this.stream.helper.send({ type: "advance", goal, limits: this.conditions().limits });
-    }
-    const command = helperCommand(this.copy.python, "runner.stream");
-    this.stream ??= { helper: await this.start(command, { goal }), events: [] };
-    const { stream } = this;
+    const stream = await this.streamFor(goal);
     const watchdog = new Watchdog(this.copy.progressPath);
     const reply = await stream.helper.receive(replySchema).finally(() => watchdog.stop());
     if (reply?.type === "stopped") {
@@ -172,9 +204,10 @@ export class Worker {
 
   /** With `isOrderly`, the stream first tears down what it has set up, such as a test database. */
   async endStream(isOrderly = false): Promise<void> {
-    const { stream } = this;
+    const helper = await this.early?.helper;
+    const stream = helper ? { helper, stop: undefined, events: [] } : this.stream;
+    this.stream = this.early = undefined;
     if (!stream) return;
-    this.stream = undefined;
     if (isOrderly && stream.stop) {
       stream.helper.send({ type: "leave" });
       await this.drain(stream.helper);

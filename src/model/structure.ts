@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { firstIndex } from "./collections.js";
 
 const names = z.array(z.string());
 
@@ -15,7 +16,14 @@ export type Statement = z.infer<typeof statementSchema>;
 /** A Python file as `structure.py` describes it. */
 export const structureSchema = z.object({
   functions: z.array(
-    z.object({ name: z.string(), firstLine: z.number(), endLine: z.number(), digest: z.string() }),
+    z.object({
+      name: z.string(),
+      firstLine: z.number(),
+      endLine: z.number(),
+      digest: z.string(),
+      /** A digest that covers its comments and layout too. */
+      text: z.string().optional(),
+    }),
   ),
   /** All that runs at import, in its order. */
   statements: z.array(statementSchema),
@@ -41,15 +49,12 @@ export type LoadedModule = z.infer<typeof loadedModuleSchema>;
 /** Stands among the modules for the settings of the process, such as its environment variables. */
 export const PROCESS_SETTINGS = "<process>";
 
+export function functionAtLine({ functions }: Structure, line: number) {
+  const found = functions[firstIndex(functions, ({ endLine }) => endLine >= line)];
+  return found && found.firstLine <= line ? found : undefined;
+}
+
 /** The name of the function that holds a line, or the empty name. */
 export function functionNameAt(structure: Structure | undefined, line: number): string {
-  const functions = structure?.functions ?? [];
-  let [low, high] = [0, functions.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((functions[middle]?.endLine ?? 0) < line) low = middle + 1;
-    else high = middle;
-  }
-  const found = functions[low];
-  return found && found.firstLine <= line ? found.name : "";
+  return (structure && functionAtLine(structure, line)?.name) ?? "";
 }

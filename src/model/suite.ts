@@ -75,6 +75,8 @@ export const suiteSchema = z.object({
   writes: z.array(z.string()),
   /** Whether the tests use something outside the working copy, such as a database server. */
   usesServices: z.boolean(),
+  /** A digest of where it ran. Absent if only a whole run can prepare the workers for this suite. */
+  place: z.string().optional(),
 });
 export type Suite = z.infer<typeof suiteSchema>;
 

@@ -1,6 +1,8 @@
 // The stages that `run`, `rerun` and mutmut's own runner have in common.
 import { type Baseline, runBaseline } from "../judge/baseline.js";
+import { updateBaseline } from "../judge/baseline-update.js";
 import { changesToAssess } from "../judge/changes.js";
+import { BASELINE_STAGE } from "../judge/green-run.js";
 import { Judge } from "../judge/judge.js";
 import { type Plan, planRun } from "../judge/plan.js";
 import { allFinished, type Pool } from "../judge/pool.js";
@@ -16,13 +18,14 @@ import type { Store } from "../store/store.js";
 import type { Session } from "../workspace/session.js";
 import { type Request, setupOf } from "./request.js";
 
-/** Runs the baseline while `generation` goes on. */
+/** Brings the baseline up to date while `generation` goes on, and sets the pool's limits from it. */
 export async function baselineDuring(
   generation: Promise<void>,
-  { project, store, context }: Session,
+  session: Session,
   pool: Pool,
   request: Request,
 ): Promise<Baseline> {
+  const { project, store, context } = session;
   const last = store.run.read()?.snapshot;
   const unchanged = [...store.modules.all()].filter(
     ([path]) => last?.[path] === project.snapshot[path],
@@ -30,13 +33,38 @@ export async function baselineDuring(
   const known = new Map(unchanged.map(([path, { structure }]) => [path, structure]));
   const structures = new Structures(pool.workspace, context, known);
   const parsing = structures.of([...project.layout.sources, ...project.layout.testFiles]);
-  const baseline = runBaseline(
-    pool,
-    (paths) => parsing.then(() => structures.of(paths)),
-    request.skipFailing,
+  const baseline = currentBaseline(session, pool, request, (paths) =>
+    parsing.then(() => structures.of(paths)),
   );
   await allFinished<unknown>([generation, parsing, baseline]);
+  pool.adopt((await baseline).suite);
   return baseline;
+}
+
+/** The stored baseline, unless it was made with another set-up. */
+function storedBaseline(session: Session, request: Request): Baseline | undefined {
+  const { baseline, uses, modules } = session.store;
+  const stored = baseline.read();
+  if (!stored || stored.setup !== setupOf(session, stored.suite, request)) return undefined;
+  return { suite: stored.suite, uses: uses.all(), modules: modules.all() };
+}
+
+async function currentBaseline(
+  session: Session,
+  pool: Pool,
+  request: Request,
+  structuresOf: Structures["of"],
+): Promise<Baseline> {
+  const { project, store, context } = session;
+  context.onProgress?.({ stage: BASELINE_STAGE });
+  const before = request.runner === "fast" ? storedBaseline(session, request) : undefined;
+  if (before) {
+    const paths = changesToAssess(store.run.read()?.snapshot ?? {}, project, before.suite.touched);
+    const updated = await updateBaseline(pool, structuresOf, { before, paths });
+    if (updated) return updated;
+    await pool.endStreams();
+  }
+  return runBaseline(pool, structuresOf, request.skipFailing);
 }
 
 /** A verdict also rests on the files and variables that only its mutant asked for. */
@@ -56,15 +84,10 @@ function planFor(session: Session, after: Baseline, request: Request) {
   const touched = [...(stored?.suite.touched ?? []), ...after.suite.touched];
   const paths = changesToAssess(last?.snapshot ?? {}, project, touched);
   // mutmut's own results come with no baseline, and hold until something changes.
-  const isComparable = stored
-    ? stored.setup === setupOf(session, stored.suite, request)
-    : paths.size === 0;
-  const before = stored
-    ? { suite: stored.suite, uses: store.uses.all(), modules: store.modules.all() }
-    : after;
+  const before = stored ? storedBaseline(session, request) : paths.size === 0 ? after : undefined;
   const sources = new Sources(store.sources);
   const plan = planRun({
-    before: isComparable ? before : undefined,
+    before,
     after,
     paths,
     mutants: store.mutants.all(),
@@ -72,7 +95,7 @@ function planFor(session: Session, after: Baseline, request: Request) {
     traceOf: (id) => store.traces.read(id),
     runner: request.runner,
   });
-  return { plan, hasChanged: !isComparable || paths.size > 0 };
+  return { plan, hasChanged: !before || paths.size > 0 };
 }
 
 /** Stores the new sources, mutants and baseline at once, and marks the verdicts that they outdate. */

@@ -94,6 +94,8 @@ export class Workspace {
   readonly folder: string;
   /** The project as it was when the operation began. Later edits do not reach it. */
   readonly base: string;
+  /** Whether the tests have needed other copies than those that it makes at first. */
+  isAdapted = false;
   private readonly surroundings: Surroundings;
   private temporary: string;
   private shared: string[];
@@ -184,15 +186,19 @@ export class Workspace {
     );
     if (written.length === 0) return false;
     this.shared = this.shared.filter((bulk) => !written.includes(bulk));
-    this.copies.clear();
-    return true;
+    return this.adapt();
   }
 
   /** Moves the temporary folder to where tests usually find it. False if it is there already. */
   leaveMemory(): boolean {
     if (process.env.TMPDIR || !isWithin(this.temporary, MEMORY.folder)) return false;
     this.temporary = this.replaceTemporaryFolder(false);
+    return this.adapt();
+  }
+
+  private adapt(): true {
     this.copies.clear();
+    this.isAdapted = true;
     return true;
   }
 

@@ -1,7 +1,7 @@
 """Adds to each report of a traced run what was used, and how the shared state changed."""
 
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from time import process_time
 from typing import Any
 
@@ -39,6 +39,17 @@ class Baseline:
         self._next_reading = 0.0
         self._has_final_check = False
         self._parameters: int | None = None
+        self._read_after: set[pytest.Item] = set()
+        #: What `after_test` last returned.
+        self.last_report: Message = {}
+
+    def read_state_after(self, items: Iterable[pytest.Item]) -> None:
+        self._read_after.update(items)
+
+    def forget_uses(self) -> None:
+        with audit.Unheard():
+            self._recorder.pause()
+        self._recorder.resume()
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
@@ -67,6 +78,7 @@ class Baseline:
         yield
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.read_state_after(session.items[-1:])
         # Such a check sees what pytest has counted, which no digest covers.
         config = session.config
         self._has_final_check = may_change_the_outcome(config) or _limits_warnings(config)
@@ -89,12 +101,13 @@ class Baseline:
         with audit.Unheard():
             used = self._recorder.pause()
             started = process_time()
-            if started >= self._next_reading or item is item.session.items[-1]:
+            if started >= self._next_reading or item in self._read_after:
                 used["stateChange"] = self._state_change()
                 cost = process_time() - started
                 wait = cost * _TESTING_FOR_EACH_READING if cost > _FREE_READING_SECONDS else 0
                 self._next_reading = process_time() + wait
             used["isContained"] = self._is_contained(item, used["uses"])
+        self.last_report = used
         self._recorder.resume()
         return used
 

@@ -29,8 +29,11 @@ def main() -> None:
     from .conditions import Conditions
     from .observer import Observer
     from .selection import Selection
+    from .update import Update
 
     baseline = Baseline(guard(), recorder) if recorder else None
     observer = Observer(channel, baseline)
     plugins = [Conditions(channel, timer, request["skip"]), Selection(request), observer, baseline]
+    if baseline and "update" in request:
+        plugins.append(Update(channel, baseline, request["update"]))
     sys.exit(run_pytest(request["arguments"], [each for each in plugins if each]))

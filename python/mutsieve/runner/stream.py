@@ -64,6 +64,16 @@ class Stream:
         if self.trial:
             self.trial.before_open(source, arguments[0])
 
+    def await_goal(self) -> None:
+        """A stream that was started early learns only now what the baseline has shown."""
+        if self.start.get("isEarly"):
+            self.timer.pause()
+            self.channel.send({"type": "ready"})
+            self.start = self.channel.receive() or os._exit(0)
+            self.goal = self.start["goal"]
+            self.independent = frozenset(self.start["independent"])
+            self.timer.apply(self.start.get("limits"))
+
     def stop(self, test: int | None = None, file: str | None = None) -> None:
         """Serves trials. It returns here when mutsieve wants to go on, and in each fork."""
         if os.getpid() != self._pid:

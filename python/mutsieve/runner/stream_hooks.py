@@ -14,6 +14,7 @@ from ..isolation import audit
 from ..tracing.calls import CallTracer
 from .batch import Batch
 from .conditions import Conditions, may_change_the_outcome, name_of
+from .loop import can_replace_loop, run_tests
 from .observer import Observer, now
 from .selection import Selection
 from .stream import Stream
@@ -68,11 +69,12 @@ class StreamHooks:
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
         trial = self._stream.trial
         if trial is None:
-            self._follow_the_baseline(session)
             freezegun.remember_module_names()
             for item in session.items:
                 with suppress(Exception):
                     _ = item.location  # pytest would work it out again in each fork.
+            self._stream.await_goal()
+            self._follow_the_baseline(session)
         elif trial.request.get("values"):
             with audit.Unheard():
                 trial.add_to_result(values=self._stream.state.values_as_text())
@@ -85,26 +87,13 @@ class StreamHooks:
 
     @pytest.hookimpl(specname="pytest_runtestloop")
     def pytest_runtestloop_past_independent_tests(self, session: pytest.Session) -> bool | None:
-        """pytest's own loop, except that the stream leaves out the tests that leave nothing."""
-        stream, items = self._stream, session.items
-        loops = session.config.hook.pytest_runtestloop.get_hookimpls()
-        is_usual = sum(not (e.hookwrapper or getattr(e, "wrapper", False)) for e in loops) == 2
-        if stream.trial or not stream.independent or session.testsfailed or not is_usual:
+        stream = self._stream
+        if stream.trial or not stream.independent or not can_replace_loop(session):
             return None
-        for position, (item, following) in enumerate(zip(items, [*items[1:], None], strict=True)):
-            if (
-                not stream.trial
-                and position < stream.goal["test"]
-                and position in stream.independent
-            ):
-                continue
-            if not tear_down(session, keeping=item.parent):
-                raise session.Failed("a fixture could not be torn down")
-            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
-            if session.shouldfail:
-                raise session.Failed(session.shouldfail)
-            if session.shouldstop:
-                raise session.Interrupted(session.shouldstop)
+        run_tests(
+            session,
+            lambda at: not stream.trial and at < stream.goal["test"] and at in stream.independent,
+        )
         return True
 
     def _follow_the_baseline(self, session: pytest.Session) -> None:
