@@ -76,12 +76,13 @@ export class Batches {
   }
 
   private request(worker: Worker, steps: Segment[]): Batch {
-    const { sources, timeline } = this.parts;
+    const { coverage, sources, timeline } = this.parts;
     const batch: Batch = { mutants: [], seconds: {} };
     for (const { mutant, tests = [] } of steps) {
       const { inSignature } = reachOf(this.parts, mutant);
       const swap = swapFor(mutant, sources.get(mutant.file), worker.copy.root, inSignature);
-      batch.mutants.push({ swap, tests });
+      const isInspected = (swap?.line ?? 0) in coverage.use(mutant.file).inspectors;
+      batch.mutants.push({ swap, tests, isInspected });
       for (const test of tests) batch.seconds[test] ??= timeline.seconds(test, test);
     }
     return batch;

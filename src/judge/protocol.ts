@@ -61,7 +61,12 @@ export interface Goal {
 
 /** Mutants that share a fork. Each meets its tests in their order, up to the first that fails. */
 export interface Batch {
-  mutants: { swap: Swap | undefined; tests: number[] }[];
+  mutants: {
+    swap: Swap | undefined;
+    tests: number[];
+    /** Something reads its function's code, so nothing may be added to that. */
+    isInspected: boolean;
+  }[];
   /** By position, the time that each of those tests took in the baseline. */
   seconds: Record<number, number>;
 }

@@ -63,6 +63,7 @@ class Batch:
         self._unread: list[pytest.Item] = []
         self._next_reading = 0.0
         self._ending = ""
+        self._traces_set_up = True
         #: Slow tests that have failed twice with one mutant, and passed with none.
         self._proven: set[int] = set()
         self._most_bytes = memory_held() + _MOST_GROWTH["bytes"]
@@ -85,18 +86,21 @@ class Batch:
     def _judge(self, mutant: Message) -> Message:
         with audit.Unheard():
             try:
-                swap = Swap(self._stream.functions, mutant["swap"])
+                on_entry = None if mutant["isInspected"] else self._tracer.on_entry
+                swap = Swap(self._stream.functions, mutant["swap"], on_entry)
             except CannotSwapError:
                 return {"isRefused": True}
             if not swap.is_reversible:
                 return {"isRefused": True}
             swap.apply()
         self._tracer.restart()
+        self._traces_set_up = not swap.reports_entry
         killer = next((at for at in mutant["tests"] if self._fails(at)), None)
         self._check_state()
         with audit.Unheard():
             trace = self._tracer.stop()
-            if trace is None or self._stream.state.misses_state_of(self._tracer.codes):
+            codes = [*swap.codes, *self._tracer.codes]
+            if trace is None or self._stream.state.misses_state_of(codes):
                 raise _DoubtError
         if killer is None:
             swap.revert()
@@ -125,7 +129,8 @@ class Batch:
         item = self._session.items[position]
         if self._shortcut.is_open_to(item):
             following = self._prepare(position)
-            self._tracer.resume()
+            if self._traces_set_up:
+                self._tracer.resume()
             self._ending = self._shortcut.run(item, following)
             self._tracer.pause()
             if self._ending == "passed":

@@ -6,7 +6,7 @@ import ast
 import gc
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 from weakref import WeakSet
@@ -16,6 +16,7 @@ from ..control import is_within
 
 Key = tuple[str, int, str]  # A real path, a first line and a name.
 _SUSPENDED = {GeneratorType: "gi_", CoroutineType: "cr_", AsyncGeneratorType: "ag_"}
+_ENTRY = "<the mutant is entered>"
 
 
 class CannotSwapError(Exception):
@@ -75,10 +76,21 @@ def _defaults(tree: ast.Module) -> dict[str | int, ast.expr]:
     return defaults
 
 
+def _function_in(tree: ast.Module) -> ast.FunctionDef | ast.AsyncFunctionDef:
+    kinds = (ast.FunctionDef, ast.AsyncFunctionDef)
+    return next(node for node in ast.walk(tree) if isinstance(node, kinds))
+
+
+def _mark_entry(tree: ast.Module) -> None:
+    """Has the function begin with a call of the constant `_ENTRY`."""
+    function = _function_in(tree)
+    call = ast.parse(f"{_ENTRY!r}.__call__()")
+    function.body[:0] = ast.increment_lineno(call, function.lineno - 1).body
+
+
 def _keep_class_cell(tree: ast.Module) -> None:
     """A method must close over its class even if the mutant has dropped its only `super()`."""
-    functions = (ast.FunctionDef, ast.AsyncFunctionDef)
-    method = next(node for node in ast.walk(tree) if isinstance(node, functions))
+    method = _function_in(tree)
     unreachable = ast.parse("if False: __class__")
     method.body += ast.increment_lineno(unreachable, (method.end_lineno or 1) - 1).body
 
@@ -86,7 +98,12 @@ def _keep_class_cell(tree: ast.Module) -> None:
 class Swap:
     """The assignments that switch one mutant on and off."""
 
-    def __init__(self, live: LiveFunctions, request: Message) -> None:
+    def __init__(
+        self, live: LiveFunctions, request: Message, on_entry: Callable[[], None] | None = None
+    ) -> None:
+        #: Whether none of the mutant's code can run before a call of `on_entry`.
+        self.reports_entry = on_entry is not None
+        self._on_entry = on_entry
         self._changes: list[tuple[FunctionType, str, Any, Any]] = []
         self._live = live
         self._path: str = request["path"]
@@ -104,6 +121,10 @@ class Swap:
     @property
     def is_reversible(self) -> bool:
         return bool(self._changes)
+
+    @property
+    def codes(self) -> list[CodeType]:
+        return [mutated for _, _, _, mutated in self._changes if isinstance(mutated, CodeType)]
 
     def apply(self) -> None:
         for function, attribute, _, mutated in self._changes:
@@ -126,6 +147,8 @@ class Swap:
         if "__class__" in current.co_freevars:
             for tree in trees:
                 _keep_class_cell(tree)
+        if self._on_entry:
+            _mark_entry(trees[1])
         before, after = (
             list(_walk(compile(tree, current.co_filename, "exec", flags, dont_inherit=True)))
             for tree in trees
@@ -134,6 +157,8 @@ class Swap:
             self._plan_defaults(functions, *map(_defaults, trees))
         keys = [(self._path, code.co_firstlineno, code.co_name) for code in before]
         outer = keys.index((self._path, current.co_firstlineno, current.co_name))
+        constants = (self._on_entry if type(each) is str and each == _ENTRY else each for each in after[outer].co_consts)
+        after[outer] = after[outer].replace(co_consts=tuple(constants))
         if any(map(self._live.is_suspended, keys)):
             raise CannotSwapError("a generator of this function is already running")
         for index in range(outer, len(keys)):
@@ -144,6 +169,7 @@ class Swap:
                 and (len(before) != len(after) or keys.count(keys[index]) > 1)
             ):
                 raise CannotSwapError("closures made at import cannot be matched to their new code")
+            self.reports_entry &= index == outer or not existing
             for function in existing:
                 if function.__code__.co_freevars != after[index].co_freevars:
                     raise CannotSwapError("the mutant closes over other variables")

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from _thread import get_ident
 from cProfile import Profile
 from types import CodeType
 from typing import Any
@@ -37,6 +38,9 @@ class _Monitor:
     def resume(self) -> None:
         """It has not paused."""
 
+    #: It costs too little to be worth putting off.
+    on_entry = None
+
     def restart(self) -> None:
         self._codes = []
         self._monitoring.restart_events()
@@ -51,6 +55,7 @@ class _Profiler:
     def __init__(self) -> None:
         self._profiles: list[Profile] = []
         self._is_intact = self._is_running = True
+        self._thread = get_ident()
         threading.setprofile(self._profile_this_thread)
         self._profile_this_thread()
 
@@ -68,6 +73,11 @@ class _Profiler:
     def resume(self) -> None:
         self._is_running = True
         self._profiles[0].enable()
+
+    def on_entry(self) -> None:
+        if not self._is_running:
+            self._is_intact &= get_ident() == self._thread
+            self.resume()
 
     def restart(self) -> None:
         self.pause()
@@ -92,6 +102,8 @@ class CallTracer:
         self._calls = _Monitor() if sys.version_info >= (3, 12) else _Profiler()
         #: For pytest's own work between the phases of a test, which tracing would slow down.
         self.pause, self.resume = self._calls.pause, self._calls.resume
+        #: Resumes as a mutant is entered. Until then, a test runs as it did in the baseline.
+        self.on_entry = self._calls.on_entry
 
     def _note_child(self, _arguments: audit.Arguments) -> None:
         self._has_children = True
