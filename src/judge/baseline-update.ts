@@ -36,12 +36,14 @@ export async function updateBaseline(
     kind === "edited" ? before.modules.has(path) : kind === "added" && testFiles.includes(path);
   if (![...paths].every(isKnownKind)) return undefined;
 
+  pool.writes = before.suite.writes;
   pool.startOneStream();
   const expected = forecast(before, paths, await structuresOf([...paths.keys()]));
   if (!expected) return undefined;
   const run = await runTraced(pool, { update: requestFor(expected) });
   const { failures, finished, tests } = run.observation;
-  if (failures.length > 0 || !finished) return undefined;
+  const wasRefused = run.outcome.events.some(({ kind }) => kind === "denied");
+  if (failures.length > 0 || !finished || wasRefused) return undefined;
   const green = { ...run, flaky: [], failing: [], untraceable: new Set<string>() };
   const partial = await describeRun(pool, green, structuresOf);
   if (partial.suite.place === undefined) return undefined;

@@ -15,6 +15,9 @@ export async function allFinished<T>(work: Promise<T>[]): Promise<T[]> {
   return Promise.all(work);
 }
 
+/** One runs the baseline, and one collects the tests meanwhile. */
+const WARM_WORKERS = 2;
+
 /** The latest point at which a suite can be forked: before a test, before an import, or nowhere. */
 export type Level = "test" | "import" | "process";
 
@@ -66,7 +69,13 @@ export class Pool {
     if (existing?.copy === copy) return existing;
     // pytest-django adds this to the name of its test database.
     const variables = index > 0 && this.hasDjango ? { TOX_PARALLEL_ENV: `job${index}` } : {};
-    const worker = new Worker(copy, () => this.conditions(), variables, this.context);
+    const worker = new Worker(
+      copy,
+      () => this.conditions(),
+      variables,
+      this.context,
+      index < WARM_WORKERS,
+    );
     this.started.set(index, worker);
     return worker;
   }
@@ -80,10 +89,7 @@ export class Pool {
   /** Has the second worker collect the tests while the first one runs some with no mutant. */
   startOneStream(): void {
     if (this.jobs === 1 || this.level !== "test") return;
-    const { writes } = this;
-    this.writes = [];
     void this.worker(1).startStream();
-    this.writes = writes;
   }
 
   get hasIndependentTests(): boolean {

@@ -24,7 +24,11 @@ export class Structures {
       return !this.known.has(path) && entry?.kind === "file" && entry.size <= MAX_SOURCE_BYTES;
     });
     if (wanted.length === 0) return this.known;
-    const options = { python: project.interpreter.executable, signal: this.context.signal };
+    const options = {
+      python: project.interpreter.executable,
+      signal: this.context.signal,
+      mayBeWarm: true,
+    };
     await withHelper("structure", options, async (helper) => {
       helper.send({ paths: wanted.map((path) => join(base, path)) });
       for (const path of wanted) this.known.set(path, (await helper.expect(replySchema)).structure);

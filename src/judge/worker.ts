@@ -53,6 +53,8 @@ export class Worker {
     private readonly conditions: () => Conditions,
     private readonly variables: Environment,
     private readonly context: Context,
+    /** Whether our own ways to run pytest may use a process that was started ahead. */
+    private readonly mayBeWarm = false,
   ) {}
 
   /** Where its stream is waiting, if it has one. */
@@ -82,7 +84,8 @@ export class Worker {
   private async start(command: string[], request: object): Promise<Helper> {
     writeFileSync(this.copy.progressPath, "");
     const options = { ...this.copy.processOptions(this.variables), signal: this.context.signal };
-    const helper = await Helper.ofCommand("pytest", command, options);
+    const mayBeWarm = this.mayBeWarm && !command.includes("-m");
+    const helper = await Helper.ofCommand("pytest", command, { ...options, mayBeWarm });
     helper.send({ ...this.conditions(), ...request });
     return helper;
   }

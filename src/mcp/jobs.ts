@@ -4,6 +4,7 @@ import { MutsieveError } from "../model/errors.js";
 import { shortened } from "../model/wording.js";
 import { AGENT_STYLE, paragraphs } from "../text/style.js";
 import { earlySurvivorText } from "../text/summary.js";
+import { warmProcesses } from "../system/warm.js";
 import type { Reply } from "./reply.js";
 
 /** Some clients time out after a minute, so a call returns a job id before that. */
@@ -47,6 +48,7 @@ export class Job {
       )
       .finally(() => {
         this.isFinished = true;
+        warmProcesses.refill();
       });
     this.reply.catch(() => {}); // Whoever waits for the job gets its error.
   }

@@ -13,6 +13,7 @@ import { errorMessage, MutsieveError } from "../model/errors.js";
 import type { ProjectInput } from "../model/operation.js";
 import { VERSION } from "../model/version.js";
 import { shortened } from "../model/wording.js";
+import { warmProcesses } from "../system/warm.js";
 import { Jobs } from "./jobs.js";
 import { INSTRUCTIONS, LOOP_PROMPT, loopPromptText } from "./prompt.js";
 import type { Reply } from "./reply.js";
@@ -144,13 +145,13 @@ export async function serve(
 ): Promise<void> {
   const jobs = new Jobs();
   const connection = serveStdio(() => createServer(options, jobs));
-  await new Promise<unknown>((resolve) => {
+  const ending = new Promise<unknown>((resolve) => {
     process.stdin.once("end", resolve).once("close", resolve);
     // The transport stops reading when stdout breaks or a message is too long for it.
     process.stdin.once("pause", resolve);
     signal?.addEventListener("abort", resolve);
   });
-  await jobs.cancelAll();
+  await warmProcesses.during(() => ending.then(() => jobs.cancelAll()));
   await connection.close();
   process.stdin.destroy();
 }

@@ -30,7 +30,7 @@ export function applyRules(
   mutants: readonly Mutant[],
   { signal, onProgress }: Context,
 ): Promise<Map<string, RuleRank>> {
-  return withHelper("rank.main", { python, signal }, async (helper) => {
+  return withHelper("rank.main", { python, signal, mayBeWarm: true }, async (helper) => {
     const ranked = new Map<string, RuleRank>();
     helper.send({ files: Object.fromEntries(files.map(({ path, text }) => [path, text])) });
     for (const [path, inFile] of groupBy(mutants, ({ file }) => file)) {

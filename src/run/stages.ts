@@ -63,6 +63,7 @@ async function currentBaseline(
     const updated = await updateBaseline(pool, structuresOf, { before, paths });
     if (updated) return updated;
     await pool.endStreams();
+    pool.writes = null;
   }
   return runBaseline(pool, structuresOf, request.skipFailing);
 }

@@ -3,10 +3,13 @@ import type { z } from "zod";
 import { MutsieveError, throwIfAborted } from "../model/errors.js";
 import { quotedTail } from "../model/wording.js";
 import { helperCommand, type Process, type ProcessOptions, startProcess } from "./process.js";
+import { warmProcesses } from "./warm.js";
 
 export interface HelperOptions extends ProcessOptions {
   /** Flags for the interpreter. By default it sees the standard library alone. */
   flags?: string[];
+  /** Nothing that it does before its first request can go stale, so it may be started ahead. */
+  mayBeWarm?: boolean;
 }
 
 /** A running Python helper, and the JSON lines that it speaks. */
@@ -29,8 +32,11 @@ export class Helper {
   }
 
   /** For a program that comes to speak as a helper does, such as pytest with our plugin. */
-  static async ofCommand(name: string, command: string[], options: ProcessOptions) {
-    return new Helper(name, await startProcess(command, options), options.signal);
+  static async ofCommand(name: string, command: string[], options: HelperOptions) {
+    const starting = options.mayBeWarm
+      ? warmProcesses.start(command, options)
+      : startProcess(command, options);
+    return new Helper(name, await starting, options.signal);
   }
 
   send(request: unknown): void {

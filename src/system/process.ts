@@ -38,7 +38,10 @@ export interface Process {
   output(): string;
   /** Never rejects. */
   ended: Promise<Ending>;
+  isRunning(): boolean;
   kill(): Promise<Ending>;
+  /** For a process that was started with no signal. */
+  endOn(signal: AbortSignal | undefined): void;
 }
 
 /** The command that runs `main()` of the helper module `_mutsieve.<name>`. */
@@ -74,18 +77,25 @@ export async function startProcess(command: string[], options: ProcessOptions): 
   const stopSupervisor = () => {
     if (keepAlive instanceof Duplex) keepAlive.end();
   };
-  if (options.signal) setMaxListeners(0, options.signal); // One for each running process.
-  options.signal?.addEventListener("abort", stopSupervisor);
   child.stdin.on("error", () => {}); // It may end before it has read; `ended` tells why.
   const ended = child.then((result) => {
-    options.signal?.removeEventListener("abort", stopSupervisor);
     const hasStarted = result.exitCode !== undefined || result.signal !== undefined;
     return {
       code: result.exitCode ?? 127,
       output: hasStarted ? output : (result.originalMessage ?? ""),
     };
   });
+  const endOn = (signal: AbortSignal | undefined) => {
+    if (!signal) return;
+    if (signal.aborted) stopSupervisor();
+    setMaxListeners(0, signal); // One for each running process.
+    signal.addEventListener("abort", stopSupervisor);
+    void ended.then(() => signal.removeEventListener("abort", stopSupervisor));
+  };
+  endOn(options.signal);
   return {
+    endOn,
+    isRunning: () => child.exitCode === null && child.signalCode === null,
     write: (text) => void child.stdin.write(text),
     endInput: () => void child.stdin.end(),
     replies,

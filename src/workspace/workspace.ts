@@ -1,4 +1,11 @@
-import { existsSync, mkdtempSync, realpathSync, statfsSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  statfsSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { z } from "zod";
@@ -74,9 +81,22 @@ function hasMemoryToSpare(): boolean {
   return bavail * bsize >= MEMORY.leastBytes;
 }
 
+/** A warm process knows the folder by its last name. False if someone else has taken that. */
+function makeAgain(folder: string): boolean {
+  try {
+    mkdirSync(folder, { mode: 0o700 });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Tests that write temporary files wait on the disk, so memory is used where there is plenty. */
-function makeTemporaryFolder(mayUseMemory: boolean): string {
-  const make = (home: string) => realpathSync(mkdtempSync(join(home, TEMPORARY_PREFIX)));
+function makeTemporaryFolder(mayUseMemory: boolean, last: string | undefined): string {
+  const make = (home: string) =>
+    last && dirname(last) === realpathSync(home) && makeAgain(last)
+      ? last
+      : realpathSync(mkdtempSync(join(home, TEMPORARY_PREFIX)));
   if (mayUseMemory && !process.env.TMPDIR && hasMemoryToSpare()) return make(MEMORY.folder);
   try {
     return make(tmpdir().length > LONGEST_TEMPORARY_HOME ? "/tmp" : tmpdir());
@@ -144,9 +164,10 @@ export class Workspace {
   /** It lies outside the cache, where paths are short enough for Unix sockets. */
   private replaceTemporaryFolder(mayUseMemory: boolean): string {
     const notePath = join(this.folder, "temporary");
-    const abandoned = readText(notePath);
-    if (abandoned && basename(abandoned).startsWith(TEMPORARY_PREFIX)) removeForcibly(abandoned);
-    const temporary = makeTemporaryFolder(mayUseMemory);
+    const noted = readText(notePath);
+    const last = basename(noted ?? "").startsWith(TEMPORARY_PREFIX) ? noted : undefined;
+    if (last) removeForcibly(last);
+    const temporary = makeTemporaryFolder(mayUseMemory, last);
     writeFileSync(notePath, temporary);
     return temporary;
   }

@@ -9,12 +9,14 @@ from ..channel import Channel
 from ..tracing.recorder import Recorder
 from .launch import enter_project, run_pytest
 from .timer import Timer
+from .warm import warm_up
 
 
 def main() -> None:
+    enter_project()
+    warm_up(guard().control)
     channel = Channel()
     request = channel.request()
-    enter_project()
     timer = Timer(guard().control.progress_path)
     timer.apply(request.get("limits"))
 

@@ -24,6 +24,7 @@ from .state import State
 from .swap import CannotSwapError, LiveFunctions, Swap
 from .timer import Timer
 from .trial import Trial
+from .warm import warm_up
 
 
 class Stream:
@@ -162,11 +163,12 @@ def _outside(events: list[list[str]]) -> list[list[str]]:
 
 
 def main() -> None:
+    enter_project()
+    warm_up(guard().control)
     channel = Channel()
     null = os.open(os.devnull, os.O_WRONLY)
     for output in (1, 2):
         os.dup2(null, output)
-    enter_project()
     # The project may be one of pytest's own dependencies, so the stream starts before that import.
     stream = Stream(channel, channel.request())
     from .stream_hooks import StreamHooks

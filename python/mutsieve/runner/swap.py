@@ -157,7 +157,10 @@ class Swap:
             self._plan_defaults(functions, *map(_defaults, trees))
         keys = [(self._path, code.co_firstlineno, code.co_name) for code in before]
         outer = keys.index((self._path, current.co_firstlineno, current.co_name))
-        constants = (self._on_entry if type(each) is str and each == _ENTRY else each for each in after[outer].co_consts)
+        constants = (
+            self._on_entry if type(each) is str and each == _ENTRY else each
+            for each in after[outer].co_consts
+        )
         after[outer] = after[outer].replace(co_consts=tuple(constants))
         if any(map(self._live.is_suspended, keys)):
             raise CannotSwapError("a generator of this function is already running")
