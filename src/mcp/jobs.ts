@@ -2,9 +2,9 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Context, EarlySurvivor, Progress } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import { shortened } from "../model/wording.js";
+import { warmProcesses } from "../system/warm.js";
 import { AGENT_STYLE, paragraphs } from "../text/style.js";
 import { earlySurvivorText } from "../text/summary.js";
-import { warmProcesses } from "../system/warm.js";
 import type { Reply } from "./reply.js";
 
 /** Some clients time out after a minute, so a call returns a job id before that. */

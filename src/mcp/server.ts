@@ -145,13 +145,15 @@ export async function serve(
 ): Promise<void> {
   const jobs = new Jobs();
   const connection = serveStdio(() => createServer(options, jobs));
-  const ending = new Promise<unknown>((resolve) => {
+  const release = warmProcesses.keep();
+  await new Promise<unknown>((resolve) => {
     process.stdin.once("end", resolve).once("close", resolve);
     // The transport stops reading when stdout breaks or a message is too long for it.
     process.stdin.once("pause", resolve);
     signal?.addEventListener("abort", resolve);
   });
-  await warmProcesses.during(() => ending.then(() => jobs.cancelAll()));
+  await jobs.cancelAll();
+  await release();
   await connection.close();
   process.stdin.destroy();
 }

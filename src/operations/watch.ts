@@ -14,6 +14,7 @@ import {
   survivorSchema,
 } from "../results/survivor-list.js";
 import { Saves } from "../run/saves.js";
+import { warmProcesses } from "../system/warm.js";
 import { run, runInput, runResult, secondsFor } from "./run.js";
 
 const MOST = { gaps: 5, killed: 10 };
@@ -95,6 +96,7 @@ export async function* watch(
   const input = parseInput(watchInput, given);
   secondsFor(input); // No save could mend a mistyped time.
   const saves = new Saves(findRoot(input.project));
+  const release = warmProcesses.keep();
   let shown: Shown | undefined;
   try {
     for (
@@ -121,6 +123,7 @@ export async function* watch(
         saves.touched = undefined;
         event = { type: "error", saved, problem: error.problem, fix: error.fix };
       }
+      warmProcesses.refill();
       yield event;
       saved = [];
     }
@@ -128,5 +131,6 @@ export async function* watch(
     if (!context.signal?.aborted) throw explained(error);
   } finally {
     saves.close();
+    await release();
   }
 }

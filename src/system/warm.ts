@@ -8,7 +8,7 @@ const DEFAULT_IDLE_SECONDS = 300;
  * and its libraries, and nothing of the project, so no edit can make it stale.
  */
 class WarmProcesses {
-  private isOn = false;
+  private keepers = 0;
   /** By command, folder and environment. The one that was used last comes last. */
   private readonly known = new Map<
     string,
@@ -16,15 +16,12 @@ class WarmProcesses {
   >();
   private timer: NodeJS.Timeout | undefined;
 
-  /** Keeps processes warm for as long as `work` lasts. */
-  async during<T>(work: () => Promise<T>): Promise<T> {
-    this.isOn = true;
-    try {
-      return await work();
-    } finally {
-      this.isOn = false;
-      await this.free();
-    }
+  /** Keeps processes warm until the returned function is called. */
+  keep(): () => Promise<void> {
+    this.keepers++;
+    return async () => {
+      if (--this.keepers === 0) await this.free();
+    };
   }
 
   /** A process that was started ahead, if there is one, or else a new one. */
@@ -32,7 +29,7 @@ class WarmProcesses {
     const key = JSON.stringify([command, cwd, env]);
     const waiting = this.known.get(key)?.ready;
     this.known.delete(key);
-    if (this.isOn)
+    if (this.keepers > 0)
       this.known.set(key, { start: () => startProcess(command, { python, cwd, env }) });
     const ready = await waiting;
     if (!ready?.isRunning()) return startProcess(command, { python, cwd, env, signal });
@@ -42,7 +39,7 @@ class WarmProcesses {
 
   /** Call it when an operation has ended. */
   refill(): void {
-    if (!this.isOn) return;
+    if (this.keepers === 0) return;
     void this.free([...this.known.keys()].slice(0, -MOST_KEPT));
     for (const each of this.known.values()) each.ready ??= each.start();
     const seconds = Number(process.env.MUTSIEVE_IDLE_SECONDS) || DEFAULT_IDLE_SECONDS;
