@@ -72,7 +72,7 @@ export class PythonFile {
   get spans() {
     return Object.entries(this.functions).map(([name, body]) => {
       const endLine = this.bodyLine(name);
-      return { name, digest: `def ${body}`, firstLine: endLine - 1, endLine };
+      return { name, digest: `def ${body}`, text: `def ${body}`, firstLine: endLine - 1, endLine };
     });
   }
 }
@@ -186,7 +186,7 @@ export interface Judged extends Partial<Verdict> {
   inScope?: boolean;
 }
 
-function changedPaths(before: Version, after: Version) {
+export function changedPaths(before: Version, after: Version) {
   const paths = new Map(after.changed);
   // A file's values can change with no edit to the file.
   const text = (file?: PythonFile) => JSON.stringify({ ...file, values: undefined });

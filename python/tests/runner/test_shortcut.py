@@ -1,0 +1,90 @@
+import pytest
+
+from mutsieve.runner.shortcut import Shortcut
+
+
+class Runner:
+    def __init__(self):
+        self.endings = {}
+
+    def pytest_runtestloop(self, session):
+        shortcut = Shortcut(session.config)
+        for item in session.items:
+            is_open = shortcut.is_open_to(item)
+            self.endings[item.name] = shortcut.run(item, None) if is_open else "closed"
+        shortcut.leave()
+        return True
+
+
+@pytest.fixture
+def endings(run_tests):
+    def run(source, *arguments):
+        runner = Runner()
+        run_tests(source, runner, *arguments)
+        return runner.endings
+
+    return run
+
+
+def test_a_plain_outcome_needs_no_reporting(endings):
+    source = """
+        import pytest
+
+        torn_down = []
+
+        @pytest.fixture
+        def cart():
+            yield [1]
+            torn_down.append(True)
+
+        @pytest.mark.parametrize("n", [1, 2])
+        def test_one(n): assert n == 1
+        def test_fixture(cart, tmp_path): assert cart == [1]
+        def test_teardown(): assert torn_down
+        def test_error(): [][0]
+        def test_raises():
+            with pytest.raises(KeyError): pass
+    """
+    assert endings(source) == {
+        "test_one[1]": "passed",
+        "test_one[2]": "assertion",
+        "test_fixture": "passed",
+        "test_teardown": "passed",
+        "test_error": "exception",
+        "test_raises": "assertion",
+    }
+
+
+def test_anything_of_note_is_left_to_pytest(endings):
+    bodies = [
+        "warnings.warn('old')",
+        "warnings.simplefilter('ignore')",
+        "logging.warning('odd')",
+        "pytest.skip()",
+        "pytest.xfail()",
+        "raise unittest.SkipTest",
+        "sys.exit(0)",
+        "return 1",
+    ]
+    for body in bodies:
+        source = f"import logging, pytest, sys, unittest, warnings\ndef test_it(): {body}"
+        assert endings(source) == {"test_it": "unclear"}, body
+
+
+def test_a_test_that_needs_the_hooks_never_takes_it(endings):
+    source = """
+        import pytest, unittest
+
+        @pytest.mark.xfail
+        def test_marked(): pass
+        def test_output(capsys): pass
+        class TestCase(unittest.TestCase):
+            def test_case(self): pass
+    """
+    assert list(endings(source).values()) == ["closed"] * 3
+
+
+def test_a_plugin_or_a_log_level_closes_it(endings, pytester):
+    assert endings("def test_it(): pass", "--log-level=INFO") == {"test_it": "closed"}
+    pytester.makeconftest("def pytest_runtest_call(): pass")
+    assert endings("def test_it(): pass") == {"test_it": "closed"}
