@@ -5,7 +5,15 @@ export default defineConfig({
     maxWorkers: 2,
     globalSetup: "test/support/set-up.ts",
     projects: [
-      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: 60_000 } },
+      {
+        test: {
+          name: "unit",
+          include: ["test/unit/**/*.test.ts"],
+          testTimeout: 60_000,
+          // Loading the modules again for each file would take longer than the tests.
+          isolate: false,
+        },
+      },
       {
         test: {
           name: "integration",

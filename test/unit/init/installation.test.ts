@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
-import { isLocal, ownRequirement, RELEASE } from "../../../src/init/installation.js";
+import { isLocal, ownRequirement } from "../../../src/init/installation.js";
+import { VERSION } from "../../../src/model/version.js";
 import { Project } from "../../support/project.js";
 
 const URL = "https://example.com/mutsieve.git";
 
 test.each([
-  ["an index", undefined, RELEASE, false],
+  ["an index", undefined, `mutsieve==${VERSION}`, false],
   ["git", { url: URL, vcs_info: { vcs: "git", commit_id: "abc" } }, `git+${URL}@abc`, false],
   [
     "a clone",

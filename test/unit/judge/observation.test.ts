@@ -54,7 +54,7 @@ test.each<[object[], Partial<Outcome>, object[]]>([
   [
     [collected()],
     { ending: "timeout", lastTest: "a" },
-    [{ test: "a", message: "It ran past its time limit." }],
+    [{ test: "a", message: "It ran past its time limit.", ending: "timeout" }],
   ],
   [[], { failed: "" }, [{ test: "", message: "out" }]],
 ])("a run that ends early has failed, whatever its code: %#", (replies, outcome, failures) => {

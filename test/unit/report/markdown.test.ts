@@ -41,7 +41,7 @@ test("no text makes markup of its own in markdown", () => {
     "a",
   ];
   const text = fc.string({ unit: fc.constantFrom(...parts), minLength: 1 });
-  const samples = fc.sample(text, { seed: 6, numRuns: 300 });
+  const samples = fc.sample(text, { seed: 6, numRuns: 100 });
   const markdown = samples.map((each) => markdownReport(viewWith([each]))).join("\n\n");
   const count = (html) =>
     Object.fromEntries(

@@ -1,17 +1,22 @@
-import { accessSync, mkdirSync, rmSync, statfsSync } from "node:fs";
+import fs, { mkdirSync, rmSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
-import { afterEach, expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { interrupted } from "../../../src/model/errors.js";
 import { cacheRoot } from "../../../src/system/cache.js";
 import { checkCache, claimCache, diagnose } from "../../../src/system/faults.js";
 import { scratchFolder } from "../../support/project.js";
 
-// Filling a disk, or making one read-only even for root, takes privileges that a test lacks.
-vi.mock("node:fs", async (original) => {
-  const fs = await original();
-  return { ...fs, statfsSync: vi.fn(fs.statfsSync), accessSync: vi.fn(fs.accessSync) };
-});
-afterEach(() => void vi.resetAllMocks());
+/** Filling a disk, or making one read-only even for root, takes privileges that a test lacks. */
+function replaced(name) {
+  const spy = vi.spyOn(fs, name);
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    spy.mockRestore();
+    syncBuiltinESMExports();
+  });
+  return spy;
+}
 
 const failure = (code, more = {}) => Object.assign(new Error(code), { code, ...more });
 const ROOMY = { bsize: 4096, blocks: 900, bfree: 900, bavail: 900, files: 900, ffree: 900 };
@@ -35,7 +40,7 @@ test("a deleted cache explains any error but an interruption, even once its fold
 
 test.each([{ bfree: 1, bavail: 1 }, { ffree: 0 }])("a cache disk with %j is full", (lacking) => {
   const where = places();
-  vi.mocked(statfsSync).mockReturnValue({ ...ROOMY, ...lacking });
+  replaced("statfsSync").mockReturnValue({ ...ROOMY, ...lacking });
   const problem = `The disk that holds mutsieve's cache, ${cacheRoot()}, is full.`;
   expect(() => checkCache(where.cache)).toThrow(problem);
   expect(diagnose(new Error("The tests fail."), where).problem).toBe(problem);
@@ -43,7 +48,7 @@ test.each([{ bfree: 1, bavail: 1 }, { ffree: 0 }])("a cache disk with %j is full
 
 test("a file system that reports no sizes is not taken for full", () => {
   const { cache } = places();
-  vi.mocked(statfsSync).mockReturnValue({
+  replaced("statfsSync").mockReturnValue({
     bsize: 0,
     blocks: 0,
     bfree: 0,
@@ -72,7 +77,7 @@ test("a read-only project is told from a read-only cache", () => {
   const where = places();
   const missing = failure("ENOENT", { path: where.store });
   expect(diagnose(missing, where)).toBe(missing);
-  vi.mocked(accessSync).mockImplementation(() => {
+  replaced("accessSync").mockImplementation(() => {
     throw failure("EROFS");
   });
   expect(diagnose(missing, where).problem).toContain(`The project ${where.root} is read-only`);
