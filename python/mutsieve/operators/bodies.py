@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Iterator
 
 from ..outline import Function, top_level_functions
-from .code import FUNCTIONS, Code, Edit, name_of
+from .code import Code, Edit, name_of, own_nodes
 from .places import is_logging
 
 
@@ -19,14 +19,9 @@ def _does_nothing(statement: ast.stmt) -> bool:
     return is_logging(statement)
 
 
-def _yields(node: ast.AST) -> bool:
-    own = (c for c in ast.iter_child_nodes(node) if not isinstance(c, (*FUNCTIONS, ast.Lambda)))
-    return isinstance(node, ast.Yield | ast.YieldFrom) or any(map(_yields, own))
-
-
 def _empty_body(function: Function) -> str:
     """A generator stays one, or every caller would crash whatever the tests check."""
-    if not _yields(function):
+    if not any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(function)):
         return "pass"
     is_manager = any(name_of(d).endswith("contextmanager") for d in function.decorator_list)
     return "yield" if is_manager else "return; yield"

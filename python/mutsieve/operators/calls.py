@@ -8,6 +8,7 @@ from functools import lru_cache
 from .code import FUNCTIONS, Code, Edit, name_of
 from .patterns import is_anchored
 from .places import is_declared
+from .statements import is_deletable
 
 
 def _both_ways(*pairs: tuple[str, str]) -> dict[str, str]:
@@ -22,6 +23,7 @@ _METHODS = {
     "match": "search",
     "search": "match",
     "asc": "desc",
+    "discard": "remove",
 }
 # What these return is not a version of their argument.
 _NOT_WRAPPERS = {
@@ -42,13 +44,52 @@ _LINKS = {
     *("filter", "filter_by", "where", "exclude", "order_by", "limit", "offset", "distinct"),
     *("select_for_update", "with_for_update", "dropna", "fillna", "astype", "sort_values"),
 }
+# A function that is named so returns a version of its first argument.
+_NORMALISES = re.compile(
+    r"_*(normali[sz]e|saniti[sz]e|canonicali[sz]e|clean|coerce|ensure|force|clamp|trim"
+    r"|strip|truncate|(un)?escape|(un)?quote|copy|clone)(_\w+)?"
+)
+# Their `get` is a request or a query.
+_NOT_MAPPINGS = re.compile(r"(\w+_)?(client|requests|httpx|session|objects|api|app|cache|self)")
 _NUMBERS = {"int", "float", "Decimal", "Fraction"}
 _ERROR = re.compile(r"e|ex|exc|err|error|exception")
+_OWN = {"self", "cls", "util", "utils", "helpers"}
 _MODULES = {"copy", "re", "html", "os", "path", "math", "parse", "shlex", "dataclasses", "shutil"}
+
+
+def _dot_of(code: Code, method: ast.expr) -> int:
+    return code.bare.rindex(".", 0, code.span(method)[1])
+
+
+def _is_optional_lookup(code: Code, call: ast.Call) -> bool:
+    """`a.get(key)`, which gives None where `a[key]` raises."""
+    match call:
+        case ast.Call(ast.Attribute(owner, "get"), [key] | [key, ast.Constant(None)], []):
+            is_used = not isinstance(code.parent(call), ast.Expr | ast.Await)
+            is_mapping = not _NOT_MAPPINGS.fullmatch(name_of(owner).lstrip("_"))
+            is_key = not isinstance(key, ast.Starred | ast.GeneratorExp)
+            return is_used and is_mapping and is_key and not is_declared(code, call)
+    return False
+
+
+def _is_own_class(node: ast.expr) -> bool:
+    match node:
+        case ast.Attribute(ast.Name("self"), "__class__"):
+            return True
+        case ast.Call(ast.Name("type"), [ast.Name("self")]):
+            return True
+    return False
 
 
 def near_miss(code: Code, node: ast.AST) -> Iterator[Edit]:
     match node:
+        case ast.Call(func=function) if _is_own_class(function):
+            # A subclass gets an instance of its base.
+            owner = code.parent(code.scope(node))
+            if isinstance(owner, ast.ClassDef) and code.parent(owner) is code.tree:
+                yield code.replace(function, owner.name)
+        case ast.Call(func=function, args=[key, *_]) if _is_optional_lookup(code, node):
+            yield Edit(_dot_of(code, function), code.span(node)[1], f"[{code.source(key)}]")
         case ast.Call(func=ast.Name(id=name) as function) if name in _FUNCTIONS:
             if name != "round" or len(node.args + node.keywords) == 1:
                 yield code.replace(function, _FUNCTIONS[name])
@@ -93,10 +134,16 @@ def _wrapped(code: Code, call: ast.Call) -> list[ast.expr]:
             # A declaration without its call only breaks the import.
             return values if name in _WRAPPERS or not is_declared(code, call) else []
     is_plain = not isinstance(call.func, ast.Attribute) or name_of(call.func.value) in _MODULES
-    return values[:1] if is_plain and name in _WRAPPERS else []
+    is_own = isinstance(call.func, ast.Attribute) and name_of(call.func.value) in _OWN
+    has_one_value = all(isinstance(value, ast.Constant) for value in values[1:])
+    normalises = (is_plain or is_own) and has_one_value and _NORMALISES.fullmatch(name)
+    return values[:1] if normalises or (is_plain and name in _WRAPPERS) else []
 
 
 def wrapper(code: Code, node: ast.AST) -> Iterator[Edit]:
+    match node:
+        case ast.Subscript(copied, ast.Slice(None, None, None), ast.Load()):
+            yield code.replace(node, code.atom(copied))
     above = code.parent(node)
     if not isinstance(node, ast.Call) or isinstance(above, ast.Expr | ast.Await | ast.Raise):
         return
@@ -104,11 +151,13 @@ def wrapper(code: Code, node: ast.AST) -> Iterator[Edit]:
         return
     if any(isinstance(each, ast.Raise) for each in code.ancestors(node)):
         return
+    # `a = a` would repeat the deletion of `a = int(a)`.
+    is_deleted = isinstance(above, ast.Assign) and is_deletable(code, above)
+    target = code.source(above.targets[0]) if is_deleted else None
     for value in _wrapped(code, node):
-        if not isinstance(value, ast.Constant):
+        if not isinstance(value, ast.Constant) and code.source(value) != target:
             yield code.replace(node, code.atom(value))
     match node.func:
-        case ast.Attribute(value=receiver, attr=name) if name in _LINKS:
+        case ast.Attribute(receiver, name) if name in _LINKS and code.source(receiver) != target:
             if name_of(receiver) not in _MODULES or name in ("strip", "lower"):
-                dot = code.bare.rindex(".", 0, code.span(node.func)[1])
-                yield Edit(dot, code.span(node)[1], "")
+                yield Edit(_dot_of(code, node.func), code.span(node)[1], "")

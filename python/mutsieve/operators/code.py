@@ -36,6 +36,15 @@ def is_text(node: ast.AST) -> bool:
     return isinstance(node, ast.Constant) and isinstance(node.value, str | bytes)
 
 
+def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """A node and all below it, without the functions that it defines."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        children = ast.iter_child_nodes(node)
+        pending += (each for each in children if not isinstance(each, (*FUNCTIONS, ast.Lambda)))
+
+
 class Code:
     """Offsets count characters of `text`, which has plain newlines and no byte-order mark."""
 
@@ -78,6 +87,10 @@ class Code:
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node := self.parent(node):
             yield node
+
+    def scope(self, node: ast.AST) -> ast.AST:
+        """The nearest function around a node, or else the module."""
+        return next((n for n in self.ancestors(node) if isinstance(n, FUNCTIONS)), self.tree)
 
     def siblings(self, statement: ast.AST) -> list[ast.stmt]:
         """The block that holds a statement."""

@@ -6,12 +6,16 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ..outline import Function
-from .code import FUNCTIONS, Code, Edit
+from .code import FUNCTIONS, Code, Edit, name_of
 from .places import asks_about_environment
 from .statements import is_deletable
 
 _NEGATED_BY_MUTMUT = (ast.Eq, ast.NotEq, ast.Is, ast.IsNot, ast.In, ast.NotIn)
+_SYMBOLS: dict[type, str] = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _CAN_BE_EMPTY = re.compile(r"\b(int|float|Decimal|str|bytes|bool|list|dict|set|Any|timedelta)\b")
+_NAMES_A_VALUE = re.compile(
+    r"(\w*_)?(value|val|default|initial|timeout|limit|index|count|size|seed)"
+)
 
 
 def _negated(code: Code, test: ast.expr) -> Iterator[Edit]:
@@ -37,34 +41,34 @@ def _forced(code: Code, test: ast.expr, value: bool) -> Iterator[Edit]:
 
 
 @lru_cache(maxsize=64)
-def _emptiable_parameters(code: Code, function: Function) -> set[str]:
-    """Those that can be 0 or empty, going by their annotation or else their use."""
-    names = (n for n in ast.walk(function) if isinstance(n, ast.Name))
-    numbers = {
-        name.id
-        for name in names
-        if isinstance(user := code.parent(name), ast.BinOp | ast.Slice) or _is_ordering(user)
+def _emptiable(code: Code, function: Function) -> set[str]:
+    """The variables that can be 0 or empty, by their annotation, or else their use or name."""
+    variables = (n for n in ast.walk(function) if isinstance(n, ast.Name | ast.Attribute))
+    found = {
+        code.source(each)
+        for each in variables
+        if isinstance(user := code.parent(each), ast.BinOp | ast.Slice)
+        or _is_ordering(user)
+        or _NAMES_A_VALUE.fullmatch(name_of(each))
     }
-    return {
-        each.arg
-        for each in ast.walk(function.args)
-        if isinstance(each, ast.arg)
-        and (
-            _CAN_BE_EMPTY.search(code.source(each.annotation))
-            if each.annotation
-            else each.arg in numbers
-        )
-    }
+    for each in ast.walk(function.args):
+        if isinstance(each, ast.arg) and each.annotation:
+            found.discard(each.arg)
+            found |= {each.arg} if _CAN_BE_EMPTY.search(code.source(each.annotation)) else set()
+    return found
 
 
-def _may_be_empty(code: Code, name: ast.Name) -> bool:
-    function = next((n for n in code.ancestors(name) if isinstance(n, FUNCTIONS)), None)
-    return function is not None and name.id in _emptiable_parameters(code, function)
+def _may_be_empty(code: Code, variable: ast.expr) -> bool:
+    scope = code.scope(variable)
+    return isinstance(scope, FUNCTIONS) and code.source(variable) in _emptiable(code, scope)
+
+
+def _is_none(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None
 
 
 def _is_ordering(node: ast.AST) -> bool:
-    orderings = ast.Lt | ast.LtE | ast.Gt | ast.GtE
-    return isinstance(node, ast.Compare) and isinstance(node.ops[0], orderings)
+    return isinstance(node, ast.Compare) and type(node.ops[0]) in _SYMBOLS
 
 
 def condition(code: Code, node: ast.AST) -> Iterator[Edit]:
@@ -86,12 +90,10 @@ def condition(code: Code, node: ast.AST) -> Iterator[Edit]:
             yield from _forced(code, test, False)
         case ast.match_case(guard=ast.expr() as guard):
             yield from _forced(code, guard, True)
-        case ast.Compare(
-            left=ast.Name() as name, ops=[ast.Is() | ast.IsNot() as op], comparators=[other]
-        ) if isinstance(other, ast.Constant) and other.value is None:
+        case ast.Compare(left, [ast.Is() | ast.IsNot() as op], [other]) if _is_none(other):
             is_tested = isinstance(code.parent(node), ast.If | ast.IfExp | ast.BoolOp)
-            if is_tested and _may_be_empty(code, name):
-                yield code.replace(node, f"not {name.id}" if isinstance(op, ast.Is) else name.id)
+            if is_tested and _may_be_empty(code, left):
+                yield code.replace(node, "not " * isinstance(op, ast.Is) + code.atom(left))
 
 
 def operand(code: Code, node: ast.AST) -> Iterator[Edit]:
@@ -101,6 +103,13 @@ def operand(code: Code, node: ast.AST) -> Iterator[Edit]:
             # Without a name that it binds, the rest could only crash.
             if not any(isinstance(each, ast.NamedExpr) for each in ast.walk(value)):
                 yield code.remove(spans, index)
+    elif isinstance(node, ast.Compare) and len(node.ops) == 2:
+        # `a < b < c` is `a < b and b < c`.
+        first, middle, last = map(code.atom, [node.left, *node.comparators])
+        low, high = (_SYMBOLS.get(type(op)) for op in node.ops)
+        if low and high:
+            yield code.replace(node, f"{middle} {high} {last}")
+            yield code.replace(node, f"{first} {low} {middle}")
     elif isinstance(node, ast.comprehension):
         for test in node.ifs:
             yield from _forced(code, test, True)

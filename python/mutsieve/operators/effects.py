@@ -80,7 +80,7 @@ class Effects:
         """Whether it parses, and differs from the code and from each edit that came before it."""
         span = self._span_of(edit)
         effect: str | None
-        if span is None:  # It removes whole lines.
+        if span is None:  # It adds or removes whole lines.
             seen, effect = self._seen.setdefault((edit.start, edit.end), set()), edit.text
         else:
             if span not in self._seen:

@@ -9,10 +9,12 @@ from itertools import chain, islice, pairwise, zip_longest
 
 from .code import Code, Edit, is_text, name_of
 
-MOST_PER_LITERAL = 8
+MOST_PER_LITERAL = 10
 
 _RE_FUNCTIONS = {"compile", "match", "fullmatch", "search", "sub", "subn", "split", "findall"}
 _LOOKS_LIKE_ONE = re.compile(r"\(\?[:P=!<]|\\[dws][+*{]|\][+*{]|^\^.*\$$")
+_CHARACTER = r"(?:\\+(?:x\w{2}|u\w{4}|U\w{8}|\d{1,3}|.)|.)"
+_MEMBER = re.compile(rf"{_CHARACTER}(?P<range>-{_CHARACTER})?", re.DOTALL)
 _QUOTES = re.compile(r"(\w*)('''|\"\"\"|'|\")")
 # `E` is one backslash of the pattern, which a string that is not raw spells with two.
 _TOKEN = r"""(?P<anchor>E[AZb]|[\^$]) | (?P<set>E[dws]|\[\^?\]?(?:E.|\\.|[^\]])*\])
@@ -90,8 +92,16 @@ def _other_counts(count: str) -> list[str]:
     return [f"{{{low or 0},}}", *fewer] if high else fewer
 
 
+def _without_member(token: re.Match[str]) -> list[Edit]:
+    """Drops the last of a class's single characters, such as the hyphen of `[a-z_-]`."""
+    inside = token.start() + len("[^" if token[0].startswith("[^") else "["), token.end() - 1
+    found = list(_MEMBER.finditer(token.string, *inside)) if token[0][0] == "[" else []
+    singles = [each for each in found if not each["range"]]
+    return [Edit(*singles[-1].span(), "")] if singles and len(found) > 1 else []
+
+
 def _edits_by_kind(tokens: list[re.Match[str]], implied: set[str]) -> list[list[Edit]]:
-    anchors, counts, sets, branches = [], [], [], []
+    anchors, counts, sets, branches, members = [], [], [], [], []
     groups: list[list[re.Match[str]]] = [[]]
     for token in tokens:
         start, end = token.span()
@@ -100,10 +110,13 @@ def _edits_by_kind(tokens: list[re.Match[str]], implied: set[str]) -> list[list[
                 is_outermost = token is tokens[0 if token[0][-1] in "^A" else -1]
                 if not (is_outermost and token[0][-1] in implied):
                     anchors.append(Edit(start, end, ""))
+                    # `$` also matches before a last newline.
+                    anchors += [Edit(start, end, "$")] if token[0][-1] == "Z" else []
             case "count":
                 counts += [Edit(start, end, other) for other in _other_counts(token[0])]
             case "set":
                 sets.append(Edit(start, end, "."))
+                members += _without_member(token)
             case "open":
                 groups.append([token])
             case "bar":
@@ -115,7 +128,7 @@ def _edits_by_kind(tokens: list[re.Match[str]], implied: set[str]) -> list[list[
                     anchors.append(Edit(opening.start(), end, ""))
     if tokens and len(groups) == 1:
         branches += _without_each(tokens[0].start(), groups[0], tokens[-1].end())
-    return [anchors, counts, sets, branches]
+    return [anchors, counts, sets, members, branches]
 
 
 def _without_each(start: int, bars: list[re.Match[str]], end: int) -> list[Edit]:

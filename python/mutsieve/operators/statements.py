@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 
-from .code import FUNCTIONS, Code, Edit, name_of
+from .code import FUNCTIONS, Code, Edit, name_of, own_nodes
 from .places import is_declared, is_logging
 
 _BROAD = {"Exception", "BaseException"}
@@ -71,8 +71,16 @@ def _is_placeholder(code: Code, statement: ast.AST, error: ast.expr) -> bool:
     return is_stub or name_of(error) == "NotImplementedError"
 
 
+@lru_cache(maxsize=64)
+def _yield_count(function: ast.AST) -> int:
+    return sum(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(function))
+
+
 def is_deletable(code: Code, node: ast.AST) -> bool:
     match node:
+        case ast.Expr(value=ast.Yield(value=ast.expr()) | ast.YieldFrom()):
+            # Without its only `yield` it is no generator, and every caller crashes.
+            return _yield_count(code.scope(node)) > 1
         case ast.Expr(value=ast.Call() | ast.Await()):
             return not is_logging(node)
         case ast.Raise(exc=error):
@@ -114,8 +122,7 @@ def _is_needed(code: Code, block: ast.AST, item: ast.withitem) -> bool:
     """Whether the code reads what the manager gives it."""
     if not isinstance(item.optional_vars, ast.Name):
         return item.optional_vars is not None
-    scope = next((n for n in code.ancestors(block) if isinstance(n, FUNCTIONS)), code.tree)
-    return item.optional_vars.id in _names_read(scope)
+    return item.optional_vars.id in _names_read(code.scope(block))
 
 
 def manager(code: Code, node: ast.AST) -> Iterator[Edit]:
@@ -134,7 +141,22 @@ def manager(code: Code, node: ast.AST) -> Iterator[Edit]:
             yield Edit(code.span(node)[0], code.bare.index(":", spans[0][1]), "if True")
 
 
+def _cleanup_on_success(code: Code, block: ast.Try) -> Iterator[Edit]:
+    """Makes `finally` run only if no error leaves the block."""
+    last = (block.orelse or block.handlers or block.body)[-1]
+    inside = (n for part in (*block.body, *block.handlers, *block.orelse) for n in own_nodes(part))
+    # A jump would skip the cleanup too, which `statement` already tries.
+    jumps = any(isinstance(node, ast.Return | ast.Break | ast.Continue) for node in inside)
+    if not jumps and not all(map(is_logging, block.finalbody)):
+        keyword = code.bare.index("finally", code.span(last)[1])
+        start = code.starts[code.line_of(keyword) - 1]
+        indent = code.text[start:keyword]
+        yield Edit(start, keyword + len("finally"), f"{indent}finally: pass\n{indent}if True")
+
+
 def handler(code: Code, node: ast.AST) -> Iterator[Edit]:
+    if isinstance(node, ast.Try) and node.finalbody:
+        yield from _cleanup_on_success(code, node)
     if not isinstance(node, ast.ExceptHandler):
         return
     names = {name_of(each) for each in getattr(node.type, "elts", [node.type or node])}
