@@ -28,7 +28,10 @@ function startBar(stream: NodeJS.WriteStream, total: number, words: object): Sin
 export class ProgressDisplay {
   private readonly isTerminal: boolean;
   private stage = { name: "", startedAt: 0, startedFrom: 0, hasTotal: false };
+  private readonly seen = new Set<string>();
   private done = 0;
+  /** Until then the stage that is shown counts as still going on. */
+  private busyUntil = 0;
   private loggedAt = 0;
   private bar: SingleBar | undefined;
 
@@ -39,6 +42,10 @@ export class ProgressDisplay {
   update({ stage: name, done = 0, total = 0 }: Progress): void {
     const now = performance.now();
     const isNewStage = name !== this.stage.name;
+    // Of two stages that run at once, one is shown to its end. Taking turns would flood a log.
+    if (isNewStage && this.seen.has(name) && now < this.busyUntil) return;
+    this.seen.add(name);
+    this.busyUntil = done < total ? now + LOG_INTERVAL_MS : 0;
     // A stage may take long before it has anything to count, as when pytest collects.
     // It may also start again, as the tests do once one has failed.
     if (isNewStage || !this.stage.hasTotal || done < this.done)

@@ -18,6 +18,21 @@ test.each([
   expect(lines).toEqual([first, "Testing 1/701\n", "Testing 601/701, about 10 s left\n"]);
 });
 
+test("of two stages at once, one is shown until it ends or falls silent", () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const lines: string[] = [];
+  const display = new ProgressDisplay({ write: (line) => lines.push(line) } as never);
+  display.update({ stage: "Testing" });
+  for (const done of [1, 2, 3]) {
+    display.update({ stage: "Making", done, total: 3 });
+    display.update({ stage: "Testing", done, total: 9 });
+  }
+  vi.advanceTimersByTime(10_000);
+  display.update({ stage: "Making", done: 0, total: 5 });
+  expect(lines).toEqual(["Testing\n", "Making 1/3\n", "Testing 3/9\n", "Making 0/5\n"]);
+});
+
 test("on a terminal, a notice takes the bar's place and no timer is left", () => {
   vi.useFakeTimers();
   vi.stubEnv("CI", "");
