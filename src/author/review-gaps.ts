@@ -2,6 +2,7 @@ import { z } from "zod";
 import { groupBy } from "../model/collections.js";
 import { MutsieveError } from "../model/errors.js";
 import { isSurvivor, type JudgedMutant, type Mutant } from "../model/mutant.js";
+import { parseOperators } from "../model/operators.js";
 import { functionAt, type SourceFile } from "../model/outline.js";
 import { changedLines, patchDiff } from "../model/patch.js";
 import { countStatuses, countsSchema, scoreSchema } from "../model/score.js";
@@ -11,6 +12,7 @@ import { testSource } from "../model/witness.js";
 import { shortened } from "../model/wording.js";
 import { importName } from "../project/layout.js";
 import { readOutlines } from "../project/outlines.js";
+import type { ProjectFiles } from "../project/project.js";
 import { nearestTests } from "../results/nearest-test.js";
 import { readResults } from "../results/results.js";
 import { tally } from "../results/summary.js";
@@ -58,6 +60,11 @@ export interface Reviewed {
   /** `others`, and then the listed mutants that are worth a test and have no witness. */
   unexplained(others: JudgedMutant[]): Promise<KillTarget[]>;
   whatToTest(mutant: JudgedMutant): string;
+}
+
+/** All of them, unless the settings choose. mutmut's own runner judges no others. */
+export function reviewOperators({ settings }: ProjectFiles): string | string[] {
+  return settings.operators ?? (settings.runner === "mutmut" ? "mutmut" : "all");
 }
 
 function byFunction(source: SourceFile, all: readonly Mutant[], undetected: readonly Mutant[]) {
@@ -158,7 +165,7 @@ export async function gapsOfUntestedFile(
   const [source] = files;
   if (!source)
     throw new MutsieveError(`${path} cannot be mutated: ${problems[0]?.problem}.`, "Correct it.");
-  const mutants = await mutantsOfFile(session, source);
+  const mutants = await mutantsOfFile(session, source, parseOperators(reviewOperators(project)));
   const functions = byFunction(source, mutants, mutants).sort((a, b) => b.mutants - a.mutants);
   const ordered = functions.flatMap(({ name }) => mutants.filter((each) => each.function === name));
   const text = new SourceText(source.text);

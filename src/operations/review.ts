@@ -7,13 +7,14 @@ import {
   gapsOfTestedFile,
   gapsOfUntestedFile,
   type Reviewed,
+  reviewOperators,
 } from "../author/review-gaps.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import { operation, type ProjectInput, projectInput } from "../model/operation.js";
 import { notMutatedSchema } from "../model/run.js";
 import { NoTestsError } from "../new-tests/runner.js";
-import { readProjectFiles } from "../project/project.js";
+import { type ProjectFiles, readProjectFiles } from "../project/project.js";
 import { locateFile, withOwnFolder } from "../project/target-file.js";
 import { BatchClient } from "../provider/batches.js";
 import { Model } from "../provider/model.js";
@@ -21,7 +22,7 @@ import { modelInput, networkInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
 import { judgeChanges, withTrial } from "../run/trial.js";
 import { type Session, withSession } from "../workspace/session.js";
-import { type RunResult, run } from "./run.js";
+import { type RunInput, type RunResult, run } from "./run.js";
 
 export const reviewInput = projectInput.extend({
   ...modelInput,
@@ -50,8 +51,8 @@ export const reviewResult = fileGapsSchema.extend({
 });
 export type ReviewResult = z.infer<typeof reviewResult>;
 
-function requireSource(root: string, path: string): void {
-  if (readProjectFiles(root).layout.sources.includes(path)) return;
+function requireSource({ root, layout }: ProjectFiles, path: string): void {
+  if (layout.sources.includes(path)) return;
   throw new MutsieveError(
     `${path} is not one of the source files of ${root}.`,
     "Give a Python file that is not a test. `mutsieve doctor` lists the sources, and source_paths under [tool.mutsieve] sets them.",
@@ -60,7 +61,7 @@ function requireSource(root: string, path: string): void {
 
 /** `undefined` when the project has no tests. */
 function runIfTested(
-  where: ProjectInput & { skipFailing: boolean | undefined },
+  where: Pick<RunInput, keyof ProjectInput | "skipFailing" | "operators">,
   path: string,
   context: Context,
 ): Promise<RunResult | undefined> {
@@ -100,9 +101,11 @@ export const review = operation(reviewInput, async (input, context): Promise<Rev
       : Model.required(input, context, "Proposing bugs for a concern");
   const client = model && new BatchClient(model);
   return withOwnFolder({ root, path }, async (project) => {
-    requireSource(project, path);
+    const files = readProjectFiles(project);
+    requireSource(files, path);
     const where = { project, python: input.python, venv: input.venv };
-    const judged = await runIfTested({ ...where, skipFailing: input.skipFailing }, path, context);
+    const options = { skipFailing: input.skipFailing, operators: reviewOperators(files) };
+    const judged = await runIfTested({ ...where, ...options }, path, context);
     const find = judged ? gapsOfTestedFile : gapsOfUntestedFile;
     const found = await withSession(where, context, async (session) => {
       const reviewed = await find(session, path, input.limit);

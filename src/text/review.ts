@@ -24,7 +24,7 @@ function functionsText({ functions }: ReviewResult, style: Style): string[] {
     ...functions
       .slice(0, FUNCTIONS_SHOWN)
       .map(({ name, line, mutants, undetected }) => [
-        name,
+        name || "(module level)",
         ...[line, mutants, undetected].map(String),
       ]),
   ]);

@@ -15,7 +15,7 @@ test("a review needs no model, gains proven tests with one, and survives its fai
   const project = new Project(files, { env: server.envWithoutKey });
   const plain = await project.json("review", "shop/shipping.py");
   expect(server.requests).toEqual([]);
-  expect(plain.score).toBe((await project.json("results")).score);
+  expect(await project.json("results")).toMatchObject({ score: plain.score, operators: "all" });
   expect(plain.functions.map(({ name }) => name).sort()).toEqual(["cost", "mean"]);
   expect(new Set(plain.gaps.map(({ file }) => file))).toEqual(new Set(["shop/shipping.py"]));
   expect(plain.gaps[0]).toMatchObject({
@@ -72,15 +72,15 @@ test("the model's bugs for a concern are judged, and one that is missed gets a p
 });
 
 test("with no tests, a review lists the mutants and where to start", async () => {
-  const project = new Project({ "shipping.py": SHIPPING });
+  const project = new Project({ "shipping.py": `${SHIPPING}MOST = 3\n` });
   const result = await project.json("review", "shipping.py", "--limit", "3");
   expect(result).toMatchObject({
     hasTests: false,
     score: null,
-    functions: [{ name: "cost" }, { name: "mean" }],
+    functions: [{ name: "cost" }, { name: "mean" }, { name: "", mutants: 1 }],
   });
   expect(result.mutants.map(({ line }) => line)).toEqual([3, 4, 5]);
-  expect(result.counts.total).toBe(result.functions[0].mutants + result.functions[1].mutants);
+  expect(result.counts.total).toBe(result.functions[0].mutants + result.functions[1].mutants + 1);
 });
 
 test("a test file is not reviewed", async () => {
