@@ -140,10 +140,18 @@ def arguments_for(program: Program, read: ast.Name) -> list[ast.expr]:
     return [default, *given] if default else given
 
 
+def _raises_its_arguments(function: Function, statement: ast.Raise) -> bool:
+    """As `def fail(message): raise Refused(message)` does."""
+    parameters = {each.arg for each in ast.walk(function.args) if isinstance(each, ast.arg)}
+    used = {each.id for each in ast.walk(statement) if isinstance(each, ast.Name)}
+    return "NotImplementedError" not in used and set() < parameters - {"self", "cls"} <= used
+
+
 def is_stub(function: Function) -> bool:
     """An abstract method, whose parameters are for those that override it."""
     return all(
-        isinstance(statement, ast.Pass | ast.Raise)
+        isinstance(statement, ast.Pass)
+        or (isinstance(statement, ast.Raise) and not _raises_its_arguments(function, statement))
         or (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
         for statement in function.body
     )

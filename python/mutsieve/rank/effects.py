@@ -3,6 +3,7 @@
 import ast
 from enum import IntEnum
 from functools import lru_cache
+from itertools import pairwise
 
 from .callees import callees, is_stub
 from .program import Program
@@ -37,6 +38,7 @@ _READS = word_set("""
     as can count current describe dict dump dumps elapsed exists find first format get has is json
     length model name now qsize render repr size str text time to today url
 """)
+_OUTWARD_MODULES = ("requests.", "httpx.", "urllib.request.", "subprocess.")
 _DEEPEST = 3
 
 
@@ -59,12 +61,15 @@ def is_pure(program: Program, call: ast.Call) -> bool:
 
 def _by_name(program: Program, call: ast.Call) -> Effect:
     name = last_name(call)
-    verb = words(name)[:1]
+    # `get_or_create` has two.
+    verbs = [word for before, word in pairwise(["and", *words(name)]) if before in ("and", "or")]
     if is_pure(program, call) or output_of(program, call) or name[:1].isupper():
         return Effect.NONE
-    if _ACTIONS.intersection(verb):
+    if _ACTIONS.intersection(verbs) or (program.origin(call.func) or "").startswith(
+        _OUTWARD_MODULES
+    ):
         return Effect.CERTAIN
-    return Effect.NONE if _READS.intersection(verb) else Effect.POSSIBLE
+    return Effect.NONE if _READS.intersection(verbs[:1]) else Effect.POSSIBLE
 
 
 def _is_own(function: Function, holder: ast.AST | None) -> bool:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from .callees import callees, callers, is_stub
 from .effects import ACCUMULATORS, Effect, effect_in, effect_of, is_pure
-from .frameworks import is_error_body
+from .frameworks import is_error_body, is_mail_subject
 from .program import Program
 from .sinks import (
     MESSAGE_WORDS,
@@ -26,7 +26,6 @@ from .syntax import (
     is_private,
     is_public,
     last_name,
-    literal,
     loop_of,
     parent,
     receiver_of,
@@ -113,7 +112,7 @@ class _Flow:
             self._uses.add(use_in_error(node))
         elif targets := targets_of(node):
             for target in targets:
-                if isinstance(target, ast.Subscript) and literal(target.slice) == "Subject":
+                if is_mail_subject(self._program, target):
                     self._uses.add(Use.MAIL_SUBJECT)
                 else:
                     self._store(target)

@@ -18,10 +18,12 @@ from .syntax import (
     parent,
     position_of,
     receiver_of,
+    targets_of,
     word_set,
     words,
 )
 from .uses import Use
+from .variables import reads_in
 
 Parameters = dict[str | int, Use]
 """By position and by keyword."""
@@ -75,6 +77,15 @@ _HEADER_NAME = re.compile(
     r"|Authorization|ETag|Location|Vary"
 )
 _HEADER_METHODS = word_set("add_header set_header get_header getheader has_header send_header")
+_KEYED_METHODS = word_set(
+    "get getlist get_all get_list getall add set setdefault append pop remove"
+)
+_MAILS = ("django.core.mail.", "flask_mail")
+_KEYED_BY_HEADER = (
+    *("email.", "django.http.HttpResponse", "django.http.JsonResponse", "django.http.response."),
+    *("django.http.FileResponse", "django.http.StreamingHttpResponse"),
+    *("django.shortcuts.render", "django.shortcuts.redirect", "rest_framework.response."),
+)
 
 
 def use_in_framework(program: Program, call: ast.Call, argument: ast.AST) -> Use | None:
@@ -145,21 +156,47 @@ def is_column_value(argument: ast.AST) -> bool:
     return keyword_of(argument) is not None and last_name(call_of(argument)) in _QUERIES
 
 
+def is_mail_subject(program: Program, target: ast.expr) -> bool:
+    if isinstance(target, ast.Attribute):
+        return target.attr == "subject" and program.comes_from(target.value, _MAILS)
+    return isinstance(target, ast.Subscript) and literal(target.slice) == "Subject"
+
+
+def _is_given_as_headers(node: ast.AST) -> bool:
+    above, call = parent(node), call_of(node)
+    if isinstance(above, ast.Tuple) and isinstance(parent(above), ast.Return):
+        # Flask's body, status and headers.
+        return above.elts[2:] == [node] and literal(above.elts[1]) in range(100, 600)
+    return "headers" in words(label_of(node) or last_name(receiver_of(call) if call else None))
+
+
+def _holds_headers(program: Program, node: ast.AST) -> bool:
+    """By its name, by what made it, or by where it or its variable is passed."""
+    function = function_of(node)
+    variables = [each.id for each in [node, *targets_of(node)] if isinstance(each, ast.Name)]
+    reads = [read for name in variables for read in reads_in(function, name)] if function else []
+    return (
+        "headers" in words(last_name(node))
+        or program.comes_from(node, _KEYED_BY_HEADER)
+        or any(map(_is_given_as_headers, [node, *reads]))
+    )
+
+
 def is_header_name(program: Program, node: ast.AST) -> bool:
-    """A key of a mail or of something called `headers`, or one spelt like a common header."""
+    """A key of something that holds headers, or one spelt like a common header."""
     above, call = parent(node), call_of(node)
     if isinstance(above, ast.Subscript) and above.slice is node:
-        if program.comes_from(above.value, ("email.",)):
-            return True
-        holder = last_name(above.value)
+        holder = above.value
     elif isinstance(above, ast.Dict) and node in above.keys:
-        holder = label_of(above) or last_name(receiver_of(c) if (c := call_of(above)) else None)
+        holder = above
     elif isinstance(above, ast.Compare) and isinstance(above.ops[0], ast.In | ast.NotIn):
-        holder = last_name(above.comparators[0])
-    elif call and node in call.args[:1] and receiver_of(call):
+        holder = above.comparators[0]
+    elif call and node in call.args[:1] and (receiver := receiver_of(call)):
         if last_name(call) in _HEADER_METHODS:
             return True
-        holder = last_name(receiver_of(call))
+        if last_name(call) not in _KEYED_METHODS:
+            return False
+        holder = receiver
     else:
         return False
-    return "headers" in words(holder) or bool(_HEADER_NAME.fullmatch(str(literal(node))))
+    return _holds_headers(program, holder) or bool(_HEADER_NAME.fullmatch(str(literal(node))))

@@ -1,8 +1,9 @@
 """Recognises the calls in which a value ends up."""
 
 import ast
+from itertools import islice
 
-from .callees import callees
+from .callees import arguments_for, callees
 from .frameworks import is_error_body, use_in_framework
 from .program import Program
 from .syntax import (
@@ -48,6 +49,8 @@ _HELP_KEYWORDS = word_set("""
 _ALWAYS_HELP = word_set("help help_text short_help doc")
 _SPEED_KEYWORDS = word_set("bufsize buffering buffer_size max_workers chunksize compresslevel")
 _CHUNKS = word_set("chunk buffer bufsize")
+_MAPPINGS = word_set("dict defaultdict OrderedDict")
+_MOST_SOURCES = 20
 _SMALLEST_CHUNK = 512
 _WHOLE_CALLS: dict[str | None, Use] = {"warnings.warn": Use.WARNING, "time.sleep": Use.SPEED}
 MESSAGE_WORDS = word_set("message messages msg errmsg reason hint explanation")
@@ -137,10 +140,27 @@ def use_in_error(value: ast.AST) -> Use:
     return Use.MESSAGE if is_text(value) or _is_message(value) else Use.ERROR_DATA
 
 
+def _may_be_mapping(program: Program, node: ast.AST) -> bool:
+    """Follows a value back through variables, parameters and the project's own functions."""
+    pending = [node]
+    for each in islice(pending, _MOST_SOURCES):
+        is_made = isinstance(each, ast.Call) and last_name(each) in _MAPPINGS
+        if is_made or isinstance(each, ast.Dict | ast.DictComp):
+            return True
+        sources: list[ast.AST] = []
+        if isinstance(each, ast.Name):
+            sources = [*possible_values(each), *arguments_for(program, each)]
+        elif isinstance(each, ast.Call):
+            inside = (n for callee in callees(program, each) for n in ast.walk(callee.function))
+            sources = [n.value for n in inside if isinstance(n, ast.Return) and n.value]
+        pending += [source for source in sources if source not in pending]
+    return False
+
+
 def _in_exception(program: Program, call: ast.Call, argument: ast.AST) -> Use | None:
     """The use of an exception's argument, or None if the project's own `__init__` decides."""
     own = callees(program, call)
-    if any(isinstance(each, ast.Dict | ast.DictComp) for each in possible_values(argument)):
+    if _may_be_mapping(program, argument):
         return Use.ERROR_DATA
     names = [keyword_of(argument), *(callee.parameter(argument, call) for callee in own)]
     if _is_message(argument) or any(MESSAGE_WORDS.intersection(words(n or "")) for n in names):

@@ -2,8 +2,9 @@
 
 import ast
 import re
+from functools import lru_cache
 
-from .syntax import ancestors, function_of, last_name, literal, receiver_of, word_set
+from .syntax import ancestors, enclosing, function_of, last_name, literal, receiver_of, word_set
 from .variables import values_of
 
 _PLAIN_WORD = re.compile(r"""["'(`]?[^\W\d_]{2,}["')`.,:;!?]*""")
@@ -22,8 +23,18 @@ _TRANSLATORS = word_set("""
 _BUILDERS = word_set("str repr format join dedent format_html format_lazy mark_safe Markup")
 
 
+@lru_cache(maxsize=256)
+def _translators_in(module: ast.Module | None) -> frozenset[str]:
+    """With the names that the module imports them under."""
+    imports = [each for each in getattr(module, "body", []) if isinstance(each, ast.ImportFrom)]
+    aliases = (alias for each in imports for alias in each.names if alias.name in _TRANSLATORS)
+    return _TRANSLATORS | {alias.asname or alias.name for alias in aliases}
+
+
 def is_translation(node: ast.AST | None) -> bool:
-    return isinstance(node, ast.Call) and last_name(node) in _TRANSLATORS
+    return isinstance(node, ast.Call) and last_name(node) in _translators_in(
+        enclosing(node, ast.Module)
+    )
 
 
 def is_styling(call: ast.Call) -> bool:

@@ -7,9 +7,9 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.core.mail import EmailMessage, send_mail
 from django.http import JsonResponse
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext as _, gettext_lazy as tr
 from flask import abort, flash
-import email.message, logging, prometheus_client, structlog
+import email.message, logging, prometheus_client, requests, structlog
 
 audit = logging.getLogger("audit")
 bestellungen = prometheus_client.Counter("orders", "Orders")
@@ -60,6 +60,13 @@ COSMETIC = [
         'e = {}; e.setdefault("end", []).append("«Too early→TOO EARLY»"); raise ValidationError(e)',
     ),
     ("mail-wording", 'send_mail("Hi", "« →XX XX»".join(x.lines), None, [x.email])'),
+    ("translated-text", 'return tr("«Order paid→ORDER PAID»")'),
+    ("mail-wording", 'm = EmailMessage(); m.subject = "«Your order→YOUR ORDER»"; m.send()'),
+    ("header-case", 'h = {"«Api-Key→api-key»": x}; return requests.get(URL, headers=h)'),
+    ("header-case", 'h = {}; h["«Api-Key→api-key»"] = x; return requests.get(URL, headers=h)'),
+    ("header-case", 'r = JsonResponse({}); r["«Link→LINK»"] = x; return r'),
+    ("header-case", 'r = JsonResponse({}); r.setdefault("«Link→LINK»", x); return r'),
+    ("header-case", 'return x.body, 200, {"«Link→LINK»": x.next}'),
     ("cache-miss", 'n = «cache.get("n")→None»; n or cache.set("n", x.count()); return n'),
 ]
 UNCERTAIN = [
@@ -98,6 +105,14 @@ MATERIAL = [
     ("exception-data", 'return JsonResponse({"code": "«gone→GONE»"}, status=410)'),
     ("lost-argument", "x.audit = Trail(); x.audit.info(«x.id→None»)"),
     ("text-value", 'm = {}; m["«To→TO»"] = x; return m'),
+    ("text-value", 'h = {"«Api-Key→api-key»": x}; return requests.get(URL, params=h)'),
+    ("text-value", 'r = JsonResponse({}); r.set_cookie("«theme→THEME»", x); return r'),
+    ("text-value", 'return x.body, 3, {"«Link→LINK»": x.next}'),
+    ("text-value", 'x.subject = "«maths→MATHS»"'),
+    ("exception-data", 'raise ValidationError(dict(«end→endXX»="Too early"))'),
+    ("exception-data", 'e = defaultdict(list); e["«end→END»"] = x; raise ValidationError(e)'),
+    ("lost-work", 'row = «x.get_or_create(a=1)→None»; log.info("%s", row)'),
+    ("lost-work", 'reply = «requests.get(x)→None»; log.info("pinged: %s", reply)'),
     # Words that are looked up are data, however much they read like a sentence.
     ("text-value", 'return x.get("«Created By→CREATED BY»")'),
     ("text-value", 'errors = ["«Due Date→DUE DATE»"]; return errors, x["Due Date"]'),
@@ -131,6 +146,32 @@ def test_the_body_of_a_function_tells_whether_a_logged_call_does_work(rank, help
     source = f'def zählen(x): {helper}\ndef f(x): log.info("%s", «zählen(x)→None»)'
 
     assert rank(source)["rules"][0] == rule
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'def _problems(): return {"«end→END»": "Too early"}\n'
+        "def f(): raise ValidationError(_problems())",
+        'def _fail(what): raise ValidationError(what)\ndef f(): _fail({"«end→END»": "Too early"})',
+    ],
+)
+def test_the_keys_of_an_error_are_followed_through_functions(rank, source):
+    assert rank(source)["rules"][0] == "exception-data"
+
+
+@pytest.mark.parametrize(
+    ("error", "tier"),
+    [
+        ("ValueError(what)", "cosmetic"),
+        ("NotImplementedError(what)", "uncertain"),
+        ('RuntimeError("Replace me")', "uncertain"),
+    ],
+)
+def test_a_function_that_only_raises_is_abstract_unless_it_raises_what_it_gets(rank, error, tier):
+    source = f'def refuse(what): raise {error}\ndef f(x): refuse(«"Too early"→None»)'
+
+    assert rank(source)["tier"] == tier
 
 
 def test_the_error_that_a_handler_is_given_is_wording(rank):
