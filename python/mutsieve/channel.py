@@ -1,6 +1,7 @@
 """JSON lines to and from mutsieve, on descriptors that the project's code cannot reach."""
 
 import os
+from collections.abc import Callable
 from json import dumps, loads
 from os import read, write
 from typing import Any
@@ -45,3 +46,14 @@ class Channel:
         data = memoryview(dumps(message, separators=(",", ":")).encode() + b"\n")
         while data:
             data = data[write(self._replies, data) :]
+
+    def serve(
+        self, answer: Callable[[Message], Message], on_error: Callable[[Exception], Message]
+    ) -> None:
+        """Answers every request. One that fails does not cost the others their turn."""
+        while request := self.receive():
+            try:
+                reply = answer(request)
+            except Exception as error:
+                reply = on_error(error)
+            self.send(reply)

@@ -16,10 +16,7 @@ def main() -> None:
 
     mutmut = Mutmut()
     channel.send({})
-    while request := channel.receive():
-        try:
-            functions = mutated_functions(mutmut, request["path"], request["code"])
-        except Exception as error:
-            channel.send({"problem": f"{type(error).__name__}: {error}"})
-        else:
-            channel.send({"functions": functions})
+    channel.serve(
+        lambda request: {"functions": mutated_functions(mutmut, request["path"], request["code"])},
+        lambda error: {"problem": f"{type(error).__name__}: {error}"},
+    )

@@ -42,8 +42,7 @@ def main() -> None:
     from ..internals.mutmut import Mutmut
 
     mutmut = Mutmut()
-    while request := channel.receive():
-        try:
-            channel.send({"edits": _edits(mutmut, request)})
-        except Exception as error:
-            channel.send({"problem": f"{type(error).__name__}: {error}".partition("\n")[0]})
+    channel.serve(
+        lambda request: {"edits": _edits(mutmut, request)},
+        lambda error: {"problem": f"{type(error).__name__}: {error}".partition("\n")[0]},
+    )

@@ -3,6 +3,8 @@
 import argparse
 import random
 
+from ..internals.argparse import actions_of
+
 
 def _is_named(action: argparse.Action, texts: set[str]) -> bool:
     return not texts.isdisjoint([*action.option_strings, *map(str, action.choices or ())])
@@ -11,8 +13,8 @@ def _is_named(action: argparse.Action, texts: set[str]) -> bool:
 def command_line(parser: argparse.ArgumentParser, texts: set[str], rng: random.Random) -> list[str]:
     """Favours the options that `texts` name, as a large parser has too many to try at random."""
     words: list[str] = []
-    named = [action for action in parser._actions if _is_named(action, texts)]
-    for action in parser._actions:
+    named = [action for action in actions_of(parser) if _is_named(action, texts)]
+    for action in actions_of(parser):
         odds = 0.8 if action in named else 0.03 if named else 0.3
         if action.option_strings and not action.required and rng.random() > odds:
             continue

@@ -50,9 +50,4 @@ def main() -> None:
     start = channel.request()
     sys.path.insert(0, os.getcwd())
     with contextlib.closing(Amplifier(start, guard().control.copy)) as amplifier:
-        while mutant := channel.receive():
-            try:
-                reply = amplifier.witness(mutant)
-            except Exception as error:  # One odd test must not cost the other mutants their search.
-                reply = skipped(f"the search failed with {error!r}")
-            channel.send(reply)
+        channel.serve(amplifier.witness, lambda error: skipped(f"the search failed with {error!r}"))
