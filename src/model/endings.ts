@@ -41,14 +41,14 @@ export function countEndings(mutants: Iterable<Pick<JudgedMutant, "status" | "ve
   return { endings, assertionShare: known ? (100 * (endings.assertion ?? 0)) / known : null };
 }
 
-/** "75.0% of the kills are by assertion; 2 by exception.", or "" if none has a known cause. */
+/** "Kills: 6 by assertion (75.0%), 2 by exception.", or "" if none has a known cause. */
 export function endingsText({ endings, assertionShare }: Endings): string {
   if (assertionShare === null) return "";
   const others = endingSchema.options
     .filter((ending) => ending !== "assertion" && endings[ending])
     .map((ending) => `${endings[ending]} by ${SHORT_WORDS[ending]}`);
-  const rest = others.length > 0 ? `; ${others.join(", ")}` : "";
-  return `${formatScore(assertionShare)} of the kills are by assertion${rest}.`;
+  const asserted = `${endings.assertion ?? 0} by assertion (${formatScore(assertionShare)})`;
+  return `Kills: ${[asserted, ...others].join(", ")}.`;
 }
 
 /** The sentence for one detected mutant, if its cause is known. */

@@ -15,7 +15,7 @@ test("the share by assertion is of the kills whose cause is known", () => {
     assertionShare: 25,
   });
   expect(endingsText(counted)).toBe(
-    "25.0% of the kills are by assertion; 2 by import error, 1 by timeout.",
+    "Kills: 1 by assertion (25.0%), 2 by import error, 1 by timeout.",
   );
 });
 
