@@ -13,6 +13,8 @@ export interface Server {
   /** Default: the server's only model. */
   model: string | undefined;
   contextTokens: number;
+  /** Default: the server's. Some hosted models refuse any other. */
+  temperature: number | undefined;
   /** The longest silence. A slow machine may take longer than this over a whole reply. */
   timeoutSeconds: number;
 }
@@ -60,6 +62,7 @@ export class OpenAiCompatible implements Provider {
             json_schema: { name: "reply", strict: true, schema: strictSchema(schema) },
           },
           max_completion_tokens: this.limits.replyTokens,
+          temperature: this.#server.temperature,
           stream: true,
           stream_options: { include_usage: true },
         },
@@ -71,6 +74,7 @@ export class OpenAiCompatible implements Provider {
 
   private async read(stream: AsyncIterable<OpenAI.ChatCompletionChunk>, onLife: () => void) {
     let text = "";
+    let pieces = 0;
     let reason: string | undefined;
     let used: OpenAI.CompletionUsage | undefined;
     for await (const { choices, usage } of stream) {
@@ -79,9 +83,14 @@ export class OpenAiCompatible implements Provider {
       text += choice?.delta?.content ?? "";
       reason = choice?.delta?.refusal ? "refusal" : (reason ?? choice?.finish_reason ?? undefined);
       used = usage ?? used;
+      // Ollama ignores the limit in the request, and a small model can repeat itself without end.
+      if (choice?.delta?.content && ++pieces > this.limits.replyTokens) {
+        reason = "length";
+        break;
+      }
     }
     this.usage.inputTokens += used?.prompt_tokens ?? 0;
-    this.usage.outputTokens += used?.completion_tokens ?? 0;
+    this.usage.outputTokens += used?.completion_tokens ?? pieces;
     if (reason === undefined)
       throw new Error("its reply ended early, or was no stream of completions");
     if (reason === "refusal" || reason === "content_filter")

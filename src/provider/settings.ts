@@ -73,6 +73,16 @@ function contextTokens({ modelContext }: ModelInput): number {
   );
 }
 
+function temperature(): number | undefined {
+  const text = variable("MUTSIEVE_MODEL_TEMPERATURE");
+  if (text === undefined) return undefined;
+  if (Number(text) >= 0 && Number(text) <= 2) return Number(text);
+  throw new MutsieveError(
+    "MUTSIEVE_MODEL_TEMPERATURE must be a number from 0 to 2.",
+    "Set it to one such as 0.2, or unset it to use the server's.",
+  );
+}
+
 /** The address that `/chat/completions` is added to. It is never quoted, as it may hold a key. */
 function baseUrl(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -97,6 +107,7 @@ function server(address: string, name: string | undefined, input: ModelInput): P
     key,
     model: name,
     contextTokens: contextTokens(input),
+    temperature: temperature(),
     timeoutSeconds: timeoutSeconds(),
   });
 }

@@ -40,6 +40,8 @@ export const serve = {
   error: (status, error, headers) => json(status, { error }, headers),
   errorInStream: (error) => new Played((response) => response.end(event({ error }))),
   redirect: (location) => json(307, {}, { location }),
+  unending: (pieces) =>
+    new Played((response) => response.write(chunk({ content: "a" }).repeat(pieces))),
   /** Says a little at each interval, and then falls silent if there is no `text`. */
   slowly: (milliseconds, text = "") =>
     new Played(async (response) => {

@@ -143,6 +143,22 @@ test("the time limit is on silence, not on the whole reply", async () => {
   await expect(model.ask("?", schema)).rejects.toMatchObject({ kind: "timeout" });
 });
 
+test("a reply is ended at the limit, even if the server goes on", async () => {
+  const { model } = await modelFor([serve.unending(600)], { input: { modelContext: 2048 } });
+  await expect(model.ask("?", schema)).rejects.toMatchObject({ kind: "cutOff" });
+  expect(model.usage.outputTokens).toBe(513);
+});
+
+test("a temperature is sent only if one is set", async () => {
+  const { server, model } = await modelFor([{ answer: 1 }, { answer: 1 }]);
+  await model.ask("?", schema);
+  vi.stubEnv("MUTSIEVE_MODEL_TEMPERATURE", "0");
+  await Model.required({}, {}, "This").ask("?", schema);
+  expect(server.requests.map(({ body }) => body.temperature)).toEqual([undefined, 0]);
+  vi.stubEnv("MUTSIEVE_MODEL_TEMPERATURE", "0,2");
+  expect(() => Model.optional({}, {})).toThrow("a number from 0 to 2");
+});
+
 test("an interruption ends a reply", async () => {
   const controller = new AbortController();
   const interruptSoon = () => {
