@@ -6,7 +6,7 @@ import { plural, shortened } from "../model/wording.js";
 import type { NamedReplacement } from "../mutants/custom/edits.js";
 import type { BatchClient } from "../provider/batches.js";
 import { fenced, prompt } from "../provider/prompt.js";
-import { atMost, oneOf } from "../provider/reply-schema.js";
+import { between, oneOf } from "../provider/reply-schema.js";
 import { excerpt } from "./excerpt.js";
 
 /** A small model misquotes a line unless it picks from a list. Services refuse a long list. */
@@ -76,7 +76,6 @@ export async function proposeBugs(
         concern: fenced(concern, ""),
         bugs: plural(most, "realistic bug"),
         functions: batch.map((each) => `\`${qualifiedName(each)}\``).join(" or "),
-        name: batch.map(qualifiedName)[0] ?? "",
       }),
     schema(batch) {
       const lines = unique(batch.flatMap((each) => codeLines(text, each).map(([, code]) => code)));
@@ -84,7 +83,7 @@ export async function proposeBugs(
         function: oneOf(batch.map(qualifiedName)),
         old: lines.length <= MOST_LINES_TO_PICK_FROM ? oneOf(lines) : z.string(),
       });
-      return z.object({ bugs: atMost(most, bug) });
+      return z.object({ bugs: between(1, most, bug) });
     },
   });
   const bugs = replies

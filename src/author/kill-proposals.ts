@@ -10,7 +10,7 @@ import type { KillingTests, KillProposal } from "../new-tests/killing-tests.js";
 import { importName } from "../project/layout.js";
 import type { BatchClient, Question } from "../provider/batches.js";
 import { fenced, prompt } from "../provider/prompt.js";
-import { atMost, oneOf } from "../provider/reply-schema.js";
+import { between, oneOf } from "../provider/reply-schema.js";
 import { type NearestTest, nearestTest } from "../results/nearest-test.js";
 import type { Results } from "../results/results.js";
 import type { Session } from "../workspace/session.js";
@@ -95,7 +95,8 @@ function killQuestion(targets: KillTarget[], refusals: KillingTests["refusals"],
     },
     schema: (batch) =>
       z.object({
-        tests: atMost(
+        tests: between(
+          1,
           batch.length,
           z.object({ mutant: oneOf(batch.map(labelOf)), code: z.string() }),
         ),

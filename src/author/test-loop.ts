@@ -3,7 +3,7 @@ import { quotedTail, shortened } from "../model/wording.js";
 import type { Passed, Prover, Refusal } from "../new-tests/prover.js";
 import type { BatchClient } from "../provider/batches.js";
 import { fenced, prompt } from "../provider/prompt.js";
-import { atMost, oneOf } from "../provider/reply-schema.js";
+import { between, oneOf } from "../provider/reply-schema.js";
 import type { Session } from "../workspace/session.js";
 import type { AssertionCheck } from "./assertion-check.js";
 import { type Draft, splitTests } from "./drafts.js";
@@ -103,7 +103,7 @@ export class TestLoop {
       schema(batch) {
         const text = z.string().nullish();
         const repair = z.object({ test: oneOf(batch.map(labelOf)), code: text, bug: text });
-        return z.object({ repairs: atMost(batch.length, repair) });
+        return z.object({ repairs: between(1, batch.length, repair) });
       },
     });
     const repairs = replies.flatMap((reply) => reply.repairs);

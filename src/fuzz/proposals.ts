@@ -3,7 +3,7 @@ import { shortened } from "../model/wording.js";
 import { type Analysis, type AnalyzedFunction, sourceOf } from "../project/analysis.js";
 import type { BatchClient } from "../provider/batches.js";
 import { fenced, prompt } from "../provider/prompt.js";
-import { atMost, oneOf } from "../provider/reply-schema.js";
+import { atMost, between, oneOf } from "../provider/reply-schema.js";
 import { packageFile } from "../system/package-files.js";
 import type { Crash } from "./findings.js";
 
@@ -15,9 +15,10 @@ const TOKENS_OF_AN_INPUT = 70;
 const MOST_CRASHES_EXPLAINED = 20;
 const LONGEST_FUNCTION = 12_000;
 
+const keywordSchema = z.object({ name: z.string(), value: z.string() });
 const proposalSchema = z.object({
   args: z.array(z.string()).describe("Each a Python literal."),
-  kwargs: z.array(z.object({ name: z.string(), value: z.string() })).default([]),
+  kwargs: z.array(keywordSchema).default([]),
   description: z.string().default(""),
   expected: z.enum(EXPECTATIONS).default("normal"),
 });
@@ -35,6 +36,20 @@ function quoted({ model }: BatchClient, analysis: Analysis, target: AnalyzedFunc
 export function givenParameters({ kind, parameters }: AnalyzedFunction) {
   const isBound = kind !== "function" && kind !== "staticmethod";
   return parameters.slice(isBound && parameters[0]?.kind !== "var_positional" ? 1 : 0);
+}
+
+/** A small model puts all its inputs in one `args`, unless the schema has no room for that. */
+function proposalFor(batch: AnalyzedFunction[]) {
+  const each = batch.map(givenParameters);
+  if (each.flat().some(({ kind }) => kind.startsWith("var_"))) return proposalSchema;
+  const most = Math.max(...each.map(({ length }) => length));
+  const least = Math.min(
+    ...each.map((own) => own.filter((p) => p.default === null && p.kind !== "keyword_only").length),
+  );
+  return proposalSchema.extend({
+    args: between(least, most, z.string()).describe("Each a Python literal."),
+    kwargs: atMost(most - least, keywordSchema).default([]),
+  });
 }
 
 /** Inputs for each target that takes arguments. Failures of the service are left in `client`. */
@@ -60,9 +75,9 @@ export async function proposeInputs(
     schema(batch) {
       const answer = z.object({
         name: oneOf(namesOf(batch)),
-        inputs: atMost(count, proposalSchema),
+        inputs: between(count, count, proposalFor(batch)),
       });
-      return z.object({ functions: atMost(batch.length, answer) });
+      return z.object({ functions: between(1, batch.length, answer) });
     },
   });
   const answers = replies.flatMap(({ functions }) => functions);
@@ -93,7 +108,7 @@ export async function explainCrashes(
     tokensEach: 150,
     request: (batch) =>
       prompt(promptFile("causes"), { crashes: batch.map(described).join("\n\n") }),
-    schema: (batch) => z.object({ crashes: atMost(batch.length, opinionSchema) }),
+    schema: (batch) => z.object({ crashes: between(1, batch.length, opinionSchema) }),
   });
   const opinions = replies.flatMap((reply) => reply.crashes);
   return crashes.map((crash, index) => {

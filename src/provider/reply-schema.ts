@@ -22,14 +22,19 @@ function converted(schema: z.ZodType, adjust?: (part: JsonSchema) => void): Json
   return rest;
 }
 
-/** These two steer a reply. One that strays is still read, as the rest of it may be of use. */
+/** These three steer a reply. One that strays is still read, as the rest of it may be of use. */
 export const oneOf = (texts: readonly string[]) => z.string().meta({ enum: [...new Set(texts)] });
 export const atMost = <T>(count: number, item: z.ZodType<T>) =>
   z.array(item).meta({ maxItems: count });
+export const between = <T>(least: number, most: number, item: z.ZodType<T>) =>
+  z.array(item).meta({ minItems: least, maxItems: most });
 
 /** Gemini refuses a schema that is too complex, and long limits on arrays make it so. */
 export function geminiSchema(schema: z.ZodType): JsonSchema {
-  return converted(schema, (part) => delete part.maxItems);
+  return converted(schema, (part) => {
+    delete part.minItems;
+    delete part.maxItems;
+  });
 }
 
 /** OpenAI's strict mode needs every property to be required, and no other to be allowed. */

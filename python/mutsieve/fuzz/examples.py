@@ -12,6 +12,7 @@ from ..channel import Message
 
 _LONGEST_LITERAL = 20_000
 _UNREADABLE = (SyntaxError, ValueError, TypeError, RecursionError, MemoryError)
+_CODE = re.compile(r"""[][(){}'"]|^\.\.\.$""")
 _JSON_NAMES = {"true": True, "false": False, "null": None}
 
 
@@ -53,10 +54,20 @@ def parse_literal(text: str) -> Any:
         raise ValueError("it is not a literal") from error
 
 
+def _proposed_value(text: str) -> Any:
+    """Small models leave the quotes off a string. What has brackets or quotes was meant as code."""
+    try:
+        return parse_literal(text)
+    except ValueError:
+        if _CODE.search(text) or len(text) > _LONGEST_LITERAL:
+            raise
+        return text
+
+
 def proposed_example(proposal: Message) -> Example | None:
     try:
-        args = tuple(map(parse_literal, proposal["args"]))
-        kwargs = {each["name"]: parse_literal(each["value"]) for each in proposal["kwargs"]}
+        args = tuple(map(_proposed_value, proposal["args"]))
+        kwargs = {each["name"]: _proposed_value(each["value"]) for each in proposal["kwargs"]}
     except ValueError:
         return None
     is_named_well = all(name.isidentifier() and not keyword.iskeyword(name) for name in kwargs)

@@ -54,6 +54,22 @@ def test_each_test_keeps_its_comments_and_only_what_it_needs():
 
 
 @pytest.mark.parametrize(
+    ("body", "framework", "start"),
+    [
+        ("assert f(1) == 1", "pytest", "def test_a():"),
+        ("assert f(1) == 1", "unittest", "class TestShop(unittest.TestCase):"),
+        ("self.assertEqual(f(1), 1)", "pytest", "class TestShop(unittest.TestCase):"),
+    ],
+)
+def test_a_method_with_no_class_is_made_to_run(body, framework, start):
+    [draft] = split(f"def test_a(self):\n    {body}", framework)
+
+    assert draft["problem"] is None
+    assert f"\n{start}\n" in draft["source"]
+    assert ("import unittest" in draft["source"]) == start.startswith("class")
+
+
+@pytest.mark.parametrize(
     ("code", "problem"),
     [
         ("x = 1", "It defines no test: a function whose name starts with test_."),

@@ -27,6 +27,15 @@ def test_a_proposed_keyword_must_be_a_name(name, example):
     assert proposed_example(proposal) == example
 
 
+@pytest.mark.parametrize(
+    ("text", "args"),
+    [("ann@example.com", ("ann@example.com",)), ("", ("",)), ("12", (12,)), ("Cart()", None)],
+)
+def test_a_proposed_string_may_lack_its_quotes(text, args):
+    example = proposed_example({"args": [text], "kwargs": [], "expected": "normal"})
+    assert (example and example.args) == args
+
+
 def test_finds_the_literal_calls_in_a_docstring():
     docstring = ">>> print(shop.fee(1, unit='kg'))\n>>> fee(weight)\n>>> other(2)\nfee(3)"
     assert list(documented_examples("fee", docstring)) == [Example((1,), {"unit": "kg"})]

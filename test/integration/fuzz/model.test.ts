@@ -114,8 +114,8 @@ describe("inputs", () => {
     ];
     const others = [
       "len('a')",
-      "x",
-      "1 +",
+      "[x]",
+      "(1 +",
       "'a' * 9",
       "...",
       "[".repeat(5000),
