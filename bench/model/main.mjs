@@ -1,5 +1,5 @@
-// `npm run bench:model [-- [--mcp] [--threads N] [--keep FOLDER] TASK...]` tries a real model.
-// It uses the model that the environment names, or else starts llama-server.
+// `npm run bench:model [-- [--through command|mcp] [--threads N] [--keep FOLDER] TASK...]` tries a
+// real model. It uses the model that the environment names, or else starts llama-server.
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -9,12 +9,22 @@ import { byCommand, byMcp } from "./faces.mjs";
 import { startServer } from "./server.mjs";
 import { TASKS } from "./tasks.mjs";
 
+const FACES = { command: byCommand, mcp: byMcp };
+
 const { values: flags, positionals } = parseArgs({
-  options: { mcp: { type: "boolean" }, threads: { type: "string" }, keep: { type: "string" } },
+  options: {
+    through: { type: "string", multiple: true, default: Object.keys(FACES) },
+    threads: { type: "string" },
+    keep: { type: "string" },
+  },
   allowPositionals: true,
 });
-const unknown = positionals.find((name) => !Object.hasOwn(TASKS, name));
-if (unknown) throw new Error(`"${unknown}" is none of ${Object.keys(TASKS).join(", ")}.`);
+function requireKnown(names, known) {
+  const unknown = names.find((name) => !Object.hasOwn(known, name));
+  if (unknown) throw new Error(`"${unknown}" is none of ${Object.keys(known).join(", ")}.`);
+}
+requireKnown(positionals, TASKS);
+requireKnown(flags.through, FACES);
 
 const scratch = scratchFolder("bench-model-");
 const python = await makeEnvironment(join(scratch, "venv"), ["pytest"]);
@@ -30,13 +40,11 @@ function newProject(name) {
   return root;
 }
 
-async function attempt(name) {
+async function attempt(name, face) {
   const task = TASKS[name];
-  const place = { python, root: newProject(name) };
+  const place = { python, root: newProject(`${name}-${face}`) };
   await task.prepare?.(place);
-  const result = await (flags.mcp
-    ? byMcp(place.root, task.mcp)
-    : byCommand(place.root, task.command));
+  const result = await FACES[face](place.root, task[face]);
   writeFileSync(`${place.root}.json`, JSON.stringify(result, undefined, 2));
   const { model, requests, inputTokens, outputTokens } = result.usage;
   const failure = (result.modelFailure ?? result.modelProblem)?.split("\n")[0];
@@ -44,18 +52,21 @@ async function attempt(name) {
   return [outcome, requests, inputTokens, outputTokens, model];
 }
 
+process.env.MUTSIEVE_MODEL_TEMPERATURE ??= "0.2";
 const hasModel = process.env.MUTSIEVE_MODEL_URL || process.env.GEMINI_API_KEY;
 const server = hasModel ? undefined : await startServer(scratch, flags.threads);
 Object.assign(process.env, server?.env);
 try {
   const rows = [];
   for (const name of positionals.length > 0 ? positionals : Object.keys(TASKS)) {
-    const row = await attempt(name).catch((error) => {
-      process.exitCode = 1;
-      return [`failed: ${error.message.replace(/\s+/g, " ")}`];
-    });
-    rows.push([name, flags.mcp ? "MCP" : "command", ...row]);
-    console.error(rows.at(-1).join(" | "));
+    for (const face of flags.through) {
+      const row = await attempt(name, face).catch((error) => {
+        process.exitCode = 1;
+        return [`failed: ${error.message.replace(/\s+/g, " ")}`];
+      });
+      rows.push([name, face, ...row]);
+      console.error(rows.at(-1).join(" | "));
+    }
   }
   printTable(["Task", "Through", "Outcome", "Requests", "Tokens in", "Tokens out", "Model"], rows);
 } finally {

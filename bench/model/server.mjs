@@ -46,7 +46,7 @@ export async function startServer(scratch, threads) {
   const server = run(
     [
       ...["llama-server", "--model", file, "--alias", NAME, "--host", "127.0.0.1", "--port", port],
-      ...["--ctx-size", CONTEXT, "--parallel", "1", "--temp", "0.2", "--seed", "1"],
+      ...["--ctx-size", CONTEXT, "--parallel", "1", "--seed", "1"],
       ...(threads ? ["--threads", threads] : []),
     ],
     { reject: false },
