@@ -1,5 +1,6 @@
 import type { OpenAI } from "openai";
 import { listed } from "../model/wording.js";
+import { dispatcherFor } from "./dispatcher.js";
 import { withoutVariable } from "./environment.js";
 import { httpFailure, noSuchModel, unreachable } from "./openai-errors.js";
 import type { Completion, ModelRequest, Provider } from "./provider.js";
@@ -131,7 +132,7 @@ export class OpenAiCompatible implements Provider {
           organization: null,
           project: null,
           defaultHeaders: key ? {} : { Authorization: null },
-          fetchOptions: { redirect: "error" },
+          fetchOptions: { redirect: "error", ...dispatcherFor(timeoutSeconds) },
           logLevel: "off",
           maxRetries: 0,
           timeout: Math.ceil(2 * timeoutSeconds * 1000),

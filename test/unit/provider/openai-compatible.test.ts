@@ -143,6 +143,16 @@ test("the time limit is on silence, not on the whole reply", async () => {
   await expect(model.ask("?", schema)).rejects.toMatchObject({ kind: "timeout" });
 });
 
+test("a time limit above 300 s lifts the one that Node's fetch has", async () => {
+  const env = { MUTSIEVE_MODEL_TIMEOUT_SECONDS: "900" };
+  const { server, model } = await modelFor([{ answer: 1 }], { env });
+  await (await fetch(`${server.url}/models`)).text();
+  const dispatch = vi.spyOn(globalThis[Symbol.for("undici.globalDispatcher.1")], "dispatch");
+  expect(await model.ask("?", schema)).toMatchObject({ answer: 1 });
+  expect(dispatch.mock.calls).toMatchObject([[{ headersTimeout: 0, bodyTimeout: 0 }, {}]]);
+  dispatch.mockRestore();
+});
+
 test("a reply is ended at the limit, even if the server goes on", async () => {
   const { model } = await modelFor([serve.unending(600)], { input: { modelContext: 2048 } });
   await expect(model.ask("?", schema)).rejects.toMatchObject({ kind: "cutOff" });
