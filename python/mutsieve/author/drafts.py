@@ -2,11 +2,11 @@
 
 import ast
 from collections.abc import Sequence
-from typing import cast
 
 from ..channel import Channel, Message
 from ..testfile import Module, syntax_problem, tidied
 from .imports import Subject, mend_imports
+from .wrapping import with_whole_tests
 
 _SKIPPING = {"skip", "skipif", "skipIf", "skipUnless", "skipTest", "xfail", "expectedFailure"}
 _ANY_ERROR = ("Exception", "BaseException")
@@ -39,38 +39,15 @@ def _problem(source: str, framework: str) -> str | None:
     return next(filter(None, map(_node_problem, ast.walk(module.tree))), None)
 
 
-def _without_stray_methods(module: Module, framework: str, subject: Subject) -> Module:
-    """Small models write a method with no class. It gets one, or loses an unused `self`."""
-    methods = [
-        test.node
-        for test in module.tests
-        if test.owner is None and [each.arg for each in test.node.args.args[:1]] == ["self"]
-    ]
-    if not methods:
-        return module
-    name = "".join(filter(str.isalnum, subject.name.rpartition(".")[2].title()))
-    for node in methods:
-        uses_self = any(isinstance(each, ast.Name) and each.id == "self" for each in ast.walk(node))
-        if uses_self or framework == "unittest":
-            kind = "TestCase" if isinstance(node, ast.FunctionDef) else "IsolatedAsyncioTestCase"
-            owner = cast(ast.ClassDef, ast.parse(f"class Test{name}(unittest.{kind}): 0").body[0])
-            owner.body = [node]
-            module.tree.body[module.tree.body.index(node)] = owner
-        else:
-            del node.args.args[0]
-    return Module(ast.unparse(module.tree))
-
-
 def split(
     code: str, framework: str, subject: Subject, support: Sequence[str] = ()
 ) -> list[Message]:
     """`support` holds imports and definitions that the code may use."""
     source = tidied(code)
     problem = syntax_problem(source)
-    if problem or not (module := Module(source)).tests:
+    if problem or not (module := with_whole_tests(Module(source), framework, subject)).tests:
         problem = problem or "It defines no test: a function whose name starts with test_."
         return [{"name": "(unreadable)", "source": source, "problem": problem}]
-    module = _without_stray_methods(module, framework, subject)
     mend_imports(module, subject, [Module(each) for each in support if not syntax_problem(each)])
     drafts = [(test.name, module.alone(test)) for test in module.tests]
     return [

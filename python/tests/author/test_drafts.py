@@ -69,6 +69,15 @@ def test_a_method_with_no_class_is_made_to_run(body, framework, start):
     assert ("import unittest" in draft["source"]) == start.startswith("class")
 
 
+def test_bare_statements_become_a_test():
+    [draft] = split("import os\nname = os.sep\nassert f(name) == name")
+
+    assert draft["source"] == (
+        "import os\n\nfrom shop import f\n\n\n"
+        "def test_f():\n    name = os.sep\n    assert f(name) == name\n"
+    )
+
+
 @pytest.mark.parametrize(
     ("code", "problem"),
     [
