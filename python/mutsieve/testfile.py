@@ -86,6 +86,8 @@ class Definition:
     uses: frozenset[str]
     #: It takes effect without being named: an autouse fixture, a bare statement, a set-up hook.
     is_implicit: bool
+    #: Another test file can import it: a helper or a constant, but no fixture.
+    is_importable: bool = False
 
 
 @dataclass
@@ -159,6 +161,9 @@ class Module:
         self.imports: list[Import] = []
         self.definitions: list[Definition] = []
         self.tests: list[Test] = []
+        #: Each class of tests, without its tests.
+        self.headers: dict[str, Definition] = {}
+        self._supporting: list[Definition] = []
         self._lines = source.split("\n")
         functions = _tests_in(self.tree.body)
         for node in self.tree.body:
@@ -188,40 +193,58 @@ class Module:
 
     def _add_definition(self, node: ast.stmt) -> None:
         binds = _bound(node)
-        is_autouse = isinstance(node, Function) and any(
-            "autouse" in ast.unparse(decorator) for decorator in node.decorator_list
-        )
+        decorators = [ast.unparse(each) for each in getattr(node, "decorator_list", ())]
+        is_autouse = any("autouse" in each for each in decorators)
         is_plain = isinstance(node, Function | ast.ClassDef | ast.Assign | ast.AnnAssign)
         is_implicit = is_autouse or not is_plain or not binds or bool(binds & _HOOKS)
-        self.definitions.append(
-            Definition(self._text(node), frozenset(binds), frozenset(_mentioned(node)), is_implicit)
-        )
+        # A class with no tests of its own may inherit some, which an import would run again.
+        has_tests = not self.headers.keys().isdisjoint(_mentioned(*getattr(node, "bases", ())))
+        is_importable = not (is_implicit or has_tests or any(map(_FIXTURE.match, decorators)))
+        text, uses = self._text(node), frozenset(_mentioned(node))
+        self.definitions.append(Definition(text, frozenset(binds), uses, is_implicit, is_importable))
+        self._supporting.append(self.definitions[-1])
+        if has_tests and isinstance(node, ast.ClassDef):
+            self.headers[node.name] = replace(self.definitions[-1], text=text + "\n")
 
     def _add_class(self, node: ast.ClassDef, methods: list[Function]) -> None:
         others = [member for member in node.body if member not in methods]
         opening = "\n".join(self._lines[self._start(node) : self._start(node.body[0])]).rstrip()
         header = "\n".join([opening, *(self._text(member) + "\n" for member in others)])
         shared = _mentioned(*node.decorator_list, *node.bases, *node.keywords, *others)
+        self.headers[node.name] = own = Definition(
+            header, frozenset([node.name]), frozenset(shared), False
+        )
+        self._supporting.append(replace(own, text=header.rstrip() if others else f"{header}\n    pass"))
         for method in methods:
             text, uses = self._text(method), shared | _mentioned(method)
             self.tests.append(
                 Test(method.name, text, method, node.name, header, bool(node.bases), uses)
             )
 
-    def alone(self, test: Test) -> str:
-        """A module with this test, and only the imports and definitions that it needs."""
+    def alone(self, test: Test, home: str | None = None) -> str:
+        """A module with this test, and only the imports and definitions that it needs.
+
+        With `home`, the name by which this module can be imported, helpers are not copied.
+        """
         names, size = set(test.uses), -1
         needed: list[Definition] = []
         while size != len(needed):
             size = len(needed)
-            needed = [each for each in self.definitions if each.is_implicit or each.binds & names]
-            names.update(*(each.uses for each in needed))
+            needed = [
+                each
+                for each in self._supporting
+                if (each.is_implicit or each.binds & names) and test.owner not in each.binds
+            ]
+            copied = [each for each in needed if not (home and each.is_importable)]
+            names.update(*(each.uses for each in copied))
         imports = [
             each
             for each in self.imports
             if each.binds in names or each.name == "*" or each.module == "__future__"
         ]
-        return render(imports, _blocks(needed, [test]))
+        helpers = {name for each in needed if each not in copied for name in each.binds & names}
+        imports += [Import(home, name) for name in helpers]
+        return render(imports, _blocks(copied, [test]))
 
     def meanings(self) -> dict[str, str]:
         """What each name other than a test's stands for. Equal meanings can share their name."""

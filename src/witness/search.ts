@@ -38,13 +38,19 @@ async function ended({ process }: Helper): Promise<Reply> {
   return skipped(`its process ended${lastLine ? ` (${shortened(lastLine, 200)})` : ""}`);
 }
 
+/** A process keeps its runs of the original, so it stays with a function while that has mutants. */
+function takeNext(queue: Target[], { owner }: Target): Target | undefined {
+  const sibling = queue.findIndex((each) => each.owner === owner);
+  return queue.splice(Math.max(sibling, 0), 1)[0];
+}
+
 async function serve(copy: WorkingCopy, search: SearchHelper, queue: Target[], context: Context) {
   copy.allowWrites([]);
   const options = { ...copy.processOptions(), signal: context.signal };
   try {
     await withHelper(search.name, options, async (helper) => {
       helper.send(search.start);
-      for (let target = queue.shift(); target; target = queue.shift()) {
+      for (let target = queue.shift(); target; target = takeNext(queue, target)) {
         helper.send({ ...requestFor(target, copy.root), ...search.more?.(target) });
         search.note(target, (await helper.receive(replySchema)) ?? (await ended(helper)));
       }

@@ -134,6 +134,8 @@ class Scope:
             package, _, name = value.__name__.rpartition(".")
             if package:
                 return self._bind(name, f"from {package} import {name}")
+            if name == "numpy":
+                return self._bind("np", "import numpy as np")
             return self._bind(name, f"import {name}")
         name = getattr(value, "__qualname__", "")
         if getattr(builtins, name, None) is value:

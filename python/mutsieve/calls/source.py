@@ -11,6 +11,7 @@ import math
 import os
 import pathlib
 import re
+import sys
 import uuid
 from collections.abc import Callable, Iterable
 from types import BuiltinFunctionType, FunctionType, ModuleType
@@ -19,14 +20,28 @@ from typing import Any, cast
 from .scope import InexpressibleError, qualified_name
 
 _DEEPEST, _MOST_ITEMS, _LONGEST_TEXT = 6, 40, 2000
-_EXACT_FLOAT_CHARACTERS, _LONGEST_PLAIN_RUN, _MOST_DECIMAL_BITS = 9, 40, 10_000
+_LONGEST_PLAIN_RUN, _MOST_DECIMAL_BITS = 40, 10_000
+#: `pytest.approx` takes anything smaller for zero. Such a number is mostly a rounding error.
+NOISE = 1e-12
 # Bound at import, as libraries such as freezegun later replace these classes.
 _DATETIME, _DATE = datetime.datetime, datetime.date
+_APPROXIMATE = re.compile(r"pytest\.approx\(([^()]*|(?:\w+\.array)?\([^()]*\))\)")
 _BY_TEXT = {
     decimal.Decimal: "decimal.Decimal",
     fractions.Fraction: "fractions.Fraction",
     uuid.UUID: "uuid.UUID",
 }
+
+
+def without_approx(source: str) -> str:
+    return _APPROXIMATE.sub(r"\1", source)
+
+
+def rounded(value: Any) -> Any:
+    """A float, or nested lists of them, without the digits that may differ on another machine."""
+    if isinstance(value, list | tuple):
+        return type(value)(map(rounded, value))
+    return 0.0 if abs(value) < NOISE else float(f"{value:.8g}")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -91,14 +106,30 @@ class Writer:
             if self.is_expectation and math.isnan(value):
                 raise InexpressibleError
             return f"float({str(value)!r})"
-        if self.is_expectation and len(repr(value)) > _EXACT_FLOAT_CHARACTERS:
-            return f"pytest.approx({float(f'{value:.8g}')!r})"
-        return repr(value)
+        return f"pytest.approx({rounded(value)!r})" if self.is_expectation else repr(value)
+
+    def _array(self, value: Any, numpy: Any, depth: int) -> str:
+        """NumPy's arrays and scalars. `==` on an array gives no truth value, but `approx` does."""
+        self._check_size(value.size, _MOST_ITEMS)
+        if value.dtype.kind not in "iuf" or (value.ndim and not numpy.isfinite(value).all()):
+            raise InexpressibleError
+        items = value.astype(float).tolist() if value.dtype.kind == "f" else value.tolist()
+        if value.ndim == 0:
+            return self.write(items, depth)
+        if not self.is_expectation:
+            return f"{self.name_of(numpy)}.array({items!r})"
+        listed = repr(rounded(items) if value.dtype.kind == "f" else items)
+        expected = listed if value.ndim == 1 else f"{self.name_of(numpy)}.array({listed})"
+        return f"pytest.approx({expected})"
 
     def _items(self, values: Iterable[Any], depth: int) -> list[str]:
         items = list(values)
         self._check_size(len(items), _MOST_ITEMS)
         return [self.write(item, depth) for item in items]
+
+    def _keys(self, values: Iterable[Any], depth: int) -> list[str]:
+        """`approx` has no hash, so floats are exact here."""
+        return [without_approx(each) for each in self._items(values, depth)]
 
     def _collection(self, value: Any, depth: int) -> str | None:
         kind = type(value)
@@ -108,16 +139,21 @@ class Writer:
         if kind in (str, bytes) and not isinstance(value, enum.Enum):
             return self.write(value[:] if kind is bytes else str.__str__(value), depth)
         if kind in (dict, collections.OrderedDict):
-            pairs = zip(self._items(value, depth), self._items(value.values(), depth), strict=True)
+            pairs = zip(self._keys(value, depth), self._items(value.values(), depth), strict=True)
             source = "{" + ", ".join(f"{key}: {item}" for key, item in pairs) + "}"
             return source if kind is dict else f"collections.OrderedDict({source})"
+        is_vector = kind in (list, tuple) and len(value) > 1 and all(map(_is_finite_float, value))
+        if is_vector and self.is_expectation:
+            self._check_size(len(value), _MOST_ITEMS)
+            return f"pytest.approx({rounded(kind(value))!r})"
         if kind in (list, collections.deque):
             source = f"[{', '.join(self._items(value, depth))}]"
             return source if kind is list else f"collections.deque({source})"
         if kind is tuple:
             return f"({', '.join(self._items(value, depth))}{',' * (len(value) == 1)})"
         if kind in (set, frozenset):
-            source = "{" + ", ".join(sorted(self._items(value, depth))) + "}" if value else ""
+            items = sorted(self._keys(value, depth))
+            source = "{" + ", ".join(items) + "}" if value else ""
             return source if source and kind is set else f"{kind.__name__}({source})"
         return None
 
@@ -127,6 +163,8 @@ class Writer:
             if (value.name or "").isidentifier():  # A combination of flags may have no name.
                 return f"{name_of(kind)}.{value.name}"
             return f"{name_of(kind)}({self.write(value.value, depth)})"
+        if (numpy := sys.modules.get("numpy")) and issubclass(kind, numpy.ndarray | numpy.generic):
+            return self._array(value, numpy, depth)
         if kind is complex:
             plain = dataclasses.replace(self, is_expectation=False)
             return f"complex({plain.arguments((value.real, value.imag), {})})"
@@ -181,6 +219,10 @@ def _construction_of(value: Any) -> Construction:
     if not any({"__init__", "__new__"} & set(vars(base)) for base in kind.__mro__[:-1]):
         return Construction(kind)
     raise InexpressibleError
+
+
+def _is_finite_float(value: object) -> bool:
+    return isinstance(value, float) and math.isfinite(value)
 
 
 def _is_private(source: str) -> bool:

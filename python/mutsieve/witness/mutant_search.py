@@ -29,6 +29,8 @@ _MOST_SEEDS, _MOST_KEPT, _LONGEST_SCRIPT = 80, 60, 32
 _TRIES, _FEW_TRIES, _TRIES_FOR_BETTER, _SHRINKS = 800, 120, 80, 250
 #: The counts above end the search, so that it is repeatable. This limit is only for slow code.
 _CPU_SECONDS = 1.5
+#: A search that time ends after this many tries counts as finished.
+_ENOUGH_TRIES = 200
 _MOST_UNPROVABLE = 12
 _READS_DATE = re.compile(r"\.(now|utcnow|today)\(")
 
@@ -78,6 +80,7 @@ class MutantSearch:
         #: Differences for which no test could be written that shows them.
         self._unprovable = 0
         self._calls = 0
+        self._was_cut_short = False
 
     def _distance(self, run: Run) -> int:
         first, last = self._mutant["statement"]
@@ -214,13 +217,14 @@ class MutantSearch:
         # A change to code may first show as wording and still matter, so its search goes on.
         return self._wording is not None and self._change != "code" and self._calls >= _FEW_TRIES
 
+    def _is_past(self, ends_at: float) -> bool:
+        is_past = time.process_time() > ends_at
+        self._was_cut_short |= is_past
+        return is_past
+
     def _explore(self, tries: int, ends_at: float) -> Comparison | None:
         for _ in range(tries * 3):
-            if (
-                len(self._tried) >= tries
-                or time.process_time() > ends_at
-                or self._has_seen_enough()
-            ):
+            if len(self._tried) >= tries or self._has_seen_enough() or self._is_past(ends_at):
                 break
             self._arguments.is_thorough = len(self._tried) > _TRIES // 4
             try:
@@ -246,9 +250,10 @@ class MutantSearch:
         return example.witness(existing_test) | ({"doubt": doubt} if doubt else {})
 
     def search(self, seeds: list[Seed]) -> Message:
-        ends_at = time.process_time() + _CPU_SECONDS
+        seconds = _CPU_SECONDS * self._mutant["effort"]
+        ends_at = time.process_time() + seconds
         for script, test in seeds[:_MOST_SEEDS]:
-            if time.process_time() > ends_at or self._unprovable > _MOST_UNPROVABLE:
+            if self._is_past(ends_at) or self._unprovable > _MOST_UNPROVABLE:
                 break
             is_as_tested = not any(ECHO_CALLBACK in step.source for step in script)
             comparison = self._try(script, is_seed=is_as_tested)
@@ -257,7 +262,7 @@ class MutantSearch:
                     return self._witness(example, None)
                 as_tested = self._proven(comparison) or example
                 return self._witness(example, {"id": test, "shouldAssert": as_tested.assertion})
-        ends_at = time.process_time() + _CPU_SECONDS
+        ends_at = time.process_time() + seconds
         while self._unprovable <= _MOST_UNPROVABLE and (
             comparison := self._explore(_TRIES, ends_at)
         ):
@@ -265,4 +270,9 @@ class MutantSearch:
                 return self._witness(example, None)
         if self._wording and not self._unprovable:
             return {"outcome": "wording", "description": self._wording}
-        return {"outcome": "none", "calls": self._calls, "wasUnrepeatable": self._unprovable > 0}
+        return {
+            "outcome": "none",
+            "calls": self._calls,
+            "wasUnrepeatable": self._unprovable > 0,
+            "isUnfinished": self._was_cut_short and len(self._tried) < _ENOUGH_TRIES,
+        }

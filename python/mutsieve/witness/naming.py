@@ -17,6 +17,7 @@ from ..calls.script import (
     parse,
     variables,
 )
+from ..calls.source import without_approx
 from .replay import OUTPUT, Run
 
 _LONGEST_SLUG, _LONGEST_NAME = 20, 70
@@ -36,7 +37,7 @@ def snake(name: str) -> str:
 
 def value_in_words(source: str) -> str:
     """A short value for a name, such as `paid` for `Status.PAID`. Empty for any other."""
-    source = re.sub(r"^[\w.]*Decimal\((.*)\)$", r"\1", source)
+    source = re.sub(r"^[\w.]*Decimal\((.*)\)$", r"\1", without_approx(source))
     if source in ("[]", "{}", "()", "set()", "''"):
         return "empty"
     if re.fullmatch(r"'?-?\d{1,5}(\.\d{1,2})?'?", source):

@@ -77,6 +77,8 @@ class Observations:
             self._add_items(subject, value, depth, is_short)
         elif kind in (io.StringIO, io.BytesIO):
             self.add(f"{subject}.getvalue()", value.getvalue(), depth)
+        elif kind.__module__ == "numpy" and value.dtype.kind not in "iuf":
+            self.add(f"{subject}.tolist()", value.tolist(), depth)
         elif kind is re.Match:
             self.add(f"{subject}.group()", value.group(), depth)
         elif isinstance(value, argparse.ArgumentParser):

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import os
 import sys
 import textwrap
@@ -89,7 +90,7 @@ class Search:
     def _confined(self, mutant: Message, work: Callable[[Replayer], Message]) -> Message | None:
         """What `work` returns in a throwaway process, or None if that process died."""
         in_fork = functools.partial(self._work, mutant, work)
-        reply = call_confined(in_fork, _CPU_SECONDS, _WALL_SECONDS)
+        reply = call_confined(in_fork, math.ceil(_CPU_SECONDS * mutant["effort"]), _WALL_SECONDS)
         return None if isinstance(reply, Ending) else reply
 
     def _work(

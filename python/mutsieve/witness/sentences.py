@@ -6,6 +6,7 @@ import tokenize
 from itertools import takewhile
 
 from ..calls.script import Step
+from ..calls.source import without_approx
 from ..channel import Message
 from .difference import Comparison, Difference
 from .draft import Draft
@@ -37,9 +38,10 @@ def quoted(source: str) -> str:
 
 def contrast(original: str, mutated: str | None) -> str:
     """Long values are shown from just before the place where they part."""
+    original = without_approx(original)
     if mutated is None:
         return f"{quoted(original)}, but not with this mutant"
-    before, after = double_quoted(original), double_quoted(mutated)
+    before, after = double_quoted(original), double_quoted(without_approx(mutated))
     alike = sum(1 for _ in takewhile(bool, map(str.__eq__, before, after)))
     start = alike - _CONTEXT if alike > _LONGEST_QUOTE - _CONTEXT else 0
     before, after = (
@@ -57,7 +59,7 @@ def _behaviour(run: Run, kind: str = "") -> str:
     if kind == "warning":
         return f"gives a {run.warning.__name__}" if run.warning else "gives no warning"
     value = run.observations.values.get(run.script[-1].name)
-    return f"returns {quoted(value)}" if value else "succeeds"
+    return f"returns {quoted(without_approx(value))}" if value else "succeeds"
 
 
 def _after(steps: list[Step], claim: str) -> str:

@@ -87,8 +87,9 @@ class Names:
         if id(value) in self._known:
             return self._known[id(value)]
         if isinstance(value, ModuleType):
-            self.imports[value.__name__] = f"import {value.__name__}"
-            return value.__name__
+            name = "np" if value.__name__ == "numpy" else value.__name__
+            self.imports[name] = f"import {value.__name__}" + " as np" * (name == "np")
+            return name
         outer, *inner = getattr(value, "__qualname__", "<>").split(".")
         module = str(getattr(value, "__module__", ""))
         if module == "builtins":

@@ -40,6 +40,13 @@ def _short_sleep(seconds: Any) -> None:
     _sleep(min(seconds, _LONGEST_SLEEP))
 
 
+def _home_of(item: Any) -> str | None:
+    """The name by which a new file beside a test's module could import it."""
+    if not item.path.stem.isidentifier() or item.config.getoption("importmode") == "importlib":
+        return None
+    return "." * (item.path.parent / "__init__.py").exists() + str(item.path.stem)
+
+
 class Run:
     """One run of a draft. The draft calls `begin` before each step, and `finish` after the last."""
 
@@ -206,6 +213,8 @@ class Host:
                         "path": os.path.realpath(item.module.__file__),
                         "name": item.originalname,
                         "owner": item.cls and item.cls.__name__,
+                        "bases": [each.__name__ for each in getattr(item.cls, "__mro__", ())],
+                        "home": _home_of(item),
                         "values": values,
                         "imports": names.imports,
                         "fixtures": sorted(fixtures[item.path.parent]),

@@ -66,6 +66,8 @@ class Origin:
     values: dict[str, str]
     fixtures: set[str]
     is_unittest: bool
+    #: The name by which a new file can import this test's helpers, if it can.
+    home: str | None
 
     @property
     def is_async(self) -> bool:
@@ -105,10 +107,9 @@ class Origin:
         """A module with `function` in this test's place, and whatever it needs of this file."""
         text = textwrap.indent(function, "    ") if self.test.owner else function
         (parsed,) = Module(function).tests
-        shared = mentions(f"{self.test.header}\n    pass") if self.test.owner else ()
-        arguments = re.findall(r"\w+", self.test.header)
-        uses = {*parsed.uses, *shared, *arguments}
-        module = self.file.module.alone(replace(self.test, text=text, uses=uses))
+        shared = self.file.module.headers[self.test.owner].uses if self.test.owner else ()
+        uses = {*parsed.uses, *shared}
+        module = self.file.module.alone(replace(self.test, text=text, uses=uses), self.home)
         return "\n".join([*self.imports_for(function), module])
 
 
@@ -163,6 +164,16 @@ def slots_in(tree: ast.AST) -> Iterator[tuple[ast.expr, str, str]]:
     return walk(tree, "", "")
 
 
+def _definition(module: Module, test: Message) -> Test | None:
+    """A test's source. One that its class inherits is given as that class's own."""
+    named = {each.owner: each for each in module.tests if each.name == test["name"]}
+    if test["owner"] in named:
+        return named[test["owner"]]
+    inherited = next((named[base] for base in test["bases"] if base in named), None)
+    header = module.headers.get(test["owner"])
+    return inherited and header and replace(inherited, owner=test["owner"], header=header.text)
+
+
 class Suite:
     def __init__(self, root: str) -> None:
         self._root = root
@@ -209,16 +220,14 @@ class Suite:
             file = self.file(test["path"])
         except (OSError, SyntaxError, ValueError):
             return
-        for each in file.module.tests:
-            decorators = map(ast.unparse, each.node.decorator_list)
-            is_it = (each.name, each.owner) == (test["name"], test["owner"])
-            if is_it and not any(map(_GENERATED_INPUTS.match, decorators)):
-                for name, statement in test["imports"].items():
-                    file.can_import(name, statement)
-                fixtures = set(test["fixtures"])
-                self.origins[test["id"]] = Origin(
-                    test["id"], file, each, test["values"], fixtures, test["isUnittest"]
-                )
+        found = _definition(file.module, test)
+        decorators = map(ast.unparse, found.node.decorator_list if found else ())
+        if found is None or any(map(_GENERATED_INPUTS.match, decorators)):
+            return
+        for name, statement in test["imports"].items():
+            file.can_import(name, statement)
+        fields = test["values"], set(test["fixtures"]), test["isUnittest"], test["home"]
+        self.origins[test["id"]] = Origin(test["id"], file, found, *fields)
 
     def borrowed(
         self, step: Step, source: SuiteFile, origin: Origin, known: set[str], fixtures: set[str]

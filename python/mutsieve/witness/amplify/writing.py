@@ -46,10 +46,11 @@ def _as_unittest(statement: str) -> str:
     )
     if right == "None":
         return f"self.assert{name}None({left})"
-    if match := re.fullmatch(r"pytest\.approx\(([^,]*)\)", right):
-        return (
-            f"self.assertAlmostEqual({left}, {match[1]}, delta={abs(float(match[1])) * 1e-6:.0e})"
-        )
+    if match := re.fullmatch(r"pytest\.approx\(([-+.\de]+)\)", right):
+        size = abs(float(match[1]))
+        # The default of seven places suits numbers near 1 alone.
+        delta = "" if size == 0 or 0.01 <= size < 1 or size == int(size) else f", delta={size / 1e6:.0e}"
+        return f"self.assertAlmostEqual({left}, {match[1]}{delta})"
     return f"self.assert{name}({left}, {right})"
 
 

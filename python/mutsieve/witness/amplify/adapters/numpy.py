@@ -3,24 +3,11 @@
 import sys
 from typing import Any
 
+from ....calls.source import NOISE, rounded
 from ..facts import Observer
 
 LIBRARY = "numpy"
 _MOST_ITEMS = 16
-
-
-def write(observer: Observer, value: Any) -> str | None:
-    numpy = sys.modules[LIBRARY]
-    is_scalar = isinstance(value, numpy.generic) and not isinstance(value, numpy.bool_)
-    if is_scalar or (isinstance(value, numpy.ndarray) and value.ndim == 0):
-        return None if isinstance(value.item(), numpy.generic) else observer.source(value.item())
-    return None
-
-
-def _rounded(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_rounded(each) for each in value]
-    return float(f"{value:.9g}")
 
 
 def observe(observer: Observer, subject: str, value: Any, depth: int) -> bool:
@@ -33,6 +20,7 @@ def observe(observer: Observer, subject: str, value: Any, depth: int) -> bool:
         if value.dtype.kind == "f" and numpy.isnan(value):
             observer.note(f"{observer.names.of(numpy)}.isnan({subject})", "True", depth)
         return True
+    observer.facts.pop(f"equal {subject}", None)  # NumPy's own assertion reads better.
     observer.note(f"{subject}.shape", repr(value.shape), depth + 2)
     observer.note(f"{subject}.dtype", repr(str(value.dtype)), depth + 7)
     if value.size > _MOST_ITEMS:
@@ -41,9 +29,12 @@ def observe(observer: Observer, subject: str, value: Any, depth: int) -> bool:
         observer.add(f"{subject}.sum()", value.sum(), depth + 2)
     elif value.dtype.kind == "f":
         module = observer.names.of(numpy)
-        items = repr(_rounded(value.tolist()))
+        items = repr(rounded(value.astype(float).tolist()))
         items = items.replace("nan", f"{module}.nan").replace("inf", f"{module}.inf")
-        statement = f"{module}.testing.assert_allclose({subject}, {items})"
+        # With no `atol`, an expected zero would have to be exact.
+        slack = ", atol=1e-12" * bool((abs(value) < NOISE).any())
+        slack = ", rtol=1e-5, atol=1e-6" if value.itemsize < 8 else slack
+        statement = f"{module}.testing.assert_allclose({subject}, {items}{slack})"
         observer.note(subject, statement, depth, form="statement")
     else:
         observer.add(f"{subject}.tolist()", value.tolist(), depth)
