@@ -2,11 +2,12 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from ...calls.script import mentions, parse
+from .naming import action_in
 
 #: Builtins that only look at a result. `list` is not one, as it runs a generator.
 _LOOKS = {"len", "isinstance", "type", "abs", "round", "bool", "any", "all", "hasattr", "float"}
@@ -25,6 +26,8 @@ class Step:
     contexts: tuple[str, ...] = ()
     #: `checked` if it was inside an assertion, and `raises` if the test expected it to raise.
     role: str = field(default="", compare=False)
+    #: Those of its draft's changes that added or altered it.
+    changes: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def names(self) -> set[str]:
@@ -78,7 +81,18 @@ class Draft:
 
     def edited(self, steps: Iterable[Step], change: str, fixtures: Iterable[str] = ()) -> "Draft":
         parameters = tuple(dict.fromkeys([*self.parameters, *fixtures]))
-        return Draft(self.test, parameters, tuple(steps), (*self.changes, change))
+        old = set(map(id, self.steps))
+        marked = (s if id(s) in old else replace(s, changes=(*s.changes, change)) for s in steps)
+        return Draft(self.test, parameters, tuple(marked), (*self.changes, change))
+
+    def without(self, indexes: Container[int]) -> "Draft":
+        """Without some steps, and without the words that told of them."""
+        kept = tuple(step for index, step in enumerate(self.steps) if index not in indexes)
+        dropped = [step for index, step in enumerate(self.steps) if index in indexes]
+        gone = {change for step in dropped for change in step.changes}
+        gone |= {f"after_{action_in(step.code)}" for step in dropped}
+        changes = tuple("" if each in gone else each for each in self.changes)
+        return replace(self, steps=kept, changes=changes)
 
     def with_code(self, index: int, code: str, change: str) -> "Draft":
         steps = list(self.steps)

@@ -20,14 +20,12 @@ _MOST_WAYS = 3
 def _simpler(draft: Draft) -> Iterator[Draft]:
     *earlier, last = draft.steps
     if len(earlier) > 1:
-        yield replace(draft, steps=(last,))
+        yield draft.without(range(len(earlier)))
     for index in reversed(range(len(earlier))):
         rest = (*earlier[:index], *earlier[index + 1 :], last)
         # A variable that is still used has to be set.
         if not any(earlier[index].binds & step.names - step.binds for step in rest[index:]):
-            gone = f"after_{action_in(earlier[index].code)}"
-            changes = tuple("" if each == gone else each for each in draft.changes)
-            yield replace(draft, steps=rest, changes=changes)
+            yield draft.without([index])
     used = {name for step in draft.steps for name in step.names} | {"self"}
     for name in (each for each in draft.parameters if each not in used):
         yield replace(draft, parameters=tuple(each for each in draft.parameters if each != name))

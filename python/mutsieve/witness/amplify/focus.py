@@ -132,6 +132,12 @@ class Focus:
             if isinstance(node, ast.ExceptHandler) and node.type
             for kind in getattr(node.type, "elts", [node.type])
         ]
+        #: What the statement calls `send` on.
+        self.signals = [
+            ast.unparse(node.value)
+            for node in dict.fromkeys(near)
+            if isinstance(node, ast.Attribute) and node.attr in ("send", "send_robust")
+        ]
         self.imports = _imports(tree, self.module, self.file.endswith("__init__.py"))
         self.callers = _callers(tree, self.name)
         self.functions = [
@@ -181,6 +187,9 @@ def _imports(tree: ast.Module, module: str, is_package: bool) -> dict[str, str]:
         for node in tree.body
         if isinstance(node, ast.ClassDef)
     }
+    assigned = (each for node in tree.body for each in getattr(node, "targets", ()))
+    names = (each.id for each in assigned if isinstance(each, ast.Name) and each.id[0] != "_")
+    found |= {name: f"from {module} import {name}" for name in names}
     for node in tree.body:
         if isinstance(node, ast.Import):
             found |= {

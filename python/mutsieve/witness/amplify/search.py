@@ -19,6 +19,8 @@ from .values import Values
 from .writing import Written
 
 _TRIES, _FEW_TRIES = 160, 30
+#: The search ends after this many tries in a row that take no new way through the function.
+_PATIENCE = 50
 _MOST_SEEDS, _MOST_REUSED, _MOST_CHANGES, _MOST_UNWRITABLE = 16, 12, 3, 4
 #: The counts above end the search, so that it is repeatable. This limit is only for slow tests.
 _CPU_SECONDS = 20
@@ -39,7 +41,7 @@ class Search:
         self._behaviours: set[object] = set()
         self._wording: Difference | None = None
         self._doubtful: Message | None = None
-        self._unwritable = self._calls = 0
+        self._unwritable = self._calls = self._last_new = 0
         self._seconds = 0.0
 
     def _is_sound(self, draft: Draft, trace: Trace) -> bool:
@@ -57,6 +59,8 @@ class Search:
         behaviour = self._focus.behaviour(trace), draft.parameters if distance > 1 else ()
         is_new = behaviour not in self._behaviours
         self._behaviours.add(behaviour)
+        if is_new and distance < 2:
+            self._last_new = len(self._tried)
         if len(draft.changes) < _MOST_CHANGES and (distance < 2 or not draft.changes):
             # A draft that goes a new way is a new start. Others are varied late, if at all.
             start = _COST_OF_CHANGE * len(draft.changes) if is_new else max(cost, 0) + 2.5
@@ -102,7 +106,9 @@ class Search:
 
     def _most_tries(self) -> int:
         is_brief = self._mutant["seemsHarmless"] or self._wording or self._doubtful
-        return _FEW_TRIES if is_brief and self._calls else _TRIES
+        if is_brief and self._calls:
+            return _FEW_TRIES
+        return min(_TRIES, self._last_new + _PATIENCE)
 
     def search(self) -> Message:
         focus, originals = self._focus, self._originals

@@ -8,13 +8,14 @@ from dataclasses import replace
 from ...calls.script import parse
 from ...channel import Message
 from ..naming import snake
-from .draft import Step
+from .draft import Step, free_name
 from .input_edits import Edit, in_words
 from .naming import action_in
 from .suite import words_in
 from .values import Values
 
 _MOST_BORROWED = 14
+_IMPORT_MOCK = "from unittest.mock import Mock"
 
 
 def _durations(values: Values, attribute: str) -> Iterator[tuple[float, str]]:
@@ -115,6 +116,30 @@ def _commit_hooks(values: Values) -> Iterator[Edit]:
         yield cost, values.draft.edited(steps, "once_committed", fixtures)
 
 
+def _signals(values: Values) -> Iterator[Edit]:
+    """A mock listens to a signal of Django or blinker. Both drop a receiver that nothing holds."""
+    draft, file, imports = values.draft, values.origin.file, values.focus.imports
+    receiver = free_name("receiver", draft.names)
+    for signal in values.focus.signals:
+        root = signal.partition(".")[0]
+        if root not in imports or any(f"{signal}.connect(" in step.code for step in draft.steps):
+            continue
+        if file.can_import(root, imports[root]) and file.can_import("Mock", _IMPORT_MOCK):
+            code = f"{receiver} = Mock()", f"{signal}.connect({receiver})"
+            change = f"sends_{signal.rpartition('.')[2]}"
+            yield values.relevance(root) * 2, draft.before_last(code, change)
+
+
+def _caches(values: Values) -> Iterator[Edit]:
+    """A stale cache shows only if the same was read before the change too."""
+    *earlier, last = values.draft.steps
+    value = getattr(parse(last.code), "value", None)
+    uses_cache = any("cache" in name.lower() for name in values.focus.names)
+    if uses_cache and earlier and isinstance(value, ast.Call | ast.Await):
+        steps = [*earlier[:-1], Step(ast.unparse(value), earlier[-1].contexts), earlier[-1], last]
+        yield 0.5, values.draft.edited(steps, "once_cached")
+
+
 def _statements(values: Values) -> Iterator[Edit]:
     draft, focus, suite = values.draft, values.focus, values.suite
     *earlier, last = draft.steps
@@ -165,5 +190,5 @@ def _statements(values: Values) -> Iterator[Edit]:
 
 
 def state_edits(values: Values) -> Iterator[Edit]:
-    for edits in (_attributes, _mocks, _environment, _commit_hooks, _statements):
+    for edits in (_attributes, _mocks, _environment, _commit_hooks, _signals, _caches, _statements):
         yield from edits(values)

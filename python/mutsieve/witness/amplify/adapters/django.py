@@ -1,5 +1,6 @@
 """Django's rows, query sets, forms, pages, mail and routes."""
 
+import functools
 import re
 import sys
 from collections.abc import Iterator
@@ -45,13 +46,21 @@ def write(observer: Observer, value: Any) -> str | None:
     return repr(str(value)) if _is(value, "utils.functional", "Promise") else None
 
 
+@functools.lru_cache(maxsize=8)
+def _has_links(_run: Observer, field: Any) -> bool:
+    """One query for a relation spares one for each row. Most tests leave such tables empty."""
+    through = field.remote_field.through
+    return through is None or bool(through._base_manager.exists())
+
+
 def observe(observer: Observer, subject: str, value: Any, depth: int) -> bool:
     if is_row(value):
         properties = [n for n, each in vars(type(value)).items() if isinstance(each, property)]
         names = [name for name in (*columns(value), *properties) if name[0] != "_"]
         observer.add_attributes(subject, value, depth, names if depth < 3 else [])
         for field in value._meta.many_to_many if depth == 0 and value.pk else ():
-            observer.add(f"{subject}.{field.name}.all()", getattr(value, field.name).all(), 2)
+            related = getattr(value, field.name).all() if _has_links(observer, field) else []
+            observer.add(f"list({subject}.{field.name}.all())", list(related[:_MOST_ROWS]), 2)
     elif _is(value, "db.models", "QuerySet") or _is(value, "core.paginator", "Page"):
         observer.add(f"list({subject})", list(value[: _MOST_ROWS * 4]), depth)
     elif _is(value, "forms", "BaseForm"):
