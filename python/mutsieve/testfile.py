@@ -6,6 +6,7 @@ import subprocess
 import sys
 import textwrap
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -17,6 +18,7 @@ from .source import code_of
 _HOOKS = {"pytestmark", "setUpModule", "tearDownModule"} | {
     f"{moment}_{scope}" for moment in ("setup", "teardown") for scope in ("module", "function")
 }
+_METHOD_HOOK = re.compile(r"(?i)(async)?(set_?up|tear_?down)|__|pytest_|_(pre|post|fixture)_|run$")
 _FIXTURE = re.compile(r"[\w.]*fixture\b")
 #: A test that uses these can tell a mutant by its text, whatever the code does.
 _INSPECTING_PACKAGES = {"mutsieve", "_mutsieve", "mutmut", "dis", "linecache"}
@@ -150,6 +152,12 @@ def _is_main_guard(node: ast.stmt) -> bool:
     return isinstance(node, ast.If) and "__main__" in _mentioned(node.test)
 
 
+def _as_base(header: Definition) -> Definition:
+    """A class without its tests may have no statement left."""
+    text = header.text.rstrip()
+    return replace(header, text=f"{text}\n    pass" if syntax_problem(text) else text)
+
+
 class Module:
     """A test module's imports, supporting definitions and tests, each with its comments.
 
@@ -163,7 +171,6 @@ class Module:
         self.tests: list[Test] = []
         #: Each class of tests, without its tests.
         self.headers: dict[str, Definition] = {}
-        self._supporting: list[Definition] = []
         self._lines = source.split("\n")
         functions = _tests_in(self.tree.body)
         for node in self.tree.body:
@@ -201,8 +208,9 @@ class Module:
         has_tests = not self.headers.keys().isdisjoint(_mentioned(*getattr(node, "bases", ())))
         is_importable = not (is_implicit or has_tests or any(map(_FIXTURE.match, decorators)))
         text, uses = self._text(node), frozenset(_mentioned(node))
-        self.definitions.append(Definition(text, frozenset(binds), uses, is_implicit, is_importable))
-        self._supporting.append(self.definitions[-1])
+        self.definitions.append(
+            Definition(text, frozenset(binds), uses, is_implicit, is_importable)
+        )
         if has_tests and isinstance(node, ast.ClassDef):
             self.headers[node.name] = replace(self.definitions[-1], text=text + "\n")
 
@@ -211,10 +219,9 @@ class Module:
         opening = "\n".join(self._lines[self._start(node) : self._start(node.body[0])]).rstrip()
         header = "\n".join([opening, *(self._text(member) + "\n" for member in others)])
         shared = _mentioned(*node.decorator_list, *node.bases, *node.keywords, *others)
-        self.headers[node.name] = own = Definition(
+        self.headers[node.name] = Definition(
             header, frozenset([node.name]), frozenset(shared), False
         )
-        self._supporting.append(replace(own, text=header.rstrip() if others else f"{header}\n    pass"))
         for method in methods:
             text, uses = self._text(method), shared | _mentioned(method)
             self.tests.append(
@@ -226,15 +233,13 @@ class Module:
 
         With `home`, the name by which this module can be imported, helpers are not copied.
         """
+        plain = [each for each in self.definitions if self.headers.keys().isdisjoint(each.binds)]
+        bases = [_as_base(each) for name, each in self.headers.items() if name != test.owner]
         names, size = set(test.uses), -1
         needed: list[Definition] = []
         while size != len(needed):
             size = len(needed)
-            needed = [
-                each
-                for each in self._supporting
-                if (each.is_implicit or each.binds & names) and test.owner not in each.binds
-            ]
+            needed = [each for each in (*plain, *bases) if each.is_implicit or each.binds & names]
             copied = [each for each in needed if not (home and each.is_importable)]
             names.update(*(each.uses for each in copied))
         imports = [
@@ -293,6 +298,23 @@ def _blocks(definitions: Iterable[Definition], tests: Iterable[Test]) -> list[st
         before = blocks[key] + "\n" if key in blocks else test.header
         blocks[key] = f"{before}\n{test.text}" if before else test.text
     return [*dict.fromkeys(each.text for each in definitions), *blocks.values()]
+
+
+def _without_idle_helpers(block: str, words: Counter[str]) -> str:
+    """A class of tests without the helper methods whose names occur only once in `words`."""
+    node = parse_quietly(block).body[-1]
+    if not isinstance(node, ast.ClassDef) or not (tests := _tests_in(node.body)):
+        return block
+    # Another base class may call a public method that this one defines.
+    is_closed = {ast.unparse(base) for base in node.bases} <= {"object", "unittest.TestCase"}
+    lines = block.split("\n")
+    for each in reversed(node.body):
+        if not isinstance(each, Function) or each in tests or each.decorator_list:
+            continue
+        is_helper = not _METHOD_HOOK.match(each.name) and (is_closed or each.name[0] == "_")
+        if is_helper and words[each.name] == 1:
+            del lines[each.lineno - 1 : each.end_lineno]
+    return "\n".join(lines)
 
 
 def render(
@@ -376,6 +398,8 @@ class MergedFile:
         merged = self._merged
         needed = [Import(None, "sys"), Import("pathlib", "Path")] if path_set_up else []
         blocks = _blocks(merged.definitions, merged.tests)
+        words = Counter(re.findall(r"\w+", "\n".join(blocks)))
+        blocks = [_without_idle_helpers(block, words) for block in blocks]
         fixtures = _fixture_names(parse_quietly("\n".join(blocks)))
         imports = [replace(each, is_fixture=each.binds in fixtures) for each in merged.imports]
         return render([*imports, *needed], blocks, path_set_up, docstring)

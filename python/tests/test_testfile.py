@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from mutsieve.testfile import formatted, lay_out, syntax_problem, tidied
+from mutsieve.testfile import MergedFile, formatted, lay_out, syntax_problem, tidied
 
 RUFF = [sys.executable, "-m", "ruff"]
 
@@ -210,3 +210,19 @@ class TestRuff:
         assert text.startswith(
             "from shop import (\n    db,  # noqa: F401\n    log,  # noqa: F401\n"
         )
+
+
+def test_a_class_loses_the_helpers_that_none_of_its_new_tests_calls():
+    merged = MergedFile()
+    methods = [
+        "setUp(self): self.used()",
+        "used(self): pass",
+        "idle(self): pass",
+        "test_a(self): pass",
+    ]
+    body = "".join(f"    def {each}\n" for each in methods)
+    merged.add(f"import unittest\nclass Cart(unittest.TestCase):\n{body}")
+    merged.add(f"from base import Base\nclass Shop(Base):\n{body.replace('idle', 'create_app')}")
+    assert "def idle" not in merged.text()
+    assert merged.text().count("def used") == 2
+    assert "def create_app" in merged.text()

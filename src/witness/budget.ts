@@ -55,6 +55,8 @@ export async function searchWithinBudget(
     !results.witnesses().has(fingerprint) || isUnfinished(results.witnesses().get(fingerprint));
   const open = () => wanted().filter((mutant) => !asked.has(mutant) && isOpen(mutant));
   if (open().length === 0) return undefined;
+  const progress = () => JSON.stringify(wanted().map(({ fingerprint }) => results.witnesses().get(fingerprint)));
+  const before = progress();
   if (!(await becomesFree(project.root, Math.ceil(input.searchSeconds), context)))
     return "Another mutsieve is working on this project.";
   const { searchWitnesses } = await import("./witnesses.js");
@@ -70,9 +72,10 @@ export async function searchWithinBudget(
       }
     });
     const left = wanted().filter(isOpen).length;
-    return left > 0
-      ? `Time ran out before the search for ${plural(left, "survivor")} was finished. Ask again to go on from there.`
-      : undefined;
+    if (left === 0) return undefined;
+    // A survivor's search that is stopped midway starts afresh, so the same time would never do.
+    const next = progress() === before ? "with more time for the search" : "to go on from there";
+    return `Time ran out before the search for ${plural(left, "survivor")} was finished. Ask again ${next}.`;
   } catch (error) {
     throwIfAborted(context.signal);
     if (error instanceof MutsieveError) return error.message;

@@ -63,9 +63,11 @@ async function search(work: Work, targets: Target[], note: Note): Promise<void> 
     const wording = reply.outcome === "wording" ? reply.description : undefined;
     if (wording && target.seemsHarmless)
       return note(target, { outcome: "wording", description: wording });
-    const varied = { calls: reply.outcome === "none" ? reply.calls : 0, wording };
+    const isCutShort = "isUnfinished" in reply && reply.isUnfinished;
+    const calls = reply.outcome === "none" ? reply.calls : 0;
+    const varied = isCutShort ? undefined : { calls, wording };
     left.push({ ...target, varied, earlier: reply });
-    note(target, unfinished({ effort: target.effort, varied }));
+    note(target, unfinished({ effort: target.effort * (isCutShort ? 3 : 1), varied }));
   });
   await makeCalls(work, left, (target, reply) => note(target, concluded(target, reply)));
 }

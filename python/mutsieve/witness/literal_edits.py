@@ -7,10 +7,27 @@ import string
 
 from ..calls.clues import Clues
 from ..calls.literals import scalar
-from ..calls.script import expression
+from ..calls.script import Script, Step, expression
 
 _WORD = re.compile(r"[^\W_]+")
 _PIECES = ("a", "A", " ", "_", "-", ".", "1", "é", "/", ",", "\n")
+
+
+def with_floats_rounded(script: Script, places: int) -> Script:
+    """Only floats of many digits change. One such as `1e-09` was typed, and stays."""
+    steps = []
+    for step in script:
+        tree = ast.parse(step.source)
+        for node in ast.walk(tree):
+            value = getattr(node, "value", None)
+            if (
+                isinstance(node, ast.Constant)
+                and type(value) is float
+                and float(f"{value:.12g}") != value
+            ):
+                node.value = round(value, places)
+        steps.append(Step(step.name, ast.unparse(tree)))
+    return tuple(steps)
 
 
 class LiteralEditor:

@@ -21,6 +21,7 @@ from .doubts import doubt_about
 from .edits import ScriptEditor
 from .example import Example, examples
 from .handlers import first_function
+from .literal_edits import with_floats_rounded
 from .new_calls import NewCalls
 from .replay import Replayer, Run
 from .sentences import wording_sentence
@@ -187,7 +188,11 @@ class MutantSearch:
             chain.append(smaller)
             return smaller.original.script
 
-        list(Shrinker(is_minimal=False).shrink(comparison.original.script, attempt, _SHRINKS))
+        # A test's computed inputs are recorded to 17 digits, which nobody would type.
+        script = comparison.original.script
+        shorter = dict.fromkeys(with_floats_rounded(script, places) for places in (2, 4, 8))
+        script = next(filter(None, (attempt(each) for each in shorter if each != script)), script)
+        list(Shrinker(is_minimal=False).shrink(script, attempt, _SHRINKS))
         return chain
 
     def _example(self, comparison: Comparison) -> Example | None:

@@ -112,7 +112,20 @@ def test_only_a_bounded_writer_refuses_large_values(largest, too_large):
 
 def test_an_expectation_is_what_the_value_equals():
     value = collections.defaultdict(int, a=0.1 + 0.2, b=0.25)
-    assert EXPECTED.write(value) == "{'a': pytest.approx(0.3), 'b': 0.25}"
+    assert EXPECTED.write(value) == "{'a': pytest.approx(0.3), 'b': pytest.approx(0.25)}"
+
+
+@pytest.mark.parametrize(
+    ("value", "source"),
+    [
+        ((math.cos(math.pi / 2), 1 / 3), "pytest.approx((0.0, 0.33333333))"),
+        ({0.5: 1}, "{0.5: 1}"),
+        ({(0.5, 1.5)}, "{(0.5, 1.5)}"),
+    ],
+)
+def test_floats_are_expected_roughly_wherever_approx_can_stand(value, source):
+    assert EXPECTED.write(value) == source
+    assert value == eval(source)
 
 
 @pytest.mark.parametrize("value", [math.nan, KeyError("a"), argparse._StoreAction])

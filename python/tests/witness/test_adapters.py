@@ -34,19 +34,24 @@ def test_arrays_and_frames_are_compared_by_value(search_in):
     def shift(x):
         return np.array([x, x]) + 0.5
 
+    def turned(x):
+        return np.cos([0, x * np.pi])
+
     def table(x):
         return pd.DataFrame({"count": [x * 2]})
     """
     tests = """
     import numpy as np
-    from shop import shift, table
+    from shop import shift, table, turned
 
     def test_both():
         assert shift(3.0).shape == (2,)
         assert len(table(3)) == 1
+        assert len(turned(0.5)) == 2
     """
     body = search_in(source, tests)
     assert "np.testing.assert_allclose(shift(3.0), [3.5, 3.5])" in body("+ 0.5", "- 0.5")
+    assert "(turned(0.5), [1.0, 0.0], atol=1e-12)" in body("x * np.pi", "x / np.pi")
     assert '["count"].tolist() == [6]' in body("x * 2", "x * 3")
 
 
@@ -157,11 +162,15 @@ def test_django_rows_and_mail(search_in):
     }
     source = """
     from django.core.mail import send_mail
+    from django.dispatch import Signal
+
+    lent = Signal()
 
     def lend(book, reader):
         book.copies -= 1
         book.save()
         send_mail("Your loan has begun", "Enjoy it.", "desk@example.com", [reader])
+        lent.send(sender="desk", days=7 * 2)
     """
     tests = """
     import pytest
@@ -179,3 +188,4 @@ def test_django_rows_and_mail(search_in):
     body = search_in(source, tests, files=files, arguments=arguments)
     assert "book.refresh_from_db()\nassert book.copies == 2" in body("book.save()", "pass")
     assert 'mail.outbox[0].to == ["ann@example.com"]' in body("[reader]", "['x@example.com']")
+    assert "lent.connect(receiver)" in body("7 * 2", "7 * 3")

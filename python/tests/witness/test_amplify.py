@@ -1,5 +1,7 @@
 """Witnesses that come from the project's own tests, with their fixtures."""
 
+from mutsieve.witness.amplify.draft import Draft, Step
+
 SERVICE = """
 class Closed(Exception):
     pass
@@ -141,6 +143,50 @@ def test_tests_that_need_a_process_are_not_varied(amplify):
     witness = amplify(source, tests)("+ 1", "- 1")
     assert witness["outcome"] == "skipped"
     assert "the sandbox refuses" in witness["description"]
+
+
+def test_helpers_are_imported_and_an_inherited_test_is_varied(amplify):
+    source = "def total(items):\n    return sum(items) + 1\n"
+    tests = """
+    from shop import total
+
+    PRICES = [1, 2]
+
+    def doubled(items):
+        return items * 2
+
+    class Checks:
+        def items(self):
+            return doubled(PRICES)
+
+        def test_total(self):
+            assert total(self.items())
+
+    class TestTotal(Checks):
+        currency = "EUR"
+    """
+    module = amplify(source, tests, "TestTotal::test_total")("+ 1", "- 1")["example"]["source"]
+    assert "from test_shop import PRICES\nfrom test_shop import doubled\n" in module
+    assert "class Checks:" in module
+    assert "class TestTotal(Checks):" in module
+    assert module.count("def test_") == 1
+    assert "assert total(self.items()) == 7" in module
+
+
+def test_a_variable_that_is_never_read_is_not_set(amplify):
+    source = "def split(total):\n    return total // 2, total + 1\n"
+    tests = (
+        "from shop import split\ndef test_split():\n    half, more = split(4)\n    assert half\n"
+    )
+    example = amplify(source, tests)("+ 1", "- 1")["example"]
+    assert example["body"] == "_, more = split(4)\nassert more == 5"
+    assert example["name"].endswith("returns_more")
+
+
+def test_a_name_does_not_tell_of_a_step_that_was_dropped():
+    draft = Draft("test", (), (Step("remove(1)"),)).before_last(["remove(1)"], "twice")
+    assert draft.changes == ("twice",)
+    assert not any(draft.without([0]).changes)
 
 
 def body(witness):

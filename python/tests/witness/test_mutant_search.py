@@ -149,3 +149,16 @@ def test_a_witness_that_depends_on_the_time_sets_the_clock(explain):
 )
 def test_finds_the_call_that_an_idiom_needs(explain, old, new, test, body):
     assert re.search(body, explain(KIT, old, new, test)["example"]["body"])
+
+
+def test_a_search_that_runs_out_of_time_says_so(explain):
+    source = "def fee(weight):\n    return weight >= 10\n"
+    witness = explain(source, ">=", ">", "fee(3)", effort=1e-9)
+    assert (witness["outcome"], witness["isUnfinished"]) == ("none", True)
+
+
+def test_an_input_that_a_test_computed_is_rounded(explain):
+    source = "def half(x):\n    return x / 2\n"
+    body = explain(source, "/ 2", "/ 3", "half(2 ** 0.5)")["example"]["body"]
+    assert "1.414" not in body
+    assert "== pytest.approx(" in body

@@ -27,7 +27,7 @@ def test_a_witness_is_found_and_repeated_in_confined_forks(explain):
 
 def test_a_call_that_reaches_a_forbidden_function_shows_nothing(explain):
     found = explain(BANK, "* 2", "* 3", "order(5)", forbidden=["shop.py:3"], seemsHarmless=True)
-    assert found == {"outcome": "none", "calls": 0, "wasUnrepeatable": False}
+    assert found == {"outcome": "none", "calls": 0, "wasUnrepeatable": False, "isUnfinished": False}
 
 
 def test_says_so_when_the_code_ends_the_fork(explain):

@@ -35,6 +35,17 @@ class Step:
         return {name for source in sources for name in mentions(source)}
 
     @property
+    def reads(self) -> set[str]:
+        sources = [self.code, *(f"{header} pass" for header in self.contexts)]
+        nodes = (node for source in sources for node in ast.walk(ast.parse(source)))
+        return {
+            each.id
+            for node in nodes
+            if isinstance(each := getattr(node, "target", node), ast.Name)
+            and (each is not node or isinstance(each.ctx, ast.Load))
+        }
+
+    @property
     def binds(self) -> set[str]:
         sources = [self.code, *(f"{header} pass" for header in self.contexts)]
         return {name for source in sources for name in _bound(source)}

@@ -47,6 +47,8 @@ class _StepEdits:
     def __init__(self, values: Values, index: int, code: str, cost: float) -> None:
         self._values, self._index, self._cost = values, index, cost
         self._tree = ast.parse(ast.unparse(ast.parse(code)))
+        #: The variable that the step sets. It names a value that has no name of its own.
+        self._target = next(iter(re.findall(r"^(\w+) = (?:np\.\w+\()?[\[(]", code)), "")
 
     def _edit(self, cost: float, node: ast.AST, source: str, change: str) -> Edit:
         code = _replaced(self._tree, node, source)
@@ -76,7 +78,7 @@ class _StepEdits:
                 yield from self._items(node, slot, callee)
             else:
                 for cost, other in self._values.instead_of(source, slot):
-                    yield self._edit(cost, node, other, in_words(slot, other))
+                    yield self._edit(cost, node, other, in_words(slot or self._target, other))
                 if isinstance(node, ast.Name) and self._values.inventory["data"].get(
                     source, ""
                 ).startswith("{"):

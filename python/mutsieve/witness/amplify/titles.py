@@ -4,6 +4,7 @@ import re
 
 from ...calls.script import mentions
 from ..naming import snake, value_in_words
+from ..replay import ERROR
 from .comparison import Check, Difference
 from .facts import Fact
 from .naming import action_in
@@ -25,6 +26,8 @@ def _returned(fact: Fact) -> list[str]:
     if fact.subject.endswith(" is not None"):
         return ["returns", field or "a_value"]
     value = value_in_words(fact.value) if fact.form != "statement" else ""
+    keys = re.findall(r"'(\w+)': ", fact.value) if fact.value.startswith("{") else []
+    value = value or snake("_and_".join(keys) if len(keys) < 3 else "")
     if ".context[" in fact.subject:
         return ["shows", field, value]
     return ["returns", field, value] if field or value else ["returns_expected_value"]
@@ -40,16 +43,28 @@ def _changed(fact: Fact) -> list[str]:
 def _outcome(difference: Difference, check: Check | None) -> str:
     if error := difference.original.error:
         name = snake(error["type"].rpartition(".")[2])
-        return "exits" if name == "system_exit" else f"raises_{name}"
-    if check is None:
-        return "succeeds"
+        is_passed_on = any(each.endswith(f"raises_{name}") for each in difference.draft.changes)
+        raising = "passes_it_on" if is_passed_on else f"raises_{name}"
+        raising = "exits" if name == "system_exit" else raising
+        if check and ERROR in check.fact.subject:
+            return "_with_".join(filter(None, [raising, _field(check.fact).removeprefix("value")]))
+        return f"{raising}_and_{_checked(difference, check)}" if check else raising
+    return _checked(difference, check) if check else "succeeds"
+
+
+def _checked(difference: Difference, check: Check) -> str:
     fact = check.fact
     if check.is_absent and fact.label:
         verb, _, rest = fact.label.partition("_")
         return f"does_not_{verb.removesuffix('s')}_{snake(rest or check.part)[:24]}"
     if fact.label:
         return snake(f"{fact.label}_{value_in_words(repr(check.part)) if check.part else ''}")
-    is_returned = difference.draft.result in mentions(fact.subject)
+    draft = difference.draft
+    if unpacked := sorted(
+        draft.steps[-1].binds.intersection(mentions(fact.subject)) - {draft.result}
+    ):
+        return f"returns_{snake(unpacked[0])}"
+    is_returned = draft.result in mentions(fact.subject)
     return "_".join(dict.fromkeys(filter(None, (_returned if is_returned else _changed)(fact))))
 
 
@@ -66,6 +81,8 @@ def name_for(difference: Difference, check: Check | None, origin: Origin) -> str
     outcome = _outcome(difference, check)
     # A pasted test must not replace the one that it comes from.
     outcome = "in_detail" if outcome in action else outcome
+    if outcome == "calls_receiver":  # The signal's name has said it.
+        outcome = ""
     words = ["test", action, *conditions, outcome]
     name = "_".join(filter(None, words))
     name = (

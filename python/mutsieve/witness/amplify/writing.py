@@ -48,10 +48,25 @@ def _as_unittest(statement: str) -> str:
         return f"self.assert{name}None({left})"
     if match := re.fullmatch(r"pytest\.approx\(([-+.\de]+)\)", right):
         size = abs(float(match[1]))
-        # The default of seven places suits numbers near 1 alone.
-        delta = "" if size == 0 or 0.01 <= size < 1 or size == int(size) else f", delta={size / 1e6:.0e}"
+        # The default of seven places suits only a number that is written in full, or is below 1.
+        is_default = 0.01 <= size < 1 or size == round(size, 2)
+        delta = "" if is_default else f", delta={size / 1e6:.0e}"
         return f"self.assertAlmostEqual({left}, {match[1]}{delta})"
     return f"self.assert{name}({left}, {right})"
+
+
+def _without_unread(step: Step, read: set[str]) -> Step:
+    """A linter refuses a variable that is set and never read."""
+    match parse(step.code):
+        case ast.Assign(targets=[ast.Name(id=name)], value=ast.Call() | ast.Await() as call):
+            return step if name in read else replace(step, code=ast.unparse(call))
+        case ast.Assign(targets=[ast.Tuple(elts=items)], value=value) if "\n" not in step.code:
+            sources = map(ast.unparse, items)
+            names = ("_" if each.isidentifier() and each not in read else each for each in sources)
+            return replace(
+                step, code=f"{', '.join(names)}{',' * (len(items) == 1)} = {ast.unparse(value)}"
+            )
+    return step
 
 
 class Written:
@@ -119,6 +134,8 @@ class Written:
                 elif Step(line, contexts) not in checking:
                     checking.append(Step(line, contexts))
             checking.append(Step(assertion, contexts))
+        read = {name for step in (*earlier, *action, *checking) for name in step.reads}
+        earlier, action = ([_without_unread(s, read) for s in part] for part in (earlier, action))
         parts = [part for part in (earlier, action, checking) if part]
         is_long = sum(map(len, parts)) > 2
         steps: list[Step] = []
