@@ -300,20 +300,35 @@ def _blocks(definitions: Iterable[Definition], tests: Iterable[Test]) -> list[st
     return [*dict.fromkeys(each.text for each in definitions), *blocks.values()]
 
 
-def _without_idle_helpers(block: str, words: Counter[str]) -> str:
-    """A class of tests without the helper methods whose names occur only once in `words`."""
+def _words(text: str) -> Counter[str]:
+    return Counter(re.findall(r"\w+", text))
+
+
+def _without_idle_helpers(block: str, in_module: Counter[str]) -> str:
+    """A class of tests without the helper methods that the rest of its module never leads to."""
     node = parse_quietly(block).body[-1]
     if not isinstance(node, ast.ClassDef) or not (tests := _tests_in(node.body)):
         return block
     # Another base class may call a public method that this one defines.
     is_closed = {ast.unparse(base) for base in node.bases} <= {"object", "unittest.TestCase"}
     lines = block.split("\n")
-    for each in reversed(node.body):
-        if not isinstance(each, Function) or each in tests or each.decorator_list:
-            continue
-        is_helper = not _METHOD_HOOK.match(each.name) and (is_closed or each.name[0] == "_")
-        if is_helper and words[each.name] == 1:
-            del lines[each.lineno - 1 : each.end_lineno]
+    idle = {
+        each: _words("\n".join(lines[each.lineno - 1 : each.end_lineno]))
+        for each in node.body
+        if isinstance(each, Function) and each not in tests and not each.decorator_list
+        if not _METHOD_HOOK.match(each.name) and (is_closed or each.name[0] == "_")
+    }
+    named = in_module - sum(idle.values(), Counter())
+    while reached := [each for each in idle if named[each.name]]:
+        for each in reached:
+            named += idle.pop(each)
+    # A string between methods is a remark on a test that is no longer there.
+    remarks = [
+        e for e in node.body[1:] if isinstance(e, ast.Expr) and isinstance(e.value, ast.Constant)
+    ]
+    for member in reversed(node.body):
+        if member in idle or member in remarks:
+            del lines[member.lineno - 1 : member.end_lineno]
     return "\n".join(lines)
 
 
@@ -398,7 +413,7 @@ class MergedFile:
         merged = self._merged
         needed = [Import(None, "sys"), Import("pathlib", "Path")] if path_set_up else []
         blocks = _blocks(merged.definitions, merged.tests)
-        words = Counter(re.findall(r"\w+", "\n".join(blocks)))
+        words = _words("\n".join(blocks))
         blocks = [_without_idle_helpers(block, words) for block in blocks]
         fixtures = _fixture_names(parse_quietly("\n".join(blocks)))
         imports = [replace(each, is_fixture=each.binds in fixtures) for each in merged.imports]

@@ -217,7 +217,8 @@ def test_a_class_loses_the_helpers_that_none_of_its_new_tests_calls():
     methods = [
         "setUp(self): self.used()",
         "used(self): pass",
-        "idle(self): pass",
+        "idle(self): self.inner()",
+        "inner(self): pass",
         "test_a(self): pass",
     ]
     body = "".join(f"    def {each}\n" for each in methods)

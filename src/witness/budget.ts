@@ -55,7 +55,8 @@ export async function searchWithinBudget(
     !results.witnesses().has(fingerprint) || isUnfinished(results.witnesses().get(fingerprint));
   const open = () => wanted().filter((mutant) => !asked.has(mutant) && isOpen(mutant));
   if (open().length === 0) return undefined;
-  const progress = () => JSON.stringify(wanted().map(({ fingerprint }) => results.witnesses().get(fingerprint)));
+  const progress = () =>
+    JSON.stringify(wanted().map(({ fingerprint }) => results.witnesses().get(fingerprint)));
   const before = progress();
   if (!(await becomesFree(project.root, Math.ceil(input.searchSeconds), context)))
     return "Another mutsieve is working on this project.";

@@ -54,8 +54,7 @@ export function concluded(
   const replies = [earlier, reply].flatMap((each) =>
     each && "wasUnrepeatable" in each ? each : [],
   );
-  if (replies.some((each) => each.isUnfinished))
-    return unfinished({ effort: effort * 3, varied });
+  if (replies.some((each) => each.isUnfinished)) return unfinished({ effort: effort * 3, varied });
   const calls = (varied?.calls ?? 0) + (reply.outcome === "none" ? reply.calls : 0);
   if (reply.outcome === "skipped" && calls === 0) return reply;
   const wasUnrepeatable = replies.some((each) => each.wasUnrepeatable);

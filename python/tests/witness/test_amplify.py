@@ -183,6 +183,27 @@ def test_a_variable_that_is_never_read_is_not_set(amplify):
     assert example["name"].endswith("returns_more")
 
 
+def test_one_turn_of_a_loop_is_taken_and_moves_to_the_key_of_a_table(amplify):
+    source = """
+    def answer(path):
+        delays = {
+            200: 0,
+            429: 30 + 1,
+        }
+        return delays.get(int(path.rpartition("/")[2]))
+    """
+    tests = """
+    from shop import answer
+
+    def test_answers():
+        paths = ["/status/200", "/status/404"]
+        for path in paths:
+            assert answer(path) != 5
+    """
+    witness = amplify(source, tests)("30 + 1", "30 - 1", statement=[2, 5])
+    assert body(witness) == 'assert answer("/status/429") == 31'
+
+
 def test_a_name_does_not_tell_of_a_step_that_was_dropped():
     draft = Draft("test", (), (Step("remove(1)"),)).before_last(["remove(1)"], "twice")
     assert draft.changes == ("twice",)

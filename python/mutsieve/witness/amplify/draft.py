@@ -188,6 +188,10 @@ def _from_assertion(node: ast.stmt) -> list[tuple[ast.expr, str]] | None:
     return None
 
 
+def _makes_call(node: ast.AST) -> bool:
+    return any(isinstance(each, ast.Call | ast.Await) for each in ast.walk(node))
+
+
 class _WithoutAssertions(ast.NodeTransformer):
     """For the body of a loop or a condition, which stays one step."""
 
@@ -197,7 +201,14 @@ class _WithoutAssertions(ast.NodeTransformer):
         parts = _from_assertion(node) if isinstance(node, ast.stmt) else None
         if parts is None:
             return self.generic_visit(node)
-        return [ast.Expr(each) for each, role in parts if role == "checked"] or [ast.Pass()]
+        calls = (each for each, role in parts if role == "checked" and _makes_call(each))
+        return list(map(ast.Expr, calls)) or [ast.Pass()]
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        node = super().generic_visit(node)
+        if isinstance(body := getattr(node, "body", None), list):
+            body[:] = [each for each in body if not isinstance(each, ast.Pass)] or body[:1]
+        return node
 
 
 def steps_of(body: list[ast.stmt], contexts: tuple[str, ...] = ()) -> list[Step]:

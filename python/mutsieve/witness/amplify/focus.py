@@ -75,6 +75,13 @@ def _guards(tree: ast.AST, first: int, last: int) -> list[ast.AST]:
     return [each for node in around for each in ast.walk(node.test)]
 
 
+def _keys_above(tree: ast.AST, line: int) -> list[ast.AST]:
+    """In a table that is written as a dict, the keys that lead to a line."""
+    tables = (node for node in ast.walk(tree) if isinstance(node, ast.Dict))
+    pairs = (pair for table in tables for pair in zip(table.keys, table.values, strict=True))
+    return [key for key, held in pairs if key and held.lineno <= line <= (held.end_lineno or 0)]
+
+
 class Focus:
     def __init__(self, mutant: Message) -> None:
         self.file, self.module = mutant["file"], mutant["module"]
@@ -90,7 +97,8 @@ class Focus:
             return [node for node in ast.walk(root) if low <= getattr(node, "lineno", 0) <= high]
 
         changed = mutant["changed"]
-        near = [*within(tree, first, last), *_guards(tree, first, last), *within(tree, *changed)]
+        near = [*within(tree, *changed), *_keys_above(tree, changed[0])]
+        near += [*within(tree, first, last), *_guards(tree, first, last)]
         nodes = [*near, *within(tree, start, end)]
         #: The names and keys in the statement and its guards, and those in the whole function.
         self.near = _names(near) | set(_keys(near))

@@ -40,11 +40,11 @@ def _short_sleep(seconds: Any) -> None:
     _sleep(min(seconds, _LONGEST_SLEEP))
 
 
-def _home_of(item: Any) -> str | None:
+def _home_of(item: pytest.Item) -> str | None:
     """The name by which a new file beside a test's module could import it."""
     if not item.path.stem.isidentifier() or item.config.getoption("importmode") == "importlib":
         return None
-    return "." * (item.path.parent / "__init__.py").exists() + str(item.path.stem)
+    return "." * (item.path.parent / "__init__.py").exists() + item.path.stem
 
 
 class Run:

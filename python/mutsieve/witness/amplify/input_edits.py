@@ -24,6 +24,8 @@ def in_words(slot: str, source: str) -> str:
     value, slot = literal(source), snake(slot)
     if value == "" or source in ("[]", "{}"):
         return f"with_empty_{slot or 'input'}"
+    if isinstance(value, str) and value.startswith("/") and not slot:
+        return "_".join(["for", *re.findall(r"(?<=/)\d+", value)])
     if " * " in source:
         return f"with_{slot or 'text'}_of_length_{source.rpartition(' ')[2]}"
     if isinstance(value, str) and value != value.strip():

@@ -22,14 +22,14 @@ def action_in(code: str) -> str:
         return snake(getattr(value, "attr", ""))
     name = snake(ast.unparse(value.func).rpartition(".")[2])
     first = value.args[0] if value.args else None
-    if name in ("get", "post", "put", "patch", "delete") and first:
+    if name in ("get", "post", "put", "patch", "delete", "open") and first:
         texts = [
             n.value
             for n in ast.walk(first)
             if isinstance(n, ast.Constant) and isinstance(n.value, str)
         ]
         words = re.findall(r"[a-zA-Z][\w-]*", " ".join(texts).partition("?")[0])
-        return snake("_".join([name, *words[-2:]]))
+        return snake("_".join(dict.fromkeys([name, *words[-2:]])))
     if name == "invoke" and first:
         return snake(ast.unparse(first).rpartition(".")[2])
     if name == "create" and ".objects." in code:

@@ -8,6 +8,7 @@ from .focus import Focus
 from .inlining import inlined_fixtures
 from .runner import Runner, Trace
 from .suite import Origin, Suite
+from .unrolling import turns
 
 _MOST_ENDINGS, _MOST_KEPT, _ENOUGH_TESTS = 4, 4000, 8
 
@@ -98,8 +99,13 @@ class Originals:
             index += 1
             places |= own
             if own:
+                # One turn of a loop makes a better test than all of them.
+                for turn in turns(step, kept) if focus.distance(own) < 2 else ():
+                    single = replace(whole, steps=(*kept, *turn))
+                    yield focus.distance(self.run(single).places), single
                 # Steps that only follow the mutant's code come after those that run it.
-                yield min(focus.distance(own), focus.distance(places) + 0.5), draft
+                distance = min(focus.distance(own), focus.distance(places) + 0.5)
+                yield distance + 0.2 * step.code.startswith("for "), draft
             # A call inside an assertion is kept only if it may have changed something.
             if step.role != "checked" or (own and _may_change(step)):
                 kept.append(step)
@@ -125,7 +131,7 @@ class Originals:
                 found.append(
                     (distance, turn, depth if distance < 1 else -len(draft.parameters), draft)
                 )
-            reaching += bool(endings and endings[0][0] == 0)
+            reaching += bool(endings and endings[0][0] < 0.3)
             if reaching == _ENOUGH_TESTS:
                 break
         found.sort(key=lambda each: (*each[:3], len(each[3].steps)))

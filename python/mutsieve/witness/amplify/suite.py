@@ -171,7 +171,9 @@ def _definition(module: Module, test: Message) -> Test | None:
         return named[test["owner"]]
     inherited = next((named[base] for base in test["bases"] if base in named), None)
     header = module.headers.get(test["owner"])
-    return inherited and header and replace(inherited, owner=test["owner"], header=header.text)
+    if inherited is None or header is None:
+        return None
+    return replace(inherited, owner=test["owner"], header=header.text)
 
 
 class Suite:

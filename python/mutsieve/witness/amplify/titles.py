@@ -58,7 +58,8 @@ def _checked(difference: Difference, check: Check) -> str:
         verb, _, rest = fact.label.partition("_")
         return f"does_not_{verb.removesuffix('s')}_{snake(rest or check.part)[:24]}"
     if fact.label:
-        return snake(f"{fact.label}_{value_in_words(repr(check.part)) if check.part else ''}")
+        text = check.part or (fact.value if fact.form == "text" else "")
+        return "_".join([snake(fact.label), *snake(text).split("_")[:3]]).rstrip("_")
     draft = difference.draft
     if unpacked := sorted(
         draft.steps[-1].binds.intersection(mentions(fact.subject)) - {draft.result}

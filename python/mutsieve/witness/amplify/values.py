@@ -1,6 +1,7 @@
 """Chooses values for a draft, each with a cost: the lower, the likelier and the more ordinary."""
 
 import ast
+import itertools
 import re
 from collections.abc import Iterator
 from decimal import Decimal
@@ -122,6 +123,9 @@ class Values:
 
     def _texts(self, old: str, slot: str, base: float) -> Iterator[Choice]:
         if old.startswith("/") and not slot:  # A route, whose only variable part is a number.
+            named = (n for n in self.focus.numbers if type(n) is int and n >= 0)
+            for rank, number in enumerate(itertools.islice(named, 4)):
+                yield 1.5 + rank * 0.6, repr(re.sub(r"(?<=/)\d+", str(number), old))
             yield 3.5, repr(re.sub(r"(?<=/)\d+", "999", old))
             yield 4, repr(re.sub(r"(?<=/)\d+", lambda match: str(int(match[0]) + 1), old))
             return
