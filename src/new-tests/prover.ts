@@ -210,7 +210,8 @@ export class Prover {
       const breakage = this.breakageIn(run);
       if (breakage) return { files, refused, breakage };
     }
-    const reason = "The project's pytest settings leave it out of the suite.";
+    const reason =
+      "The project's pytest settings leave it out of the suite. If they or the run's pytest arguments name test files, name their folder.";
     const refused = files.flatMap(({ path, parts }) =>
       parts
         .filter(({ names }) => this.options.mustJoinSuite && !idsOf(run, path, names).length)

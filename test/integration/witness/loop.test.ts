@@ -37,7 +37,9 @@ test("a witness outlives an edit elsewhere, and `kill --since` takes the changed
   project.edit("bank.py", "amount + 1", "amount + 2");
   await project.json("run");
   const { survivors } = await project.json("survivors", "--all");
-  expect(survivors.find((each) => each.function === "bonus").witness).toContain("bonus(5)");
+  const { id } = survivors.find((each) => each.function === "bonus");
+  const { witness } = await project.json("show", id);
+  expect(witness.description).toContain("bonus(5)");
   const { killed } = await project.json("kill", "--since", "HEAD", "--dry-run");
   expect(killed).toEqual([expect.stringContaining("fee"), expect.stringContaining("fee")]);
 });
