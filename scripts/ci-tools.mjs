@@ -1,4 +1,4 @@
-// Links a browser and actionlint into .tools/bin for the tests, and installs them if they are missing.
+// Links the programs that the tests need into .tools/bin, and installs those that are missing.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 
 const TOOLS = fileURLToPath(new URL("../.tools", import.meta.url));
 const ACTIONLINT_VERSION = "1.7.12";
+const NEWER_PYTHONS = ["3.14", "3.13", "3.12"];
 const BROWSERS = ["chromium", "google-chrome", "chromium-browser"];
 const MAC_BROWSER = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 
@@ -53,8 +54,23 @@ function actionlint() {
   return join(folder, "bin/actionlint");
 }
 
+/** From 3.12 on, Python has another way to trace, and the tests try both. */
+function newerPython() {
+  // What is on the PATH may be a version manager's stand-in for a Python that is not active.
+  const where = ["-c", "import sys; print(sys.executable, end='')"];
+  const found = NEWER_PYTHONS.map((version) => spawnSync(`python${version}`, where))
+    .find(({ status }) => status === 0)
+    ?.stdout.toString();
+  if (found) return found;
+  const [version, folder] = [NEWER_PYTHONS[0], join(TOOLS, "newer-python")];
+  if (!onPath("micromamba"))
+    throw new Error("The tests need Python 3.12 or later too. Install it, or micromamba to fetch it.");
+  run(["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", `python=${version}`]);
+  return join(folder, "bin/python");
+}
+
 mkdirSync(join(TOOLS, "bin"), { recursive: true });
-for (const [name, find] of Object.entries({ browser, actionlint })) {
+for (const [name, find] of Object.entries({ browser, actionlint, newerPython })) {
   const link = join(TOOLS, "bin", name);
   if (existsSync(link)) continue;
   console.error(`Setting up the tests' ${name}`);

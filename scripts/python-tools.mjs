@@ -26,9 +26,13 @@ const ENVIRONMENTS = {
   ],
   "mcp-client": ["mcp==2.4.1"],
   "mutmut-newest": ["mutmut==3.10.0", "pytest==9.2.0"],
+  newer: ["mutmut==3.10.0", "pytest==9.2.0"],
   "mutmut-3.3.1": ["mutmut==3.3.1", "pytest==8.4.2"],
   "mutmut-2.5.1": ["mutmut==2.5.1", "pytest==8.4.2"],
 };
+
+/** From `ci-tools.mjs`. */
+const BASES = { newer: fileURLToPath(new URL("../.tools/bin/newerPython", import.meta.url)) };
 
 function run(command, ...args) {
   const { status, error } = spawnSync(command, args, { stdio: "inherit" });
@@ -42,7 +46,7 @@ for (const [name, packages] of Object.entries(ENVIRONMENTS)) {
   const marker = `${folder}/packages.txt`;
   if (existsSync(marker) && readFileSync(marker, "utf8") === packages.join("\n")) continue;
   console.error(`Making the Python environment "${name}"`);
-  run("python3", "-m", "venv", "--clear", folder);
+  run(BASES[name] ?? "python3", "-m", "venv", "--clear", folder);
   if (packages.length > 0)
     run(`${folder}/bin/python`, "-m", "pip", "install", "--quiet", ...packages);
   writeFileSync(marker, packages.join("\n"));

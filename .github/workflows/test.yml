@@ -24,7 +24,9 @@ jobs:
           cache: npm
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: |
+            3.14
+            3.11
       - run: .ci/run
 
   # This job has never been run, so its failure does not fail the workflow.
@@ -40,7 +42,9 @@ jobs:
           cache: npm
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: |
+            3.14
+            3.11
       - run: .ci/run
 
   mutation:

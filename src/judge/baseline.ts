@@ -6,6 +6,7 @@ import { type GreenRun, runGreen } from "./green-run.js";
 import { proveChildImports, proveTestImports } from "./imports-proof.js";
 import { type Observation, observe } from "./observation.js";
 import { allFinished, type Pool } from "./pool.js";
+import type { ReplyOf } from "./protocol.js";
 import type { Structures } from "./structures.js";
 
 /** What one traced run with no mutant has shown. */
@@ -119,6 +120,12 @@ export async function describeRun(
   return { suite, uses: green.observation.uses, modules };
 }
 
+/** Whether a second collection would leave the running tests alone. */
+function canCollectBeside({ reachesOut, opaque, packages, uses }: ReplyOf<"collected">): boolean {
+  const hasDriver = packages.some((name) => DATABASE_DRIVERS.includes(name));
+  return !(reachesOut || opaque || hasDriver || uses.resident);
+}
+
 /** Runs the whole suite once with no mutant. */
 export async function runBaseline(
   pool: Pool,
@@ -126,10 +133,13 @@ export async function runBaseline(
   skipFailing: boolean,
 ): Promise<Baseline> {
   const proof = proveChildImports(pool.workspace.project, pool.worker().copy, pool.context);
-  const running = runGreen(pool, skipFailing);
+  const running = runGreen(pool, skipFailing, (collected) => {
+    if (canCollectBeside(collected)) pool.startOneStream();
+  });
   await allFinished<unknown>([proof, running]);
   const green = await running;
   const baseline = await describeRun(pool, green, structuresOf);
+  if (baseline.suite.place === undefined) await pool.endStreams();
   await checkSharing(pool, green);
   return baseline;
 }

@@ -1,7 +1,7 @@
 import { brokenSuite, NoTestsError } from "./failing-suite.js";
 import { type Observed, type ObserveRequest, observe } from "./observation.js";
 import type { Pool } from "./pool.js";
-import type { Reply } from "./protocol.js";
+import type { Reply, ReplyOf } from "./protocol.js";
 
 export const BASELINE_STAGE = "Running the tests with no mutant";
 const MOST_ROUNDS = 6;
@@ -16,6 +16,7 @@ export interface GreenRun extends Observed {
   untraceable: Set<string>;
 }
 
+type OnCollected = (reply: ReplyOf<"collected">) => void;
 type Kind = "failing" | "flaky" | "untraceable";
 type Run = (request: ObserveRequest) => Promise<Observed>;
 
@@ -52,18 +53,29 @@ function progressOf({ context }: Pool): (reply: Reply) => void {
   };
 }
 
-export function runTraced(pool: Pool, request: ObserveRequest = {}): Promise<Observed> {
-  return observe(pool.worker(), { ...request, trace: true }, { onReply: progressOf(pool) });
+export function runTraced(
+  pool: Pool,
+  request: ObserveRequest = {},
+  onCollected?: OnCollected,
+): Promise<Observed> {
+  const report = progressOf(pool);
+  const onReply = (reply: Reply) => {
+    report(reply);
+    if (reply.type === "collected") onCollected?.(reply);
+  };
+  return observe(pool.worker(), { ...request, trace: true }, { onReply });
 }
 
 /** Runs the suite with no mutant in a new process, traced, until it passes or is known to fail. */
-export async function runGreen(pool: Pool, skipFailing: boolean): Promise<GreenRun> {
+export async function runGreen(pool: Pool, skipFailing: boolean, onCollected?: OnCollected): Promise<GreenRun> {
   const found: Omit<GreenRun, keyof Observed> = { flaky: [], failing: [], untraceable: new Set() };
   const run: Run = (request) => observe(pool.worker(), request, { onReply: progressOf(pool) });
   for (let round = 1; ; round++) {
-    const traced = await runTraced(pool);
+    const traced = await runTraced(pool, {}, round === 1 ? onCollected : undefined);
     const { tests, finished, failures } = traced.observation;
     const refused = traced.outcome.events.filter(({ kind }) => kind === "denied");
+    // What follows may replace the copies, or leave tests out.
+    if (refused.length + failures.length > 0) await pool.endStreams();
     if (pool.workspace.unshare(refused.map(({ detail }) => detail))) continue;
     const suspects = [...failedTests(traced)].filter((test) => !found.untraceable.has(test));
     if (suspects.length === 0 && finished) {

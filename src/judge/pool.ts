@@ -89,7 +89,9 @@ export class Pool {
   /** Has the second worker collect the tests while the first one runs some with no mutant. */
   startOneStream(): void {
     if (this.jobs === 1 || this.level !== "test") return;
-    void this.worker(1).startStream();
+    const worker = this.worker(1);
+    worker.copy.allowWrites(this.writes ?? []);
+    void worker.startStream();
   }
 
   get hasIndependentTests(): boolean {

@@ -162,6 +162,10 @@ export const replySchema = z.discriminatedUnion("type", [
     seconds: z.number(),
     values: valuesSchema.default({}),
     opened: z.array(z.string()).default([]),
+    /** The top-level modules that are loaded. */
+    packages: z.array(z.string()).default([]),
+    /** It has used a port, a server or a file outside the copy. */
+    reachesOut: z.boolean().default(false),
   }),
   z.object({ type: z.literal("leftOut"), id: z.string() }),
   z.object({ type: z.literal("uncollectable"), id: z.string(), message: z.string() }),

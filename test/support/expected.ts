@@ -32,12 +32,12 @@ export function statusesOf(mutants, { file, line, from, to }) {
 }
 
 /** Checks a fixture's known verdicts, and if asked that `fast` and `fresh` agree on all its mutants. */
-export async function expectTrueVerdicts(fixture, { withFresh }) {
+export async function expectTrueVerdicts(fixture, { withFresh, environment = "pytest" }) {
   const expected = JSON.parse(
     readFileSync(join(REPOSITORY, "fixtures", fixture, "expected.json"), "utf8"),
   );
   const project = Project.fromFixture(fixture, {
-    python: python(expected.needs.length > 0 ? "plugins" : "pytest"),
+    python: python(expected.needs.length > 0 ? "plugins" : environment),
   });
   const before = project.snapshot();
   const fast = await project.mutsieve("run", "--jobs", "2");

@@ -23,6 +23,23 @@ def skip_tracebacks(config: pytest.Config) -> None:
     node._repr_failure_py = render_briefly
 
 
+def rewrite_untraced() -> None:
+    """Rewriting a test file's assertions runs no code of the project's, and is slow to trace."""
+    rewriting: Any = sys.modules.get("_pytest.assertion.rewrite")
+    if not (rewrite := getattr(rewriting, "_rewrite_test", None)):
+        return
+
+    def rewrite_quickly(*arguments: object, **named: object) -> object:
+        tracer = sys.gettrace()
+        sys.settrace(None)
+        try:
+            return rewrite(*arguments, **named)
+        finally:
+            sys.settrace(tracer)
+
+    rewriting._rewrite_test = rewrite_quickly
+
+
 def tear_down(session: pytest.Session, keeping: Any = None) -> bool:
     """Tears down the fixtures that `keeping` does not need. False if that did not work."""
     try:

@@ -9,6 +9,7 @@ import pytest
 
 from ..channel import Message
 from ..control import Records
+from ..internals.pytest import rewrite_untraced
 from ..isolation import audit
 from ..isolation.checkpoint import Checkpoint, Folders
 from ..isolation.guard import Guard
@@ -42,6 +43,8 @@ class Baseline:
         self._read_after: set[pytest.Item] = set()
         #: What `after_test` last returned.
         self.last_report: Message = {}
+        if not recorder.tracer.files.name(pytest.__file__):
+            rewrite_untraced()
 
     def read_state_after(self, items: Iterable[pytest.Item]) -> None:
         self._read_after.update(items)
@@ -67,9 +70,7 @@ class Baseline:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logstart(self) -> None:
-        tracer = self._recorder.tracer
-        tracer.codes.clear()
-        tracer.other_files.clear()
+        self._recorder.tracer.forget_calls()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, Any, None]:
@@ -89,9 +90,16 @@ class Baseline:
             self._recorder.is_in_tests = True
             self._values, values = self._state.values(), self._state.values_as_text()
             self._files = Checkpoint(Folders.of(self._guard.control, saves=False))
-            self._written()
+            self._guard.report_again()
+            reaches_out = any(kind != "dirty" for kind, _ in self._events.take())
         self._recorder.resume()
-        return {**used, "values": values, "opened": list(self._recorder.tracer.opened)}
+        return {
+            **used,
+            "values": values,
+            "opened": list(self._recorder.tracer.opened),
+            "packages": [name for name in list(sys.modules) if "." not in name],
+            "reachesOut": reaches_out,
+        }
 
     def _written(self) -> list[str]:
         self._guard.report_again()

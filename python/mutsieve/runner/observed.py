@@ -20,8 +20,10 @@ def main() -> None:
     timer = Timer(guard().control.progress_path)
     timer.apply(request.get("limits"))
 
+    observer = None
+
     def finish(pid: int) -> None:
-        if pid == os.getpid():  # A test's own fork may run on to the end.
+        if observer and pid == os.getpid():  # A test's own fork may run on to the end.
             observer.finish()
 
     atexit.register(finish, os.getpid())  # Registered first, it runs after the project's handlers.

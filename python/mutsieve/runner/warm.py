@@ -6,6 +6,7 @@ import sys
 from select import select
 
 from ..control import Control, is_within
+from ..tracing.line_events import is_traced
 from .digest import attributes_of
 
 
@@ -32,7 +33,7 @@ def warm_up(control: Control) -> None:
         Control(control.home).settings == control.settings
         and _importable_names() == names
         and not _has_loaded_the_project(control)
-        and sys.gettrace() is None  # Another run's baseline has taken this process for its child.
+        and not is_traced()  # Another run's baseline has taken this process for its child.
     )
     os.chdir(control.copy)
     if not is_current:

@@ -5,13 +5,11 @@ import threading
 from _thread import get_ident
 from cProfile import Profile
 from types import CodeType
-from typing import Any
 
 from ..channel import Message
 from ..isolation import audit
 from .inputs import ProjectFiles, watch_inputs
-
-_TOOL = 4  # One of the ids of `sys.monitoring` that no kind of tool has claimed.
+from .monitoring import monitor_calls, monitoring
 
 
 class _Monitor:
@@ -19,18 +17,11 @@ class _Monitor:
 
     def __init__(self) -> None:
         self._codes: list[CodeType] = []
-        self._monitoring: Any = vars(sys)["monitoring"]
-        self._is_ours = self._monitoring.get_tool(_TOOL) is None
-        if self._is_ours:
-            events = self._monitoring.events
-            self._monitoring.use_tool_id(_TOOL, "mutsieve")
-            for event in (events.PY_START, events.PY_RESUME):
-                self._monitoring.register_callback(_TOOL, event, self._note)
-            self._monitoring.set_events(_TOOL, events.PY_START | events.PY_RESUME)
+        self._is_ours = monitor_calls(self._note)
 
     def _note(self, code: CodeType, _offset: int) -> object:
         self._codes.append(code)
-        return self._monitoring.DISABLE
+        return monitoring.DISABLE
 
     def pause(self) -> None:
         """It costs nothing to go on."""
@@ -43,7 +34,7 @@ class _Monitor:
 
     def restart(self) -> None:
         self._codes = []
-        self._monitoring.restart_events()
+        monitoring.restart_events()
 
     def stop(self) -> list[CodeType] | None:
         return list(self._codes) if self._is_ours else None
@@ -99,7 +90,7 @@ class CallTracer:
         self.codes: list[CodeType] = []
         watch_inputs(files, lambda kind, name: self._inputs.add((kind, name)))
         audit.listen([*audit.SPAWN_EVENTS, "os.fork", "os.forkpty"], self._note_child)
-        self._calls = _Monitor() if sys.version_info >= (3, 12) else _Profiler()
+        self._calls = _Monitor() if monitoring else _Profiler()
         #: For pytest's own work between the phases of a test, which tracing would slow down.
         self.pause, self.resume = self._calls.pause, self._calls.resume
         #: Resumes as a mutant is entered. Until then, a test runs as it did in the baseline.

@@ -2,18 +2,16 @@
 
 import os
 import sys
-import threading
-from collections.abc import Callable
 from types import CodeType, FrameType, FunctionType
-from typing import Any
 
 from ..control import Control, append_record
 from ..isolation import audit
 from .inputs import ProjectFiles, calling_package, watch_inputs
+from .line_events import AddLine, MonitoredEvents, TracedEvents
+from .monitoring import monitoring
 
 #: The kind of use, the file or variable that was used, and its line (0 for none).
 Use = tuple[str, str, int]
-TraceFunction = Callable[[FrameType, str, Any], Any]
 
 _CO_OPTIMIZED = 1  # Set on functions; not on module and class bodies.
 
@@ -27,10 +25,9 @@ def _importer(frame: FrameType) -> str:
 
 
 class LineTracer:
-    """Adds each use to `uses`. A child process also writes each new one to the trace file."""
+    """Gathers uses. A child process writes each new one to the trace file."""
 
     def __init__(self, control: Control, is_child: bool) -> None:
-        self.uses: set[Use] = set()
         #: The sources, in the order in which they were first opened.
         self.opened: dict[str, None] = {}
         #: By address, the project's functions that were called.
@@ -38,68 +35,60 @@ class LineTracer:
         #: The files of the other code that was called.
         self.other_files: set[object] = set()
         self.files = ProjectFiles(control)
+        self._uses: set[Use] = set()
+        self._lines: dict[str, set[int]] = {}
         self._trace_path = control.trace_path
         self._is_child = is_child
         self._spawns = 0
-        self._line_tracers: dict[str, TraceFunction] = {}
-        self._on_call = self._call_tracer()
         watch_inputs(self.files, lambda kind, name: self._add((kind, name, 0)))
         audit.listen(["open"], self._note_source)
         audit.listen(["object.__getattr__"], self._note_inspection)
         audit.listen(audit.SPAWN_EVENTS, self._note_spawn)
         os.register_at_fork(after_in_child=self._become_child)
-        threading.settrace(self._on_call)
+        monitored = MonitoredEvents(self) if monitoring else None
+        self.events = monitored if monitored and monitored.is_ours else TracedEvents(self)
 
-    def start(self) -> None:
-        sys.settrace(self._on_call)
+    def take(self) -> set[Use]:
+        """What was used since the last call."""
+        uses, self._uses = self._uses, set()
+        for name, lines in [each for each in list(self._lines.items()) if each[1]]:
+            taken = lines.copy()  # Another thread may be adding to it.
+            lines -= taken
+            uses.update([("line", name, line) for line in taken])
+        self.events.restart()
+        return uses
 
-    def stop(self) -> bool:
-        """False if a debugger, a coverage tool or a RecursionError had displaced the tracer."""
-        was_tracing = sys.gettrace() is self._on_call
-        sys.settrace(None)
-        return was_tracing
+    def forget_calls(self) -> None:
+        self.codes.clear()
+        self.other_files.clear()
+        self.events.restart()
 
     def _become_child(self) -> None:
         self._is_child = True
-        self.uses = set()
+        self.take()
 
     def _add(self, use: Use) -> None:
-        if use not in self.uses:
-            self.uses.add(use)
+        if use not in self._uses:
+            self._uses.add(use)
             if self._is_child:
                 append_record(self._trace_path, os.getpid(), *use)
 
-    def _call_tracer(self) -> TraceFunction:
-        files, codes, others = self.files, self.codes, self.other_files
-
-        def on_call(frame: FrameType, _event: str, _argument: Any) -> TraceFunction | None:
-            # Reading `f_code` raises an audit event, which is too slow for each of pytest's calls.
+    def enter(self, frame: FrameType) -> AddLine | None:
+        code, files = frame.f_code, self.files
+        name = files.name(code.co_filename)
+        if not name:
             home = frame.f_globals.get("__file__")
-            if home in others:
-                return None
             if type(home) is str and files.name(home) is None:
-                others.add(home)
-            code = frame.f_code
-            name = files.name(code.co_filename)
-            if not name:
-                return None
-            codes[id(code)] = code
-            if code.co_flags & _CO_OPTIMIZED:
-                return self._line_tracers.get(name) or self._line_tracer(name)
+                self.other_files.add(home)
+            return None
+        self.codes[id(code)] = code
+        if not code.co_flags & _CO_OPTIMIZED:
             if code.co_name == "<module>":
                 self._add(("imported" if files.name(_importer(frame)) else "loaded", name, 0))
             return None
-
-        return on_call
-
-    def _line_tracer(self, name: str) -> TraceFunction:
-        def on_line(frame: FrameType, event: str, _argument: Any) -> TraceFunction:
-            if event == "line" and (use := ("line", name, frame.f_lineno)) not in self.uses:
-                self._add(use)
-            return on_line
-
-        self._line_tracers[name] = on_line
-        return on_line
+        if self._is_child:
+            return lambda line: self._add(("line", name, line))
+        return self._lines.setdefault(name, set()).add
 
     def _note_source(self, arguments: audit.Arguments) -> None:
         if name := self.files.source(arguments[0]):
@@ -130,4 +119,4 @@ class LineTracer:
 def trace_child(control: Control) -> None:
     """Traces a process that a traced test has started."""
     append_record(control.trace_path, os.getpid(), "start", "", 0)
-    LineTracer(control, is_child=True).start()
+    LineTracer(control, is_child=True).events.start()

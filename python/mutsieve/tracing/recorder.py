@@ -28,12 +28,13 @@ class Recorder:
         open(self._path, "wb").close()  # While this file exists, child processes trace themselves.
         self._children = Records(self._path)
         self._set_aside: list[set[Use]] = []
+        self._kept: set[Use] = set()
         self.is_in_tests = False
         self.tracer = LineTracer(control, is_child=False)
-        self.tracer.start()
+        self.resume()
 
     def _take(self) -> set[Use]:
-        uses, self.tracer.uses = self.tracer.uses, set()
+        uses, self._kept = self.tracer.take() | self._kept, set()
         for pid, kind, name, line in self._children.take():
             use = (kind, str(pid) if kind == "start" else name, line)
             # No fork made before a test can put a mutant into a child that was started earlier.
@@ -48,11 +49,11 @@ class Recorder:
     def end_shared(self) -> None:
         if self._set_aside:
             shared = _lines_as("shared", self._take())
-            self.tracer.uses |= shared | self._set_aside.pop()
+            self._kept = shared | self._set_aside.pop()
 
     def pause(self) -> Message:
         """What was used since the last pause: by kind, then by file, the lines."""
-        was_tracing = self.tracer.stop()
+        was_tracing = self.tracer.events.stop()
         uses: dict[str, dict[str, list[int]]] = {}
         for kind, name, line in self._take():
             uses.setdefault(kind, {}).setdefault(name, []).append(line)
@@ -62,7 +63,8 @@ class Recorder:
         return {"uses": uses, "opaque": opaque, "untraced": not was_tracing}
 
     def resume(self) -> None:
-        self.tracer.start()
+        self.tracer.events.start()
 
     def close(self) -> None:
+        self.tracer.events.close()
         os.remove(self._path)

@@ -1,15 +1,18 @@
 """Each test fails if pytest changes the private part that it is about."""
 
+import sys
 from types import SimpleNamespace
 
 import pytest
 from _pytest import nodes, pathlib
+from _pytest.assertion import rewrite
 
 from mutsieve.internals.pytest import (
     direct_arguments,
     keep_cases,
     keep_packages_visible,
     prepare_rerun,
+    rewrite_untraced,
     run_phases,
     skip_tracebacks,
     tear_down,
@@ -153,3 +156,19 @@ def test_cases_are_dropped_only_if_all_the_wanted_ones_are_there(run_tests, want
     ran = run_tests(CASES, Plugin(), "-k", "test_direct")
 
     assert list(ran) == [f"test_direct[{n}]" for n in kept]
+
+
+def test_a_test_file_is_rewritten_with_no_tracer(pytester, monkeypatch):
+    tracers = []
+    monkeypatch.setattr(rewrite, "_rewrite_test", rewrite._rewrite_test)
+    monkeypatch.setattr(rewrite, "rewrite_asserts", lambda *_: tracers.append(sys.gettrace()))
+    rewrite_untraced()
+    pytester.makepyfile(test_shop="def test_it(): pass")
+    outer = sys.gettrace()
+    sys.settrace(getattr)  # It returns its third argument, which is None for a call.
+    try:
+        pytester.inline_run("--collect-only", "--assert=rewrite")
+        tracers.append(sys.gettrace())
+    finally:
+        sys.settrace(outer)
+    assert tracers == [None, getattr]

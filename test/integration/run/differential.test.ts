@@ -51,7 +51,7 @@ const statusesOf = (mutants) => Object.fromEntries(mutants.map(({ id, status }) 
 test.concurrent.each(seeds)("project %i, edited, gets plain pytest's verdicts", async (seed) => {
   const choose = chooser(seed);
   const [model, jobs] = [makeModel(choose), choose.chance(4) ? 2 : 1];
-  const project = new Project({}, { python: python("pytest") });
+  const project = new Project({}, { python: python(seed % 3 ? "pytest" : "newer") });
   await writePassing(project, model);
   await judged(project, jobs);
   const kind = edit(model, choose);
