@@ -23,7 +23,9 @@ jobs:
           package-manager-cache: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: |
+            3.14
+            3.11
       - name: Check that the tag names the version
         if: github.event_name == 'push'
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
