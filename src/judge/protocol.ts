@@ -82,6 +82,8 @@ export interface Trial extends Selection {
   /** Run a failed test again in the same fork, after the tests at `replay`. */
   repeat?: boolean;
   replay?: number[];
+  /** Quick independent tests may run without pytest's reporting. */
+  mayUseShortcut?: boolean;
   /** Report what the run calls and reads. */
   trace?: boolean;
   /** Report the digest of each global, once the tests are collected. */
@@ -136,6 +138,8 @@ export const replySchema = z.discriminatedUnion("type", [
     repeats: z.boolean().optional(),
     /** Why a fork made here cannot judge this mutant. */
     refused: z.string().optional(),
+    /** It has ended because only pytest itself can tell how a test went. */
+    isUnclear: z.boolean().optional(),
     /** For a mutant that passed: it used no state that the digest misses. */
     isContained: z.boolean().optional(),
     trace: traceSchema,

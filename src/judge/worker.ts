@@ -42,9 +42,13 @@ export function unlessStreamEnded(error: unknown): undefined {
 const HARMLESS_LEFTOVER =
   /(^|\/)(\.pytest_cache|\.hypothesis|__pycache__)(\/|$)|^\/.*\/(pytest-of-|tmp)[^/]*$/;
 
+/** Each costs a second run, so after this many the worker takes no more shortcuts outside batches. */
+const MOST_UNCLEAR_RUNS = 5;
+
 /** Runs pytest in one working copy: in a new process, or in forks of a stream. */
 export class Worker {
   private stream: { helper: Helper; stop?: Stop; events: GuardEvent[] } | undefined;
+  private unclearRuns = 0;
   /** A stream that has no goal yet. */
   private early: { helper: Promise<Helper | undefined>; isReady: Promise<boolean> } | undefined;
 
@@ -187,6 +191,16 @@ export class Worker {
 
   /** Runs a trial in a fork of the stream, where that is waiting. */
   async fork(trial: Trial, options: RunOptions = {}): Promise<Outcome> {
+    const isPlain = trial.observe || trial.sharesResources || !options.files?.size;
+    if (!isPlain && this.unclearRuns < MOST_UNCLEAR_RUNS) {
+      const outcome = await this.forkOnce({ ...trial, mayUseShortcut: true }, options);
+      if (!outcome.isUnclear) return outcome;
+      this.unclearRuns++;
+    }
+    return this.forkOnce(trial, options);
+  }
+
+  private async forkOnce(trial: Trial, options: RunOptions): Promise<Outcome> {
     if (!this.stream?.stop) throw new Error("there is no stream to fork");
     const { helper } = this.stream;
     const files = [...(options.files ?? [])];

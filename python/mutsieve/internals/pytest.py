@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import AbstractContextManager
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
@@ -70,6 +71,15 @@ def run_phases(item: Any, following: pytest.Item | None) -> None:
             item.session._setupstate.teardown_exact(following)
         finally:
             item._request, item.funcargs = False, None  # pytest then makes them anew.
+
+
+def warning_filters(item: pytest.Item) -> AbstractContextManager[object] | None:
+    """Handles warnings as pytest does around this test. None if that cannot be done."""
+    catch = getattr(sys.modules.get("_pytest.warnings"), "catch_warnings_for_item", None)
+    if not (catch and item.config.pluginmanager.has_plugin("warnings")):
+        return None
+    context: AbstractContextManager[object] = catch(item.config, item.ihook, "runtest", item)
+    return context
 
 
 def direct_arguments(item: Any) -> dict[str, object] | None:

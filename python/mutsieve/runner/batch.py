@@ -12,7 +12,7 @@ import pytest
 
 from ..bootstrap import guard
 from ..channel import Message
-from ..internals.pytest import prepare_rerun, tear_down
+from ..internals.pytest import prepare_rerun, tear_down, warning_filters
 from ..isolation import audit
 from ..isolation.limits import memory_held
 from ..tracing.calls import CallTracer
@@ -127,12 +127,13 @@ class Batch:
 
     def _fails(self, position: int) -> bool:
         item = self._session.items[position]
-        if self._shortcut.is_open_to(item):
+        if self._shortcut.is_open_to(item) and (filters := warning_filters(item)):
             following = self._prepare(position)
-            if self._traces_set_up:
-                self._tracer.resume()
-            self._ending = self._shortcut.run(item, following)
-            self._tracer.pause()
+            with filters:
+                if self._traces_set_up:
+                    self._tracer.resume()
+                self._ending = self._shortcut.run(item, following)
+                self._tracer.pause()
             if self._ending == "passed":
                 self._read_state_now_and_then()
                 return False
@@ -143,7 +144,6 @@ class Batch:
         return self._fails_in_pytest(position)
 
     def _fails_in_pytest(self, position: int) -> bool:
-        self._shortcut.leave()
         item, failures = self._session.items[position], self._session.testsfailed
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=self._prepare(position))
         self._ending = self._conditions.failure

@@ -4,7 +4,6 @@ import logging
 import os
 import sys
 import threading
-import warnings
 from typing import Any
 from unittest import SkipTest
 
@@ -43,19 +42,22 @@ def _is_simple(item: pytest.Item) -> bool:
 
 
 class _Listener(logging.Handler):
-    """Hears all that pytest would look at besides the test's own exception."""
+    """Hears all that pytest would look at besides the test's own exception and its warnings."""
 
     has_heard = False
 
-    def hear(self, *_what: object, **_details: object) -> bool:
+    def hear(self, *_what: object) -> None:
         self.has_heard = True
-        return True
 
-    handle = hear
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            self.format(record)
+        except Exception:
+            self.hear()
 
 
 class Shortcut:
-    """A test that warns, logs, skips or does anything else of note is for pytest to judge."""
+    """A test that does anything of note besides passing or failing is for pytest to judge."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._capture: Any = config.pluginmanager.get_plugin("capturemanager")
@@ -63,7 +65,6 @@ class Shortcut:
             config.pluginmanager.has_plugin("logging") and any(map(config.getini, _LOG_LEVELS))
         )
         self._listener = _Listener()
-        self._warnings: warnings.catch_warnings[None] | None = None
         #: By test file: whether plugins act around its tests, and whether they act on a call.
         self._plugins: dict[object, tuple[bool, bool]] = {}
         self._is_open: dict[pytest.Item, bool] = {}
@@ -84,43 +85,38 @@ class Shortcut:
     def close_to(self, item: pytest.Item) -> None:
         self._is_open[item] = False
 
-    def _enter(self) -> None:
-        self._warnings = warnings.catch_warnings()
-        self._warnings.__enter__()
-        warnings.simplefilter("always")
-        self._hooks = sys.unraisablehook, threading.excepthook
-        warnings.showwarning = sys.unraisablehook = threading.excepthook = self._listener.hear  # type: ignore[assignment]
-        logging.root.addHandler(self._listener)
+    def run(self, item: pytest.Item, following: pytest.Item | None) -> str:
+        """Returns "passed", how the test has failed, or "unclear" if only pytest can tell.
+
+        The caller sets the test's warning filters.
+        """
+        listener, hooks = self._listener, (sys.unraisablehook, threading.excepthook)
+        listener.has_heard = False
+        sys.unraisablehook = threading.excepthook = listener.hear
+        logging.root.addHandler(listener)
         if self._capture:
             self._capture.resume_global_capture()
-        self._streams = sys.stdout, sys.stderr
-
-    def leave(self) -> None:
-        """Call it before pytest runs a test itself."""
-        if self._warnings:
-            self._warnings.__exit__(None, None, None)
-            self._warnings = None
-            sys.unraisablehook, threading.excepthook = self._hooks
-            logging.root.removeHandler(self._listener)
-
-    def run(self, item: Any, following: pytest.Item | None) -> str:
-        """Returns "passed", how the test has failed, or "unclear" if only pytest can tell."""
-        if self._warnings is None:
-            self._enter()
-        filters, arguments, ending = list(warnings.filters), self._arguments[item], "passed"
-        self._listener.has_heard = False
+        streams = sys.stdout, sys.stderr
         os.environ["PYTEST_CURRENT_TEST"] = f"{item.nodeid} (call)"
+        ending = self._call(item, following)
+        logging.root.removeHandler(listener)
+        sys.unraisablehook, threading.excepthook = hooks
+        is_intact = streams == (sys.stdout, sys.stderr) and not sys.stdout.closed
+        return ending if is_intact and not listener.has_heard else "unclear"
+
+    def _call(self, item: Any, following: pytest.Item | None) -> str:
+        arguments = self._arguments[item]
         try:
             if arguments is None:
                 run_phases(item, following)
             elif item.obj(**arguments) is not None:
                 return "unclear"
-        except (pytest.xfail.Exception, pytest.exit.Exception, SkipTest):
+        except (pytest.skip.Exception, pytest.xfail.Exception):
+            return "passed"
+        except (pytest.exit.Exception, SkipTest):
             return "unclear"
         except (Exception, pytest.fail.Exception) as error:
-            ending = ending_of(error)
+            return ending_of(error)
         except BaseException:
             return "unclear"
-        is_intact = self._streams == (sys.stdout, sys.stderr) and filters == warnings.filters
-        is_quiet = not (self._listener.has_heard or sys.stdout.closed)
-        return ending if is_intact and is_quiet else "unclear"
+        return "passed"

@@ -44,8 +44,7 @@ class Stream:
         self.trial: Trial | None = None
         self.on_fork: Callable[[], None] = lambda: None
         self.is_leaving = False
-        #: The positions of the tests that leave nothing for later ones.
-        self.independent = frozenset(start.get("independent", ()))
+        self._note_independent_tests()
         self._pid = os.getpid()
         self._descriptors = Descriptors()
         self._events = Records(control.events_path)
@@ -54,6 +53,14 @@ class Stream:
         self._opened = set(map(self.files.source, imported))
         self.timer.apply(start.get("limits"))
         audit.listen(["open"], self._before_open)
+
+    def _note_independent_tests(self) -> None:
+        start = self.start
+        #: The positions of the tests that leave nothing for later ones.
+        self.independent = frozenset(start.get("independent", ()))
+        #: The names of the quick ones among them. A mutant may change their positions.
+        self.quick_tests = {start["order"][at] for at in self.independent}
+        self.quick_tests.difference_update(start.get("limits", {}).get("slowTests", ()))
 
     def _before_open(self, arguments: audit.Arguments) -> None:
         source = self.files.source(arguments[0])
@@ -72,7 +79,7 @@ class Stream:
             self.channel.send({"type": "ready"})
             self.start = self.channel.receive() or os._exit(0)
             self.goal = self.start["goal"]
-            self.independent = frozenset(self.start["independent"])
+            self._note_independent_tests()
             self.timer.apply(self.start.get("limits"))
 
     def stop(self, test: int | None = None, file: str | None = None) -> None:

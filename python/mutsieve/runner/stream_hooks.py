@@ -17,6 +17,7 @@ from .conditions import Conditions, may_change_the_outcome, name_of
 from .loop import can_replace_loop, run_tests
 from .observer import Observer, now
 from .selection import Selection
+from .shortcut import Shortcut
 from .stream import Stream
 from .trial import Trial
 
@@ -58,6 +59,16 @@ class StreamHooks:
         if self._stream.trial is None and self._stream.goal.get("collection"):
             self._stream.stop()
         yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_pycollect_makeitem(self) -> Generator[None, Any, None]:
+        """Making the cases of a test is pytest's own work, which tracing would slow down."""
+        tracer = self._stream.trial and self._stream.trial.tracer
+        if tracer:
+            tracer.pause()
+        yield
+        if tracer:
+            tracer.resume()
 
     @pytest.hookimpl(trylast=True)
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -125,6 +136,8 @@ class _TestHooks:
         self._positions = {id(item): at for at, item in enumerate(session.items)}
         self._reached = -1
         self._is_repeating = False
+        self._shortcut: Shortcut | None = None
+        self._has_failed_in_shortcut = False
         # What the trial's tests did besides changing the state: to their parameters, and warnings.
         self._effects: list[int] = []
 
@@ -151,10 +164,36 @@ class _TestHooks:
             if trial and trial.shares_resources and trial.until is not None:
                 trial.end(0, refused="a hook decides the outcome, and the fixtures are shared")
             self._session.shouldfail = "stopping at the first failure"
+        elif trial and self._has_failed_in_shortcut:
+            trial.end(0, isUnclear=True)
         elif trial and trial.until is not None:
             self._note_parameters(item)
             if position >= trial.until:
                 self._pass(trial)
+
+    @pytest.hookimpl(specname="pytest_runtest_protocol", tryfirst=True)
+    def pytest_runtest_protocol_by_shortcut(
+        self, item: pytest.Item, nextitem: pytest.Item | None
+    ) -> bool | None:
+        """pytest itself runs the test again if it fails here."""
+        trial = self._stream.trial
+        if not (trial and trial.request.get("mayUseShortcut")) or self._is_repeating:
+            return None
+        shortcut = self._shortcut = self._shortcut or Shortcut(item.config)
+        if name_of(item) not in self._stream.quick_tests or not shortcut.is_open_to(item):
+            return None
+        self._reached = self._positions.get(id(item), -1)
+        if trial.tracer:
+            trial.tracer.resume()
+        ending = shortcut.run(item, nextitem)
+        is_torn_down = tear_down(self._session, keeping=nextitem)
+        if trial.tracer:
+            trial.tracer.pause()
+        if ending == "unclear" or not is_torn_down:
+            trial.end(0, isUnclear=True)
+        self._has_failed_in_shortcut = ending != "passed"
+        prepare_rerun(item)
+        return ending == "passed" or None
 
     def _run_batch(self, trial: Trial, tracer: CallTracer) -> None:
         if self._is_repeating:

@@ -1,6 +1,7 @@
 """Each test fails if pytest changes the private part that it is about."""
 
 import sys
+import warnings
 from types import SimpleNamespace
 
 import pytest
@@ -16,6 +17,7 @@ from mutsieve.internals.pytest import (
     run_phases,
     skip_tracebacks,
     tear_down,
+    warning_filters,
 )
 
 CASES = """
@@ -172,3 +174,11 @@ def test_a_test_file_is_rewritten_with_no_tracer(pytester, monkeypatch):
     finally:
         sys.settrace(outer)
     assert tracers == [None, getattr]
+
+
+def test_a_test_gets_the_warning_filters_of_its_markers(pytester):
+    item = pytester.getitem("import pytest\n@pytest.mark.filterwarnings('error')\ndef test_func(): 0")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        with pytest.raises(UserWarning), warning_filters(item):
+            warnings.warn("old", stacklevel=1)

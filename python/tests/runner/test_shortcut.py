@@ -1,3 +1,5 @@
+import logging
+
 import pytest
 
 from mutsieve.runner.shortcut import Shortcut
@@ -12,7 +14,6 @@ class Runner:
         for item in session.items:
             is_open = shortcut.is_open_to(item)
             self.endings[item.name] = shortcut.run(item, None) if is_open else "closed"
-        shortcut.leave()
         return True
 
 
@@ -42,6 +43,7 @@ def test_a_plain_outcome_needs_no_reporting(endings):
         def test_fixture(cart, tmp_path): assert cart == [1]
         def test_teardown(): assert torn_down
         def test_error(): [][0]
+        def test_skip(): pytest.skip()
         def test_raises():
             with pytest.raises(KeyError): pass
     """
@@ -51,23 +53,22 @@ def test_a_plain_outcome_needs_no_reporting(endings):
         "test_fixture": "passed",
         "test_teardown": "passed",
         "test_error": "exception",
+        "test_skip": "passed",
         "test_raises": "assertion",
     }
 
 
-def test_anything_of_note_is_left_to_pytest(endings):
+def test_anything_of_note_is_left_to_pytest(endings, monkeypatch):
+    monkeypatch.setattr(logging.root, "handlers", [])
     bodies = [
-        "warnings.warn('old')",
-        "warnings.simplefilter('ignore')",
-        "logging.warning('odd')",
-        "pytest.skip()",
-        "pytest.xfail()",
+        "type('Cart', (), {'__del__': lambda _: 1 / 0})()",
+        "logging.warning('%d', 'no number')",
         "raise unittest.SkipTest",
         "sys.exit(0)",
         "return 1",
     ]
     for body in bodies:
-        source = f"import logging, pytest, sys, unittest, warnings\ndef test_it(): {body}"
+        source = f"import logging, sys, unittest\ndef test_it():\n {body}"
         assert endings(source) == {"test_it": "unclear"}, body
 
 
