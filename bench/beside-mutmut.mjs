@@ -1,15 +1,18 @@
-import { appendFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
-import { inSeconds, JOBS, mutsieve, printTable, timed } from "./measure.mjs";
+import { geometricMean, inSeconds, JOBS, mutsieve, printTable, timed } from "./measure.mjs";
+import { checkOut } from "./projects.mjs";
+import { testSeconds } from "./test-times.mjs";
 
 /** mutmut at its best: told where the source is, given every root file, with coverage off. */
-function prepareForMutmut({ source, unsafeTest }, root) {
+function prepareForMutmut({ source, only, unsafeTest }, root) {
   const folder = `${root}-mutmut`;
   cpSync(root, folder, { recursive: true, filter: (path) => !/\/\.(venv|mutsieve)$/.test(path) });
   const files = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isFile());
   const mutmut = {
     source_paths: [source],
+    ...(only && { only_mutate: [only] }),
     also_copy: files.map(({ name }) => name),
     pytest_add_cli_args: ["-o", "addopts=", ...(unsafeTest ? ["--deselect", unsafeTest] : [])],
   };
@@ -28,53 +31,43 @@ function countMutants(folder) {
 
 async function measure(project, root) {
   const folder = prepareForMutmut(project, root);
-  const bare = (...names) =>
-    timed([join(root, ".venv/bin/mutmut"), "run", "--max-children", JOBS, ...names], {
-      cwd: folder,
-    });
-  const ours = {
-    cold: await mutsieve(root, "run", "--jobs", JOBS),
-    warm: await mutsieve(root, "run", "--jobs", JOBS),
-  };
-  const theirs = { cold: await bare(), warm: await bare() };
-
-  const [name, change] = project.survivor;
-  const { survivors } = (await mutsieve(root, "survivors", "--all")).result;
-  const { id } = survivors.find((each) => each.id.match(name) && each.diff.includes(change));
-  for (const place of [root, folder])
-    writeFileSync(join(place, project.tests, "test_added.py"), project.killer);
-  ours.rerun = await mutsieve(root, "rerun", id);
-  theirs.rerun = await bare(id);
-  if (ours.rerun.result.mutants[0].status !== "killed")
-    throw new Error(`the added test did not kill ${id}`);
+  const bare = () =>
+    timed([join(root, ".venv/bin/mutmut"), "run", "--max-children", JOBS], { cwd: folder });
+  const run = () => mutsieve(root, "run", ...[project.only ?? []].flat(), "--jobs", JOBS);
+  const [cold, unchanged] = [await run(), await run()];
+  const [theirCold, theirUnchanged] = [await bare(), await bare()];
+  const counts = [cold.result.counts.total, countMutants(folder)];
   return {
-    name: project.name,
-    ours,
-    theirs,
-    count: ours.cold.result.counts.total,
-    theirCount: countMutants(folder),
+    ...{ project, counts, limit: await testSeconds(root) },
+    cold: beside(cold, theirCold, counts[0] / counts[1]),
+    unchanged: beside(unchanged, theirUnchanged),
   };
 }
 
-export async function besideMutmut(checkouts) {
+function beside(ours, theirs, factor = 1) {
+  const ratio = (factor * theirs.seconds) / ours.seconds;
+  const text = `${inSeconds(ours.seconds)} / ${inSeconds(theirs.seconds)} (${ratio.toFixed(1)}x)`;
+  return { seconds: ours.seconds, ratio, text };
+}
+
+export async function besideMutmut(projects, folder) {
   const measured = [];
-  for (const [project, root] of checkouts) measured.push(await measure(project, root));
-  const ratio = ({ ours, theirs, count, theirCount }, kind) =>
-    (theirs[kind].seconds / ours[kind].seconds) * (kind === "cold" ? count / theirCount : 1);
-  const kinds = ["cold", "warm", "rerun"];
-  const cell = (each, kind) =>
-    `${inSeconds(each.ours[kind].seconds)} / ${inSeconds(each.theirs[kind].seconds)} (${ratio(each, kind).toFixed(1)}x)`;
-  const mean = (kind) =>
-    measured.reduce((product, each) => product * ratio(each, kind), 1) ** (1 / measured.length);
+  for (const project of projects)
+    measured.push(await measure(project, await checkOut(project, folder)));
+  const means = (name, rows) => {
+    const mean = (kind) => `${geometricMean(rows.map((row) => row[kind].ratio)).toFixed(1)}x`;
+    return rows.length > 0 ? [[name, "", mean("cold"), mean("unchanged"), ""]] : [];
+  };
+  const heldOut = measured.filter(({ project }) => project.heldOut);
   printTable(
-    ["mutsieve / mutmut", "Mutants", "Cold run", "Nothing changed", "Rerun after a new test"],
+    ["mutsieve / mutmut", "Mutants", "Cold run", "Nothing changed", "The tests that had to run"],
     [
-      ...measured.map((each) => [
-        each.name,
-        `${each.count} / ${each.theirCount}`,
-        ...kinds.map((kind) => cell(each, kind)),
+      ...measured.map(({ project, counts, cold, unchanged, limit }) => [
+        ...[project.name, counts.join(" / "), cold.text, unchanged.text],
+        `${inSeconds(limit)} (${Math.round((100 * limit) / cold.seconds)}%)`,
       ]),
-      ["Geometric mean", "", ...kinds.map((kind) => `${mean(kind).toFixed(1)}x`)],
+      ...means("Geometric mean", measured),
+      ...means("Held out", heldOut),
     ],
   );
 }

@@ -7,10 +7,11 @@ import { install } from "./install.mjs";
 import { kills } from "./kills.mjs";
 import { furtherVerdicts, generation, mutantCounts } from "./operators.mjs";
 import { peers } from "./peers.mjs";
-import { checkOut, LARGER_PROJECTS, PROJECTS } from "./projects.mjs";
+import { LARGER_PROJECTS, PROJECTS, TIMED_PROJECTS } from "./projects.mjs";
 import { pullRequest } from "./pull-request.mjs";
 import { applicationRanking, ranking } from "./ranking.mjs";
-import { scale } from "./scale.mjs";
+import { latency, rerun } from "./latency.mjs";
+import { manyTests, scale, whole } from "./scale.mjs";
 import { tokens } from "./tokens.mjs";
 import { verdicts } from "./verdicts.mjs";
 
@@ -21,7 +22,7 @@ for (const name of Object.keys(process.env))
   if (/^(GEMINI_API_KEY|MUTSIEVE_MODEL)/.test(name)) delete process.env[name];
 
 const words = process.argv.slice(2);
-const projectNames = [...PROJECTS, ...LARGER_PROJECTS, ...PROJECTS_WITH_BUGS].map(
+const projectNames = [...TIMED_PROJECTS, ...LARGER_PROJECTS, ...PROJECTS_WITH_BUGS].map(
   ({ name }) => name,
 );
 
@@ -32,19 +33,17 @@ function chosen(items, names) {
 }
 
 const projects = chosen(PROJECTS, projectNames);
-let checkedOut;
-function checkouts() {
-  checkedOut ??= Promise.all(
-    projects.map(async (project) => [project, await checkOut(project, folder)]),
-  );
-  return checkedOut;
-}
+const timedProjects = chosen(TIMED_PROJECTS, projectNames);
 
 const PARTS = Object.entries({
-  mutmut: async () => besideMutmut(await checkouts()),
+  mutmut: () => besideMutmut(timedProjects, join(folder, "mutmut")),
+  latency: () => latency(timedProjects, join(folder, "latency")),
+  rerun: () => rerun(projects, join(folder, "rerun")),
+  whole: () => whole(chosen(LARGER_PROJECTS, projectNames), join(folder, "whole")),
   scale: () => scale(folder),
+  "many-tests": () => manyTests(folder),
   "pull-request": () => pullRequest(folder),
-  peers: async () => peers(await checkouts()),
+  peers: () => peers(join(folder, "peers")),
   verdicts: () =>
     verdicts([...projects, ...chosen(LARGER_PROJECTS, projectNames)], join(folder, "verdicts")),
   bugs: () => bugs(chosen(PROJECTS_WITH_BUGS, projectNames), join(folder, "bugs")),

@@ -15,7 +15,7 @@ export async function mutsieve(root, verb, ...args) {
     process.execPath,
     "--import",
     REPORT_MEMORY,
-    COMMAND,
+    process.env.BENCH_COMMAND ?? COMMAND,
     verb,
     "--project",
     root,
@@ -35,3 +35,6 @@ export function printTable(headings, rows) {
 }
 
 export const inSeconds = (seconds) => `${seconds.toFixed(seconds < 3 ? 2 : 1)} s`;
+
+export const geometricMean = (numbers) =>
+  numbers.reduce((product, each) => product * each, 1) ** (1 / numbers.length);

@@ -1,80 +1,80 @@
-import { readFileSync, writeFileSync } from "node:fs";
+// Each tool makes its own mutants of one module, so only their pace can be compared.
+import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { stringify } from "smol-toml";
-import { install, run } from "../scripts/commands.mjs";
-import { JOBS, printTable, timed } from "./measure.mjs";
+import { COMMAND, install, run } from "../scripts/commands.mjs";
+import { inSeconds, JOBS, printTable, timed } from "./measure.mjs";
+import { checkOut, PROJECTS } from "./projects.mjs";
 
-/** Neither tool needs to finish for its pace to show. */
-const SECONDS = Number(process.env.BENCH_PEER_SECONDS ?? 30);
+const [PROJECT, MODULE] = ["itsdangerous", "src/itsdangerous/signer.py"];
+const LONGEST_SECONDS = 120;
 
-async function cosmicRay({ source }, options) {
-  const settings = {
-    "module-path": source,
-    timeout: 10,
-    "excluded-modules": [],
-    "test-command": "python -m pytest -xq",
-    distributor: { name: "local" },
-  };
-  writeFileSync(join(options.cwd, "cosmic.toml"), stringify({ "cosmic-ray": settings }));
-  await run(["cosmic-ray", "init", "cosmic.toml", "cosmic.sqlite"], options);
-  const { seconds } = await timed(["cosmic-ray", "exec", "cosmic.toml", "cosmic.sqlite"], {
-    ...options,
-    timeout: SECONDS * 1000,
-    killSignal: "SIGINT",
-    reject: false,
-  });
-  const { stdout } = await run(["cr-report", "cosmic.sqlite"], options);
-  // Its local distributor uses one core, so it is credited with perfect scaling.
-  return seconds / Number(/complete: (\d+)/.exec(stdout)[1]) / Number(JOBS);
+const count = (text, pattern) => text.match(pattern).length;
+const sumOf = (text, pattern) =>
+  [...text.matchAll(pattern)].reduce((total, [, number]) => total + Number(number), 0);
+
+/** `prepare` is not timed. `judged` reads the number of mutants that were tested. */
+const TOOLS = {
+  mutsieve: {
+    packages: [],
+    command: [process.execPath, COMMAND, "run", MODULE, "--jobs", JOBS, "--json"],
+    judged: ({ stdout }) => JSON.parse(stdout).judged,
+  },
+  fermut: {
+    packages: ["fermut==0.6.1", "pytest-cov"],
+    prepare: (options) => run(["fermut", "coverage", "--source", "src", "--tests", "tests"], options),
+    command: [
+      ...["fermut", "run", MODULE, "--tests", "tests", "--jobs", JOBS, "--coverage", ".coverage"],
+      ...["--no-ty-filter", "--json", "out.json"],
+    ],
+    judged: ({ read }) => count(read("out.json"), /"status": ?"(killed|survived|timed_?out)"/g),
+  },
+  irradiate: {
+    packages: ["irradiate==0.4.3"],
+    command: ["irradiate", "run", MODULE, "--workers", JOBS, "--report", "json", "-o", "out.json"],
+    judged: ({ read }) => count(read("out.json"), /"status": ?"(Killed|Survived|Timeout)"/g),
+  },
+  "fest-mutate": {
+    packages: ["fest-mutate==0.1.3", "pytest-cov"],
+    command: ["fest", "run", "-s", MODULE, "-w", JOBS, "-b", "plugin", "-o", "json"],
+    judged: ({ stdout }) => sumOf(stdout, /"mutants_tested": (\d+)/g),
+  },
+  "pytest-gremlins": {
+    packages: ["pytest-gremlins==1.12.2"],
+    // The project makes warnings errors, and this plugin causes one.
+    command: [
+      ...["pytest", "-o", "filterwarnings=", "--gremlins", `--gremlin-targets=${MODULE}`],
+      ...["--gremlin-parallel", `--gremlin-workers=${JOBS}`],
+    ],
+    judged: ({ stdout }) => sumOf(stdout, /^(?:Zapped|Survived|Timeout): (\d+)/gm),
+  },
+  wesker: {
+    packages: ["wesker==1.1.1"],
+    command: ["wesker", MODULE, "--json"],
+    judged: ({ stdout }) => Number(/"total_mutants": (\d+)/.exec(stdout)[1]),
+  },
+};
+
+/** Each gets a checkout of its own, since some change the source in place. */
+async function pace({ packages, prepare, command, judged }, folder) {
+  const root = await checkOut(PROJECTS.find(({ name }) => name === PROJECT), folder);
+  if (packages.length > 0) await install(join(root, ".venv"), packages);
+  const options = { cwd: root, env: { PATH: [join(root, ".venv/bin"), process.env.PATH].join(delimiter) } };
+  await prepare?.(options);
+  const limit = { timeout: LONGEST_SECONDS * 1000, killSignal: "SIGINT", reject: false };
+  const { seconds, stdout } = await timed(command, { ...options, ...limit });
+  const read = (name) => readFileSync(join(root, name), "utf8");
+  const mutants = await judged({ stdout, read });
+  return [mutants, inSeconds(seconds), `${((1000 * seconds) / mutants).toFixed(0)} ms`];
 }
 
-async function fermut({ source, tests }, options) {
-  await run(["fermut", "coverage", "--source", source, "--tests", tests], options);
-  const flags = [
-    "--tests",
-    tests,
-    "--jobs",
-    JOBS,
-    "--coverage",
-    ".coverage",
-    "--no-ty-filter",
-    "--max-time",
-    String(SECONDS),
-    "--json",
-    "fermut.json",
-  ];
-  const { seconds } = await timed(["fermut", "run", source, ...flags], {
-    ...options,
-    reject: false,
-  });
-  const judged = readFileSync(join(options.cwd, "fermut.json"), "utf8").match(
-    /"status": ?"(killed|survived|timed_?out)"/g,
-  );
-  return seconds / judged.length;
-}
-
-/** They change the checkout, so they go last, and cosmic-ray, which is stopped mid-mutant, last of all. */
-export async function peers(checkouts) {
+export async function peers(folder) {
   const rows = [];
-  for (const [project, root] of checkouts) {
-    const env = {
-      PATH: [join(root, ".venv/bin"), process.env.PATH].join(delimiter),
-      PYTEST_ADDOPTS: project.unsafeTest ? `--deselect ${project.unsafeTest}` : "",
-    };
-    const pace = async (packages, measure) => {
-      try {
-        await install(join(root, ".venv"), packages);
-        return `${(1000 * (await measure(project, { cwd: root, env }))).toFixed(0)} ms`;
-      } catch (error) {
-        console.error(error.message);
-        return "did not run";
-      }
-    };
-    rows.push([
-      project.name,
-      await pace(["fermut", "pytest-cov"], fermut),
-      await pace(["cosmic-ray"], cosmicRay),
-    ]);
+  for (const [name, tool] of Object.entries(TOOLS)) {
+    const figures = await pace(tool, join(folder, name)).catch((error) => {
+      console.error(error.message);
+      return ["did not run", "", ""];
+    });
+    rows.push([name, ...figures]);
   }
-  printTable(["For each mutant", "fermut", "cosmic-ray"], rows);
+  printTable(["Tool", "Mutants judged", "Time", "For each"], rows);
 }

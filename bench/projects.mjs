@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { TESTED_VERSIONS } from "../dist/workspace/tools.js";
 import { makeEnvironment, REPOSITORY, run } from "../scripts/commands.mjs";
@@ -39,7 +39,34 @@ export const PROJECTS = [
   },
 ];
 
-/** Only their verdicts are checked. */
+export const SERVICE = {
+  name: "orders",
+  fixture: "fixtures/orders",
+  source: "orders",
+  needs: [
+    ...["click==8.5.1", "fastapi==0.168.4", "httpx==0.29.0", "pydantic==2.14.4"],
+    ...["pytest-asyncio==1.5.0", "sqlalchemy==2.1.10"],
+  ],
+};
+
+/** Nothing is tuned on those that are `heldOut`: run them only for a final figure. */
+export const TIMED_PROJECTS = [
+  ...PROJECTS,
+  SERVICE,
+  // Its suite is slow, so only one module is mutated.
+  {
+    name: "marshmallow",
+    version: "4.4.0",
+    source: "src",
+    only: "src/marshmallow/validate.py",
+    needs: ["simplejson", "tzdata"],
+  },
+  { name: "cachetools", version: "8.0.5", source: "src", needs: [], heldOut: true },
+  { name: "humanize", version: "4.17.0", source: "src", needs: ["freezegun", "pytest-codspeed"], heldOut: true },
+  { name: "schedule", version: "1.2.2", source: "schedule", needs: ["pytz"], heldOut: true },
+];
+
+/** Too large to be timed beside mutmut. */
 export const LARGER_PROJECTS = [
   { name: "sqlparse", version: "0.5.5", needs: [] },
   { name: "toolz", version: "1.1.0", needs: [] },
@@ -71,11 +98,14 @@ export async function unpackWheel(project, folder) {
 }
 
 /** A release's source, installed editable in its own .venv with the newest tested mutmut. */
-export async function checkOut({ name, version, needs }, folder) {
+export async function checkOut({ name, version, fixture, needs }, folder) {
   const root = join(folder, name);
-  const archive = await download({ name, version }, folder, "--no-binary");
   mkdirSync(root, { recursive: true });
-  await run(["tar", "xf", archive, "-C", root, "--strip-components=1"]);
+  if (fixture) cpSync(join(REPOSITORY, fixture), root, { recursive: true });
+  else {
+    const archive = await download({ name, version }, folder, "--no-binary");
+    await run(["tar", "xf", archive, "-C", root, "--strip-components=1"]);
+  }
   await makeEnvironment(join(root, ".venv"), [
     "-e",
     root,

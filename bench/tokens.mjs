@@ -1,15 +1,11 @@
-import { cpSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { COMMAND, makeEnvironment, REPOSITORY } from "../scripts/commands.mjs";
+import { COMMAND } from "../scripts/commands.mjs";
+import { callToEnd, withServer } from "./mcp.mjs";
 import { printTable } from "./measure.mjs";
+import { checkOut, SERVICE } from "./projects.mjs";
 
-const NEEDS = [
-  ...["click==8.5.1", "fastapi==0.168.4", "httpx==0.29.0", "pydantic==2.14.4"],
-  ...["pytest-asyncio==1.5.0", "sqlalchemy==2.1.10"],
-];
 const SURVIVOR = "to_cents__mutmut_2";
 const KILLER = `from decimal import Decimal
 
@@ -19,13 +15,6 @@ from orders.pricing import to_cents
 def test_cents():
     assert to_cents(Decimal("1.50")) == 150
 `;
-
-async function withServer(command, flags, use) {
-  const client = new Client({ name: "bench", version: "1" });
-  const server = { command: process.execPath, args: [command, "mcp", ...flags] };
-  await client.connect(new StdioClientTransport({ ...server, env: process.env }));
-  return use(client).finally(() => client.close());
-}
 
 /** What a client passes on to its model. */
 async function toolList(client) {
@@ -42,13 +31,8 @@ async function toolList(client) {
 async function loop(client, root) {
   const rows = [];
   const call = async (name, args = {}) => {
-    let result = await client.callTool({ name, arguments: args });
-    while (result.structuredContent?.status === "running") {
-      const { job_id } = result.structuredContent;
-      result = await client.callTool({ name: "job_status", arguments: { job_id } });
-    }
+    const result = await callToEnd(client, name, args);
     const [{ text }] = result.content;
-    if (result.isError) throw new Error(`${name} failed: ${text}`);
     rows.push([name, countTokens(text), countTokens(JSON.stringify(result.structuredContent))]);
     return result.structuredContent;
   };
@@ -66,9 +50,7 @@ async function loop(client, root) {
 /** The tokens of the tool list and of one loop. BENCH_COMMAND names another build's command. */
 export async function tokens(folder) {
   const command = process.env.BENCH_COMMAND ?? COMMAND;
-  const root = join(folder, "orders");
-  cpSync(join(REPOSITORY, "fixtures/orders"), root, { recursive: true });
-  await makeEnvironment(join(root, ".venv"), NEEDS);
+  const root = await checkOut(SERVICE, folder);
   const lists = [["all", await withServer(command, [], toolList)]];
   if (command === COMMAND)
     lists.push(["mutation", await withServer(command, ["--tools", "mutation"], toolList)]);
