@@ -17,7 +17,9 @@ const PAUSE_MILLISECONDS = 2000;
 async function chooseFunctions({ only }, root) {
   await mutsieve(root, "run", ...[only ?? []].flat(), "--sample", "1", "--jobs", JOBS);
   const chosen = await withResults({ project: root }, {}, ({ mutants, coverage, sources }) => {
-    const tested = mutants.filter((each) => coverage.reach(each, sources.get(each.file)).moment === "test");
+    const tested = mutants.filter(
+      (each) => coverage.reach(each, sources.get(each.file)).moment === "test",
+    );
     const groups = [...groupBy(tested, (each) => `${each.file}::${each.function}`)];
     groups.sort(([, a], [, b]) => a.length - b.length);
     return [1 / 2, 3 / 4].map((share) => {
@@ -43,7 +45,8 @@ export async function latency(projects, folder) {
     const root = await checkOut(project, folder);
     const functions = await chooseFunctions(project, root);
     const suite = await suiteSeconds(root);
-    const run = () => mutsieve(root, "run", ...functions.map((each) => each.target), "--jobs", JOBS);
+    const run = () =>
+      mutsieve(root, "run", ...functions.map((each) => each.target), "--jobs", JOBS);
     const cold = await run();
     edit(root, functions[0]);
     const ratios = [cold, await run()].map(({ seconds }) => seconds / suite.seconds);
@@ -52,10 +55,9 @@ export async function latency(projects, folder) {
   const means = [0, 1].map((at) => geometricMean(rows.map(({ ratios }) => ratios[at])));
   printTable(
     ["Two functions", "The suite", "Cold, in suites", "After an edit to one"],
-    [...rows, { name: "Geometric mean", suite: "", ratios: means }].map(({ name, suite, ratios }) => [
-      ...[name, suite],
-      ...ratios.map((ratio) => ratio.toFixed(1)),
-    ]),
+    [...rows, { name: "Geometric mean", suite: "", ratios: means }].map(
+      ({ name, suite, ratios }) => [...[name, suite], ...ratios.map((ratio) => ratio.toFixed(1))],
+    ),
   );
 }
 

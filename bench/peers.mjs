@@ -21,7 +21,8 @@ const TOOLS = {
   },
   fermut: {
     packages: ["fermut==0.6.1", "pytest-cov"],
-    prepare: (options) => run(["fermut", "coverage", "--source", "src", "--tests", "tests"], options),
+    prepare: (options) =>
+      run(["fermut", "coverage", "--source", "src", "--tests", "tests"], options),
     command: [
       ...["fermut", "run", MODULE, "--tests", "tests", "--jobs", JOBS, "--coverage", ".coverage"],
       ...["--no-ty-filter", "--json", "out.json"],
@@ -56,9 +57,15 @@ const TOOLS = {
 
 /** Each gets a checkout of its own, since some change the source in place. */
 async function pace({ packages, prepare, command, judged }, folder) {
-  const root = await checkOut(PROJECTS.find(({ name }) => name === PROJECT), folder);
+  const root = await checkOut(
+    PROJECTS.find(({ name }) => name === PROJECT),
+    folder,
+  );
   if (packages.length > 0) await install(join(root, ".venv"), packages);
-  const options = { cwd: root, env: { PATH: [join(root, ".venv/bin"), process.env.PATH].join(delimiter) } };
+  const options = {
+    cwd: root,
+    env: { PATH: [join(root, ".venv/bin"), process.env.PATH].join(delimiter) },
+  };
   await prepare?.(options);
   const limit = { timeout: LONGEST_SECONDS * 1000, killSignal: "SIGINT", reject: false };
   const { seconds, stdout } = await timed(command, { ...options, ...limit });

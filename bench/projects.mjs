@@ -62,7 +62,13 @@ export const TIMED_PROJECTS = [
     needs: ["simplejson", "tzdata"],
   },
   { name: "cachetools", version: "8.0.5", source: "src", needs: [], heldOut: true },
-  { name: "humanize", version: "4.17.0", source: "src", needs: ["freezegun", "pytest-codspeed"], heldOut: true },
+  {
+    name: "humanize",
+    version: "4.17.0",
+    source: "src",
+    needs: ["freezegun", "pytest-codspeed"],
+    heldOut: true,
+  },
   { name: "schedule", version: "1.2.2", source: "schedule", needs: ["pytz"], heldOut: true },
 ];
 

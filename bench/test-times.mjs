@@ -25,7 +25,9 @@ export function mutantSeconds(root, { inTests }) {
       const { moment, covering } = coverage.reach(mutant, sources.get(mutant.file));
       return moment === "import" ? inTests : sum(covering.map(({ id }) => times.get(id)));
     };
-    return new Map(mutants.filter((each) => each.inScope).map((each) => [each.id, secondsOf(each)]));
+    return new Map(
+      mutants.filter((each) => each.inScope).map((each) => [each.id, secondsOf(each)]),
+    );
   });
 }
 

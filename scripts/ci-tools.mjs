@@ -64,7 +64,9 @@ function newerPython() {
   if (found) return found;
   const [version, folder] = [NEWER_PYTHONS[0], join(TOOLS, "newer-python")];
   if (!onPath("micromamba"))
-    throw new Error("The tests need Python 3.12 or later too. Install it, or micromamba to fetch it.");
+    throw new Error(
+      "The tests need Python 3.12 or later too. Install it, or micromamba to fetch it.",
+    );
   run(["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", `python=${version}`]);
   return join(folder, "bin/python");
 }

@@ -1,3 +1,4 @@
+import { listed } from "../model/wording.js";
 import { brokenSuite, NoTestsError } from "./failing-suite.js";
 import { type Observed, type ObserveRequest, observe } from "./observation.js";
 import type { Pool } from "./pool.js";
@@ -67,7 +68,11 @@ export function runTraced(
 }
 
 /** Runs the suite with no mutant in a new process, traced, until it passes or is known to fail. */
-export async function runGreen(pool: Pool, skipFailing: boolean, onCollected?: OnCollected): Promise<GreenRun> {
+export async function runGreen(
+  pool: Pool,
+  skipFailing: boolean,
+  onCollected?: OnCollected,
+): Promise<GreenRun> {
   const found: Omit<GreenRun, keyof Observed> = { flaky: [], failing: [], untraceable: new Set() };
   const run: Run = (request) => observe(pool.worker(), request, { onReply: progressOf(pool) });
   for (let round = 1; ; round++) {
@@ -99,5 +104,9 @@ export async function runGreen(pool: Pool, skipFailing: boolean, onCollected?: O
         pool.skip.add(test);
       }
     }
+    const leftOut = [...kinds.keys()].filter((test) => !found.untraceable.has(test));
+    if (leftOut.length === 0 && finished) return { ...traced, ...found };
+    if (leftOut.length > 0)
+      pool.context.onNotice?.(`Running the tests again, without ${listed(leftOut, 3)}.`);
   }
 }

@@ -40,6 +40,12 @@ class _Monitor:
         return list(self._codes) if self._is_ours else None
 
 
+class _Profile(Profile):
+    def __call__(self, *_event: object) -> None:
+        """A test has put back what `sys.getprofile` gave it. The trace now has a gap."""
+        sys.setprofile(None)
+
+
 class _Profiler:
     """Before Python 3.12, the profiler is the one way to see calls without running Python."""
 
@@ -51,7 +57,7 @@ class _Profiler:
         self._profile_this_thread()
 
     def _profile_this_thread(self, *_event: object) -> None:
-        self._profiles.append(Profile(subcalls=False, builtins=False))
+        self._profiles.append(_Profile(subcalls=False, builtins=False))
         self._profiles[-1].enable()
 
     def pause(self) -> None:

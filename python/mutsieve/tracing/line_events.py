@@ -39,7 +39,7 @@ class TracedEvents:
         known: dict[int, TraceFunction] = {}
         others = listener.other_files
 
-        def on_call(frame: FrameType, _event: str, _argument: Any) -> TraceFunction | None:
+        def on_call(frame: FrameType, _event: str, _argument: Any) -> Any:
             # Reading `f_code` raises an audit event, which is too slow for each of pytest's calls.
             if frame.f_globals.get("__file__") in others:
                 return None

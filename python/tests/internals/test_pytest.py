@@ -177,7 +177,9 @@ def test_a_test_file_is_rewritten_with_no_tracer(pytester, monkeypatch):
 
 
 def test_a_test_gets_the_warning_filters_of_its_markers(pytester):
-    item = pytester.getitem("import pytest\n@pytest.mark.filterwarnings('error')\ndef test_func(): 0")
+    item = pytester.getitem(
+        "import pytest\n@pytest.mark.filterwarnings('error')\ndef test_func(): 0"
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         with pytest.raises(UserWarning), warning_filters(item):
