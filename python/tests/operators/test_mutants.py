@@ -141,6 +141,17 @@ CASES = [
         ["def f(): return g(1 + a)"],
     ),
     ("wrapper", function("raise E(str(a))"), []),
+    ("wrapper", function("with a.filter(b) as c: return c"), []),
+    ("statement", function("global c", "c = a", "return c"), ["pass"]),
+    ("statement", function("getLogger(a)", "a.commit()"), ["pass"]),
+    ("declaration", "a = column(T, b.c, B.FLAG)\n", ["a = column(T, b.c)"]),
+    ("declaration", "@needs('a')\ndef f(): ...\n", []),
+    (
+        "except",
+        function("try: a()", "except Exception: yield b"),
+        ["except (): yield b"],
+    ),
+    ("regex", "re.search('b # a+', c, re.X)\n", []),
     ("skipped", function("print(f'{a}!')", "return f'k-{a}'"), ["return f'XXk-{a}'"]),
 ]
 

@@ -80,6 +80,8 @@ UNCERTAIN = [
 MATERIAL = [
     ("text-value", 'return Book.objects.select_related("«author→AUTHOR»")'),
     ("lost-option", 'return Book.objects.select_related(«"author"→None», "shop")'),
+    ("lost-option", 'return Book.objects.only(«"title"→None»)'),
+    ("lost-argument", "return query.options(«joinedload(Book.author)→None»)"),
     ("text-value", 'return x.headers["«ETag→XXETagXX»"]'),
     ("text-value", 'return x.META["«HTTP_HOST→http_host»"]'),
     ("lost-argument", 'send_mail("Hi", x.body, None, «[x.email]→None»)'),
@@ -174,10 +176,11 @@ def test_a_function_that_only_raises_is_abstract_unless_it_raises_what_it_gets(r
     assert rank(source)["tier"] == tier
 
 
-def test_the_error_that_a_handler_is_given_is_wording(rank):
-    source = """
+@pytest.mark.parametrize("status", ["409", "error.code", "error.http_status"])
+def test_the_error_that_a_handler_is_given_is_wording(rank, status):
+    source = f"""
         @app.errorhandler(Late)
-        def late(error): return {"detail": str(«error→None»)}, 409
+        def late(error): return {{"detail": str(«error→None»)}}, {status}
         """
 
     assert rank(source)["rules"] == ["error-wording"]
