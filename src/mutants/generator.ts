@@ -5,7 +5,7 @@ import type { Project } from "../project/project.js";
 /** Raise it when the same mutmut would give other patches, so that stored ones are made again. */
 const PATCH_FORMAT = 1;
 /** Raise its number when the further operators change. */
-const FURTHER = "+further3";
+const FURTHER = "+further4";
 
 /**
  * Identifies everything besides a file's text that decides its mutants. The further operators are

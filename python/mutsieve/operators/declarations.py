@@ -21,6 +21,8 @@ _STRUCTURAL_BASES = {"Generic", "Protocol", "ABC", "object", "Enum", "TypedDict"
 _REGISTERS = re.compile(r"\w*handler|route|command|group|register|receiver|listens_for")
 _ROUTE_OR_FLAG = re.compile(r"/|--?\w")
 _LIMIT = re.compile(r"[gl][et]|.*(min|max|limit).*")
+# Every class has a default for these.
+_HAS_DEFAULT = re.compile(r"__(eq|hash|bool|reduce(_ex)?|[gs]etstate|(deep)?copy)__")
 _NOT_OVERRIDES = {"__init__", "__new__", "__repr__", "__str__"}
 
 
@@ -210,6 +212,7 @@ def override(code: Code, node: ast.AST) -> Iterator[Edit]:
         return
     has_base = any(name_of(base) not in _STRUCTURAL_BASES for base in owner.bases)
     is_special = has_base and node.name.startswith("__") and node.name.endswith("__")
-    if node.name not in _NOT_OVERRIDES and (is_special or _calls_inherited(node)):
+    is_override = is_special or _HAS_DEFAULT.fullmatch(node.name) or _calls_inherited(node)
+    if is_override and node.name not in _NOT_OVERRIDES:
         name = re.compile(r"def[\s\\]+").search(code.bare, code.span(node)[0])
         yield from [Edit(name.end(), name.end(), "XX")] if name else []
