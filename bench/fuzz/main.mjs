@@ -26,12 +26,8 @@ async function release(name, version) {
 async function peer(tool, cwd, crash, seed, seconds) {
   const script = join(import.meta.dirname, "peers.py");
   const args = [script, tool, String(seed), String(seconds), JSON.stringify(crash)];
-  const { stdout, stderr, exitCode } = await run([python, ...args], {
-    cwd,
-    reject: false,
-  });
-  // The ghostwriter's test needs editing if it has no values for some parameter.
-  if (/^hypothesis\.errors\.(Unsatisfiable|InvalidArgument)/m.test(stderr)) return undefined;
+  // Its clock ends it with a signal, which leaves no exit code.
+  const { stdout, stderr, exitCode } = await run([python, ...args], { cwd, reject: false });
   if (exitCode) throw new Error(`${tool} failed:\n${stderr}`);
   return stdout.split("\n").filter(Boolean);
 }
@@ -74,10 +70,8 @@ for (const crash of crashes) {
     spent += seconds;
     found.crash += crashes.includes(failure);
     found.doubt += doubts.includes(failure);
-    for (const tool of ["ghostwriter", "atheris"]) {
-      const failures = await peer(tool, cwd, crash, seed, seconds);
-      found[tool] = failures ? found[tool] + failures.includes(failure) : "does not run";
-    }
+    for (const tool of ["ghostwriter", "atheris"])
+      found[tool] += (await peer(tool, cwd, crash, seed, seconds)).includes(failure);
   }
   rows.push([
     `${crash.package} ${crash.broken}, \`${crash.function.split(".").at(-1)}\``,

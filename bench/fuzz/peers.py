@@ -16,8 +16,8 @@ import warnings
 
 tool = sys.argv[1]
 seed, seconds, crash = map(json.loads, sys.argv[2:])
-sys.path.insert(0, os.getcwd())
 warnings.simplefilter("ignore")
+is_text = isinstance(crash["input"], str)
 seen = set()
 
 
@@ -27,6 +27,11 @@ def start_clock():
 
 
 def load():
+    # black, which the ghostwriter uses, may have imported a newer release of the package.
+    package = crash["module"].partition(".")[0]
+    for name in [each for each in sys.modules if each.partition(".")[0] == package]:
+        del sys.modules[name]
+    sys.path.insert(0, os.getcwd())
     module = importlib.import_module(crash["module"])
     return functools.reduce(getattr, crash["function"].split("."), module)
 
@@ -39,8 +44,10 @@ def noting_failures():
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         own = [each for each in frames if each.filename.startswith(os.getcwd())]
-        place = own and f"{os.path.relpath(own[-1].filename)}:{own[-1].lineno}"
-        if place and (failure := f"{type(error).__name__} {place}") not in seen:
+        if not own:
+            raise  # The package was never reached, so the fault is in this file.
+        place = f"{os.path.relpath(own[-1].filename)}:{own[-1].lineno}"
+        if (failure := f"{type(error).__name__} {place}") not in seen:
             seen.add(failure)
             print(failure, flush=True)
 
@@ -55,8 +62,14 @@ def ghostwriter():
     import hypothesis
     from hypothesis.extra import ghostwriter
 
-    names = {}
-    exec(ghostwriter.fuzz(load()), names)
+    function = load()
+
+    # Most of these functions lack the annotations that the ghostwriter needs.
+    def target(value: str if is_text else float):
+        function(value)
+
+    names = {"target": target}
+    exec(ghostwriter.fuzz(target), names)
     [test] = [value for name, value in names.items() if name.startswith("test_")]
     test.hypothesis.inner_test = noting_failures()(test.hypothesis.inner_test)
     checks = list(hypothesis.HealthCheck)
@@ -77,7 +90,6 @@ def atheris():
 
     def call(data):
         provider = atheris.FuzzedDataProvider(data)
-        is_text = isinstance(crash["input"], str)
         with noting_failures():
             function(data.decode(errors="ignore") if is_text else provider.ConsumeFloat())
 
