@@ -210,6 +210,8 @@ def override(code: Code, node: ast.AST) -> Iterator[Edit]:
     owner = code.parent(node)
     if not isinstance(node, FUNCTIONS) or not isinstance(owner, ast.ClassDef):
         return
+    if "Protocol" in map(name_of, owner.bases):
+        return
     has_base = any(name_of(base) not in _STRUCTURAL_BASES for base in owner.bases)
     is_special = has_base and node.name.startswith("__") and node.name.endswith("__")
     is_override = is_special or _HAS_DEFAULT.fullmatch(node.name) or _calls_inherited(node)

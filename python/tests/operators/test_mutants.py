@@ -112,6 +112,7 @@ CASES = [
     ),
     ("decorator", "class A:\n    @property\n    def f(self): ...\n", []),
     ("override", "class A:\n def __eq__(): 1\n def __len__(): 1\n", ["def XX__eq__(): 1"]),
+    ("override", "class A(Protocol):\n def __eq__(): ...\n", []),
     ("override", "class A(B):\n    def f(s): super().f()\n", ["def XXf(s): super().f()"]),
     (
         "regex",
