@@ -8,11 +8,12 @@ import { kills } from "./kills.mjs";
 import { latency, rerun } from "./latency.mjs";
 import { furtherVerdicts, generation, mutantCounts } from "./operators.mjs";
 import { peers } from "./peers.mjs";
-import { LARGER_PROJECTS, PROJECTS, TIMED_PROJECTS } from "./projects.mjs";
+import { LARGER_PROJECTS, PROJECTS, TIMED_PROJECTS, UNSEEN_PROJECTS } from "./projects.mjs";
 import { pullRequest } from "./pull-request.mjs";
 import { applicationRanking, ranking } from "./ranking.mjs";
 import { manyTests, scale, whole } from "./scale.mjs";
 import { tokens } from "./tokens.mjs";
+import { unseenKills } from "./unseen-kills.mjs";
 import { verdicts } from "./verdicts.mjs";
 
 const folder = scratchFolder("bench-");
@@ -51,6 +52,7 @@ const PARTS = Object.entries({
   "further-verdicts": () => furtherVerdicts(projects, join(folder, "further-verdicts")),
   generation: () => generation(join(folder, "generation")),
   kills: () => kills(projects, join(folder, "kills")),
+  "kills-unseen": () => unseenKills(UNSEEN_PROJECTS, join(folder, "kills-unseen")),
   ranking: () => ranking(projects, join(folder, "ranking")),
   "ranking-apps": () => applicationRanking(join(folder, "ranking-apps")),
   install: () => install(join(folder, "install")),

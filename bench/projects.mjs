@@ -85,6 +85,35 @@ export const APPLICATIONS = [
   { name: "flaskbb", version: "2.0.2" },
 ];
 
+/** The search for witnesses was not built with these in view. `run` has the arguments of that verb. */
+export const UNSEEN_PROJECTS = [
+  {
+    name: "django-organizations",
+    version: "2.7.0",
+    needs: ["pytest-django", "django-autoslug", "mock-django==0.6.9"],
+    run: [
+      ...["--sample", "30", "organizations/abstract.py", "organizations/utils.py"],
+      ...["--", "-k", "test_models or test_utils", "--nomigrations"],
+    ],
+  },
+  {
+    name: "flask-httpauth",
+    version: "4.8.1",
+    needs: [],
+    run: ["--sample", "60", "--", "-k", "not async"],
+  },
+  {
+    name: "pymap3d",
+    version: "3.2.0",
+    needs: ["numpy", "python-dateutil"],
+    run: [
+      ...["--operators", "all", "--sample", "50"],
+      ...["rsphere", "spherical", "utils", "rcurve"].map((name) => `src/pymap3d/${name}.py`),
+      ...["--", "-k", "rsphere or spherical or rcurve or mutants"],
+    ],
+  },
+];
+
 const BARE_PYTHON = join(REPOSITORY, ".tools/bare/bin/python");
 
 /** Returns the path of the release's archive. */

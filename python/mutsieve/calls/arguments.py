@@ -130,7 +130,9 @@ class Arguments:
                 sources.append(["lambda item: True"] * is_callable)
             else:
                 clues = self._clues.numbers + self._clues.texts
-                sources += [list(_UNTYPED), list(map(repr, clues))]
+                # A flag has a default. Elsewhere `True` would only be an odd way to write 1.
+                untyped = [*_UNTYPED[:-1], "1"] if parameter.is_required else list(_UNTYPED)
+                sources += [untyped, list(map(repr, clues))]
         sources.append(["None"] * (name in self._clues.nullable))
         sources.append([*_UNTYPED, "1.5", "b'a'", "(1, 2)"] * (name in self._clues.type_checked))
         return pick(pick([each for each in sources if each]))

@@ -63,6 +63,16 @@ class _Substitution(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> ast.expr:
         return expression(self._sources[node.id]) if node.id in self._sources else node
 
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        """`f(*(1, 2))` is written `f(1, 2)`."""
+        self.generic_visit(node)
+        spread: list[ast.expr] = []
+        for each in node.args:
+            held = each.value if isinstance(each, ast.Starred) else None
+            spread += held.elts if isinstance(held, ast.Tuple | ast.List) else [each]
+        node.args = spread
+        return node
+
 
 def substituted(source: str, sources: Mapping[str, str]) -> str:
     """`source` with expressions in the place of some names."""

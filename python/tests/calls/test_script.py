@@ -53,3 +53,7 @@ def test_steps_are_related_through_objects_and_fixtures():
 def test_the_main_call_is_inside_what_runs_it():
     assert callee_name(main_call(parse("asyncio.run(collect(_1.rows(2)))"))) == "rows"
     assert main_call(parse("_1[0]")) is None
+
+
+def test_a_tuple_that_is_spread_becomes_plain_arguments():
+    assert substituted("move(*point, *rest)", {"point": "(1, 2)"}) == "move(1, 2, *rest)"

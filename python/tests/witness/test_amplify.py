@@ -204,6 +204,29 @@ def test_one_turn_of_a_loop_is_taken_and_moves_to_the_key_of_a_table(amplify):
     assert body(witness) == 'assert answer("/status/429") == 31'
 
 
+def test_an_action_is_dropped_if_the_fixture_already_shows_the_difference(amplify):
+    source = """
+    class Cart:
+        def __init__(self):
+            self.limit = 4 + 1
+
+        def clear(self):
+            self.items = []
+    """
+    tests = """
+    import pytest
+    from shop import Cart
+
+    @pytest.fixture
+    def cart():
+        return Cart()
+
+    def test_clear(cart):
+        cart.clear()
+    """
+    assert "clear" not in body(amplify(source, tests)("4 + 1", "4 - 1"))
+
+
 def test_a_name_does_not_tell_of_a_step_that_was_dropped():
     draft = Draft("test", (), (Step("remove(1)"),)).before_last(["remove(1)"], "twice")
     assert draft.changes == ("twice",)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...calls.script import mentions
 from ...channel import Message
 from ..doubts import doubt_about
+from ..replay import ERROR
 from ..sentences import double_quoted
 from .comparison import Check, Comparer, Difference, holds_in, outcomes
 from .draft import Draft, Step
@@ -65,6 +66,19 @@ class Finisher:
                 return self._shrunk(smaller)
         return difference
 
+    def _without_idle_action(self, difference: Difference) -> Difference:
+        """What differs may have done so before the last step, which is then needless."""
+        draft, checks = difference.draft, difference.checks
+        last = draft.steps[-1]
+        made = {draft.result, *last.binds, *mentions(ERROR)}
+        if not checks or last.code == "pass" or made.intersection(mentions(checks[0].fact.subject)):
+            return difference
+        shorter = draft.without([len(draft.steps) - 1])
+        shorter = replace(shorter, steps=shorter.steps or (Step("pass"),))
+        trace = self._originals.run(shorter)
+        other = self._comparer.compare(shorter) if trace.is_complete and not trace.error else None
+        return other if other and other.checks[:1] == checks[:1] else difference
+
     def _ways(self, difference: Difference) -> Iterator[list[Check]]:
         """What a test could assert, the best first."""
         draft, original = difference.draft, difference.original
@@ -98,7 +112,7 @@ class Finisher:
 
     def witness(self, found: Difference) -> Message | None:
         """None if no test could be written that passes on the original and fails on the mutant."""
-        difference = self._shrunk(found)
+        difference = self._without_idle_action(self._shrunk(found))
         draft = difference.draft
         origin = self._originals.suite.origins[draft.test]
         tests = (Written(difference, checks, origin) for checks in self._ways(difference))

@@ -71,6 +71,9 @@ def _checked(difference: Difference, check: Check) -> str:
 
 def name_for(difference: Difference, check: Check | None, origin: Origin) -> str:
     draft = difference.draft
+    if check and [step.code for step in draft.steps] == ["pass"] and not check.fact.label:
+        start = [*_changed(check.fact)[1:], "starts_as", value_in_words(check.fact.value) or "set"]
+        return "_".join(filter(None, ["test", *start]))
     action = action_in(draft.steps[-1].code)
     conditions = list(dict.fromkeys(filter(None, draft.changes)))[-2:]
     conditions[1:] = [each.replace("with_", "and_", 1) for each in conditions[1:]]
