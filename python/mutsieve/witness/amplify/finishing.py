@@ -85,7 +85,8 @@ class Finisher:
         found = difference.checks
         if not found and not original.error:
             # The mutant raises, so any outcome of the original will do.
-            earlier = replace(draft, steps=draft.steps[:-1] or (Step("pass"),))
+            idle = Step("pass", draft.steps[-1].contexts)
+            earlier = replace(draft, steps=(*draft.steps[:-1], idle))
             before = self._originals.run(earlier) if earlier != draft else None
             before = before if before and before.is_complete else None
             found = outcomes(draft, original, before, self._focus.near)

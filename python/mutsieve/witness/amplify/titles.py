@@ -64,7 +64,8 @@ def _checked(difference: Difference, check: Check) -> str:
     if unpacked := sorted(
         draft.steps[-1].binds.intersection(mentions(fact.subject)) - {draft.result}
     ):
-        return f"returns_{snake(unpacked[0])}"
+        named = _returned(fact) if _field(fact) else ["returns", snake(unpacked[0])]
+        return "_".join(filter(None, named))
     is_returned = draft.result in mentions(fact.subject)
     return "_".join(dict.fromkeys(filter(None, (_returned if is_returned else _changed)(fact))))
 

@@ -170,6 +170,7 @@ class Values:
         name, kind = parameter["name"], parameter.get("type", "")
         default = parameter.get("default") or "None"
         found = [*self._in_scope(name, kind), *((0.8, c) for c in parameter.get("choices", ()))]
+        kind = kind or "bool" * name.startswith(("is_", "has_"))
         words = words_in(name)
         exact = [each.source for each in self.suite.literals if each.slot == name]
         related = [each.source for each in self.suite.literals if words & each.words]
