@@ -148,6 +148,15 @@ def _tests_in(body: list[ast.stmt]) -> list[Function]:
     ]
 
 
+def _is_optional_import(node: ast.stmt) -> bool:
+    """A `try` that only imports names, or defines stand-ins for them."""
+    if not isinstance(node, ast.Try) or "*" in _bound(node):
+        return False
+    handled = [each for handler in node.handlers for each in handler.body]
+    kinds = ast.Import | ast.ImportFrom | Function | ast.ClassDef
+    return all(isinstance(e, kinds) for e in (*node.body, *handled, *node.orelse, *node.finalbody))
+
+
 def _is_main_guard(node: ast.stmt) -> bool:
     return isinstance(node, ast.If) and "__main__" in _mentioned(node.test)
 
@@ -203,6 +212,7 @@ class Module:
         decorators = [ast.unparse(each) for each in getattr(node, "decorator_list", ())]
         is_autouse = any("autouse" in each for each in decorators)
         is_plain = isinstance(node, Function | ast.ClassDef | ast.Assign | ast.AnnAssign)
+        is_plain = is_plain or _is_optional_import(node)
         is_implicit = is_autouse or not is_plain or not binds or bool(binds & _HOOKS)
         # A class with no tests of its own may inherit some, which an import would run again.
         has_tests = not self.headers.keys().isdisjoint(_mentioned(*getattr(node, "bases", ())))

@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from mutsieve.testfile import MergedFile, formatted, lay_out, syntax_problem, tidied
+from mutsieve.testfile import MergedFile, Module, formatted, lay_out, syntax_problem, tidied
 
 RUFF = [sys.executable, "-m", "ruff"]
 
@@ -227,3 +227,9 @@ def test_a_class_loses_the_helpers_that_none_of_its_new_tests_calls():
     assert "def idle" not in merged.text()
     assert merged.text().count("def used") == 2
     assert "def create_app" in merged.text()
+
+
+def test_an_optional_import_comes_along_only_with_a_test_that_uses_it():
+    block = "try:\n    from numpy import asarray\nexcept ImportError:\n    def asarray(x): pass\n"
+    module = Module(f"{block}def test_a(): asarray(1)\ndef test_b(): pass\n")
+    assert ["try:" in module.alone(test) for test in module.tests] == [True, False]
