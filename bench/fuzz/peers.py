@@ -68,6 +68,7 @@ def ghostwriter():
     def target(value: str if is_text else float):
         function(value)
 
+    target.__qualname__ = "target"
     names = {"target": target}
     exec(ghostwriter.fuzz(target), names)
     [test] = [value for name, value in names.items() if name.startswith("test_")]
