@@ -11,7 +11,10 @@ function project() {
   const version = new Version();
   version.file("shop.py").assign("SIZE", "1").define("add").define("pad").mention("SIZE");
   version.file("test_shop.py").import("shop").mention("shop");
-  return version.test(TEST_ADD, { runs: [ADD] }).test(TEST_PAD, { runs: [PAD] }).test(TEST_OTHER);
+  return version
+    .test(TEST_ADD, { runs: [ADD] })
+    .test(TEST_PAD, { runs: [PAD] })
+    .test(TEST_OTHER);
 }
 
 type Step = (version: Version) => unknown;
