@@ -1,6 +1,10 @@
 """Witnesses that come from the project's own tests, with their fixtures."""
 
+import pytest
+
+from mutsieve.calls.scope import InexpressibleError
 from mutsieve.witness.amplify.draft import Draft, Step
+from mutsieve.witness.amplify.facts import Names
 
 SERVICE = """
 class Closed(Exception):
@@ -225,6 +229,15 @@ def test_an_action_is_dropped_if_the_fixture_already_shows_the_difference(amplif
         cart.clear()
     """
     assert "clear" not in body(amplify(source, tests)("4 + 1", "4 - 1"))
+
+
+def test_a_lambda_in_a_class_has_no_name_for_a_test():
+    with pytest.raises(InexpressibleError):
+        Names({"Cases": Cases}).of(Cases.double)
+
+
+class Cases:
+    double = staticmethod(lambda value: value * 2)
 
 
 def test_a_name_does_not_tell_of_a_step_that_was_dropped():

@@ -92,6 +92,8 @@ class Names:
             return name
         outer, *inner = getattr(value, "__qualname__", "<>").split(".")
         module = str(getattr(value, "__module__", ""))
+        if "<" in "".join(inner):  # A lambda, or something defined in a function.
+            raise InexpressibleError
         if module == "builtins":
             return outer
         holder = getattr(sys.modules.get(module), outer, None)
