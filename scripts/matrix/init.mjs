@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
-import { run } from "../commands.mjs";
+import { run, UV } from "../commands.mjs";
 import {
   addFunction,
   addItsTest,
@@ -11,7 +11,6 @@ import {
   commitAll,
   demo,
   expectServer,
-  fromPyPI,
   git,
   newFolder,
   pathWith,
@@ -59,7 +58,11 @@ async function init(cwd, ...flags) {
 async function runnerVariables() {
   const [python, bare] = [newFolder(), await pathWith()];
   await run(["python3", "-m", "venv", python]);
+  const constraints = join(python, "constraints.txt");
+  writeFileSync(constraints, "hishel<2\n"); // PDM 2.29.4 crashes with the later ones.
   return {
+    PIP_CONSTRAINT: constraints,
+    UV_CONSTRAINT: constraints,
     PATH: before(bare, join(python, "bin")),
     MUTSIEVE_FROM: await wheel(),
     POETRY_VIRTUALENVS_PATH: newFolder(),
@@ -72,7 +75,7 @@ async function tryJob(system, { file, text, lock }) {
   appendFileSync(join(cwd, file), text);
   writeFileSync(join(cwd, ".gitignore"), ".venv\n.pdm-python\nmutation.*\n");
   writeFileSync(join(cwd, "tests/conftest.py"), "import six\n");
-  if (lock) await run([await fromPyPI(lock), "lock"], { cwd, env: await runnerVariables() });
+  if (lock) await run([UV, "tool", "run", lock, "lock"], { cwd, env: await runnerVariables() });
   await commitAll(cwd);
   await init(cwd, "--ci", system);
   await commitAll(cwd);

@@ -4,7 +4,7 @@ import { stopBeforeTest } from "./attempts.js";
 import { isBusy } from "./busy-stops.js";
 import { swapFor } from "./mutation.js";
 import { type Parts, reachOf } from "./parts.js";
-import type { Batch, ReplyOf } from "./protocol.js";
+import type { Batch, Reply, ReplyOf } from "./protocol.js";
 import type { Segment } from "./segments.js";
 import { Stretches } from "./stretches.js";
 import { TraceBuilder } from "./trace.js";
@@ -57,17 +57,17 @@ export class Batches {
     const isHopeless = ({ mutant }: Segment) =>
       isBusy(stop) || (this.doubts.get(functionOf(mutant)) ?? 0) >= MOST_DOUBTS;
     const steps = given.filter((step) => !isHopeless(step));
-    const replies: ReplyOf<"judged">[] = [];
-    if (steps.length > 0) {
-      await worker.fork(
-        { batch: this.request(worker, steps), trace: true },
-        { onReply: (reply) => reply.type === "judged" && replies.push(reply) },
-      );
-    }
-    const sequels = this.parts.verdicts.together(() =>
-      replies.flatMap((reply, index) => (steps[index] && this.record(steps[index], reply)) ?? []),
-    );
-    const [doubted, ...rest] = steps.slice(replies.length);
+    const [waiting, sequels]: [Segment[], Segment[]] = [[...steps], []];
+    // Each verdict is stored as it arrives, so that an interrupted batch loses none.
+    const onReply = (reply: Reply) => {
+      if (reply.type !== "judged") return;
+      const step = waiting.shift();
+      const sequel = step && this.parts.verdicts.together(() => this.record(step, reply));
+      if (sequel) sequels.push(sequel);
+    };
+    if (steps.length > 0)
+      await worker.fork({ batch: this.request(worker, steps), trace: true }, { onReply });
+    const [doubted, ...rest] = waiting;
     if (doubted) {
       const key = functionOf(doubted.mutant);
       this.doubts.set(key, (this.doubts.get(key) ?? 0) + 1);

@@ -66,8 +66,8 @@ class TracedEvents:
     def restart(self) -> None:
         """Tells the listener of all code anew, also of the functions that are running."""
         self._known.clear()
-        frame: FrameType | None = sys._getframe(1)
-        while frame and sys.gettrace() is self._on_call:
+        frame = sys._getframe(1) if sys.gettrace() is self._on_call else None
+        while frame:
             if frame.f_trace:
                 frame.f_trace = self._on_call(frame, "call", None)
             frame = frame.f_back

@@ -90,6 +90,7 @@ test.each(["a cancelled request", "a cancelled job", "a client that vanishes"])(
     const isJob = ending === "a cancelled job";
     const { callOnce, transport } = await connect(project, {
       MUTSIEVE_MCP_WAIT_SECONDS: isJob ? "0.2" : "200",
+      MUTSIEVE_IDLE_SECONDS: "0.2",
     });
     const request = new AbortController();
     const reply = callOnce(

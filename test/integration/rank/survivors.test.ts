@@ -213,7 +213,7 @@ describe("for an agent", () => {
     const tools = Object.fromEntries((await client.listTools()).tools.map((t) => [t.name, t]));
     for (const name of ["prioritize_survivors", "show_mutant", "accept_survivor"])
       expect(tools[name].annotations.readOnlyHint).toBe(false);
-    expect(tools.accept_survivor.description).toMatch(/only after the user has agreed/);
+    expect(tools.accept_survivor.description).toMatch(/Only after the user has agreed/);
 
     await call("accept_survivor", { mutation_id: all[0].id, reason: "Agreed" });
     const { text } = await call("show_survivors", { accepted: true });
