@@ -31,6 +31,7 @@ const ENVIRONMENTS = {
   "mutmut-2.5.1": ["mutmut==2.5.1", "pytest==8.4.2"],
 };
 
+const UV = fileURLToPath(new URL("../.tools/lint/bin/uv", import.meta.url));
 /** From `ci-tools.mjs`. */
 const BASES = { newer: fileURLToPath(new URL("../.tools/bin/newerPython", import.meta.url)) };
 
@@ -47,7 +48,12 @@ for (const [name, packages] of Object.entries(ENVIRONMENTS)) {
   if (existsSync(marker) && readFileSync(marker, "utf8") === packages.join("\n")) continue;
   console.error(`Making the Python environment "${name}"`);
   run(BASES[name] ?? "python3", "-m", "venv", "--clear", folder);
-  if (packages.length > 0)
-    run(`${folder}/bin/python`, "-m", "pip", "install", "--quiet", ...packages);
+  const python = `${folder}/bin/python`;
+  // uv is far quicker, and comes with the first environment.
+  const installer =
+    name !== "lint" && existsSync(UV)
+      ? [UV, "pip", "install", "--compile-bytecode", "--python", python]
+      : [python, "-m", "pip", "install"];
+  if (packages.length > 0) run(...installer, "--quiet", ...packages);
   writeFileSync(marker, packages.join("\n"));
 }
