@@ -51,6 +51,23 @@ def test_inputs_move_to_a_boundary_and_past_a_guard(amplify):
     assert '"is_closed": True' in body(guard)
 
 
+def test_an_assertion_must_hold_for_each_parameter_of_a_fixture(amplify):
+    tests = """
+import pytest
+
+from shop import double
+
+@pytest.fixture(params=[2, 3])
+def size(request):
+    return request.param
+
+def test_double(size):
+    double(size)
+"""
+    witness = amplify("def double(n):\n    return n * 2\n", tests)("* 2", "* 3")
+    assert "double(size) ==" not in witness.get("example", {}).get("body", "")
+
+
 def test_a_message_is_only_wording(amplify):
     witness = amplify(SERVICE, SERVICE_TESTS)('"the order is closed"', '"XXthe order is closedXX"')
     assert witness["outcome"] == "wording"

@@ -98,7 +98,7 @@ class Finisher:
 
     def _is_proven(self, written: Written) -> bool:
         draft = written.as_draft()
-        if not self._originals.rerun(draft).is_complete:
+        if not self._originals.passes_in_every_case(draft):
             return False
         mutated = self._comparer.run_mutant(draft)
         return not mutated.is_complete and not mutated.was_stopped

@@ -148,6 +148,10 @@ class Run:
         return reply
 
 
+def _indices(item: pytest.Item) -> set[tuple[str, int]]:
+    return set(getattr(getattr(item, "callspec", None), "indices", {}).items())
+
+
 class Host:
     """Collects the tests, and then answers requests until its process is ended."""
 
@@ -235,7 +239,8 @@ class Host:
             self._swap = request["swap"] and Swap(self._project.live, request["swap"])
         return {"canSwap": bool(self._swap and self._swap.is_reversible)}
 
-    def _item_for(self, origin: Any, request: Message, run: Run) -> Any:
+    def _items_for(self, origin: Any, request: Message, run: Run) -> list[Any]:
+        """One for each case that parametrized fixtures make. The test's own case comes first."""
         # The module's own names, since its tests may patch them.
         names = vars(origin.module)
         exec("\n".join(request["imports"]), names)
@@ -243,19 +248,12 @@ class Host:
         exec(compile(request["source"], "<draft>", "exec", dont_inherit=True), names, made)
         setattr(origin.cls or origin.module, DRAFT, made[DRAFT])
         if origin.cls and issubclass(origin.cls, unittest.TestCase):
-            return type(origin).from_parent(origin.parent, name=DRAFT)
+            return [type(origin).from_parent(origin.parent, name=DRAFT)]
         items = origin.ihook.pytest_pycollect_makeitem(
             collector=origin.parent, name=DRAFT, obj=made[DRAFT]
         )
-        items = items if isinstance(items, list) else [items]
-        # Of the cases that parametrized fixtures make, the one that the test itself is.
-        given = getattr(getattr(origin, "callspec", None), "indices", {}).items()
-        cases = (
-            e
-            for e in items
-            if getattr(getattr(e, "callspec", None), "indices", {}).items() <= given
-        )
-        return next(cases, items[0])
+        cases = items if isinstance(items, list) else [items]
+        return sorted(cases, key=lambda each: not _indices(each) <= _indices(origin))
 
     def run(self, request: Message) -> Message:
         if client := self._sandbox.unconfined_client():
@@ -271,7 +269,8 @@ class Host:
         was_interrupted = False
         try:
             tear_down(self._session, keeping=origin)
-            run.item = item = self._item_for(origin, request, run)
+            cases = self._items_for(origin, request, run)
+            run.item = item = cases[request.get("case", 0)]
             if swap:
                 swap.apply()
             with run.tracer.tracing() if request["isTraced"] else contextlib.nullcontext():
@@ -287,7 +286,7 @@ class Host:
         if was_interrupted or forbidden_calls or self._sandbox.refusals:
             refusal = "".join(self._sandbox.refusals[:1])
             return {"isComplete": False, "wasStopped": True, "refusal": refusal}
-        return {**run.result(), "seconds": _clock() - started}
+        return {**run.result(), "seconds": _clock() - started, "cases": len(cases)}
 
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> None:
         if call.excinfo and call.excinfo.errisinstance((Interrupted, MemoryError)):

@@ -39,6 +39,12 @@ class Originals:
             self._reruns[draft] = self._run(draft)
         return self._reruns[draft]
 
+    def passes_in_every_case(self, draft: Draft) -> bool:
+        """pytest will run it with each parameter of its fixtures."""
+        first = self.rerun(draft)
+        others = (self._run(draft, case=each) for each in range(1, first.cases))
+        return first.is_complete and all(each.is_complete for each in others)
+
     def seconds_of(self, draft: Draft) -> float:
         return (self._traces.get(draft) or self.rerun(draft)).seconds
 

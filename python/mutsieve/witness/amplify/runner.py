@@ -43,6 +43,8 @@ class Trace:
     compared: list[list[str]] = field(default_factory=list)
     inventory: Message = field(default_factory=dict)
     seconds: float = 0
+    #: How many cases its parametrized fixtures make. Only one of them has run.
+    cases: int = 1
 
     def status(self, draft: Draft) -> Fact | None:
         """The status of the response that the last step got."""
@@ -74,6 +76,7 @@ def _trace(reply: Message) -> Trace:
         reply.get("compared", []),
         reply.get("inventory", {}),
         reply.get("seconds", 0),
+        reply.get("cases", 1),
     )
 
 
