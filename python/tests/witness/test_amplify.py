@@ -64,8 +64,10 @@ def size(request):
 def test_double(size):
     double(size)
 """
-    witness = amplify("def double(n):\n    return n * 2\n", tests)("* 2", "* 3")
-    assert "double(size) ==" not in witness.get("example", {}).get("body", "")
+    search = amplify("def double(n):\n    return n * 2\n", tests, "test_double[2]")
+    witness = search("* 2", "* 3")
+    assert witness["outcome"] == "found"
+    assert "size" not in body(witness)
 
 
 def test_a_message_is_only_wording(amplify):
