@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Iterator
 
 from ..outline import Function, top_level_functions
-from .code import Code, Edit, name_of, own_nodes
+from .code import Code, Edit, name_of, yield_count
 from .places import is_logging
 
 
@@ -21,7 +21,7 @@ def _does_nothing(statement: ast.stmt) -> bool:
 
 def _empty_body(function: Function) -> str:
     """A generator stays one, or every caller would crash whatever the tests check."""
-    if not any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(function)):
+    if not yield_count(function):
         return "pass"
     is_manager = any(name_of(d).endswith("contextmanager") for d in function.decorator_list)
     return "yield" if is_manager else "return; yield"

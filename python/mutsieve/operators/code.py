@@ -6,6 +6,7 @@ import re
 import tokenize
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -43,6 +44,11 @@ def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
         yield (node := pending.pop())
         children = ast.iter_child_nodes(node)
         pending += (each for each in children if not isinstance(each, (*FUNCTIONS, ast.Lambda)))
+
+
+@lru_cache(maxsize=64)
+def yield_count(function: ast.AST) -> int:
+    return sum(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(function))
 
 
 class Code:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 
-from .code import FUNCTIONS, Code, Edit, name_of, own_nodes
+from .code import FUNCTIONS, Code, Edit, name_of, own_nodes, yield_count
 from .places import is_declared, is_logging
 
 _BROAD = {"Exception", "BaseException"}
@@ -71,16 +71,11 @@ def _is_placeholder(code: Code, statement: ast.AST, error: ast.expr) -> bool:
     return is_stub or name_of(error) == "NotImplementedError"
 
 
-@lru_cache(maxsize=64)
-def _yield_count(function: ast.AST) -> int:
-    return sum(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(function))
-
-
 def is_deletable(code: Code, node: ast.AST) -> bool:
     match node:
         case ast.Expr(value=ast.Yield(value=ast.expr()) | ast.YieldFrom()):
             # Without its only `yield` it is no generator, and every caller crashes.
-            return _yield_count(code.scope(node)) > 1
+            return yield_count(code.scope(node)) > 1
         case ast.Expr(value=ast.Call() | ast.Await()):
             return not is_logging(node)
         case ast.Raise(exc=error):

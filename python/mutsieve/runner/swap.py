@@ -88,6 +88,12 @@ def _mark_entry(tree: ast.Module) -> None:
     function.body[:0] = ast.increment_lineno(call, function.lineno - 1).body
 
 
+def _with_entry(code: CodeType, on_entry: Callable[[], None]) -> CodeType:
+    """Puts `on_entry` in the place of the constant `_ENTRY`."""
+    constants = (on_entry if type(c) is str and c == _ENTRY else c for c in code.co_consts)
+    return code.replace(co_consts=tuple(constants))
+
+
 def _keep_class_cell(tree: ast.Module) -> None:
     """A method must close over its class even if the mutant has dropped its only `super()`."""
     method = _function_in(tree)
@@ -157,11 +163,8 @@ class Swap:
             self._plan_defaults(functions, *map(_defaults, trees))
         keys = [(self._path, code.co_firstlineno, code.co_name) for code in before]
         outer = keys.index((self._path, current.co_firstlineno, current.co_name))
-        constants = (
-            self._on_entry if type(each) is str and each == _ENTRY else each
-            for each in after[outer].co_consts
-        )
-        after[outer] = after[outer].replace(co_consts=tuple(constants))
+        if self._on_entry:
+            after[outer] = _with_entry(after[outer], self._on_entry)
         if any(map(self._live.is_suspended, keys)):
             raise CannotSwapError("a generator of this function is already running")
         for index in range(outer, len(keys)):

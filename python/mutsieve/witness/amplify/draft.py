@@ -30,14 +30,16 @@ class Step:
     changes: tuple[str, ...] = field(default=(), compare=False)
 
     @property
+    def _sources(self) -> list[str]:
+        return [self.code, *(f"{header} pass" for header in self.contexts)]
+
+    @property
     def names(self) -> set[str]:
-        sources = [self.code, *(f"{header} pass" for header in self.contexts)]
-        return {name for source in sources for name in mentions(source)}
+        return {name for source in self._sources for name in mentions(source)}
 
     @property
     def reads(self) -> set[str]:
-        sources = [self.code, *(f"{header} pass" for header in self.contexts)]
-        nodes = (node for source in sources for node in ast.walk(ast.parse(source)))
+        nodes = (node for source in self._sources for node in ast.walk(ast.parse(source)))
         return {
             each.id
             for node in nodes
@@ -47,8 +49,7 @@ class Step:
 
     @property
     def binds(self) -> set[str]:
-        sources = [self.code, *(f"{header} pass" for header in self.contexts)]
-        return {name for source in sources for name in _bound(source)}
+        return {name for source in self._sources for name in _bound(source)}
 
     @property
     def is_expression(self) -> bool:

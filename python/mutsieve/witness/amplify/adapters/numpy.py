@@ -32,7 +32,7 @@ def observe(observer: Observer, subject: str, value: Any, depth: int) -> bool:
         items = repr(rounded(value.astype(float).tolist()))
         items = items.replace("nan", f"{module}.nan").replace("inf", f"{module}.inf")
         # With no `atol`, an expected zero would have to be exact.
-        slack = ", atol=1e-12" * bool((abs(value) < NOISE).any())
+        slack = f", atol={NOISE}" * bool((abs(value) < NOISE).any())
         slack = ", rtol=1e-5, atol=1e-6" if value.itemsize < 8 else slack
         statement = f"{module}.testing.assert_allclose({subject}, {items}{slack})"
         observer.note(subject, statement, depth, form="statement")
