@@ -2,6 +2,7 @@ import { firstIndex } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { stopBeforeTest } from "./attempts.js";
 import { isBusy } from "./busy-stops.js";
+import type { LikelyKillers } from "./likely-killers.js";
 import { swapFor } from "./mutation.js";
 import { type Parts, reachOf } from "./parts.js";
 import type { Batch, Reply, ReplyOf } from "./protocol.js";
@@ -20,7 +21,10 @@ export class Batches {
   private readonly stretches: Stretches;
   private readonly doubts = new Map<string, number>();
 
-  constructor(private readonly parts: Parts) {
+  constructor(
+    private readonly parts: Parts,
+    private readonly killers: LikelyKillers,
+  ) {
     this.stretches = new Stretches(parts.pool.independent);
   }
 
@@ -38,6 +42,15 @@ export class Batches {
     const readers = new Set(this.parts.coverage.use(mutant.file).readers);
     if (readers.size > 0 && tests.some((test) => readers.has(test))) return alone(segment);
     return { ...segment, position: stretch[0], tests };
+  }
+
+  /** For a mutant that acts at import: the step that looks for its killer from a position on. */
+  probe(mutant: Mutant, from = 0): Segment | undefined {
+    const { positions } = reachOf(this.parts, mutant);
+    const position = positions.find((at) => at >= from && this.stretches.around(at));
+    const step =
+      position === undefined ? undefined : this.place({ mutant, position, isProbe: true });
+    return step?.tests && step;
   }
 
   /** Tells, one step after another, whether it still fits into a batch. */
@@ -65,14 +78,18 @@ export class Batches {
       const sequel = step && this.parts.verdicts.together(() => this.record(step, reply));
       if (sequel) sequels.push(sequel);
     };
-    if (steps.length > 0)
-      await worker.fork({ batch: this.request(worker, steps), trace: true }, { onReply });
+    const outcome =
+      steps.length > 0
+        ? await worker.fork({ batch: this.request(worker, steps), trace: true }, { onReply })
+        : undefined;
     const [doubted, ...rest] = waiting;
     if (doubted) {
+      doubted.hasHung = outcome?.wasIdle;
       const key = functionOf(doubted.mutant);
       this.doubts.set(key, (this.doubts.get(key) ?? 0) + 1);
     }
-    return [...sequels, ...rest, ...[doubted ?? [], given.filter(isHopeless)].flat().map(alone)];
+    const leaving = [doubted ?? [], given.filter((step) => !steps.includes(step))].flat();
+    return [...sequels, ...rest, ...leaving.filter(({ isProbe }) => !isProbe).map(alone)];
   }
 
   private request(worker: Worker, steps: Segment[]): Batch {
@@ -89,6 +106,7 @@ export class Batches {
   }
 
   private record(step: Segment, reply: ReplyOf<"judged">): Segment | undefined {
+    if (step.isProbe) return this.recordProbe(step, reply);
     if (reply.isRefused) return alone(step);
     const { baseline, timeline, verdicts } = this.parts;
     const { mutant, tests = [], note, isOpen } = step;
@@ -106,6 +124,14 @@ export class Batches {
     if (next !== undefined) return this.place({ mutant, position: next, trace, note, isOpen });
     verdicts.addCandidate(mutant, { method: "selected tests", note, isContained: !isOpen }, trace);
     return undefined;
+  }
+
+  private recordProbe({ mutant, tests = [] }: Segment, { failed, isRefused }: ReplyOf<"judged">) {
+    this.doubts.delete(functionOf(mutant));
+    if (failed !== undefined) this.killers.expect(mutant, failed);
+    return failed !== undefined || isRefused
+      ? undefined
+      : this.probe(mutant, (tests.at(-1) ?? 0) + 1);
   }
 }
 

@@ -1,11 +1,11 @@
-import type { Suite } from "../model/suite.js";
+import { isIndependent, type Suite } from "../model/suite.js";
 import type { ProjectFiles } from "../project/project.js";
 import type { Limits } from "./protocol.js";
 
 const DEFAULT = { multiplier: 10, constantSeconds: 3, spareBytes: 2 ** 31 };
 /** Below this, tests share one limit, which keeps each request small. */
 const QUICK_TEST_SECONDS = 0.05;
-/** A mutant can move work, such as a slow import or filling a cache, from one test to another. */
+/** A mutant can move work that leaves something behind, such as a slow import, to another test. */
 const MOVED_WORK_FACTOR = 2;
 
 /** `slowdown` widens the time limits on a machine that has become slower than it was. */
@@ -18,7 +18,9 @@ export function limitsFor(
     settings.timeout_multiplier ?? mutmutSettings.timeoutMultiplier ?? DEFAULT.multiplier;
   const constant =
     settings.timeout_constant ?? mutmutSettings.timeoutConstant ?? DEFAULT.constantSeconds;
-  const slowest = suite.tests.reduce((most, { seconds }) => Math.max(most, seconds), 0);
+  const slowest = suite.tests
+    .filter((test) => !isIndependent(test))
+    .reduce((most, { seconds }) => Math.max(most, seconds), 0);
   const limit = (seconds: number) =>
     slowdown * (constant + multiplier * seconds + MOVED_WORK_FACTOR * slowest);
   const slow = suite.tests.filter(({ seconds }) => seconds > QUICK_TEST_SECONDS);

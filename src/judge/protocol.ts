@@ -37,6 +37,8 @@ export interface Swap {
 export interface Selection {
   /** Only these files, test functions and tests. */
   only?: string[];
+  /** The other test files are imported all the same. */
+  importsAll?: boolean;
   reverse?: boolean;
 }
 

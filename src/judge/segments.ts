@@ -21,6 +21,10 @@ export interface Segment {
   isOpen?: boolean;
   /** It has to have forks of its own. */
   isAlone?: boolean;
+  /** It has kept a batch waiting, and would do the same to the shortcut. */
+  hasHung?: boolean;
+  /** It acts at import too, so a test that fails in a batch is only its likely killer. */
+  isProbe?: boolean;
   /** Set if it shares a fork: the tests that it meets there. */
   tests?: number[];
 }
@@ -74,7 +78,7 @@ export class Segments {
   }
 
   /** A segment that leaves an unusual state runs on to the suite's end. Absent if no fork can tell. */
-  private async outcomeOf(worker: Worker, { mutant, position }: Segment) {
+  private async outcomeOf(worker: Worker, { mutant, position, hasHung }: Segment) {
     const { baseline, timeline, sources, controls } = this.parts;
     const { positions, isShared, inSignature } = reachOf(this.parts, mutant);
     const stop = await stopBeforeTest(worker, position);
@@ -85,7 +89,11 @@ export class Segments {
     const swap = swapFor(mutant, sources.get(mutant.file), worker.copy.root, inSignature);
     const trial = { swap, sharesResources, replay, repeat: true, trace: true };
     const upTo = (until?: number) =>
-      fromTest(position, { ...trial, until }, filesOf(this.parts, mutant));
+      fromTest(
+        position,
+        { ...trial, until, mayUseShortcut: !hasHung },
+        filesOf(this.parts, mutant),
+      );
 
     // What a shared fixture has made with the mutant may lie anywhere.
     const short = isShared ? undefined : upTo(timeline.endOfSegment(positions, done));

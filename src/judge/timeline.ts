@@ -1,8 +1,8 @@
 import { type Test, testFamily } from "../model/suite.js";
 import type { Outcome } from "./outcome.js";
 
-/** Running through other tests for this long costs less than a new fork and its control. */
-const LONGEST_GAP_SECONDS = 0.03;
+/** Running through tests that took this long while traced costs less than a new fork and its control. */
+const LONGEST_GAP_SECONDS = 0.08;
 
 /** The suite's tests by their positions, and how long they take. */
 export class Timeline {

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 
 const TICK_SECONDS = 0.25;
 /** A test that waits uses no CPU time, so the clock on the wall gets a looser limit. */
-const IDLE = { factor: 3, seconds: 6 };
+const IDLE = { factor: 3, seconds: 6, secondsInBatch: 0.5 };
 
 interface Note {
   text: string;
@@ -27,7 +27,11 @@ export class Watchdog {
   private seen = "";
   private waited = 0;
 
-  constructor(private readonly path: string) {
+  /** Ending a batch decides nothing, so it need not wait as long. */
+  constructor(
+    private readonly path: string,
+    private readonly isBatch = false,
+  ) {
     this.timer = setInterval(() => this.tick(), TICK_SECONDS * 1000);
   }
 
@@ -36,7 +40,8 @@ export class Watchdog {
       const { text, pid, seconds } = lastNote(this.path);
       this.waited = text === this.seen ? this.waited + TICK_SECONDS : 0;
       this.seen = text;
-      if (pid === 0 || seconds === 0 || this.waited < IDLE.factor * seconds + IDLE.seconds) return;
+      const limit = IDLE.factor * seconds + (this.isBatch ? IDLE.secondsInBatch : IDLE.seconds);
+      if (pid === 0 || seconds === 0 || this.waited < limit) return;
       this.hasKilled = true;
       this.stop();
       process.kill(pid, "SIGKILL");

@@ -2,7 +2,7 @@ import type { Mutant } from "../model/mutant.js";
 import { fromImport, inNewProcess, stopBeforeFiles } from "./attempts.js";
 import { type BusyStops, isBusy, mayBeTheFork } from "./busy-stops.js";
 import type { Attempt, Confirmed } from "./controls.js";
-import { LikelyKillers } from "./likely-killers.js";
+import type { LikelyKillers } from "./likely-killers.js";
 import { filesOf, type Parts, reachOf } from "./parts.js";
 import type { Trial } from "./protocol.js";
 import { TraceBuilder } from "./trace.js";
@@ -10,14 +10,11 @@ import type { Worker } from "./worker.js";
 
 /** Judges a mutant by the suite from its start, with the patch on the disk before it is imported. */
 export class WholeRuns {
-  private readonly killers: LikelyKillers;
-
   constructor(
     private readonly parts: Parts,
     private readonly busyStops: BusyStops,
-  ) {
-    this.killers = new LikelyKillers(parts.baseline, parts.timeline);
-  }
+    private readonly killers: LikelyKillers,
+  ) {}
 
   /** From a fork made before any of `before` is opened, if that can be done. */
   async attempt(

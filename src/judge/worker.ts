@@ -42,6 +42,9 @@ export function unlessStreamEnded(error: unknown): undefined {
 const HARMLESS_LEFTOVER =
   /(^|\/)(\.pytest_cache|\.hypothesis|__pycache__)(\/|$)|^\/.*\/(pytest-of-|tmp)[^/]*$/;
 
+/** Only a stream needs the baseline's list of tests. */
+const IN_OWN_ORDER = { order: undefined, independent: undefined };
+
 /** Each costs a second run, so after this many the worker takes no more shortcuts outside batches. */
 const MOST_UNCLEAR_RUNS = 5;
 
@@ -74,7 +77,7 @@ export class Worker {
   runPlain(files?: Files): Promise<Outcome> {
     const plugin = ["-p", "_mutsieve.runner.plain", "-x"];
     const command = [this.copy.python, "-m", "pytest", ...plugin, ...this.conditions().arguments];
-    return this.runProcess(command, {}, { files });
+    return this.runProcess(() => this.start(command, IN_OWN_ORDER, false), { files });
   }
 
   /** A new process that reports each test, and goes on whatever fails. */
@@ -82,30 +85,26 @@ export class Worker {
     request: Selection & { trace?: boolean; update?: Update },
     options: RunOptions,
   ): Promise<Outcome> {
-    return this.runProcess(helperCommand(this.copy.python, "runner.observed"), request, options);
+    const command = helperCommand(this.copy.python, "runner.observed");
+    return this.runProcess(() => this.start(command, { ...request, ...IN_OWN_ORDER }), options);
   }
 
-  private async start(command: string[], request: object): Promise<Helper> {
+  private async start(
+    command: string[],
+    request: object,
+    mayBeWarm = this.mayBeWarm,
+  ): Promise<Helper> {
     writeFileSync(this.copy.progressPath, "");
     const options = { ...this.copy.processOptions(this.variables), signal: this.context.signal };
-    const mayBeWarm = this.mayBeWarm && !command.includes("-m");
     const helper = await Helper.ofCommand("pytest", command, { ...options, mayBeWarm });
     helper.send({ ...this.conditions(), ...request });
     return helper;
   }
 
-  private async runProcess(
-    command: string[],
-    request: object,
-    options: RunOptions,
-  ): Promise<Outcome> {
+  private async runProcess(start: () => Promise<Helper>, options: RunOptions): Promise<Outcome> {
     await this.endStream();
     for (const [path, content] of options.files ?? []) this.copy.write(path, content);
-    const helper = await this.start(command, {
-      ...request,
-      order: undefined,
-      independent: undefined,
-    });
+    const helper = await start();
     try {
       const outcome = await this.follow(helper, options);
       for (const path of options.files?.keys() ?? []) this.copy.restoreFile(path);
@@ -119,8 +118,8 @@ export class Worker {
   }
 
   /** Reads the replies of a process or a fork, up to its end. */
-  private async follow(helper: Helper, { onReply }: RunOptions): Promise<Outcome> {
-    const [started, watchdog] = [performance.now(), new Watchdog(this.copy.progressPath)];
+  private async follow(helper: Helper, { onReply }: RunOptions, isBatch = false): Promise<Outcome> {
+    const [started, watchdog] = [performance.now(), new Watchdog(this.copy.progressPath, isBatch)];
     let firstFailure: ReplyOf<"failure"> | undefined;
     let result: ReplyOf<"result"> | undefined;
     let reply: Reply | undefined;
@@ -192,12 +191,12 @@ export class Worker {
   /** Runs a trial in a fork of the stream, where that is waiting. */
   async fork(trial: Trial, options: RunOptions = {}): Promise<Outcome> {
     const isPlain = trial.observe || trial.sharesResources || !options.files?.size;
-    if (!isPlain && this.unclearRuns < MOST_UNCLEAR_RUNS) {
+    if (!isPlain && trial.mayUseShortcut !== false && this.unclearRuns < MOST_UNCLEAR_RUNS) {
       const outcome = await this.forkOnce({ ...trial, mayUseShortcut: true }, options);
       if (!outcome.isUnclear) return outcome;
       this.unclearRuns++;
     }
-    return this.forkOnce(trial, options);
+    return this.forkOnce({ ...trial, mayUseShortcut: false }, options);
   }
 
   private async forkOnce(trial: Trial, options: RunOptions): Promise<Outcome> {
@@ -207,7 +206,7 @@ export class Worker {
     for (const [path, content] of files) this.copy.write(path, content);
     const paths = files.map(([path]) => path);
     helper.send({ type: "trial", ...trial, files: paths, limits: this.conditions().limits });
-    const outcome = await this.follow(helper, options);
+    const outcome = await this.follow(helper, options, Boolean(trial.batch));
     for (const path of paths) this.copy.restoreFile(path);
     removeCreated(outcome.events);
     return outcome;

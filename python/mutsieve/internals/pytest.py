@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -58,14 +59,14 @@ def prepare_rerun(item: Any) -> None:
         doctest.globs.update(vars(item).setdefault("_mutsieve_globs", dict(doctest.globs)))
 
 
-def run_phases(item: Any, following: pytest.Item | None) -> None:
+def run_phases(item: Any, following: pytest.Item | None, call: Callable[[], None]) -> None:
     """A test's set-up, call and teardown, with no hook around them."""
     item._initrequest()
     if key := getattr(sys.modules.get("_pytest.tmpdir"), "tmppath_result_key", None):
         item.stash[key] = {}  # `tmp_path` looks there for the test's reports.
     try:
         item.session._setupstate.setup(item)
-        item.runtest()
+        call()
     finally:
         try:
             item.session._setupstate.teardown_exact(following)
@@ -93,6 +94,15 @@ def direct_arguments(item: Any) -> dict[str, object] | None:
         for name in getattr(item, "fixturenames", ())
     )
     return parameters if is_direct else None
+
+
+def is_unittest(item: pytest.Item) -> bool:
+    return type(item) is getattr(sys.modules.get("_pytest.unittest"), "TestCaseFunction", None)
+
+
+def has_only_class_set_up(item: Any) -> bool:
+    """Whether a unittest's only fixture is the one that calls `setUpClass`."""
+    return all(name == "request" or "_setUpClass_fixture_" in name for name in item.fixturenames)
 
 
 def keep_cases(metafunc: Any, wanted: set[str]) -> None:

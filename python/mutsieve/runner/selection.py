@@ -16,6 +16,7 @@ class Selection:
     def __init__(self, request: Message) -> None:
         only = request.get("only")
         self._is_reversed = request.get("reverse", False)
+        self._imports_all = request.get("importsAll", False)
         self._only: set[str] | None = None if only is None else set(only)
         self._families = {family(test) for test in only or ()}
         # The files, classes and functions that hold what is wanted.
@@ -30,6 +31,8 @@ class Selection:
         self, collector: pytest.Collector
     ) -> pytest.CollectReport | None:
         is_file = isinstance(collector, pytest.File) and not isinstance(collector, pytest.Package)
+        if self._imports_all and type(collector) is pytest.Module:
+            return None
         if is_file and self._only is not None and name_of(collector) not in self._on_the_way:
             return pytest.CollectReport(collector.nodeid, "passed", None, [])
         return None

@@ -9,7 +9,8 @@ from unittest import SkipTest
 
 import pytest
 
-from ..internals.pytest import direct_arguments, run_phases
+from ..internals.pytest import direct_arguments, is_unittest, run_phases
+from . import unittest_case
 from .conditions import ending_of
 
 _OWN_PACKAGES = ("_pytest", __name__.partition(".")[0])
@@ -32,12 +33,17 @@ def _has_plugin(item: pytest.Item, hook: str) -> bool:
     )
 
 
-def _is_simple(item: pytest.Item) -> bool:
+def _may_apply(marker: pytest.Mark) -> bool:
+    is_off = bool(marker.args) and all(condition is False for condition in marker.args)
+    return marker.name in _MARKERS and not (marker.name == "skipif" and is_off)
+
+
+def _is_simple(item: Any) -> bool:
     return (
-        type(item) is pytest.Function
+        (type(item) is pytest.Function or (is_unittest(item) and unittest_case.is_plain(item.cls)))
         and not hasattr(item.obj, "hypothesis")
         and _FIXTURES.isdisjoint(item.fixturenames)
-        and _MARKERS.isdisjoint(marker.name for marker in item.iter_markers())
+        and not any(map(_may_apply, item.iter_markers()))
     )
 
 
@@ -107,8 +113,10 @@ class Shortcut:
     def _call(self, item: Any, following: pytest.Item | None) -> str:
         arguments = self._arguments[item]
         try:
-            if arguments is None:
-                run_phases(item, following)
+            if is_unittest(item):
+                unittest_case.run(item, following)
+            elif arguments is None:
+                run_phases(item, following, item.runtest)
             elif item.obj(**arguments) is not None:
                 return "unclear"
         except (pytest.skip.Exception, pytest.xfail.Exception):

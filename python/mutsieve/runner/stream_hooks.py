@@ -273,6 +273,8 @@ class _TestHooks:
         earlier = [self._session.items[at] for at in trial.request.get("replay", [])]
         if earlier and not tear_down(self._session, keeping=earlier[0]):
             earlier = []
+        if self._has_failed_in_shortcut and not earlier:
+            self._leave(trial, 1, repeats=True)
         if not trial.request.get("repeat") or not (earlier or seconds < _QUICK_TEST_SECONDS):
             self._leave(trial, 1)
         self._is_repeating = True

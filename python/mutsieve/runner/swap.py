@@ -7,6 +7,7 @@ import gc
 import os
 import warnings
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 from weakref import WeakSet
@@ -101,6 +102,20 @@ def _keep_class_cell(tree: ast.Module) -> None:
     method.body += ast.increment_lineno(unreachable, (method.end_lineno or 1) - 1).body
 
 
+def _compile(tree: ast.Module, like: CodeType) -> list[CodeType]:
+    """All the code objects of a version of the function that `like` is the code of."""
+    if "__class__" in like.co_freevars:
+        _keep_class_cell(tree)
+    flags = like.co_flags & __future__.annotations.compiler_flag
+    return list(_walk(compile(tree, like.co_filename, "exec", flags, dont_inherit=True)))
+
+
+@lru_cache(maxsize=16)
+def _places(original: str, like: CodeType) -> list[tuple[int, str]]:
+    """The first line and name of each of its code objects. A function's mutants share this."""
+    return [(code.co_firstlineno, code.co_name) for code in _compile(ast.parse(original), like)]
+
+
 class Swap:
     """The assignments that switch one mutant on and off."""
 
@@ -140,28 +155,21 @@ class Swap:
         for function, attribute, original, _ in self._changes:
             setattr(function, attribute, original)
 
-    def _parse(self, version: str) -> ast.Module:
+    def _source(self, version: str) -> str:
         owner, line = self._request["className"], self._request["line"]
         # The class supplies name mangling and `super()`; the padding keeps the line numbers.
         above = f"class {owner}:" + "\n" * (line - 1) if owner else "\n" * (line - 1)
-        return ast.parse(f"{above}{self._request[version]}\n")
+        return f"{above}{self._request[version]}\n"
 
     def _plan(self, functions: list[FunctionType]) -> None:
         current = functions[0].__code__
-        flags = current.co_flags & __future__.annotations.compiler_flag
-        trees = self._parse("original"), self._parse("mutated")
-        if "__class__" in current.co_freevars:
-            for tree in trees:
-                _keep_class_cell(tree)
+        original, tree = self._source("original"), ast.parse(self._source("mutated"))
         if self._on_entry:
-            _mark_entry(trees[1])
-        before, after = (
-            list(_walk(compile(tree, current.co_filename, "exec", flags, dont_inherit=True)))
-            for tree in trees
-        )
+            _mark_entry(tree)
+        after = _compile(tree, current)
         if self._request["inSignature"]:
-            self._plan_defaults(functions, *map(_defaults, trees))
-        keys = [(self._path, code.co_firstlineno, code.co_name) for code in before]
+            self._plan_defaults(functions, _defaults(ast.parse(original)), _defaults(tree))
+        keys = [(self._path, *place) for place in _places(original, current)]
         outer = keys.index((self._path, current.co_firstlineno, current.co_name))
         if self._on_entry:
             after[outer] = _with_entry(after[outer], self._on_entry)
@@ -172,7 +180,7 @@ class Swap:
             if (
                 existing
                 and index > outer
-                and (len(before) != len(after) or keys.count(keys[index]) > 1)
+                and (len(keys) != len(after) or keys.count(keys[index]) > 1)
             ):
                 raise CannotSwapError("closures made at import cannot be matched to their new code")
             self.reports_entry &= index == outer or not existing

@@ -117,7 +117,7 @@ def test_phases_run_with_new_fixtures_each_time_and_no_hooks(with_items):
     def run_twice(item):
         for _ in range(2):
             with pytest.raises(KeyError):
-                run_phases(item, None)
+                run_phases(item, None, item.runtest)
         return item.module.events
 
     assert with_items(source, run_twice) == [1, "emptied", 1, "emptied"]

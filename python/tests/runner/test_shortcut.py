@@ -79,10 +79,52 @@ def test_a_test_that_needs_the_hooks_never_takes_it(endings):
         @pytest.mark.xfail
         def test_marked(): pass
         def test_output(capsys): pass
+        @pytest.mark.skipif("False")
+        def test_condition(): pass
         class TestCase(unittest.TestCase):
+            def run(self, result): return super().run(result)
             def test_case(self): pass
+        @pytest.mark.skipif(False, reason="")
+        def test_not_skipped(): pass
     """
-    assert list(endings(source).values()) == ["closed"] * 3
+    assert list(endings(source).values()) == ["closed"] * 4 + ["passed"]
+
+
+@pytest.mark.parametrize("set_up", ["size = 2", "setUpClass = classmethod(set_size)"])
+def test_a_unittest_case_ends_as_it_does_in_pytest(endings, set_up):
+    source = f"""
+        import pytest, unittest
+
+        def set_size(cls): cls.size = 2
+
+        class Case(unittest.TestCase):
+            {set_up}
+            def setUp(self): self.cart = [1] * self.size
+            def test_pass(self): self.assertEqual(self.cart, [1, 1])
+            def test_fail(self): self.assertEqual(self.cart, [])
+            def test_error(self): self.cart[2]
+            def test_cleanup(self): self.addCleanup(self.cart.pop, 2)
+            def test_skip(self): self.skipTest("")
+            def test_pytest_skip(self): pytest.skip()
+            @unittest.expectedFailure
+            def test_expected(self): self.fail()
+            @unittest.expectedFailure
+            def test_unexpected(self): pass
+            def test_subtests(self):
+                with self.subTest(): self.skipTest("")
+                with self.subTest(): self.fail()
+    """
+    assert endings(source) == {
+        "test_pass": "passed",
+        "test_fail": "assertion",
+        "test_error": "exception",
+        "test_cleanup": "exception",
+        "test_skip": "passed",
+        "test_pytest_skip": "unclear",
+        "test_expected": "passed",
+        "test_unexpected": "assertion",
+        "test_subtests": "assertion",
+    }
 
 
 def test_a_plugin_or_a_log_level_closes_it(endings, pytester):

@@ -232,3 +232,33 @@ test("a mutant that acts at import first meets the tests that killed its neighbo
   expect([await method(1), await method(4)]).toEqual(["whole suite", "selected tests"]);
   await expectPlainVerdicts(project);
 });
+
+test("a test that fails when such a mutant is swapped in is only its likely killer", async () => {
+  const project = new Project({
+    "shop/__init__.py": "",
+    "shop/keys.py": "def key(n):\n    return n + 1\n\n\ndef size(n):\n    return n - 1\n",
+    "shop/table.py": "from .keys import key, size\nTABLE = {key(3): size(3)}\nSTATE = []\n",
+    "shop/unused.py": "",
+    "test_a.py": `
+      import time, shop.table, shop.unused
+      def test_slow():
+          time.sleep(0.2)
+      def test_state():
+          shop.table.STATE.append(1)
+    `,
+    "test_b.py": `
+      from shop import keys, table
+      def test_key():
+          assert keys.key(3) in table.TABLE
+      def test_size():
+          assert table.STATE and keys.size(3) == 2
+    `,
+  });
+  await project.json("run", "--jobs", "1");
+  expect(await project.json("show", "key__mutmut_1")).toMatchObject({ status: "survived" });
+  expect(await project.json("show", "size__mutmut_1")).toMatchObject({
+    killedBy: "test_b.py::test_size",
+    method: "selected tests",
+  });
+  await expectPlainVerdicts(project);
+});
