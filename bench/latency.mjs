@@ -1,12 +1,12 @@
 // The questions that an agent or an editor asks all day.
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { groupBy } from "../dist/model/collections.js";
 import { withResults } from "../dist/results/results.js";
 import { COMMAND } from "../scripts/commands.mjs";
 import { callToEnd, withServer } from "./mcp.mjs";
-import { geometricMean, inSeconds, JOBS, mutsieve, printTable } from "./measure.mjs";
+import { forgetRuns, geometricMean, inSeconds, JOBS, mutsieve, printTable } from "./measure.mjs";
 import { checkOut } from "./projects.mjs";
 import { mutantSeconds, suiteSeconds } from "./test-times.mjs";
 
@@ -27,8 +27,7 @@ async function chooseFunctions({ only }, root) {
       return { target, file: mutant.file, ...sources.functionOf(mutant) };
     });
   });
-  for (const path of [join(root, ".mutsieve"), join(process.env.MUTSIEVE_CACHE_DIR, "copies")])
-    rmSync(path, { recursive: true });
+  forgetRuns(root);
   return chosen;
 }
 

@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { COMMAND, run } from "../scripts/commands.mjs";
 
 export const JOBS = "2";
@@ -27,6 +29,12 @@ export async function mutsieve(root, verb, ...args) {
     result: JSON.parse(stdout),
     megabytes: Number(/peak kB (\d+)$/.exec(stderr)[1]) / 1024,
   };
+}
+
+/** Makes the next run a cold one. The tools stay installed. */
+export function forgetRuns(root) {
+  for (const path of [join(root, ".mutsieve"), join(process.env.MUTSIEVE_CACHE_DIR, "copies")])
+    rmSync(path, { recursive: true });
 }
 
 export function printTable(headings, rows) {

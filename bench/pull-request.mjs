@@ -1,7 +1,7 @@
-import { appendFileSync, rmSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "../scripts/commands.mjs";
-import { inSeconds, JOBS, mutsieve, printTable } from "./measure.mjs";
+import { forgetRuns, inSeconds, JOBS, mutsieve, printTable } from "./measure.mjs";
 import { checkOut, PROJECTS } from "./projects.mjs";
 
 const FUNCTION = `
@@ -34,8 +34,7 @@ export async function pullRequest(folder) {
   await measure("Full");
   appendFileSync(join(root, "tinydb/utils.py"), FUNCTION);
   appendFileSync(join(root, "tests/test_utils.py"), TEST);
-  for (const path of [join(root, ".mutsieve"), join(process.env.MUTSIEVE_CACHE_DIR, "copies")])
-    rmSync(path, { recursive: true });
+  forgetRuns(root);
   await measure("`--since HEAD`, with nothing cached", "--since", "HEAD");
   printTable(["Run", "Mutants judged", "Time"], rows);
 }

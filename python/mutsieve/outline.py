@@ -1,6 +1,7 @@
 """Describes source files without importing them: their text, functions and statements."""
 
 import ast
+import re
 import warnings
 from collections.abc import Iterator
 
@@ -28,6 +29,11 @@ def top_level_functions(module: ast.Module) -> Iterator[tuple[str | None, Functi
             yield None, node
         elif isinstance(node, ast.ClassDef):
             yield from ((node.name, child) for child in node.body if isinstance(child, _FUNCTIONS))
+
+
+def is_fixture(node: ast.stmt) -> bool:
+    decorators = map(ast.unparse, getattr(node, "decorator_list", ()))
+    return any(re.match(r"[\w.]*fixture\b", each) for each in decorators)
 
 
 def first_line(node: ast.stmt) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from copy import copy
 
 from .channel import Channel, Message
-from .outline import UNREADABLE, Function, first_line, parse_quietly
+from .outline import UNREADABLE, Function, first_line, is_fixture, parse_quietly
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
@@ -83,10 +83,6 @@ def _is_main_guard(node: ast.stmt) -> bool:
     return ast.unparse(node.test) == "__name__ == '__main__'"
 
 
-def _is_fixture(node: Function) -> bool:
-    return any("fixture" in _mentions(decorator) for decorator in node.decorator_list)
-
-
 def _statement(node: ast.stmt) -> Message:
     inner = list(_inner_statements(node))
     names = {name for each in inner for name in _bound_names(each)}
@@ -142,7 +138,7 @@ class _Description:
             elif isinstance(node, _FUNCTIONS):
                 self._add_function(node, prefix)
                 # All that pytest does with a test happens when it runs that test.
-                if node.name.startswith("test") and not _is_fixture(node):
+                if node.name.startswith("test") and not is_fixture(node):
                     continue
                 node.body = node.body[:1] if ast.get_docstring(node) is not None else []
             yield node

@@ -12,14 +12,13 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from .channel import Channel, Message
-from .outline import Function, first_line, parse_quietly
+from .outline import Function, first_line, is_fixture, parse_quietly
 from .source import code_of
 
 _HOOKS = {"pytestmark", "setUpModule", "tearDownModule"} | {
     f"{moment}_{scope}" for moment in ("setup", "teardown") for scope in ("module", "function")
 }
 _METHOD_HOOK = re.compile(r"(?i)(async)?(set_?up|tear_?down)|__|pytest_|_(pre|post|fixture)_|run$")
-_FIXTURE = re.compile(r"[\w.]*fixture\b")
 #: A test that uses these can tell a mutant by its text, whatever the code does.
 _INSPECTING_PACKAGES = {"mutsieve", "_mutsieve", "mutmut", "dis", "linecache"}
 _INSPECTING_NAMES = {"getsource", "getsourcelines", "__code__"}
@@ -142,9 +141,7 @@ def _tests_in(body: list[ast.stmt]) -> list[Function]:
     return [
         node
         for node in body
-        if isinstance(node, Function)
-        and node.name.startswith("test")
-        and not any(_FIXTURE.match(ast.unparse(each)) for each in node.decorator_list)
+        if isinstance(node, Function) and node.name.startswith("test") and not is_fixture(node)
     ]
 
 
@@ -216,7 +213,7 @@ class Module:
         is_implicit = is_autouse or not is_plain or not binds or bool(binds & _HOOKS)
         # A class with no tests of its own may inherit some, which an import would run again.
         has_tests = not self.headers.keys().isdisjoint(_mentioned(*getattr(node, "bases", ())))
-        is_importable = not (is_implicit or has_tests or any(map(_FIXTURE.match, decorators)))
+        is_importable = not (is_implicit or has_tests or is_fixture(node))
         text, uses = self._text(node), frozenset(_mentioned(node))
         self.definitions.append(
             Definition(text, frozenset(binds), uses, is_implicit, is_importable)

@@ -21,13 +21,17 @@ export async function stopBeforeFiles(
   return isPast(stop) ? undefined : stop;
 }
 
+function forkAfter(stop: (worker: Worker) => Promise<unknown>) {
+  return async (worker: Worker, trial: Trial, files?: Files) => {
+    await stop(worker);
+    return worker.fork(trial, { files });
+  };
+}
+
 /** A fork made just before a test, with the mutant's code swapped into the live functions. */
 export function fromTest(position: number, trial: Trial, files: Files): Attempt {
   const { sharesResources } = trial;
-  const fork = async (worker: Worker, given: Trial, patched?: Files) => {
-    await stopBeforeTest(worker, position);
-    return worker.fork(given, { files: patched });
-  };
+  const fork = forkAfter((worker) => stopBeforeTest(worker, position));
   return {
     start: `test ${position}`,
     from: position,
@@ -44,10 +48,7 @@ export function fromImport(
   trial: Pick<Trial, "trace" | "sharesResources"> & Selection,
   files: Files,
 ): Attempt {
-  const fork = async (worker: Worker, given: Trial, patched?: Files) => {
-    await stopBeforeFiles(worker, before);
-    return worker.fork(given, { files: patched });
-  };
+  const fork = forkAfter((worker) => stopBeforeFiles(worker, before));
   return {
     start: `import ${before}`,
     isFork: true,

@@ -16,7 +16,7 @@ const MOST_TRIED = { functions: 5, casesOfEach: 16 };
 /** A suite that collects and gets to a killer sooner than this is simply run. */
 const LEAST_SAVING_SECONDS = 0.1;
 /** With more tests than this that have to run before a killer, the suite is simply run. */
-const MOST_PREDECESSORS = 20;
+const MOST_PREDECESSORS = 30;
 
 /**
  * Spares a mutant that acts at import the collection of the whole suite, by first trying the tests
@@ -72,7 +72,7 @@ export class LikelyKillers {
       [...(this.kills.get(place) ?? [])].sort((a, b) => b[1] - a[1]).map(([test]) => test);
     // A test that runs the mutated code again may meet what earlier tests left in a library.
     const likely = [...new Set(this.placesOf(mutant).flatMap(byCount))].filter(
-      (test) => !covering.some(({ id }) => id === test),
+      (test) => !covering.some((each) => each.id === test && !isIndependent(each)),
     );
     return [...groupBy(likely, testFamily).values()]
       .slice(0, MOST_TRIED.functions)
@@ -85,7 +85,7 @@ export class LikelyKillers {
     const likely = expected ? [expected] : this.ofNeighbours(mutant, reach);
     const last = Math.max(...likely.map((test) => this.timeline.positionOf(test) ?? 0));
     const { tests } = this.baseline.suite;
-    const mayLeaveState = (at: number) => tests[at] && !isIndependent(tests[at]);
+    const mayLeaveState = (at: number) => !(expected && tests[at] && isIndependent(tests[at]));
     const before = unique([...this.changing, ...reach.positions.filter(mayLeaveState)]).filter(
       (at) => at < last,
     );

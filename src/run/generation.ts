@@ -3,12 +3,10 @@ import type { OperatorSet } from "../model/operators.js";
 import type { SourceFile } from "../model/outline.js";
 import { Catalog } from "../mutants/catalog.js";
 import { savedMutants } from "../mutants/custom/saved.js";
-import { addFurtherMutants } from "../mutants/further.js";
 import { generatorKey } from "../mutants/generator.js";
-import { generateMutants } from "../mutants/mutmut/generate.js";
+import { makeMutants, mutmutFor } from "../mutants/make.js";
 import type { ProjectFiles } from "../project/project.js";
 import type { Session } from "../workspace/session.js";
-import { ensureTool, TESTED_VERSIONS } from "../workspace/tools.js";
 
 export function requireSources({ root, layout }: ProjectFiles): void {
   if (layout.sources.length > 0) return;
@@ -37,14 +35,11 @@ async function applyOperators(
   files: SourceFile[],
   { jobs, operators, keepsOthers = false }: Options,
 ): Promise<void> {
-  const { project, context } = session;
   if (keepsOthers && catalog.lacking(files).length === 0) return;
-  const mutmut = await ensureTool(project.interpreter, "mutmut", context, TESTED_VERSIONS.mutmut);
-  const generator = generatorKey(project, mutmut.version, operators);
+  const mutmut = await mutmutFor(session);
+  const generator = generatorKey(session.project, mutmut.version, operators);
   const lacking = catalog.lacking(files, keepsOthers ? undefined : generator);
-  const workspace = await session.workspace();
-  const generated = await generateMutants(workspace, mutmut, lacking, jobs, context);
-  if (operators) await addFurtherMutants(workspace, lacking, generated, context);
+  const generated = await makeMutants(session, mutmut, lacking, { jobs, operators });
   catalog.setMutants(generated.mutants, generator, generated.notMutated);
 }
 

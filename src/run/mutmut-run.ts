@@ -25,19 +25,19 @@ export async function leaveToMutmut(
   const files = selector.files(catalog.files);
   const options = { jobs, mayFork: false, pytestArgs: request.pytestArgs };
   return withPool(session, options, async (pool) => {
-    const baseline = await baselineDuring(Promise.resolve(), session, pool, request);
+    const baselines = await baselineDuring(Promise.resolve(), session, pool, request);
     const leftOut = [...pool.skip].map(
       (test) => `--${test.includes("::") ? "deselect" : "ignore"}=${test}`,
     );
     const pytestArguments = [...pool.pytestArguments, ...leftOut];
-    workspace.copy().allowWrites(baseline.suite.writes);
+    workspace.copy().allowWrites(baselines.baseline.suite.writes);
     const results = await runMutmutItself(
       { workspace, mutmut, files, pytestArguments, jobs: pool.jobs },
       context,
     );
     takeMutants(catalog, results);
     store.transaction(() => {
-      commit(session, catalog, baseline, request);
+      commit(session, catalog, baselines, request);
       recordVerdicts(store, results);
     });
     return [...results.values()].flat().length;

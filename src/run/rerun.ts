@@ -27,9 +27,9 @@ export async function rejudge(session: Session, mutants: Mutant[], jobs?: number
       operators: run.scope.operators,
       keepsOthers: true,
     });
-    const baseline = await baselineDuring(generation, session, pool, request);
-    commit(session, catalog, baseline, request);
+    const baselines = await baselineDuring(generation, session, pool, request);
+    commit(session, catalog, baselines, request);
     const chosen = session.store.mutants.all().filter(({ fingerprint }) => wanted.has(fingerprint));
-    await judge(session, pool, baseline, { ...request, runner }, chosen);
+    await judge(session, pool, baselines.baseline, { ...request, runner }, chosen);
   });
 }

@@ -34,8 +34,8 @@ export async function judgeScope(
     return idle(session, request);
 
   return withPool(session, { jobs, mayFork: runner === "fast", pytestArgs }, async (pool) => {
-    const baseline = await baselineDuring(generation, session, pool, request);
-    const { open } = commit(session, catalog, baseline, request);
+    const baselines = await baselineDuring(generation, session, pool, request);
+    const [{ open }, { baseline }] = [commit(session, catalog, baselines, request), baselines];
     return withEarlySurvivors(session, open, async () => {
       if (limit) return judgeInTime(session, { pool, baseline, catalog, request, open }, limit);
       await judge(session, pool, baseline, request, open);

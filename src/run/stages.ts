@@ -18,30 +18,35 @@ import type { Store } from "../store/store.js";
 import type { Session } from "../workspace/session.js";
 import { type Request, setupOf } from "./request.js";
 
+export interface Baselines {
+  baseline: Baseline;
+  /** The stored one, unless it was made with another set-up. */
+  before: Baseline | undefined;
+}
+
 /** Brings the baseline up to date while `generation` goes on, and sets the pool's limits from it. */
 export async function baselineDuring(
   generation: Promise<void>,
   session: Session,
   pool: Pool,
   request: Request,
-): Promise<Baseline> {
+): Promise<Baselines> {
   const { project, store, context } = session;
-  const last = store.run.read()?.snapshot;
-  const unchanged = [...store.modules.all()].filter(
+  const [last, before] = [store.run.read()?.snapshot, storedBaseline(session, request)];
+  const unchanged = [...(before?.modules ?? [])].filter(
     ([path]) => last?.[path] === project.snapshot[path],
   );
   const known = new Map(unchanged.map(([path, { structure }]) => [path, structure]));
   const structures = new Structures(pool.workspace, context, known);
   const parsing = structures.of([...project.layout.sources, ...project.layout.testFiles]);
-  const baseline = currentBaseline(session, pool, request, (paths) =>
+  const baseline = currentBaseline(session, pool, request, before, (paths) =>
     parsing.then(() => structures.of(paths)),
   );
   await allFinished<unknown>([generation, parsing, baseline]);
   pool.adopt((await baseline).suite);
-  return baseline;
+  return { baseline: await baseline, before };
 }
 
-/** The stored baseline, unless it was made with another set-up. */
 function storedBaseline(session: Session, request: Request): Baseline | undefined {
   const { baseline, uses, modules } = session.store;
   const stored = baseline.read();
@@ -53,12 +58,12 @@ async function currentBaseline(
   session: Session,
   pool: Pool,
   request: Request,
+  before: Baseline | undefined,
   structuresOf: Structures["of"],
 ): Promise<Baseline> {
   const { project, store, context } = session;
   context.onProgress?.({ stage: BASELINE_STAGE });
-  const before = request.runner === "fast" ? storedBaseline(session, request) : undefined;
-  if (before) {
+  if (before && request.runner === "fast") {
     const paths = changesToAssess(store.run.read()?.snapshot ?? {}, project, before.suite.touched);
     const updated = await updateBaseline(pool, structuresOf, { before, paths });
     if (updated) return updated;
@@ -79,13 +84,14 @@ function saveSuite(session: Session, suite: Suite, request: Request): void {
   session.store.baseline.write({ suite: whole, setup: setupOf(session, whole, request) });
 }
 
-function planFor(session: Session, after: Baseline, request: Request) {
+function planFor(session: Session, baselines: Baselines, request: Request) {
+  const after = baselines.baseline;
   const { project, store } = session;
   const [last, stored] = [store.run.read(), store.baseline.read()];
   const touched = [...(stored?.suite.touched ?? []), ...after.suite.touched];
   const paths = changesToAssess(last?.snapshot ?? {}, project, touched);
   // mutmut's own results come with no baseline, and hold until something changes.
-  const before = stored ? storedBaseline(session, request) : paths.size === 0 ? after : undefined;
+  const before = stored ? baselines.before : paths.size === 0 ? after : undefined;
   const sources = new Sources(store.sources);
   const plan = planRun({
     before,
@@ -103,14 +109,15 @@ function planFor(session: Session, after: Baseline, request: Request) {
 export function commit(
   session: Session,
   catalog: Catalog,
-  baseline: Baseline,
+  baselines: Baselines,
   request: Request,
 ): Plan {
   const { project, store } = session;
+  const { baseline } = baselines;
   return store.transaction(() => {
     catalog.save();
     store.mutants.setScope(selectorFor(project, request.scope).mutants(store.mutants.all()));
-    const { plan, hasChanged } = planFor(session, baseline, request);
+    const { plan, hasChanged } = planFor(session, baselines, request);
     store.mutants.markStale(plan.outdated);
     if (hasChanged) {
       store.mutants.markAllReused();

@@ -44,7 +44,7 @@ export function withTrial<T>(
   };
   const options = { jobs, mayFork: runner === "fast", pytestArgs: request.pytestArgs };
   return withPool(session, options, async (pool) =>
-    work({ pool, runner, baseline: await baselineDuring(during(), session, pool, request) }),
+    work({ pool, runner, ...(await baselineDuring(during(), session, pool, request)) }),
   );
 }
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..outline import Function
+from ..outline import Function, is_fixture
 from ..testfile import Import, Module, tidied
 
 
@@ -59,7 +59,7 @@ def mend_imports(module: Module, subject: Subject, support: Sequence[Module]) ->
         for node in module.tree.body
         if isinstance(node, Function | ast.ClassDef)
         and node.name in subject.defined
-        and not any("fixture" in ast.unparse(each) for each in node.decorator_list)
+        and not is_fixture(node)
     }
     module.definitions = [each for each in module.definitions if not each.binds & copies]
     module.imports = [

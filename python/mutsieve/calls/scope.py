@@ -30,6 +30,11 @@ _HELPERS = {
 }
 
 
+def usual_import(module: str) -> tuple[str, str]:
+    """The name under which tests know a module, and the statement that binds it."""
+    return ("np", "import numpy as np") if module == "numpy" else (module, f"import {module}")
+
+
 class InexpressibleError(ValueError):
     """The value cannot be written as source."""
 
@@ -134,9 +139,7 @@ class Scope:
             package, _, name = value.__name__.rpartition(".")
             if package:
                 return self._bind(name, f"from {package} import {name}")
-            if name == "numpy":
-                return self._bind("np", "import numpy as np")
-            return self._bind(name, f"import {name}")
+            return self._bind(*usual_import(name))
         name = getattr(value, "__qualname__", "")
         if getattr(builtins, name, None) is value:
             return name

@@ -1,5 +1,8 @@
 """Runs a test of a `unittest.TestCase` as a call that raises if the test fails."""
 
+# unittest has chosen the names of the methods.
+# ruff: noqa: N815
+
 from typing import Any
 from unittest import SkipTest, TestCase
 

@@ -171,16 +171,13 @@ def _outcome(run: Run, kind: str, subject: str, expected: str) -> str:
     if run.script[-1].name not in variables(subject):
         return "updates_state" if kind == "value" else "succeeds"
     value = value_in_words(expected) if subject == run.script[-1].name else ""
-    return f"returns_{value or 'expected_value'}"
+    return f"returns_{value}" if value else ""
 
 
 def test_name(run: Run, kind: str, subject: str, expected: str) -> str:
     moves_clock = any("setattr(time" in step.source for step in run.script)
-    words = [
-        "test",
-        *_last_action(run),
-        "after_clock_moves" * moves_clock,
-        _outcome(run, kind, subject, expected),
-    ]
+    action = [*_last_action(run), "after_clock_moves" * moves_clock]
+    outcome = _outcome(run, kind, subject, expected) or "result" * ("with" not in action)
+    words = ["test", *action, outcome]
     name = "_".join(filter(None, words))
     return name if len(name) <= _LONGEST_NAME else "_".join(filter(None, words[:3] + words[-1:]))

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from ...calls.scope import InexpressibleError, Scope
+from ...calls.scope import InexpressibleError, Scope, usual_import
 from ...calls.source import Writer
 from ..observations import public_attributes
 
@@ -87,8 +87,8 @@ class Names:
         if id(value) in self._known:
             return self._known[id(value)]
         if isinstance(value, ModuleType):
-            name = "np" if value.__name__ == "numpy" else value.__name__
-            self.imports[name] = f"import {value.__name__}" + " as np" * (name == "np")
+            name, statement = usual_import(value.__name__)
+            self.imports[name] = statement
             return name
         outer, *inner = getattr(value, "__qualname__", "<>").split(".")
         module = str(getattr(value, "__module__", ""))

@@ -1,22 +1,18 @@
 """Turns a fixture's body into a draft, so that the data which it builds can be varied."""
 
 import ast
-import re
 from collections.abc import Iterator
 
-from ...outline import Function
+from ...outline import Function, is_fixture
 from .draft import Draft, steps_of
 from .suite import Origin, Suite, SuiteFile
-
-_FIXTURE = re.compile(r"[\w.]*fixture\b")
 
 
 def _definition(suite: Suite, origin: Origin, name: str) -> tuple[SuiteFile, Function] | None:
     for file in (origin.file, *suite.conftests(origin.file)):
         for node in file.module.tree.body:
             if isinstance(node, Function) and node.name == name:
-                decorators = map(ast.unparse, node.decorator_list)
-                return (file, node) if any(map(_FIXTURE.match, decorators)) else None
+                return (file, node) if is_fixture(node) else None
     return None
 
 

@@ -30,7 +30,7 @@ def _returned(fact: Fact) -> list[str]:
     value = value or snake("_and_".join(keys) if len(keys) < 3 else "")
     if ".context[" in fact.subject:
         return ["shows", field, value]
-    return ["returns", field, value] if field or value else ["returns_expected_value"]
+    return ["returns", field, value] if field or value else ["result"]
 
 
 def _changed(fact: Fact) -> list[str]:
@@ -86,7 +86,8 @@ def name_for(difference: Difference, check: Check | None, origin: Origin) -> str
     outcome = _outcome(difference, check)
     # A pasted test must not replace the one that it comes from.
     outcome = "in_detail" if outcome in action else outcome
-    if outcome == "calls_receiver":  # The signal's name has said it.
+    # The signal's name, or the conditions, say all that there is to say.
+    if outcome == "calls_receiver" or (outcome == "result" and conditions):
         outcome = ""
     words = ["test", action, *conditions, outcome]
     name = "_".join(filter(None, words))
