@@ -4,6 +4,12 @@ import { chmodSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
 
+/** Each is one file with all that it imports. The commonest call would otherwise load 70. */
+const CHUNKS = [
+  { name: "program", test: /cli[/]program[.]/, priority: 2 },
+  { name: "run", test: /operations[/]run[.]/, priority: 1 },
+];
+
 function licence(folder) {
   const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
@@ -18,7 +24,7 @@ export async function bundle(entry, folder, external = []) {
     // Its main file is UMD, whose calls of `require` no bundler can follow.
     resolve: { alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" } },
     external: (id) => external.some((name) => id === name || id.startsWith(`${name}/`)),
-    output: { dir: folder },
+    output: { dir: folder, codeSplitting: { groups: CHUNKS } },
   });
   const packages = output
     .flatMap((chunk) => chunk.moduleIds)

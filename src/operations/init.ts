@@ -10,9 +10,8 @@ import { SOURCE_VARIABLE, workflowAddition } from "../init/workflows.js";
 import { CI_SYSTEMS, CLIENTS } from "../model/clients.js";
 import { unique } from "../model/collections.js";
 import { operation, projectInput } from "../model/operation.js";
-import { discoverProject, type Project } from "../project/project.js";
+import { discoverProject, type Project, requireSources } from "../project/project.js";
 import { findRoot } from "../project/root.js";
-import { requireSources } from "../run/generation.js";
 import { isWithin } from "../system/files.js";
 
 export const initInput = projectInput.extend({

@@ -11,7 +11,7 @@ import { findRoot } from "../project/root.js";
 import { checkShards, readShard, type ShardFile } from "../report/shards.js";
 import { readResults } from "../results/results.js";
 import { concludeRun, summarySchema } from "../results/summary.js";
-import { recordIdleRun } from "../run/stages.js";
+import { recordIdleRun } from "../run/request.js";
 import { withLock } from "../store/lock.js";
 import { type Store, withStore } from "../store/store.js";
 

@@ -1,4 +1,5 @@
 import type { Context } from "../model/context.js";
+import { MutsieveError } from "../model/errors.js";
 import { findInterpreter, type Interpreter, type InterpreterChoice } from "./interpreter.js";
 import { findLayout, type Layout } from "./layout.js";
 import { type MutmutSettings, readMutmutSettings } from "./mutmut-settings.js";
@@ -49,4 +50,12 @@ export function discoverProject(
 /** The arguments for every run of the project's tests, before any that a command adds. */
 export function pytestArguments({ layout, mutmutSettings, settings }: ProjectFiles): string[] {
   return [...layout.pytestArguments, ...(settings.pytest_args ?? mutmutSettings.pytestArguments)];
+}
+
+export function requireSources({ root, layout }: ProjectFiles): void {
+  if (layout.sources.length > 0) return;
+  throw new MutsieveError(
+    `No Python source to mutate was found in ${root}.`,
+    "Run mutsieve in the project's folder, or list the code in source_paths under [tool.mutsieve] in pyproject.toml.",
+  );
 }

@@ -1,20 +1,11 @@
-import { MutsieveError } from "../model/errors.js";
 import type { OperatorSet } from "../model/operators.js";
 import type { SourceFile } from "../model/outline.js";
 import { Catalog } from "../mutants/catalog.js";
 import { savedMutants } from "../mutants/custom/saved.js";
 import { generatorKey } from "../mutants/generator.js";
 import { makeMutants, mutmutFor } from "../mutants/make.js";
-import type { ProjectFiles } from "../project/project.js";
+import { requireSources } from "../project/project.js";
 import type { Session } from "../workspace/session.js";
-
-export function requireSources({ root, layout }: ProjectFiles): void {
-  if (layout.sources.length > 0) return;
-  throw new MutsieveError(
-    `No Python source to mutate was found in ${root}.`,
-    "Run mutsieve in the project's folder, or list the code in source_paths under [tool.mutsieve] in pyproject.toml.",
-  );
-}
 
 export async function readCatalog(session: Session): Promise<Catalog> {
   const { project, store, context } = session;

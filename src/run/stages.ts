@@ -11,10 +11,8 @@ import { unique } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import type { Suite } from "../model/suite.js";
 import type { Catalog } from "../mutants/catalog.js";
-import type { ProjectFiles } from "../project/project.js";
 import { selectorFor } from "../project/scope.js";
 import { Sources } from "../store/sources.js";
-import type { Store } from "../store/store.js";
 import type { Session } from "../workspace/session.js";
 import { type Request, setupOf } from "./request.js";
 
@@ -154,21 +152,4 @@ export async function judge(
         store.mutants.all().filter(({ verdict }) => flaky.has(verdict?.killedBy ?? "")),
       );
   }
-}
-
-/**
- * Records a `--since` run that has nothing to judge. It ran no test, so the stored verdicts keep
- * the snapshot that they belong to.
- */
-export function recordIdleRun(
-  { project, store }: { project: ProjectFiles; store: Store },
-  request: Request,
-): void {
-  const { since } = request.scope;
-  const { notMutated = [], snapshot = project.snapshot } = store.run.read() ?? {};
-  const scope = { ...request.scope, since: since && { ...since, lines: {}, rechecked: [] } };
-  store.transaction(() => {
-    store.run.write({ ...request, scope, notMutated, snapshot });
-    store.mutants.setScope([]);
-  });
 }

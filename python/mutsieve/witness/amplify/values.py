@@ -188,6 +188,7 @@ class Values:
         if not kind and default == "None":
             found += [
                 (1.6, "1"),
+                (1.9, "0"),
                 *((2 + n * 0.3, repr(t)) for n, t in enumerate(self.focus.texts[:4])),
             ]
             found += [(2.4, "'example'"), (2.8, "True")]
