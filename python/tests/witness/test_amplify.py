@@ -70,6 +70,34 @@ def test_double(size):
     assert "size" not in body(witness)
 
 
+def test_a_mutant_that_damages_its_process_misleads_no_later_search(amplify):
+    source = """
+    STATE = {"is_open": True}
+
+    def close():
+        STATE["is_open"] = True and 1
+
+    def double(n):
+        return n * 2 + 0
+    """
+    tests = """
+    import pytest
+    from shop import STATE, close, double
+
+    @pytest.fixture(autouse=True)
+    def connection():
+        assert STATE["is_open"]
+
+    def test_shop():
+        close()
+        double(4)
+    """
+    search = amplify(source, tests)
+    search("True and 1", "False", seemsHarmless=True)
+    assert search("+ 0", "- 0", seemsHarmless=True)["outcome"] == "none"
+    assert body(search("* 2", "* 3")) == "assert double(4) == 8"
+
+
 def test_a_message_is_only_wording(amplify):
     witness = amplify(SERVICE, SERVICE_TESTS)('"the order is closed"', '"XXthe order is closedXX"')
     assert witness["outcome"] == "wording"

@@ -1,6 +1,7 @@
 """A pytest plugin that runs drafts as real tests, beside the tests that they come from."""
 
 import contextlib
+import gc
 import io
 import os
 import socket
@@ -184,6 +185,7 @@ class Host:
             if hasattr(adapter, "prepare"):
                 with contextlib.suppress(Exception):  # The library may be loaded, and not set up.
                     adapter.prepare()
+        gc.freeze()  # A collection of all that is imported could use up a draft's time.
         self._serve(lambda request: getattr(self, request["do"])(request))
         return True
 

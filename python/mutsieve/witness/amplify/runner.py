@@ -22,6 +22,8 @@ from .suite import Origin
 _MEMORY_BYTES = 4 << 30
 #: Only for a process that blocks where no timer can stop it.
 _WALL_SECONDS = 300
+#: What a search is charged for a new process.
+_RESTART_SECONDS = 0.5
 
 
 @dataclass
@@ -108,6 +110,8 @@ class Runner:
         self._scope, self._start, self._mutant = scope, start, mutant
         self._fork: ServingFork | None = None
         self._swap: Message | None = None
+        #: By test, a request that was once run to its end with no mutant.
+        self._controls: dict[str, Message] = {}
         #: The tests could not be collected.
         self.is_broken = False
 
@@ -145,6 +149,21 @@ class Runner:
         self._swap = swap
         return bool((self._ask({"do": "prepare", "swap": swap}) or {}).get("canSwap"))
 
+    def _is_damaged(self, test: str) -> bool:
+        """An interrupted fixture, or state that a draft has left, can fail every later run."""
+        control = self._controls.get(test) or next(iter(self._controls.values()), None)
+        return control is not None and not (self._ask(control) or {}).get("isComplete")
+
+    def _run_controlled(self, request: Message) -> Message | None:
+        reply = self._ask(request)
+        if reply and not reply["isComplete"] and self._is_damaged(request["test"]):
+            self.close()
+            reply = reply if reply.get("wasStopped") else self._ask(request)
+            return reply and {**reply, "seconds": reply.get("seconds", 0) + _RESTART_SECONDS}
+        if reply and reply["isComplete"] and not request["isMutated"]:
+            self._controls.setdefault(request["test"], {**request, "isTraced": False})
+        return reply
+
     def run(self, draft: Draft, origin: Origin, **options: Any) -> Trace:
         source = _instrumented(draft, origin)
         request = {
@@ -156,7 +175,7 @@ class Runner:
             "isMutated": False,
             "isTraced": False,
         }
-        reply = self._ask(request | options)
+        reply = self._run_controlled(request | options)
         if reply is None:
             return Trace(was_stopped=True)
         for name, statement in reply.get("imports", {}).items():
