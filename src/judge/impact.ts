@@ -1,4 +1,4 @@
-import type { Trace } from "../model/evidence.js";
+import { ANY_FUNCTION, type Trace } from "../model/evidence.js";
 import { isDetected, type Mutant, type Verdict } from "../model/mutant.js";
 import type { SourceFile } from "../model/outline.js";
 import { type AffectedCode, affectedCode } from "./affected-code.js";
@@ -66,7 +66,8 @@ export class Impact {
   }
 
   private isEdited(path: string, name: string): boolean {
-    return this.code.functions.get(path)?.has(name) ?? false;
+    const edited = this.code.functions.get(path);
+    return Boolean(name === ANY_FUNCTION ? edited?.size : edited?.has(name));
   }
 
   private isAffectedAt(position: number): boolean {

@@ -100,7 +100,7 @@ export interface Trial extends Selection {
 const valuesSchema = z.record(z.string(), z.record(z.string(), z.string()));
 const linesByFile = z.record(z.string(), z.array(z.number()));
 
-/** Null if the run may have used more than was seen. */
+/** Null if the run may have used more than was seen. A negative line stands for any. */
 const traceSchema = z
   .object({ called: linesByFile, read: z.array(z.string()), variables: z.array(z.string()) })
   .nullish();

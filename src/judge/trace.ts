@@ -1,5 +1,5 @@
 import { compareText } from "../model/collections.js";
-import type { Trace } from "../model/evidence.js";
+import { ANY_FUNCTION, type Trace } from "../model/evidence.js";
 import { functionNameAt, type LoadedModule } from "../model/structure.js";
 import type { Outcome } from "./outcome.js";
 
@@ -16,7 +16,9 @@ export class TraceBuilder {
     this.isComplete &&= Boolean(trace);
     for (const [path, lines] of Object.entries(trace?.called ?? {})) {
       const names = this.called.get(path) ?? new Set();
-      for (const line of lines) names.add(functionNameAt(this.modules.get(path)?.structure, line));
+      const { structure } = this.modules.get(path) ?? {};
+      for (const line of lines)
+        names.add(line < 0 ? ANY_FUNCTION : functionNameAt(structure, line));
       this.called.set(path, names);
     }
     for (const path of trace?.read ?? []) this.read.add(path);

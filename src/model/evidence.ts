@@ -10,6 +10,9 @@ export const endingSchema = z
   .describe("What failed the run. `session` is a hook or a check as pytest ends.");
 export type Ending = z.infer<typeof endingSchema>;
 
+/** Stands in a trace for every function of a file. */
+export const ANY_FUNCTION = "*";
+
 /** All that a mutant's own run used. */
 export const traceSchema = z.object({
   /** By file, the functions that it called. The empty name stands for all other code. */

@@ -33,11 +33,15 @@ def main() -> None:
     from .conditions import Conditions
     from .observer import Observer
     from .selection import Selection
+    from .untraced_work import UntracedWork
     from .update import Update
 
     baseline = Baseline(guard(), recorder) if recorder else None
     observer = Observer(channel, baseline)
     plugins = [Conditions(channel, timer, request["skip"]), Selection(request), observer, baseline]
+    # pytest's own work runs the project's code if that is one of its dependencies.
+    if recorder and sys.gettrace() and not recorder.tracer.opened:
+        plugins.append(UntracedWork())
     if baseline and "update" in request:
         plugins.append(Update(channel, baseline, request["update"]))
     sys.exit(run_pytest(request["arguments"], [each for each in plugins if each]))

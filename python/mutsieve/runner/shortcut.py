@@ -12,8 +12,8 @@ import pytest
 from ..internals.pytest import direct_arguments, is_unittest, run_phases
 from . import unittest_case
 from .conditions import ending_of
+from .plugins import other_hooks
 
-_OWN_PACKAGES = ("_pytest", __name__.partition(".")[0])
 _PHASE_HOOKS = ("protocol", "setup", "call", "teardown", "makereport", "logreport")
 _CALL_HOOKS = ("pytest_pyfunc_call", "pytest_fixture_setup")
 _MARKERS = frozenset({"skip", "skipif", "xfail"})
@@ -22,15 +22,6 @@ _FIXTURES = frozenset(
     {"caplog", "capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys", "subtests"}
 )
 _LOG_LEVELS = ("log_level", "log_cli_level", "log_file_level")
-
-
-def _has_plugin(item: pytest.Item, hook: str) -> bool:
-    """Hypothesis's plugin acts only on its own tests."""
-    packages = (*_OWN_PACKAGES, "_hypothesis_pytestplugin")
-    implementations = getattr(item.ihook, hook).get_hookimpls()
-    return any(
-        str(i.function.__module__).partition(".")[0] not in packages for i in implementations
-    )
 
 
 def _may_apply(marker: pytest.Mark) -> bool:
@@ -80,8 +71,8 @@ class Shortcut:
         if item not in self._is_open:
             if item.path not in self._plugins:
                 self._plugins[item.path] = (
-                    any(_has_plugin(item, f"pytest_runtest_{name}") for name in _PHASE_HOOKS),
-                    any(_has_plugin(item, name) for name in _CALL_HOOKS),
+                    any(other_hooks(item.ihook, f"pytest_runtest_{name}") for name in _PHASE_HOOKS),
+                    any(other_hooks(item.ihook, name) for name in _CALL_HOOKS),
                 )
             around, on_call = self._plugins[item.path]
             self._is_open[item] = not (self._is_off or around) and _is_simple(item)

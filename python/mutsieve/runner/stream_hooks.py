@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Generator
 from contextlib import suppress
+from time import process_time
 from typing import Any, NoReturn
 
 import pytest
@@ -22,6 +23,8 @@ from .stream import Stream
 from .trial import Trial
 
 _QUICK_TEST_SECONDS = 0.05
+#: Nearly any edit outdates the verdict of a whole run that is longer, whatever it has called.
+_LONGEST_TRACED_SECONDS = 0.3
 
 
 class StreamHooks:
@@ -135,6 +138,7 @@ class _TestHooks:
         self._session = session
         self._positions = {id(item): at for at, item in enumerate(session.items)}
         self._reached = -1
+        self._started = process_time()
         self._is_repeating = False
         self._shortcut: Shortcut | None = None
         self._has_failed_in_shortcut = False
@@ -155,6 +159,9 @@ class _TestHooks:
         started, trial = now(), stream.trial
         if trial and trial.tracer:
             trial.tracer.pause()
+            is_long = process_time() - self._started > _LONGEST_TRACED_SECONDS
+            if is_long and trial.first_test is None:
+                trial.tracer.give_up()
         outcome = yield
         if self._is_repeating or outcome.excinfo or (trial and trial.pid != os.getpid()):
             return

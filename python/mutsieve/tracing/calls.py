@@ -3,13 +3,16 @@
 import sys
 import threading
 from _thread import get_ident
+from collections.abc import Iterator
 from cProfile import Profile
-from types import CodeType
+from types import CodeType, ModuleType
 
 from ..channel import Message
 from ..isolation import audit
 from .inputs import ProjectFiles, watch_inputs
 from .monitoring import monitor_calls, monitoring
+
+_ANY_LINE = -1
 
 
 class _Monitor:
@@ -29,8 +32,12 @@ class _Monitor:
     def resume(self) -> None:
         """It has not paused."""
 
-    #: It costs too little to be worth putting off.
+    #: It costs too little to be worth putting off, or giving up.
     on_entry = None
+    has_given_up = False
+
+    def give_up(self) -> None:
+        """It goes on."""
 
     def restart(self) -> None:
         self._codes = []
@@ -52,6 +59,7 @@ class _Profiler:
     def __init__(self) -> None:
         self._profiles: list[Profile] = []
         self._is_intact = self._is_running = True
+        self.has_given_up = False
         self._thread = get_ident()
         threading.setprofile(self._profile_this_thread)
         self._profile_this_thread()
@@ -68,8 +76,13 @@ class _Profiler:
             self._profiles[0].disable()
 
     def resume(self) -> None:
-        self._is_running = True
-        self._profiles[0].enable()
+        if not self.has_given_up:
+            self._is_running = True
+            self._profiles[0].enable()
+
+    def give_up(self) -> None:
+        self.pause()
+        self.has_given_up = True
 
     def on_entry(self) -> None:
         if not self._is_running:
@@ -101,6 +114,8 @@ class CallTracer:
         self.pause, self.resume = self._calls.pause, self._calls.resume
         #: Resumes as a mutant is entered. Until then, a test runs as it did in the baseline.
         self.on_entry = self._calls.on_entry
+        #: Lets a long run go at full speed. Every loaded function then counts as called.
+        self.give_up = self._calls.give_up
 
     def _note_child(self, _arguments: audit.Arguments) -> None:
         self._has_children = True
@@ -109,6 +124,11 @@ class CallTracer:
         """Forgets what has been used. It is then paused."""
         self._inputs.clear()
         self._calls.restart()
+
+    def _loaded_files(self) -> Iterator[str]:
+        modules = (each for each in list(sys.modules.values()) if isinstance(each, ModuleType))
+        paths = (ModuleType.__getattribute__(each, "__dict__").get("__file__") for each in modules)
+        return filter(None, (self._files.name(path) for path in paths if isinstance(path, str)))
 
     def stop(self) -> Message | None:
         """None if the run may have used more than was seen."""
@@ -121,6 +141,8 @@ class CallTracer:
             if name := self._files.name(code.co_filename):
                 line = 0 if code.co_name == "<module>" else code.co_firstlineno
                 called.setdefault(name, []).append(line)
+        if self._calls.has_given_up:
+            called = {name: [_ANY_LINE] for name in (*called, *self._loaded_files())}
         return {
             "called": called,
             "read": [name for kind, name in self._inputs if kind in ("read", "source", "list")],

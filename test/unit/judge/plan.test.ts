@@ -337,6 +337,12 @@ describe("unusual kills", () => {
   const untraced = { untraced: kill(PAD, TEST_PAD, { traceId: undefined }) };
   judges("with no trace, after nothing", [], { mutants: untraced });
   judges("with no trace, after any change", ["untraced"], { mutants: untraced, edit: comment });
+  const long = { long: kill(PAD, TEST_PAD, { calls: ["shop.py::*"] }) };
+  judges("that may have called anything, after a comment", [], { mutants: long, edit: comment });
+  judges("that may have called anything, after an edit", ["long"], {
+    mutants: long,
+    edit: rewrite(UNUSED),
+  });
 
   const newId = (v: Version) => v.test(`${TEST_NEW}[17]`, { id: `${TEST_NEW}[42]` });
   const random = {
