@@ -23,9 +23,12 @@ for (const name of Object.keys(process.env))
   if (/^(GEMINI_API_KEY|MUTSIEVE_MODEL)/.test(name)) delete process.env[name];
 
 const words = process.argv.slice(2);
-const projectNames = [...TIMED_PROJECTS, ...LARGER_PROJECTS, ...PROJECTS_WITH_BUGS].map(
-  ({ name }) => name,
-);
+const projectNames = [
+  ...TIMED_PROJECTS,
+  ...LARGER_PROJECTS,
+  ...PROJECTS_WITH_BUGS,
+  ...UNSEEN_PROJECTS,
+].map(({ name }) => name);
 
 /** Those of `items` that the command line names, or all if it names none of `names`. */
 function chosen(items, names) {
@@ -52,7 +55,8 @@ const PARTS = Object.entries({
   "further-verdicts": () => furtherVerdicts(projects, join(folder, "further-verdicts")),
   generation: () => generation(join(folder, "generation")),
   kills: () => kills(projects, join(folder, "kills")),
-  "kills-unseen": () => unseenKills(UNSEEN_PROJECTS, join(folder, "kills-unseen")),
+  "kills-unseen": () =>
+    unseenKills(chosen(UNSEEN_PROJECTS, projectNames), join(folder, "kills-unseen")),
   ranking: () => ranking(projects, join(folder, "ranking")),
   "ranking-apps": () => applicationRanking(join(folder, "ranking-apps")),
   install: () => install(join(folder, "install")),

@@ -61,7 +61,8 @@ export const TIMED_PROJECTS = [
     only: "src/marshmallow/validate.py",
     needs: ["simplejson", "tzdata"],
   },
-  { name: "cachetools", version: "8.0.5", source: "src", needs: [], heldOut: true },
+  { name: "cachetools", version: "8.0.5", source: "src", needs: [] },
+  { name: "schedule", version: "1.2.2", source: "schedule", needs: ["pytz"] },
   {
     name: "humanize",
     version: "4.17.0",
@@ -69,7 +70,8 @@ export const TIMED_PROJECTS = [
     needs: ["freezegun", "pytest-codspeed"],
     heldOut: true,
   },
-  { name: "schedule", version: "1.2.2", source: "schedule", needs: ["pytz"], heldOut: true },
+  { name: "iniconfig", version: "2.3.1", source: "src", needs: [], heldOut: true },
+  { name: "semver", version: "3.0.4", source: "src", needs: ["pytest-cov"], heldOut: true },
 ];
 
 /** Too large to be timed beside mutmut. */
@@ -88,29 +90,28 @@ export const APPLICATIONS = [
 /** The search for witnesses was not built with these in view. `run` has the arguments of that verb. */
 export const UNSEEN_PROJECTS = [
   {
-    name: "django-organizations",
-    version: "2.7.0",
-    needs: ["pytest-django", "django-autoslug", "mock-django==0.6.9"],
-    run: [
-      ...["--sample", "30", "organizations/abstract.py", "organizations/utils.py"],
-      ...["--", "-k", "test_models or test_utils", "--nomigrations"],
-    ],
+    name: "django-flags",
+    version: "5.3.0",
+    needs: ["pytest-django", "django-debug-toolbar", "jinja2"],
+    run: ["--sample", "150", "--", "--ds=flags.tests.settings", "flags/tests"],
   },
   {
-    name: "flask-httpauth",
-    version: "4.8.1",
-    needs: [],
-    run: ["--sample", "60", "--", "-k", "not async"],
+    name: "django-contact-form",
+    version: "5.2.0",
+    needs: ["pytest-django", "akismet"],
+    run: ["--", "--ds=tests.test_settings"],
   },
   {
-    name: "pymap3d",
-    version: "3.2.0",
-    needs: ["numpy", "python-dateutil"],
-    run: [
-      ...["--operators", "all", "--sample", "50"],
-      ...["rsphere", "spherical", "utils", "rcurve"].map((name) => `src/pymap3d/${name}.py`),
-      ...["--", "-k", "rsphere or spherical or rcurve or mutants"],
-    ],
+    name: "flask-wtf",
+    version: "1.3.0",
+    needs: ["flask-babel", "flask-reuploaded"],
+    run: ["--sample", "150"],
+  },
+  {
+    name: "haversine",
+    version: "2.9.0",
+    needs: ["numpy"],
+    run: ["--sample", "200", "--", "--ignore=tests/test_performance.py"],
   },
 ];
 

@@ -10,8 +10,9 @@ export async function unseenKills(projects, folder) {
     await mutsieve(root, "run", "--jobs", JOBS, ...project.run);
     const survivors = (await readMutants(root)).filter(isSurvivor);
     const { result } = await mutsieve(root, "kill", "--all", "--jobs", JOBS);
+    const settings = project.run.filter((word) => word.startsWith("--ds="));
     const paths = result.files.map(({ path }) => path);
-    if (paths.length > 0 && !(await passesWith(root, undefined, paths)))
+    if (paths.length > 0 && !(await passesWith(root, undefined, [...paths, ...settings])))
       throw new Error(`The tests written for ${project.name} fail under plain pytest.`);
     for (const { path, text } of result.files) console.log(`# ${project.name}: ${path}\n${text}`);
     const written = result.files.flatMap(({ tests }) => tests).length;

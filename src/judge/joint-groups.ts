@@ -1,4 +1,4 @@
-import { append, groupBy } from "../model/collections.js";
+import { append, groupBy, halves } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { functionAt } from "../model/outline.js";
 import type { Source } from "../store/sources.js";
@@ -33,4 +33,12 @@ export function jointGroups(
         append(groups, alone.length + index, mutant);
   }
   return [...groups.values()];
+}
+
+/** Two groups for one that has failed. Its suspects are kept apart, as they may fail only together. */
+export function divided<T>(group: readonly T[], isSuspect: (each: T) => boolean): T[][] {
+  const suspects = group.filter(isSuspect);
+  if (suspects.length === 0) return halves(group);
+  const apart = new Set(suspects.filter((_, index) => index % 2 === 0));
+  return [[...apart], group.filter((each) => !apart.has(each))];
 }

@@ -1,8 +1,8 @@
-import { halves, unique } from "../model/collections.js";
+import { unique } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { inNewProcess } from "./attempts.js";
-import { jointGroups } from "./joint-groups.js";
-import { filesOf, type Parts } from "./parts.js";
+import { divided, jointGroups } from "./joint-groups.js";
+import { filesOf, type Parts, reachOf } from "./parts.js";
 import type { WholeRuns } from "./whole-runs.js";
 
 const STAGE = "Running the whole suite on the survivors";
@@ -34,7 +34,7 @@ function firstRuns({ coverage, sources, verdicts }: Parts, files: string[]): Joi
 
 /**
  * Runs the whole suite with many candidates at once, to see what their own tests could not: state
- * in a library or in C, a hook as the run ends, a linter. A group that fails is halved.
+ * in a library or in C, a hook as the run ends, a linter. A group that fails is divided.
  */
 export async function confirmCandidates(parts: Parts, wholeRuns: WholeRuns): Promise<void> {
   const { pool, controls, verdicts } = parts;
@@ -47,11 +47,14 @@ export async function confirmCandidates(parts: Parts, wholeRuns: WholeRuns): Pro
       ? inNewProcess(filesOf(parts, ...group))
       : await wholeRuns.attempt(worker, files, group, { only });
     const [first] = group;
-    if ((await attempt.run(worker)).failed === undefined) {
+    const { failed } = await attempt.run(worker);
+    const isSuspect = (mutant: Mutant) =>
+      reachOf(parts, mutant).covering.some(({ id }) => id === failed);
+    if (failed === undefined) {
       controls.hasUncheckedKills &&= only !== undefined;
       for (const mutant of group) verdicts.confirmCandidate(mutant);
     } else if (group.length > 1)
-      queue.push(...halves(group).map((half) => ({ group: half, only })));
+      queue.push(...divided(group, isSuspect).map((part) => ({ group: part, only })));
     else if (first) await wholeRuns.run(worker, first, files);
   });
 }

@@ -4,8 +4,14 @@ import { plural } from "../model/wording.js";
 
 /** What one of the two searches says of a mutant. */
 export const replySchema = z.union([
-  /** `ran` has the places that a witness runs, as `path:line`. */
-  witnessSchema.and(z.object({ ran: z.array(z.string()).optional() })),
+  witnessSchema.and(
+    z.object({
+      /** The places that a witness runs, as `path:line`. */
+      ran: z.array(z.string()).optional(),
+      /** Its test holds a long loop, so the other search may well write a better one. */
+      isClumsy: z.boolean().optional(),
+    }),
+  ),
   z.object({
     outcome: z.literal("none"),
     calls: z.number(),
@@ -14,7 +20,7 @@ export const replySchema = z.union([
   }),
 ]);
 export type Reply = z.infer<typeof replySchema>;
-export type Outcome = Witness & { ran?: string[] };
+export type Outcome = Witness & { ran?: string[]; isClumsy?: boolean };
 
 type Unfinished = NonNullable<Extract<Witness, { outcome: "skipped" }>["unfinished"]>;
 export type Varied = Unfinished["varied"];

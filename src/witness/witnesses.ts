@@ -59,7 +59,7 @@ async function search(work: Work, targets: Target[], note: Note): Promise<void> 
   const left = targets.filter(isVaried);
   const fresh = targets.filter((target) => !isVaried(target));
   await varyTests(work, fresh, (target, reply) => {
-    if (reply.outcome === "found" && !reply.doubt) return note(target, reply);
+    if (reply.outcome === "found" && !reply.doubt && !reply.isClumsy) return note(target, reply);
     const wording = reply.outcome === "wording" ? reply.description : undefined;
     if (wording && target.seemsHarmless)
       return note(target, { outcome: "wording", description: wording });
@@ -102,7 +102,10 @@ export async function searchWitnesses(
   if (targets.length === 0) return known;
   table.removeExpired();
   let done = 0;
-  const note: Note = ({ mutant: { fingerprint, file, line } }, { ran, ...witness }) => {
+  const note: Note = (
+    { mutant: { fingerprint, file, line } },
+    { ran, isClumsy: _, ...witness },
+  ) => {
     table.record(fingerprint, witness, ran && [...ran, `${file}:${line}`]);
     known.set(fingerprint, witness);
     if (!isUnfinished(witness)) done++;

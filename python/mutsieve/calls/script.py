@@ -63,6 +63,21 @@ class _Substitution(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> ast.expr:
         return expression(self._sources[node.id]) if node.id in self._sources else node
 
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.expr:
+        """`f"/{'a'}/{b}"` is written `f"/a/{b}"`."""
+        node.value = self.visit(node.value)
+        if isinstance(node.format_spec, ast.JoinedStr):
+            self.generic_visit(node.format_spec)
+        if isinstance(node.value, ast.Constant) and node.conversion < 0 and not node.format_spec:
+            return ast.Constant(format(node.value.value))
+        return node
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.expr:
+        parts = [self.visit(each) for each in node.values]
+        if all(isinstance(each, ast.Constant) for each in parts):
+            return ast.Constant("".join(each.value for each in parts))
+        return ast.JoinedStr(parts)
+
     def visit_Call(self, node: ast.Call) -> ast.expr:
         """`f(*(1, 2))` is written `f(1, 2)`."""
         self.generic_visit(node)

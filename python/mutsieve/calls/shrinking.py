@@ -15,6 +15,7 @@ from .source import to_source
 
 #: Longer sequences are only cut into large pieces.
 _LONGEST_EDITED = 40
+_LONGEST_VECTOR = 4
 _LONG_TEXT, _SHORT_TEXT = 64, 16
 _ORDINARY_TEXT = re.compile(r"-{0,2}[A-Za-z][A-Za-z\d]*([ _-][A-Za-z\d]+)*")
 
@@ -60,6 +61,13 @@ def _plainer(value: Any) -> list[Any]:
     return [each.encode("latin-1") if isinstance(value, bytes) else each for each in texts]
 
 
+def _is_vector(node: ast.AST) -> bool:
+    """A few numbers, or rows of them. With one less it would seldom be a valid input."""
+    items = node.elts if isinstance(node, ast.List | ast.Tuple) else []
+    are_numbers = (type(scalar(each)) in (int, float) or _is_vector(each) for each in items)
+    return 1 < len(items) <= _LONGEST_VECTOR and all(are_numbers)
+
+
 def _with(node: ast.AST, **fields: Any) -> ast.AST:
     changed = copy.copy(node)
     vars(changed).update(fields)
@@ -93,8 +101,9 @@ class Shrinker:
                 yield ast.Dict([key for key, _ in pairs], [value for _, value in pairs])
         elif isinstance(node, ast.Set):
             yield from (ast.Set(s) if s else expression("set()") for s in self._fewer(node.elts))
-        elif isinstance(node, ast.List) or (isinstance(node, ast.Tuple) and self._is_minimal):
-            yield from (_with(node, elts=each) for each in self._fewer(node.elts))
+        elif isinstance(node, ast.List | ast.Tuple):
+            if self._is_minimal or not (isinstance(node, ast.Tuple) or _is_vector(node)):
+                yield from (_with(node, elts=each) for each in self._fewer(node.elts))
         elif isinstance(node, ast.Lambda) and not isinstance(node.body, ast.Constant):
             yield _with(node, body=ast.Constant(True))
 

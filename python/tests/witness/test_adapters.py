@@ -68,7 +68,7 @@ def test_flask_and_click_are_seen_through_their_clients(search_in):
 
     @app.get("/stock/<int:item>")
     def stock(item):
-        return "", 204
+        return "", 204, {"Set-Cookie": "seen=1; Max-Age=60; Path=/stock"}
 
     @click.command()
     def report():
@@ -92,6 +92,7 @@ def test_flask_and_click_are_seen_through_their_clients(search_in):
     body = search_in(source, tests)
     assert '{"cents": 250}' in body("* 250", "* 251")
     assert "/stock/1" in body("204", "205")
+    assert 'assert "Max-Age=60" in ' in body("=60", "=61")
     assert '.output == "42\\n"' in body("40 + 2", "40 - 2")
 
 

@@ -98,6 +98,45 @@ def test_a_mutant_that_damages_its_process_misleads_no_later_search(amplify):
     assert body(search("* 2", "* 3")) == "assert double(4) == 8"
 
 
+def test_a_written_test_has_no_needless_variable_or_step(amplify):
+    source = "def page(url):\n    return {'url': url, 'size': url.count('c') * 3}\n"
+    tests = """
+    from shop import page
+
+    def field(reply, name):
+        return reply[name]
+
+    def test_page():
+        first, second = "/a", "/b"
+        reply = page(first)
+        reply = page(f"{second}/c")
+        url = field(reply, "url")
+    """
+    witness = amplify(source, tests)("* 3", "* 4")
+    assert body(witness) == 'assert page("/b/c") == {"url": "/b/c", "size": 3}'
+    assert witness["example"]["name"] == "test_page_returns_url_and_size"
+
+
+def test_a_setting_gets_the_value_that_another_test_gives_it(amplify):
+    source = "def link(config, page):\n    return config['BASE_PATH'] + page\n"
+    tests = """
+    import pytest
+    from shop import link
+
+    @pytest.fixture
+    def config():
+        return dict(BASE_PATH="", size=lambda: 1)
+
+    def test_link(config):
+        link(config, "a")
+
+    def test_other(config):
+        config["BASE_PATH"] = "/shop/"
+    """
+    witness = amplify(source, tests)("config['BASE_PATH'] + page", "page + config['BASE_PATH']")
+    assert 'config["BASE_PATH"] = "/shop/"' in body(witness)
+
+
 def test_a_message_is_only_wording(amplify):
     witness = amplify(SERVICE, SERVICE_TESTS)('"the order is closed"', '"XXthe order is closedXX"')
     assert witness["outcome"] == "wording"

@@ -98,8 +98,10 @@ def call_edits(values: Values, distance: int) -> Iterator[Edit]:
     for cost, code in sorted(set(_leading_calls(values))):
         step = Step(code, last.contexts)
         kept = [each for each in earlier if each.binds & step.names] and earlier
+        if any(each.is_loop and each.binds & step.names for each in draft.steps):
+            continue  # It would get whatever the loop's last turn has left.
         if action_in(code) != action_in(last.code):
             yield base + cost, replace(draft, steps=(*kept, step), changes=("",))
         if values.trace.error is None and last.code != "pass":
-            change = f"after_{action_in(last.code)}"
+            change = f"after_{action_in(last.code) or 'set_up'}"
             yield base + cost + 1.5, replace(draft, steps=(*draft.steps, step), changes=(change,))

@@ -116,7 +116,7 @@ def _weight(check: Check, draft: Draft) -> float:
     return (
         fact.weight
         + 3 * (check.mutated is None)
-        + 2 * check.is_absent
+        + 4 * check.is_absent
         - is_direct
         + len(fact.subject) / 100
     )

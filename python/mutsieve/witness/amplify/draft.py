@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from ...calls.script import mentions, parse
+from ...calls.script import mentions, parse, substituted
 from .naming import action_in
 
 #: Builtins that only look at a result. `list` is not one, as it runs a generator.
@@ -50,6 +50,10 @@ class Step:
     @property
     def binds(self) -> set[str]:
         return {name for source in self._sources for name in _bound(source)}
+
+    @property
+    def is_loop(self) -> bool:
+        return isinstance(parse(self.code), ast.For | ast.AsyncFor | ast.While)
 
     @property
     def is_expression(self) -> bool:
@@ -114,6 +118,16 @@ class Draft:
     def before_last(self, codes: Iterable[str], change: str) -> "Draft":
         *earlier, last = self.steps
         return self.edited([*earlier, *(Step(code, last.contexts) for code in codes), last], change)
+
+
+def with_values(step: Step, values: dict[str, str]) -> Step:
+    def filled(header: str) -> str:
+        return substituted(f"{header} pass", values).rpartition("\n")[0]
+
+    if not values.keys() & step.names:
+        return step
+    contexts = tuple(map(filled, step.contexts))
+    return replace(step, code=substituted(step.code, values), contexts=contexts)
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:

@@ -9,27 +9,16 @@ from ..doubts import doubt_about
 from ..replay import ERROR
 from ..sentences import double_quoted
 from .comparison import Check, Comparer, Difference, holds_in, outcomes
-from .draft import Draft, Step
+from .draft import Step
 from .focus import Focus
 from .naming import action_in
 from .originals import Originals
+from .simplifying import simpler
 from .writing import Written
 
 _MOST_WAYS = 3
-
-
-def _simpler(draft: Draft) -> Iterator[Draft]:
-    *earlier, last = draft.steps
-    if len(earlier) > 1:
-        yield draft.without(range(len(earlier)))
-    for index in reversed(range(len(earlier))):
-        rest = (*earlier[:index], *earlier[index + 1 :], last)
-        # A variable that is still used has to be set.
-        if not any(earlier[index].binds & step.names - step.binds for step in rest[index:]):
-            yield draft.without([index])
-    used = {name for step in draft.steps for name in step.names} | {"self"}
-    for name in (each for each in draft.parameters if each not in used):
-        yield replace(draft, parameters=tuple(each for each in draft.parameters if each != name))
+#: In lines of its body.
+_LONGEST_LOOP = 2
 
 
 def _summary(difference: Difference) -> object:
@@ -56,7 +45,7 @@ class Finisher:
     def _shrunk(self, difference: Difference) -> Difference:
         """Without the steps and fixtures that the same difference does not need."""
         known = self._originals.shortest.get(difference.draft)
-        for draft in [known] if known else _simpler(difference.draft):
+        for draft in [known] if known else simpler(difference.draft):
             if draft == difference.draft:
                 break
             trace = self._originals.run(draft)
@@ -77,7 +66,15 @@ class Finisher:
         shorter = replace(shorter, steps=shorter.steps or (Step("pass"),))
         trace = self._originals.run(shorter)
         other = self._comparer.compare(shorter) if trace.is_complete and not trace.error else None
-        return other if other and other.checks[:1] == checks[:1] else difference
+        # The variable that the check reads may now be the last step's, and rank otherwise.
+        if not (other and checks[0] in other.checks):
+            return difference
+        return other._replace(checks=list(dict.fromkeys([checks[0], *other.checks])))
+
+    def _tidied(self, difference: Difference) -> Difference:
+        shrunk = self._shrunk(difference)
+        shorter = self._without_idle_action(shrunk)
+        return shrunk if shorter is shrunk else self._tidied(shorter)
 
     def _ways(self, difference: Difference) -> Iterator[list[Check]]:
         """What a test could assert, the best first."""
@@ -113,7 +110,7 @@ class Finisher:
 
     def witness(self, found: Difference) -> Message | None:
         """None if no test could be written that passes on the original and fails on the mutant."""
-        difference = self._without_idle_action(self._shrunk(found))
+        difference = self._tidied(found)
         draft = difference.draft
         origin = self._originals.suite.origins[draft.test]
         tests = (Written(difference, checks, origin) for checks in self._ways(difference))
@@ -126,6 +123,8 @@ class Finisher:
             "example": written.example(),
             "ran": sorted(difference.original.places),
         }
+        if any(step.is_loop and step.code.count("\n") > _LONGEST_LOOP for step in draft.steps):
+            witness["isClumsy"] = True
         if not draft.changes:
             should = written.assertions[-1] if written.assertions else written.lines[-2].strip()
             witness["existingTest"] = {"id": draft.test, "shouldAssert": double_quoted(should)}

@@ -14,6 +14,7 @@ from .focus import Focus
 from .input_edits import Edit, input_edits
 from .originals import Originals
 from .runner import Trace
+from .setting_edits import setting_edits
 from .state_edits import state_edits
 from .values import Values
 from .writing import Written
@@ -85,7 +86,7 @@ class Search:
         distance = self._focus.distance(trace.places)
         sources = [call_edits(values, distance)]
         if distance < 3 or self._mutant["runsAtImport"]:
-            sources += [input_edits(values), state_edits(values)]
+            sources += [input_edits(values), state_edits(values), setting_edits(values)]
         for edits in sources:
             with contextlib.suppress(SyntaxError):  # A value does not fit where it was put.
                 for cost, edited in edits:
@@ -118,7 +119,7 @@ class Search:
         finisher = Finisher(focus, originals, self._comparer)
         for difference in self._differences(self._most_tries):
             witness = finisher.witness(difference)
-            if witness and "doubt" not in witness:
+            if witness and witness.keys().isdisjoint(("doubt", "isClumsy")):
                 return witness
             self._doubtful = self._doubtful or witness
             self._unwritable += witness is None

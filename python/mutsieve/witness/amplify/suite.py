@@ -12,13 +12,13 @@ from functools import cached_property
 from pathlib import PurePath
 
 from ...calls.literals import scalar
-from ...calls.script import mentions, substituted
+from ...calls.script import mentions
 from ...channel import Message
 from ...outline import Function
 from ...source import read_code
 from ...testfile import Module, Test
 from ..naming import snake
-from .draft import Draft, Step, steps_of
+from .draft import Draft, Step, steps_of, with_values
 
 _LONGEST_LITERAL = 60
 #: A draft has no use for these: its inputs are written out, and it must pass.
@@ -80,7 +80,7 @@ class Origin:
         inline = {name: value for name, value in self.values.items() if name not in assigned}
         steps = [
             *(Step(f"{n} = {value}") for n, value in self.values.items() if n not in inline),
-            *(_with_values(step, inline) for step in steps),
+            *(with_values(step, inline) for step in steps),
         ]
         names = (each.arg for each in self.test.node.args.args)
         return Draft(self.id, tuple(n for n in names if n not in self.values), tuple(steps))
@@ -111,15 +111,6 @@ class Origin:
         uses = {*parsed.uses, *shared}
         module = self.file.module.alone(replace(self.test, text=text, uses=uses), self.home)
         return "\n".join([*self.imports_for(function), module])
-
-
-def _with_values(step: Step, values: dict[str, str]) -> Step:
-    def filled(header: str) -> str:
-        return substituted(f"{header} pass", values).rpartition("\n")[0]
-
-    if not values.keys() & step.names:
-        return step
-    return Step(substituted(step.code, values), tuple(map(filled, step.contexts)), step.role)
 
 
 @dataclass(frozen=True)
@@ -184,6 +175,8 @@ class Suite:
         self.literals: dict[Literal, None] = {}
         #: The statements of tests and fixtures that call something, each with its file.
         self.statements: dict[Step, SuiteFile] = {}
+        #: Each of Django's settings that a test overrides, with its value.
+        self.overrides: dict[tuple[str, str], None] = {}
 
     def file(self, path: str) -> SuiteFile:
         if path not in self._files:
@@ -201,7 +194,12 @@ class Suite:
     def _take_from(self, file: SuiteFile) -> None:
         steps = [Step(f"{name.lower()} = {value}") for name, value in file.constants.items()]
         for node in ast.walk(file.module.tree):
-            if isinstance(node, Function):
+            if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("settings"):
+                given = ((each.arg or "", ast.unparse(each.value)) for each in node.keywords)
+                self.overrides |= {
+                    (k, v): None for k, v in given if k.isupper() and not mentions(v)
+                }
+            elif isinstance(node, Function):
                 own = steps_of([_returning_nothing(each) for each in node.body])
                 steps += own
                 simple = (step for step in own if "\n" not in step.code)
@@ -238,7 +236,7 @@ class Suite:
         if "await " in step.code and not origin.is_async:
             return None
         if source is not origin.file:
-            step = _with_values(step, source.constants)
+            step = with_values(step, source.constants)
         needed = []
         for name in sorted(step.names - step.binds - known - set(vars(builtins))):
             statement = source.imports.get(name, "")

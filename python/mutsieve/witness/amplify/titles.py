@@ -75,7 +75,9 @@ def name_for(difference: Difference, check: Check | None, origin: Origin) -> str
     if check and [step.code for step in draft.steps] == ["pass"] and not check.fact.label:
         start = [*_changed(check.fact)[1:], "starts_as", value_in_words(check.fact.value) or "set"]
         return "_".join(filter(None, ["test", *start]))
-    action = action_in(draft.steps[-1].code)
+    # A helper that only reads the result is not what the test is about.
+    ran = [step for at, step in enumerate(draft.steps) if difference.original.lines.get(at)]
+    action = action_in((ran or draft.steps)[-1].code)
     conditions = list(dict.fromkeys(filter(None, draft.changes)))[-2:]
     conditions[1:] = [each.replace("with_", "and_", 1) for each in conditions[1:]]
     actions = [step for step in origin.whole.steps if action_in(step.code)]

@@ -32,6 +32,19 @@ def _add_body(observer: Observer, subject: str, response: Any, depth: int) -> No
     observer.add(source, json.loads(text), depth + 1)
 
 
+def _add_cookies(observer: Observer, subject: str, headers: Any, depth: int) -> None:
+    """A cookie's value is often signed or random, and its attributes are not."""
+    method = next((name for name in ("getlist", "get_list") if hasattr(headers, name)), None)
+    for index, cookie in enumerate(getattr(headers, method)("Set-Cookie") if method else ()):
+        source = f"{subject}.headers.{method}('Set-Cookie')[{index}]"
+        for attribute in cookie.split("; ")[1:]:
+            name = attribute.partition("=")[0]
+            if name.lower() != "expires" or " 1970 " in attribute:
+                claim, label = f"{attribute!r} in {source}", f"sets_cookie_{name}"
+                absent = f"assert {attribute!r} not in {source}"
+                observer.note(claim, "True", depth + 2, label=label, if_absent=absent)
+
+
 def observe(observer: Observer, subject: str, value: Any, depth: int) -> bool:
     kinds = (base.__name__ for base in type(value).__mro__)
     if not any("Response" in name for name in kinds) or not hasattr(value, "headers"):
@@ -48,6 +61,7 @@ def observe(observer: Observer, subject: str, value: Any, depth: int) -> bool:
             observer.note(
                 header, repr(text), depth + (1 if label == "redirects" else 7), label=label
             )
+    _add_cookies(observer, subject, value.headers, depth)
     django = next((each for each in observer.adapters if each.LIBRARY == "django.db"), None)
     if django:
         django.observe_page(observer, subject, value, depth)
