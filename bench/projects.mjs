@@ -90,29 +90,18 @@ export const APPLICATIONS = [
 /** The search for witnesses was not built with these in view. `run` has the arguments of that verb. */
 export const UNSEEN_PROJECTS = [
   {
-    name: "django-flags",
-    version: "5.3.0",
-    needs: ["pytest-django", "django-debug-toolbar", "jinja2"],
-    run: ["--sample", "150", "--", "--ds=flags.tests.settings", "flags/tests"],
+    name: "django-registration",
+    version: "5.2.1",
+    needs: ["pytest-django"],
+    run: ["--sample", "120", "--", "--ds=tests.test_settings", "--nomigrations"],
   },
   {
-    name: "django-contact-form",
-    version: "5.2.0",
-    needs: ["pytest-django", "akismet"],
-    run: ["--", "--ds=tests.test_settings"],
+    name: "flask-login",
+    version: "0.6.3",
+    needs: ["asgiref", "semantic-version"],
+    run: ["--sample", "120"],
   },
-  {
-    name: "flask-wtf",
-    version: "1.3.0",
-    needs: ["flask-babel", "flask-reuploaded"],
-    run: ["--sample", "150"],
-  },
-  {
-    name: "haversine",
-    version: "2.9.0",
-    needs: ["numpy"],
-    run: ["--sample", "200", "--", "--ignore=tests/test_performance.py"],
-  },
+  { name: "geographiclib", version: "2.1", needs: [], run: ["--sample", "80"] },
 ];
 
 const BARE_PYTHON = join(REPOSITORY, ".tools/bare/bin/python");

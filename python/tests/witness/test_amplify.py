@@ -109,12 +109,26 @@ def test_a_written_test_has_no_needless_variable_or_step(amplify):
     def test_page():
         first, second = "/a", "/b"
         reply = page(first)
-        reply = page(f"{second}/c")
+        with open(__file__) as unread:
+            reply = page(f"{second}/c")
         url = field(reply, "url")
     """
     witness = amplify(source, tests)("* 3", "* 4")
     assert body(witness) == 'assert page("/b/c") == {"url": "/b/c", "size": 3}'
     assert witness["example"]["name"] == "test_page_returns_url_and_size"
+
+
+def test_a_result_that_its_caller_swallows_is_asked_for_directly(amplify):
+    source = """
+    class Form:
+        def save(self):
+            self.saved = bool(self.arguments())
+
+        def arguments(self):
+            return {"size": 2}
+    """
+    tests = "from shop import Form\ndef test_save():\n    form = Form()\n    form.save()\n"
+    assert 'form.arguments() == {"size": 2}' in body(amplify(source, tests)(": 2", ": 3"))
 
 
 def test_a_setting_gets_the_value_that_another_test_gives_it(amplify):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...channel import Message
+from ..naming import snake
 from .draft import Step
 from .input_edits import Edit
 from .naming import action_in
@@ -94,8 +95,11 @@ def call_edits(values: Values, distance: int) -> Iterator[Edit]:
     """They come first for a draft that does not enter the function."""
     draft = values.draft
     *earlier, last = draft.steps
-    base = -3 if distance > 1 else 2.5
+    own = snake(values.focus.name)
     for cost, code in sorted(set(_leading_calls(values))):
+        # A call of the function itself shows a result that its callers may swallow.
+        is_nearer = action_in(code) == own != action_in(last.code)
+        base = -3 if distance > 1 else 0 if is_nearer else 2.5
         step = Step(code, last.contexts)
         kept = [each for each in earlier if each.binds & step.names] and earlier
         if any(each.is_loop and each.binds & step.names for each in draft.steps):

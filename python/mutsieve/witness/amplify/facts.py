@@ -242,7 +242,9 @@ class Observer:
 
     def add_items(self, subject: str, value: Any, depth: int) -> None:
         is_mapping = isinstance(value, Mapping)
-        self.note(f"len({subject})", str(len(value)), depth + 2 + 3 * is_mapping)
+        # The number of a framework's settings, say, is no behaviour of the project's.
+        if not is_mapping or len(value) <= _MOST_KEYS:
+            self.note(f"len({subject})", str(len(value)), depth + 2 + 3 * is_mapping)
         pairs = value.items() if is_mapping else enumerate(value)
         for key, item in itertools.islice(pairs, _MOST_KEYS if is_mapping else _MOST_ITEMS):
             if type(key) in _SCALARS:

@@ -41,6 +41,18 @@ def _with_constants_inlined(draft: Draft, index: int) -> Iterator[Draft]:
         yield replace(draft, steps=steps)
 
 
+def _without_unread_blocks(draft: Draft) -> Iterator[Draft]:
+    """Such as `with open(path) as file:`, once no step uses the file."""
+    for header in dict.fromkeys(each for step in draft.steps for each in step.contexts):
+        names = Step("pass", (header,)).binds
+        if names and not any(names & step.reads for step in draft.steps):
+            steps = (
+                replace(step, contexts=tuple(each for each in step.contexts if each != header))
+                for step in draft.steps
+            )
+            yield replace(draft, steps=tuple(steps))
+
+
 def simpler(draft: Draft) -> Iterator[Draft]:
     *earlier, last = draft.steps
     if len(earlier) > 1:
@@ -48,6 +60,7 @@ def simpler(draft: Draft) -> Iterator[Draft]:
     for index, step in reversed(list(enumerate(earlier))):
         if not any(_is_read(name, draft.steps[index + 1 :]) for name in step.binds):
             yield draft.without([index])
+    yield from _without_unread_blocks(draft)
     for index in range(len(earlier)):
         yield from _with_constants_inlined(draft, index)
     used = {name for step in (*earlier, last) for name in step.names} | {"self"}

@@ -28,8 +28,8 @@ def _returned(fact: Fact) -> list[str]:
     value = value_in_words(fact.value) if fact.form != "statement" else ""
     keys = re.findall(r"'(\w+)': ", fact.value) if fact.value.startswith("{") else []
     value = value or snake("_and_".join(keys) if len(keys) < 3 else "")
-    if ".context[" in fact.subject:
-        return ["shows", field, value]
+    if shown := re.search(r"\.context\['(\w+)", fact.subject):
+        return ["shows", snake(shown[1]), field, value]
     return ["returns", field, value] if field or value else ["result"]
 
 

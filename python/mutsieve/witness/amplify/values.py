@@ -19,6 +19,7 @@ from .suite import Suite, words_in
 Choice = tuple[float, str]
 _BY_TYPE = {"bool": ["True", "False"], "int": ["1", "2"], "float": ["2.5"], "str": ["'example'"]}
 _DECIMAL = re.compile(r"((?:\w+\.)?Decimal)\('?(-?[\d.]+)'?\)")
+_NAMES_A_TEXT = re.compile(r"(^|_)(message|msg|name|title|label|text|prefix|suffix|reason)$")
 _LONGEST_REPEAT = 5000
 
 
@@ -171,6 +172,7 @@ class Values:
         default = parameter.get("default") or "None"
         found = [*self._in_scope(name, kind), *((0.8, c) for c in parameter.get("choices", ()))]
         kind = kind or "bool" * name.startswith(("is_", "has_"))
+        kind = kind or "str" * bool(_NAMES_A_TEXT.search(name))
         words = words_in(name)
         exact = [each.source for each in self.suite.literals if each.slot == name]
         related = [each.source for each in self.suite.literals if words & each.words]
