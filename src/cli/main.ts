@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from "node:v8";
 import { type Command, CommanderError } from "commander";
 import { ExitCode, errorCode, errorMessage, MutsieveError } from "../model/errors.js";
 import { earlySurvivorText } from "../text/summary.js";
@@ -7,9 +6,6 @@ import type { CommandDeclaration } from "./command.js";
 import { createProgram } from "./program.js";
 import { ProgressDisplay } from "./progress.js";
 import { printable, styleFor } from "./terminal.js";
-
-// V8 lets the heap grow to several times what is in use, and the workers need that memory more.
-setFlagsFromString("--heap-growing-percent=30");
 
 const display = new ProgressDisplay(process.stderr);
 
