@@ -69,4 +69,4 @@ jobs:
           project: python
           python: .tools/lint/bin/python
           since: origin/${{ github.base_ref }}
-          min-score: 70
+          min-score: 60

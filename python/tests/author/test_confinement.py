@@ -1,6 +1,6 @@
 import pytest
 
-from mutsieve.author.confinement import Confinement
+from mutsieve.author.confinement import Confinement, is_local
 
 # The events are raised by hand, so that nothing is sent even if the confinement fails.
 TESTS = """
@@ -26,3 +26,8 @@ def test_keeps_only_the_named_files_to_loopback(file, outcome, run_tests, pytest
         "test_name_with_the_error_swallowed": outcome,
         "test_program": outcome,
     }
+
+
+def test_loopback_is_local_in_its_ipv6_form_too():
+    assert is_local("::ffff:127.0.0.1") and is_local("::ffff:0.0.0.0")
+    assert not is_local("::ffff:192.0.2.1")

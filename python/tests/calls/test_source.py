@@ -137,3 +137,8 @@ def test_refuses_an_expectation_that_a_test_could_not_rely_on(value):
 def test_special_values_are_written_first_at_any_depth():
     writer = Writer(qualified_name, lambda value: "_1" if value == "token" else None)
     assert writer.arguments([["token"]], {"other": "a"}) == "[_1], other='a'"
+
+
+def test_a_subclass_of_a_text_is_expected_as_the_plain_text():
+    assert EXPECTED.write(type("Token", (bytes,), {})(b"a")) == "b'a'"
+    assert EXPECTED.write(type("Name", (str,), {"__getitem__": None})("a")) == "'a'"

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 
 from mutsieve.runner.digest import Digest
@@ -66,3 +68,10 @@ def test_a_change_shows_in_its_own_name(load, statement, changed):
     after = Digest({"shop"}, "shop").of_each_name(names)
     assert [name for name in after if after[name] != before[name]] == changed
     assert digest.is_outdated() == bool(changed)
+
+
+def test_a_lock_counts_by_whether_it_is_held():
+    held = threading.Lock()
+    assert of(held) == of(threading.Lock())
+    with held:
+        assert of(held) != of(threading.Lock())

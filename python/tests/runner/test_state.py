@@ -47,3 +47,12 @@ def test_a_shared_fixture_counts_until_it_is_torn_down(state):
     assert len({first, second, state.digest()}) == 3
     finalizers[0]()
     assert state.digest() == first
+
+
+def test_only_parameters_that_can_change_are_read(state):
+    def case(value):
+        return SimpleNamespace(callspec=SimpleNamespace(params={"cart": value}))
+
+    assert state.of_parameters(object()) is state.of_parameters(case(3)) is None
+    assert state.of_parameters(case([1])) == state.of_parameters(case([1]))
+    assert state.of_parameters(case([1])) != state.of_parameters(case([2]))

@@ -78,3 +78,9 @@ def test_objects_that_change_unseen():
 def test_only_an_installed_package_that_is_not_trusted_is_a_library():
     names = ["django.db", "shop", "json", "freezegun.api", "pytest_mock", "__main__", None]
     assert [name for name in names if is_library(name, {"shop"})] == ["django.db"]
+
+
+def test_a_class_of_the_projects_own_hides_no_state():
+    cart = type("Cart", (), {"__module__": "shop"})
+    assert not holds_unseen_state(cart, {"shop"})
+    assert holds_unseen_state(cart, set())
