@@ -117,7 +117,7 @@ class Finisher:
         if not (written := next(filter(self._is_proven, tests), None)):
             return None
         self._originals.shortest |= {found.draft: draft, draft: draft}
-        witness = {
+        witness: Message = {
             "outcome": "found",
             "description": written.sentence(),
             "example": written.example(),
