@@ -134,5 +134,7 @@ export class Catalog {
       mutants.replaceFile(file.path, remade?.mutants ?? []);
     }
     mutants.dropOrphanedVerdicts();
+    // The store has them now, and the catalog lives as long as the run.
+    this.remade.clear();
   }
 }

@@ -8,7 +8,7 @@ import { type Plan, planRun } from "../judge/plan.js";
 import { allFinished, type Pool } from "../judge/pool.js";
 import { Structures } from "../judge/structures.js";
 import { unique } from "../model/collections.js";
-import type { Mutant } from "../model/mutant.js";
+import type { JudgedMutant, Mutant } from "../model/mutant.js";
 import type { Suite } from "../model/suite.js";
 import type { Catalog } from "../mutants/catalog.js";
 import { selectorFor } from "../project/scope.js";
@@ -82,7 +82,12 @@ function saveSuite(session: Session, suite: Suite, request: Request): void {
   session.store.baseline.write({ suite: whole, setup: setupOf(session, whole, request) });
 }
 
-function planFor(session: Session, baselines: Baselines, request: Request) {
+function planFor(
+  session: Session,
+  baselines: Baselines,
+  request: Request,
+  mutants: JudgedMutant[],
+) {
   const after = baselines.baseline;
   const { project, store } = session;
   const [last, stored] = [store.run.read(), store.baseline.read()];
@@ -95,12 +100,22 @@ function planFor(session: Session, baselines: Baselines, request: Request) {
     before,
     after,
     paths,
-    mutants: store.mutants.all(),
+    mutants,
     sourceOf: (path) => sources.get(path),
     traceOf: (id) => store.traces.read(id),
     runner: request.runner,
   });
   return { plan, hasChanged: !before || paths.size > 0 };
+}
+
+/** Stores which mutants the run covers, and returns them all. One read halves a large run's copies. */
+function scopeMutants({ project, store }: Session, { scope }: Request): JudgedMutant[] {
+  const mutants = store.mutants.all();
+  const selected = selectorFor(project, scope).mutants(mutants);
+  store.mutants.setScope(selected);
+  const covered = new Set<Mutant>(selected);
+  for (const mutant of mutants) mutant.inScope = covered.has(mutant);
+  return mutants;
 }
 
 /** Stores the new sources, mutants and baseline at once, and marks the verdicts that they outdate. */
@@ -114,8 +129,8 @@ export function commit(
   const { baseline } = baselines;
   return store.transaction(() => {
     catalog.save();
-    store.mutants.setScope(selectorFor(project, request.scope).mutants(store.mutants.all()));
-    const { plan, hasChanged } = planFor(session, baselines, request);
+    const mutants = scopeMutants(session, request);
+    const { plan, hasChanged } = planFor(session, baselines, request, mutants);
     store.mutants.markStale(plan.outdated);
     if (hasChanged) {
       store.mutants.markAllReused();
