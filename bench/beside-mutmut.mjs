@@ -5,16 +5,16 @@ import { geometricMean, inSeconds, JOBS, mutsieve, printTable, timed } from "./m
 import { checkOut } from "./projects.mjs";
 import { testSeconds } from "./test-times.mjs";
 
-/** mutmut at its best: told where the source is, given every root file, with coverage off. */
-function prepareForMutmut({ source, only, unsafeTest }, root) {
+/** mutmut at its best: told where the source is, given the rest of the project, with coverage off. */
+function prepareForMutmut({ source, only, unsafeTest, unrepeatableTest }, root) {
   const folder = `${root}-mutmut`;
   cpSync(root, folder, { recursive: true, filter: (path) => !/\/\.(venv|mutsieve)$/.test(path) });
-  const files = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isFile());
+  const leftOut = [unsafeTest, unrepeatableTest].filter(Boolean);
   const mutmut = {
     source_paths: [source],
     ...(only && { only_mutate: [only] }),
-    also_copy: files.map(({ name }) => name),
-    pytest_add_cli_args: ["-o", "addopts=", ...(unsafeTest ? ["--deselect", unsafeTest] : [])],
+    also_copy: readdirSync(folder).filter((name) => name !== source),
+    pytest_add_cli_args: ["-o", "addopts=", ...leftOut.flatMap((test) => ["--deselect", test])],
   };
   appendFileSync(join(folder, "pyproject.toml"), `\n${stringify({ tool: { mutmut } })}`);
   return folder;

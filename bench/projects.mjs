@@ -71,7 +71,15 @@ export const TIMED_PROJECTS = [
     heldOut: true,
   },
   { name: "iniconfig", version: "2.3.1", source: "src", needs: [], heldOut: true },
-  { name: "semver", version: "3.0.4", source: "src", needs: ["pytest-cov"], heldOut: true },
+  {
+    name: "semver",
+    version: "3.0.4",
+    source: "src",
+    needs: ["pytest-cov"],
+    // mutmut runs the suite twice in one process, and this test passes only once.
+    unrepeatableTest: "tests/test_pysemver-cli.py::test_should_process_parsed_cli_arguments",
+    heldOut: true,
+  },
 ];
 
 /** Too large to be timed beside mutmut. */
