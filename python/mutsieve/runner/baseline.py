@@ -75,6 +75,7 @@ class Baseline:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, Any, None]:
         with audit.Unheard():
+            self._state.forget_parameters()
             self._parameters = self._state.of_parameters(item)
         yield
 

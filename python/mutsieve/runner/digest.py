@@ -13,7 +13,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from ..internals import freezegun
-from .unseen import holds_unseen_state
+from .unseen import holds_unseen_state, is_stateful_module
 
 _MAX_DEPTH = 12
 _DEPTH_IN_OTHER_LIBRARIES = 3
@@ -126,8 +126,7 @@ class Digest:
         if kind is int or kind in _SCALARS:
             return hash((kind.__name__, hex(value) if kind is int else repr(value)))
         if kind is ModuleType:
-            self.modules.append(vars(value))
-            return self.of(vars(value).get("__name__"), depth + 1)
+            return self._module(vars(value), depth)
         if depth > _MAX_DEPTH:
             return 0
         address = id(value)
@@ -138,6 +137,15 @@ class Digest:
         if address in self._unseen:
             self.unseen_holders.add(str(self._holder))
         return self._seen[address][1]
+
+    def _module(self, namespace: dict[str, Any], depth: int) -> int:
+        name = namespace.get("__name__")
+        self.modules.append(namespace)
+        # A global is looked up where it is used. Its name means nothing in other modules.
+        is_global = depth == 1 and self._home is not None
+        if not is_global and is_stateful_module(name, self._own_modules):
+            self.unseen_holders.add(str(self._holder))
+        return self.of(name, depth + 1)
 
     def _of_text(self, value: str | bytes) -> int:
         text = value if isinstance(value, str) else "b" + value.decode("latin-1")

@@ -92,8 +92,12 @@ class State:
             return None
         digest = Digest(self._names, None, self._places)
         values = digest.of_each_name(parameters)
-        self._unseen.holders |= digest.unseen_holders
+        self._unseen.parameter_holders |= digest.unseen_holders
         return hash(frozenset(values.items()))
+
+    def forget_parameters(self) -> None:
+        """The next test may use the same names for other objects."""
+        self._unseen.parameter_holders.clear()
 
     def misses_state_of(self, codes: Iterable[CodeType], files: Iterable[object] = ()) -> bool:
         """Whether this code, or any in `files`, may use state that the digests do not cover."""
@@ -160,14 +164,17 @@ class State:
                     self._library_files.add(file)
 
     def _add_module(self, namespace: dict[str, Any]) -> str | None:
-        """Returns its path if it is one of the project's, and new."""
+        """Returns its key if it is one of the project's, and new."""
         file = namespace.get("__file__")
         path = self._files.name(file) if isinstance(file, str) else None
-        if path is None or path in self._namespaces:
+        name = str(namespace.get("__name__"))
+        if path is None or (path in self._namespaces and name in self._names):
             return None
-        self._names.add(str(namespace.get("__name__")))
-        self._namespaces[path] = namespace
-        return path
+        # pytest may import a file under one name, and the tests under another.
+        key = f"<module> {name}" if path in self._namespaces else path
+        self._names.add(name)
+        self._namespaces[key] = namespace
+        return key
 
     def _add_library(self, namespace: dict[str, Any]) -> str | None:
         name = str(namespace.get("__name__"))

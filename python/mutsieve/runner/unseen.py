@@ -14,7 +14,7 @@ _STATELESS_LIBRARIES = frozenset(
     {
         *("pluggy", "py", "iniconfig", "exceptiongroup", "pygments", "_distutils_hack"),
         *("hypothesis", "sortedcontainers", "freezegun", "time_machine", "dateutil", "tzdata"),
-        *("mock", "pretend", "six", "typing_extensions", "attr", "attrs"),
+        *("mock", "pretend", "six", "typing_extensions", "attr", "attrs", "packaging"),
         __name__.partition(".")[0],
     }
 )
@@ -48,6 +48,7 @@ _LOGGER_SETTERS = frozenset({"setLevel", "addHandler", "addFilter", "addLevelNam
 # pytest puts these back after each test, or the digest covers them.
 _WATCHED_ATTRIBUTES = frozenset({"stdin", "stdout", "stderr", "argv", "path"})
 _ASSIGNMENTS = frozenset({dis.opmap["STORE_ATTR"], dis.opmap["DELETE_ATTR"]})
+_IMPORT = dis.opmap["IMPORT_NAME"]
 _CALLABLES = (FunctionType, BuiltinFunctionType, MethodType)
 
 
@@ -63,7 +64,7 @@ def is_library(module: object, own_modules: Container[str] = ()) -> bool:
     return module is not None and not (is_trusted or is_plugin or module in own_modules)
 
 
-def _is_stateful_module(module: object, own_modules: Container[str]) -> bool:
+def is_stateful_module(module: object, own_modules: Container[str]) -> bool:
     package = _package(module)
     is_standard = package in sys.stdlib_module_names and package != "__future__"
     if is_standard and module not in own_modules:
@@ -77,7 +78,7 @@ def holds_unseen_state(kind: type, own_modules: Container[str]) -> bool:
         return False
     return any(
         _package(base.__module__).lstrip("_") in _STATEFUL_OBJECTS
-        or _is_stateful_module(base.__module__, own_modules)
+        or is_stateful_module(base.__module__, own_modules)
         or (base.__module__ == "builtins" and _ITERATORS.fullmatch(base.__name__) is not None)
         for base in kind.__mro__
     )
@@ -95,12 +96,20 @@ def _assigned_attributes(code: CodeType) -> list[tuple[str, str]]:
     ]
 
 
+def _imported_modules(code: CodeType) -> set[str]:
+    if _IMPORT not in code.co_code[::2]:
+        return set()
+    return {step.argval for step in dis.get_instructions(code) if step.opcode == _IMPORT}
+
+
 class UnseenState:
     """Judges code by the names that it mentions, and errs towards yes."""
 
     def __init__(self, own_modules: Container[str]) -> None:
         #: The globals, attributes and fixtures that hold an object with such state.
         self.holders: set[str] = set(_LOGGER_SETTERS)
+        #: The same for the parameters of the tests at hand.
+        self.parameter_holders: set[str] = set()
         self._own_modules = own_modules
         self._answers: dict[int, tuple[CodeType, bool]] = {}
 
@@ -108,12 +117,14 @@ class UnseenState:
         if id(code) not in self._answers:
             self._answers[id(code)] = code, self._reaches_out(code, namespace)
         parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-        return self._answers[id(code)][1] or not self.holders.isdisjoint(code.co_names + parameters)
+        names = code.co_names + parameters
+        is_free = self.holders.isdisjoint(names) and self.parameter_holders.isdisjoint(names)
+        return self._answers[id(code)][1] or not is_free
 
     def _reaches_out(self, code: CodeType, namespace: dict[str, Any]) -> bool:
+        imported = _imported_modules(code)  # These bind no global.
         for name in code.co_names:
-            # An import inside the function binds no global.
-            value = namespace.get(name, sys.modules.get(name))
+            value = sys.modules.get(name) if name in imported else namespace.get(name)
             if self._is_stateful(value, code.co_names, set()):
                 return True
             if self._is_foreign_module(value) and any(
@@ -133,7 +144,7 @@ class UnseenState:
             if id(value) in seen:
                 return False
             seen.add(id(value))
-            return _is_stateful_module(members.get("__name__"), self._own_modules) or any(
+            return is_stateful_module(members.get("__name__"), self._own_modules) or any(
                 self._is_stateful(members[name], names, seen) for name in names if name in members
             )
         if not issubclass(type(value), (type, *_CALLABLES)):
@@ -142,4 +153,4 @@ class UnseenState:
         if module is None:  # A method of an object that is written in C.
             module = type(getattr(value, "__self__", None)).__module__
         is_setter = _package(module) in sys.stdlib_module_names and _SETTER.match(value.__name__)
-        return bool(is_setter) or _is_stateful_module(module, self._own_modules)
+        return bool(is_setter) or is_stateful_module(module, self._own_modules)

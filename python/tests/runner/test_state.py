@@ -1,3 +1,4 @@
+import random
 import sys
 from types import ModuleType, SimpleNamespace
 
@@ -56,3 +57,38 @@ def test_only_parameters_that_can_change_are_read(state):
     assert state.of_parameters(object()) is state.of_parameters(case(3)) is None
     assert state.of_parameters(case([1])) == state.of_parameters(case([1]))
     assert state.of_parameters(case([1])) != state.of_parameters(case([2]))
+
+
+def code_of(shop, body):
+    exec(compile(f"def f(cart):\n    {body}", shop.__file__, "exec"), vars(shop))
+    return shop.f.__code__
+
+
+def test_a_parameter_hides_state_only_in_its_own_test(state, shop):
+    code = code_of(shop, "return list(cart)")
+    state.of_parameters(SimpleNamespace(callspec=SimpleNamespace(params={"cart": iter([])})))
+    assert state.misses_state_of([code])
+    state.forget_parameters()
+    assert not state.misses_state_of([code])
+
+
+def test_an_attribute_hides_state_only_if_it_holds_a_stateful_module(state, shop):
+    shop.random, shop.config = random, SimpleNamespace(source=random)
+    state.digest()
+    assert state.misses_state_of([code_of(shop, "return cart.source")])
+    other = ModuleType("other")
+    other.__file__ = shop.__file__.replace("shop.py", "other.py")
+    shop.other = other
+    state.digest()
+    assert not state.misses_state_of([code_of(other, "return cart.random")])
+
+
+def test_a_file_that_is_imported_under_two_names_counts_twice(state, shop, monkeypatch):
+    state.digest()
+    twin = ModuleType("store.shop")
+    vars(twin).update(__file__=shop.__file__, items=[])
+    monkeypatch.setitem(sys.modules, "store.shop", twin)
+    first = state.digest()
+    twin.items.append(1)
+    assert state.digest() != first
+    assert not state.misses_state_of([code_of(twin, "return cart")])

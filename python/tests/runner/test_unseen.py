@@ -30,6 +30,7 @@ def uses_unseen_state(load, monkeypatch):
     [
         ("import shelf", "shelf.anything()"),
         ("", "import shelf"),
+        ("", "from random import seed"),
         ("import random", "return random.random()"),
         ("from random import seed", "seed(1)"),
         ("from random import random", "return random()"),
@@ -51,6 +52,7 @@ def test_code_may_use_state_that_no_digest_shows(uses_unseen_state, imports, bod
         ("import sys", "sys.stdout = cart"),
         ("", "setattr(cart, 'size', set())"),
         ("import pytest", "pytest.fail()"),
+        ("", "return cart.random, cart.shelf"),
     ],
 )
 def test_plain_code_does_not(uses_unseen_state, imports, body):
