@@ -34,17 +34,19 @@ export interface Signs {
   wasIdle: boolean;
   firstFailure: ReplyOf<"failure"> | undefined;
   lastTest: string;
+  /** pytest had begun to finish its session. */
+  isEnding?: boolean;
 }
 
 /** What failed a run, if it failed. */
 export function failureOf(signs: Signs): Pick<Outcome, "failed" | "ending"> {
-  const { code, wasIdle, firstFailure, lastTest } = signs;
+  const { code, wasIdle, firstFailure, lastTest, isEnding } = signs;
   if (code === 0) return {};
   if (firstFailure) return { failed: firstFailure.test, ending: firstFailure.ending };
   const signal = code < 0 ? -code : code > SIGNALLED ? code - SIGNALLED : undefined;
   if (wasIdle || signal === SIGPROF || signal === SIGVTALRM)
     return { failed: lastTest, ending: "timeout" };
   if (signal !== undefined || lastTest) return { failed: lastTest, ending: "crash" };
-  // pytest gives this code when it cannot import a conftest.
-  return { failed: "", ending: code === PYTEST_USAGE_ERROR ? "collection" : "session" };
+  // A conftest, a plugin or Django's settings can fail before pytest has a session.
+  return { failed: "", ending: isEnding && code !== PYTEST_USAGE_ERROR ? "session" : "collection" };
 }

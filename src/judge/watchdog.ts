@@ -11,13 +11,16 @@ interface Note {
   seconds: number;
   /** Empty outside tests. */
   test: string;
+  /** pytest has begun to finish its session. */
+  isEnding: boolean;
 }
 
 /** The step that a run was last at, from the note that `timer.py` keeps. */
 export function lastNote(path: string): Note {
   const [text = ""] = readFileSync(path, "utf8").split("\0");
-  const [, pid = "0", seconds = "0", test = ""] = /^(\d+) \d+ (\S+) (.*)$/s.exec(text) ?? [];
-  return { text, pid: Number(pid), seconds: Number(seconds), test };
+  const [, pid = "0", stage, seconds = "0", test = ""] =
+    /^(\d+) \d+ (\w+) (\S+) (.*)$/s.exec(text) ?? [];
+  return { text, pid: Number(pid), seconds: Number(seconds), test, isEnding: stage === "ending" };
 }
 
 /** Kills a run that stays at one step for too long. It counts ticks, so a suspended machine is no hang. */

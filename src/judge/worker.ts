@@ -135,8 +135,15 @@ export class Worker {
       const [{ code }, wasIdle] = [ending, watchdog.hasKilled];
       // A test can end the process early with code 0.
       const isAccounted = firstFailure || (code === 0 && result);
-      const lastTest = isAccounted ? "" : lastNote(this.copy.progressPath).test;
-      const failure = failureOf({ code, wasIdle, firstFailure, lastTest });
+      const note = isAccounted ? undefined : lastNote(this.copy.progressPath);
+      const lastTest = note?.test ?? "";
+      const failure = failureOf({
+        code,
+        wasIdle,
+        firstFailure,
+        lastTest,
+        isEnding: note?.isEnding,
+      });
       const seconds = (performance.now() - started) / 1000;
       return { output: "", ...result, ...ending, ...failure, wasIdle, lastTest, seconds };
     } finally {

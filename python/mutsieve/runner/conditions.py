@@ -108,5 +108,5 @@ class Conditions:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self) -> Generator[None, Any, None]:
-        self._timer.outside_tests()
+        self._timer.begin_ending()
         yield

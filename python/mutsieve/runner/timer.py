@@ -26,6 +26,7 @@ class Timer:
         self._steps = 0
         self._pid = 0
         self._is_held = False
+        self._stage = "running"
 
     def apply(self, limits: Message | None) -> None:
         self._limits = limits
@@ -36,6 +37,10 @@ class Timer:
 
     def outside_tests(self) -> None:
         self._begin("", self._limits["collectSeconds"] if self._limits else 0)
+
+    def begin_ending(self) -> None:
+        self._stage = "ending"
+        self.outside_tests()
 
     def begin_test(self, test: str) -> None:
         if self._is_held:
@@ -55,5 +60,5 @@ class Timer:
         self._steps += 1
         setitimer(ITIMER_PROF, seconds)
         setitimer(ITIMER_VIRTUAL, seconds and seconds + _GRACE_SECONDS)
-        note = f"{self._pid} {self._steps} {seconds} {test}".encode(errors="replace")
+        note = f"{self._pid} {self._steps} {self._stage} {seconds} {test}".encode(errors="replace")
         pwrite(self._note, note[: _NOTE_BYTES - 1] + b"\0", 0)

@@ -134,6 +134,44 @@ test("a run that fails only as it ends is a kill, and says so", async () => {
   });
 });
 
+test("a test that reads the source gets what an earlier test leaves for it", async () => {
+  const project = new Project({
+    ...ADD,
+    "test_calc.py": `
+      import calc, pathlib
+      names = []
+
+      def test_name():
+          names.append("add")
+
+      def test_zero():
+          assert calc.add(1, 0) == 1
+
+      def test_source():
+          assert names[0] in pathlib.Path(calc.__file__).read_text()
+    `,
+  });
+  await project.json("run");
+  expect(await project.json("show", "add__mutmut_1")).toMatchObject({
+    status: "survived",
+    method: "selected tests",
+  });
+});
+
+test("a run that fails as pytest starts is a kill by an import error", async () => {
+  const project = new Project({
+    ...settings('addopts = "-p plugin"'),
+    "plugin.py": "import calc\nassert calc.one() == 1\n",
+    "calc.py": "def one():\n    return 1\n",
+    "test_calc.py": "def test_nothing():\n    pass\n",
+  });
+  await project.json("run", "calc.py");
+  expect(await project.json("show", "one__mutmut_1")).toMatchObject({
+    status: "killed",
+    ending: "collection",
+  });
+});
+
 test("plugins stay loaded, warnings may be errors, and no worker poses as xdist's", async () => {
   const names = ["a", "b", "c", "d"];
   const project = new Project(

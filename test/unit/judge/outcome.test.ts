@@ -13,8 +13,9 @@ test.each<[Partial<Signs>, string?, string?]>([
   [{ code: -9, wasIdle: true, lastTest: "a" }, "a", "timeout"],
   [{ code: -SIGSEGV }, "", "crash"],
   [{ code: 3, lastTest: "a" }, "a", "crash"],
-  [{ code: 4 }, "", "collection"],
-  [{ code: 1 }, "", "session"],
+  [{ code: 4, isEnding: true }, "", "collection"],
+  [{ code: 1 }, "", "collection"],
+  [{ code: 1, isEnding: true }, "", "session"],
 ])("%j", (signs, failed = undefined, ending = undefined) => {
   expect(
     failureOf({ code: 0, wasIdle: false, firstFailure: undefined, lastTest: "", ...signs }),
