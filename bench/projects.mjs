@@ -68,9 +68,8 @@ export const TIMED_PROJECTS = [
     version: "4.17.0",
     source: "src",
     needs: ["freezegun", "pytest-codspeed"],
-    heldOut: true,
   },
-  { name: "iniconfig", version: "2.3.1", source: "src", needs: [], heldOut: true },
+  { name: "iniconfig", version: "2.3.1", source: "src", needs: [] },
   {
     name: "semver",
     version: "3.0.4",
@@ -78,6 +77,14 @@ export const TIMED_PROJECTS = [
     needs: ["pytest-cov"],
     // mutmut runs the suite twice in one process, and this test passes only once.
     unrepeatableTest: "tests/test_pysemver-cli.py::test_should_process_parsed_cli_arguments",
+  },
+  { name: "isodate", version: "0.7.2", source: "src", needs: [], heldOut: true },
+  { name: "pathspec", version: "0.12.1", source: "pathspec", needs: [], heldOut: true },
+  {
+    name: "validators",
+    version: "0.35.0",
+    source: "src",
+    needs: ["eth-hash[pycryptodome]"],
     heldOut: true,
   },
 ];
