@@ -5,6 +5,8 @@ import contextvars
 import functools
 import gc
 import logging
+import os
+import sys
 from collections import deque
 from collections.abc import Container
 from itertools import chain
@@ -32,6 +34,7 @@ _BOOKKEEPING = (
 # What these hold depends on when the collector last ran.
 _WEAK = frozenset({"weakref", "_weakrefset"})
 _LRU_CACHE = type(functools.lru_cache(len))
+_ENVIRONMENT = type(os.environ)
 _LOCKS = (_thread.LockType, type(_thread.RLock()))  # type: ignore[attr-defined, unused-ignore]
 _READ = (bytearray, contextvars.ContextVar, logging.Logger, _thread._local, *_LOCKS)
 _SEPARATOR = (None,)
@@ -172,7 +175,7 @@ class Digest:
         if is_printable or kind in _READ:
             self._readings.append((value, self._reading(value)))
             return self._readings[-1][1]
-        if module in TEST_MACHINERY or module in _WEAK:
+        if module in TEST_MACHINERY or module in _WEAK or self._is_left_out(value):
             return 0
         if module == "pathlib":
             return self._of_text(str(value))  # Its attributes are caches, filled on first use.
@@ -183,6 +186,15 @@ class Digest:
             return self._object(value, depth)
         shallow = max(depth, _MAX_DEPTH - _DEPTH_IN_OTHER_LIBRARIES)
         return self._of_namespace(attributes_of(value), shallow)
+
+    def _is_left_out(self, value: object) -> bool:
+        if type(value) is _LRU_CACHE:
+            # No caller can notice what a standard function, such as `urlsplit`, has cached.
+            module = str(attributes_of(value).get("__module__"))
+            is_standard = module.partition(".")[0] in sys.stdlib_module_names
+            return is_standard and module not in self._own_modules
+        # `State` reads the variables, without those of the shell and of pytest.
+        return type(value) is _ENVIRONMENT
 
     def _class(self, value: type, depth: int) -> object:
         (attributes,) = gc.get_referents(type.__dict__["__dict__"].__get__(value))

@@ -1,6 +1,8 @@
+import os
 import random
 import sys
 from types import ModuleType, SimpleNamespace
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -92,3 +94,13 @@ def test_a_file_that_is_imported_under_two_names_counts_twice(state, shop, monke
     twin.items.append(1)
     assert state.digest() != first
     assert not state.misses_state_of([code_of(twin, "return cart")])
+
+
+def test_pytests_variable_and_a_standard_cache_do_not_count(state, shop, monkeypatch):
+    shop.environ, shop.urlsplit = os.environ, urlsplit
+    first = state.digest()
+    monkeypatch.setenv("PYTEST_CURRENT_TEST", "another")
+    urlsplit("shop://a-new-address")
+    assert state.digest() == first
+    monkeypatch.setenv("SHOP_MODE", "test")
+    assert state.digest() != first
