@@ -78,15 +78,10 @@ export const TIMED_PROJECTS = [
     // mutmut runs the suite twice in one process, and this test passes only once.
     unrepeatableTest: "tests/test_pysemver-cli.py::test_should_process_parsed_cli_arguments",
   },
+  { name: "validators", version: "0.35.0", source: "src", needs: ["eth-hash[pycryptodome]"] },
   { name: "isodate", version: "0.7.2", source: "src", needs: [], heldOut: true },
   { name: "pathspec", version: "0.12.1", source: "pathspec", needs: [], heldOut: true },
-  {
-    name: "validators",
-    version: "0.35.0",
-    source: "src",
-    needs: ["eth-hash[pycryptodome]"],
-    heldOut: true,
-  },
+  { name: "jmespath", version: "1.0.1", source: "jmespath", needs: [], heldOut: true },
 ];
 
 /** Too large to be timed beside mutmut. */
