@@ -6,10 +6,10 @@ import { checkOut } from "./projects.mjs";
 import { testSeconds } from "./test-times.mjs";
 
 /** mutmut at its best: told where the source is, given the rest of the project, with coverage off. */
-function prepareForMutmut({ source, only, unsafeTest, unrepeatableTest }, root) {
+function prepareForMutmut({ source, only, unsafeTest, unrepeatableTests = [] }, root) {
   const folder = `${root}-mutmut`;
   cpSync(root, folder, { recursive: true, filter: (path) => !/\/\.(venv|mutsieve)$/.test(path) });
-  const leftOut = [unsafeTest, unrepeatableTest].filter(Boolean);
+  const leftOut = [unsafeTest, ...unrepeatableTests].filter(Boolean);
   const mutmut = {
     source_paths: [source],
     ...(only && { only_mutate: [only] }),

@@ -49,7 +49,10 @@ export const SERVICE = {
   ],
 };
 
-/** Nothing is tuned on those that are `heldOut`: run them only for a final figure. */
+/**
+ * Nothing is tuned on those that are `heldOut`: run them only for a final figure.
+ * mutmut runs the suite twice in one process, and `unrepeatableTests` pass only once.
+ */
 export const TIMED_PROJECTS = [
   ...PROJECTS,
   SERVICE,
@@ -60,6 +63,11 @@ export const TIMED_PROJECTS = [
     source: "src",
     only: "src/marshmallow/validate.py",
     needs: ["simplejson", "tzdata"],
+    unrepeatableTests: [
+      "tests/test_registry.py::test_serializer_class_registry_register_same_classname_different_module",
+      "tests/test_registry.py::test_serializer_class_registry_override_if_same_classname_same_module",
+      "tests/test_schema.py::test_class_registry_returns_schema_type",
+    ],
   },
   { name: "cachetools", version: "8.0.5", source: "src", needs: [] },
   { name: "schedule", version: "1.2.2", source: "schedule", needs: ["pytz"] },
@@ -68,6 +76,10 @@ export const TIMED_PROJECTS = [
     version: "4.17.0",
     source: "src",
     needs: ["freezegun", "pytest-codspeed"],
+    unrepeatableTests: [
+      "tests/test_filesize.py::test_naturalsize",
+      "tests/test_lists.py::test_natural_list",
+    ],
   },
   { name: "iniconfig", version: "2.3.1", source: "src", needs: [] },
   {
@@ -75,8 +87,7 @@ export const TIMED_PROJECTS = [
     version: "3.0.4",
     source: "src",
     needs: ["pytest-cov"],
-    // mutmut runs the suite twice in one process, and this test passes only once.
-    unrepeatableTest: "tests/test_pysemver-cli.py::test_should_process_parsed_cli_arguments",
+    unrepeatableTests: ["tests/test_pysemver-cli.py::test_should_process_parsed_cli_arguments"],
   },
   { name: "validators", version: "0.35.0", source: "src", needs: ["eth-hash[pycryptodome]"] },
   { name: "isodate", version: "0.7.2", source: "src", needs: [], heldOut: true },
