@@ -56,7 +56,7 @@ export const SERVICE = {
 export const TIMED_PROJECTS = [
   ...PROJECTS,
   SERVICE,
-  // Its suite is slow, so only one module is mutated.
+  // Its suite is large, so only one module is mutated.
   {
     name: "marshmallow",
     version: "4.4.0",
