@@ -6,7 +6,7 @@ import { inSeconds, JOBS, printTable, timed } from "./measure.mjs";
 import { checkOut, PROJECTS } from "./projects.mjs";
 
 const [PROJECT, MODULE] = ["itsdangerous", "src/itsdangerous/signer.py"];
-const LONGEST_SECONDS = 120;
+const LONGEST_SECONDS = 300;
 
 const count = (text, pattern) => text.match(pattern).length;
 const sumOf = (text, pattern) =>
