@@ -190,3 +190,25 @@ def test_django_rows_and_mail(search_in):
     assert "book.refresh_from_db()\nassert book.copies == 2" in body("book.save()", "pass")
     assert 'mail.outbox[0].to == ["ann@example.com"]' in body("[reader]", "['x@example.com']")
     assert "lent.connect(receiver)" in body("7 * 2", "7 * 3")
+
+
+def test_follows_code_into_a_thread_that_outlives_a_run(search_in):
+    source = """
+    from concurrent.futures import ThreadPoolExecutor
+
+    _pool = ThreadPoolExecutor(1)
+    _pool.submit(int).result()
+
+    def _price(count):
+        return count * 3
+
+    def quote(count):
+        return _pool.submit(_price, count).result()
+    """
+    tests = """
+    from shop import quote
+
+    def test_quote():
+        assert quote(2)
+    """
+    assert "assert quote(2) == 6" in search_in(source, tests)("count * 3", "count * 4")

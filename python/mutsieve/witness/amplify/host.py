@@ -170,6 +170,7 @@ class Host:
         self._swap: Swap | None = None
         self._was_interrupted = False
         self._namespaces: dict[object, dict[str, Any]] = {}
+        Tracer.follow_threads()  # The project may start one as it is imported.
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, ClassVar
 
 from ...calls.scope import Scope, real_path
 
@@ -56,6 +56,8 @@ def _comparisons(path: str) -> dict[int, list[Operands]]:
 class Tracer:
     """A place is `path:line`, with the path relative to the project. Set-up is step -1."""
 
+    _active: ClassVar["Tracer | None"] = None
+
     def __init__(self, scope: Scope) -> None:
         self.step = -1
         self.lines: dict[int, Counter[str]] = {}
@@ -65,9 +67,20 @@ class Tracer:
         self._scope = scope
         self._paths: dict[str, str] = {}
 
+    @staticmethod
+    def follow_threads() -> None:
+        """A pool's thread outlives a run, so each thread reports to the tracer that is active."""
+        threading.settrace(Tracer._on_thread_call)
+
+    @staticmethod
+    def _on_thread_call(frame: FrameType, event: str, argument: Any) -> Any:
+        active = Tracer._active
+        return active and active._on_call(frame, event, argument)
+
     @contextlib.contextmanager
     def tracing(self) -> Iterator[None]:
-        threading.settrace(self._on_call)
+        Tracer._active = self
+        self.follow_threads()
         sys.settrace(self._on_call)
         try:
             yield
@@ -76,7 +89,7 @@ class Tracer:
 
     def stop(self) -> None:
         sys.settrace(None)
-        threading.settrace(None)
+        Tracer._active = None
 
     def _on_call(self, frame: FrameType, _event: str, _argument: Any) -> Any:
         filename = frame.f_code.co_filename
