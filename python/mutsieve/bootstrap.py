@@ -1,7 +1,7 @@
 """Runs as each Python process of a working copy starts, whatever its environment variables.
 
 It gives the process the packages of the project's environment, points every path into the project
-at the copy, and switches the write guard on.
+at the copy, switches the write guard on, and reports what the process reads.
 """
 
 import os
@@ -13,6 +13,7 @@ from typing import Any
 
 from .control import Control, is_within
 from .isolation.guard import Guard
+from .tracing.inputs import Inputs
 
 _guard: Guard | None = None
 
@@ -97,6 +98,7 @@ def start() -> None:
         return
     control = Control(os.path.dirname(os.path.realpath(sys.prefix)))
     _guard = Guard(control)
+    Inputs(control).watch()
     _arrange_path(control)
     _guard.start()
     _cache_bytecode_in_the_copy(_guard)

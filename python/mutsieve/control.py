@@ -32,6 +32,11 @@ class Records:
         self._path = path
         self._offset = 0
 
+    def first(self) -> list[Any]:
+        with open(self._path, "rb") as file:
+            record: list[Any] = _decode(file.readline().decode())
+        return record
+
     def take(self) -> list[list[Any]]:
         with FileIO(self._path) as file:
             file.seek(self._offset)

@@ -3,89 +3,49 @@ import pytest
 from mutsieve.structure import structure
 
 
-def of(source):
-    return structure(source.encode())
+def units(source):
+    return structure(source.encode())["units"]
 
 
-def differences(before, after):
-    def parts(source):
-        found = of(source)
-        return {
-            "functions": [(each["name"], each["digest"]) for each in found["functions"]],
-            "statements": found["statements"],
-            "docstrings": found["docstrings"],
-        }
-
-    return [name for name, part in parts(before).items() if part != parts(after)[name]]
+def changed(before, after):
+    """The kind and name of each unit that only the later version has."""
+    old = {unit["digest"] for unit in units(before)}
+    return [(unit["kind"], unit["name"]) for unit in units(after) if unit["digest"] not in old]
 
 
 @pytest.mark.parametrize(
     ("before", "after", "expected"),
     [
-        ("def f(a): return 'x'", '# why\ndef f(\n  a,\n):\n  return "x"', []),
-        ("import a, b", "import a\nimport b", []),
-        ("from m import a, b", "from m import a\nfrom m import b", []),
-        ("from m import a", "from n import a", ["statements"]),
-        ("def f(): return 1", "def f(): return 1.0", ["functions"]),
-        ("class C:\n def f(s): 1", "class C:\n def f(s): 2", ["functions"]),
-        ("def f(a=1): pass", "def f(a=2): pass", ["functions", "statements"]),
-        ("def f(): pass", "@cache\ndef f(): pass", ["functions", "statements"]),
-        ("def test_f(): pass", "@mark\ndef test_f(): pass", ["functions"]),
-        ("class C:\n A = 1", "class C:\n A = 2", ["statements"]),
-        ("if a:\n def f(): 1", "if a:\n def f(): 2", ["statements"]),
-        ("'old'", "'new'", ["docstrings"]),
-        ("def f():\n 'old'\n 1", "def f():\n 'new'\n 1", ["docstrings"]),
-        ("def f():\n 'a'\n 1\ndef g(): 1", "def f(): 1\ndef g():\n 'a'\n 1", ["docstrings"]),
-        ("@command\ndef f(): 'old'", "@command\ndef f(): 'new'", ["functions", "statements"]),
-        ("class C(Model): 'old'", "class C(Model): 'new'", ["statements"]),
+        ("def f(): return (1)", "# One.\ndef f():\n    return 1  # One.", []),
+        ("def f(): return 1", "def f(): return 2", [("function", "f")]),
+        ("def f(a=1): pass", "def f(a=2): pass", [("definition", "f")]),
+        ("def f(a=1): pass", "def f(a=g()): pass", [("decorated", "f")]),
+        ("@d\ndef f(): 'a'", "@d\ndef f(): 'b'", [("decorated", "f"), ("function", "f")]),
+        ("from a import b", "from a import b, c as d", [("definition", "d")]),
+        ("from a import b", "from .a import b", [("definition", "b")]),
+        ("", "from a import *", [("value", "*")]),
+        ("", "from __future__ import annotations", [("value", "annotations")]),
+        ("'a'\nA = 1", "'b'\nA = 2 * 3", [("value", ""), ("value", "")]),
+        ("", "A = limit(8)", [("effect", "")]),
+        ("", "a.b = 1", [("effect", "")]),
+        ("", "A += 1", [("effect", "")]),
+        ("class A:\n x = 1", "class A:\n x = 2", [("value", "A.")]),
+        ("class A(B):\n x = 1", "class A(B):\n x = 2", [("decorated", "A.")]),
+        (
+            "class A:\n def f(s): 1",
+            "class A(B):\n def f(s): 2",
+            [("decorated", "A"), ("function", "A.f")],
+        ),
     ],
 )
-def test_the_parts_that_an_edit_changes(before, after, expected):
-    assert differences(before, after) == expected
+def test_an_edit_changes_the_units_that_it_touches(before, after, expected):
+    assert changed(before, after) == expected
 
 
-@pytest.mark.parametrize(
-    ("source", "kind", "binds"),
-    [
-        ("import os.path", "definition", ["os"]),
-        ("from a import b as c", "definition", ["c"]),
-        ("from a import *", "definition", ["*"]),
-        ("from __future__ import annotations", "definition", ["__future__", "annotations"]),
-        ("async def f(): g()", "definition", ["f"]),
-        ("class C: pass", "value", ["C"]),
-        ("a, b = f()", "value", ["a", "b"]),
-        ("a: int = 1", "value", ["a"]),
-        ("try:\n import a\nexcept E:\n b = 1", "value", ["a", "b"]),
-        ("if __name__ == '__main__': main()", "value", ["__main__"]),
-        ("if __name__ == '__main__': pass\nelse: main()", "effect", []),
-        ("f()", "effect", []),
-        ("a += 1", "effect", ["a"]),
-        ("a.b = 1", "effect", ["a"]),
-        ("del a[0]", "effect", ["a"]),
-        ("for a in b: f(a)", "effect", ["a"]),
-        ("match a:\n case 1: raise E", "effect", []),
-    ],
-)
-def test_what_a_statement_is_and_binds(source, kind, binds):
-    (statement,) = of(source)["statements"]
-    assert (statement["kind"], statement["binds"]) == (kind, binds)
+def test_a_function_spans_its_decorators_and_its_body():
+    assert [unit["lines"] for unit in units("\n@d\ndef f():\n    pass")] == [(2, 4), (2, 4)]
 
 
-def test_a_function_runs_from_its_decorator_to_its_last_line():
-    functions = of("class A:\n class B:\n  @x\n  def f(s):\n   def g(): 1\ndef h(): 1")["functions"]
-    assert [(f["name"], f["firstLine"], f["endLine"]) for f in functions] == [
-        ("A.B.f", 3, 5),
-        ("h", 6, 6),
-    ]
-
-
-def test_mentions_and_imports():
-    found = of("def f():\n from a.b import c\n new = getattr(x.y, 'z', 'not a name')\nsetup(LEVEL)")
-    assert found["mentions"] == ["LEVEL", "getattr", "setup", "x", "y", "z"]
-    assert found["imports"] == ["a", "b", "c"]
-    assert [each["mentions"] for each in found["statements"]] == [[], ["LEVEL", "setup"]]
-
-
-def test_readers_of_docstrings():
-    sources = ["f.__doc__", "import doctest", "add(help='text')"]
-    assert [of(source)["readsDocstrings"] for source in sources] == [True, True, False]
+def test_imports_are_listed_by_their_parts_wherever_they_stand():
+    source = "import a.b, pkg\ndef f(other):\n    from .c import d\n    pkg.sub.f(other.name)"
+    assert structure(source.encode())["imports"] == ["a", "b", "c", "d", "pkg", "sub"]

@@ -47,12 +47,9 @@ export class KillMatrix {
       .sort((a, b) => (this.positions.get(a) ?? 0) - (this.positions.get(b) ?? 0));
   }
 
-  /** Adds the tests that come after one that leaves something behind for them. */
-  private withFollowers(reaching: Test[]): Test[] {
-    const first = reaching.find(({ stateChange }) => stateChange);
-    if (!first) return reaching;
-    const later = this.tests.slice(this.positions.get(first));
-    return [...reaching.slice(0, reaching.indexOf(first)), ...later];
+  /** Adds the later tests, since one that runs the code may leave its result for them. */
+  private withFollowers([first]: Test[]): Test[] {
+    return first ? this.tests.slice(this.positions.get(first)) : [];
   }
 
   private ids(tests: Test[], areAudited: boolean): string[] {

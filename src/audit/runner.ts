@@ -26,7 +26,7 @@ export class Runner {
     { tests, usesServices }: Suite,
   ) {
     this.known = new Set(tests.map(({ id }) => id));
-    this.mayFork = pool.level !== "process" && !usesServices;
+    this.mayFork = pool.mayFork && !usesServices;
   }
 
   /** Stops the worker's stream before any of the project's code is imported. */
@@ -34,7 +34,7 @@ export class Runner {
     if (!this.mayFork || worker.stop) return this.mayFork;
     const goal = { files: this.pool.workspace.project.layout.sources, collection: true, test: 0 };
     const stop = await worker.advance(goal).catch(unlessStreamEnded);
-    if (!stop || stop.hasThreads || stop.opened.length > 0) this.mayFork = false;
+    if (!stop || stop.hasThreads || stop.hasOpenedSource) this.mayFork = false;
     return this.mayFork;
   }
 

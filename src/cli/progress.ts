@@ -4,6 +4,7 @@ import type { Progress } from "../model/context.js";
 import { printable } from "./terminal.js";
 
 const LOG_INTERVAL_MS = 10_000;
+const WAITING_INTERVAL_MS = 4000;
 const BAR_WIDTH = 24;
 const ESTIMATE_AFTER_MS = 1000;
 
@@ -14,7 +15,7 @@ function duration(seconds: number): string {
 function startBar(stream: NodeJS.WriteStream, total: number, words: object): SingleBar {
   // Loaded on first use: most commands show no progress.
   const library: typeof import("cli-progress") = createRequire(import.meta.url)("cli-progress");
-  const format = total > 0 ? "{stage} {bar} {count}" : "{stage}";
+  const format = total > 0 ? "{stage} {bar} {count}" : "{stage} {count}";
   const bar = new library.SingleBar(
     // With `linewrap`, it cuts long lines itself and leaves the terminal's settings alone.
     { stream, format, barsize: BAR_WIDTH, clearOnComplete: true, linewrap: true },
@@ -24,7 +25,7 @@ function startBar(stream: NodeJS.WriteStream, total: number, words: object): Sin
   return bar;
 }
 
-/** Shows a bar on a terminal. In a log, it writes a line for each stage and every 10 seconds. */
+/** Shows a bar on a terminal. In a log, it writes a line for each stage and every few seconds. */
 export class ProgressDisplay {
   private readonly isTerminal: boolean;
   private stage = { name: "", startedAt: 0, startedFrom: 0, hasTotal: false };
@@ -39,7 +40,7 @@ export class ProgressDisplay {
     this.isTerminal = stream.isTTY && process.env.TERM !== "dumb" && !process.env.CI;
   }
 
-  update({ stage: name, done = 0, total = 0 }: Progress): void {
+  update({ stage: name, done = 0, total = 0, running }: Progress): void {
     const now = performance.now();
     const isNewStage = name !== this.stage.name;
     // Of two stages that run at once, one is shown to its end. Taking turns would flood a log.
@@ -54,12 +55,16 @@ export class ProgressDisplay {
     // What is done at once, such as the mutants that no test runs, says nothing of the pace.
     if (now - this.stage.startedAt < ESTIMATE_AFTER_MS) this.stage.startedFrom = done;
     const stage = printable(name);
-    const count = total > 0 ? `${done}/${total}${this.timeLeft(now, done, total)}` : "";
+    const counted = total > 0 ? `${done}/${total}${this.timeLeft(now, done, total)}` : "";
+    const count = [counted, running && `(running ${printable(running)})`].filter(Boolean).join(" ");
     if (this.isTerminal) {
       if (isNewStage || total !== this.bar?.getTotal()) this.clear();
       this.bar ??= startBar(this.stream, total, { stage, count });
       this.bar.update(done, { count });
-    } else if (isNewStage || now - this.loggedAt >= LOG_INTERVAL_MS) {
+    } else if (
+      isNewStage ||
+      now - this.loggedAt >= (running ? WAITING_INTERVAL_MS : LOG_INTERVAL_MS)
+    ) {
       this.loggedAt = now;
       this.stream.write(`${stage}${count && ` ${count}`}\n`);
     }

@@ -1,13 +1,18 @@
 import { unique } from "../model/collections.js";
-import { type LoadedModule, PROCESS_SETTINGS } from "../model/structure.js";
+import { digest } from "../model/digest.js";
+import type { LoadedModule } from "../model/structure.js";
 import type { FileUse, Suite, Test } from "../model/suite.js";
-import type { GuardEvent } from "../workspace/working-copy.js";
+import { isWithin } from "../system/files.js";
+import type { GuardEvent, InputKind } from "../workspace/working-copy.js";
 import { type GreenRun, runGreen } from "./green-run.js";
+import { testsThatDiffer } from "./impact.js";
 import { proveChildImports, proveTestImports } from "./imports-proof.js";
+import { limitsFor } from "./limits.js";
 import { type Observation, observe } from "./observation.js";
 import { allFinished, type Pool } from "./pool.js";
 import type { ReplyOf } from "./protocol.js";
 import type { Structures } from "./structures.js";
+import { Worker } from "./worker.js";
 
 /** What one traced run with no mutant has shown. */
 export interface Baseline {
@@ -27,18 +32,17 @@ function details(events: GuardEvent[], ...kinds: GuardEvent["kind"][]): string[]
 }
 
 function describeTests({ observation, untraceable }: GreenRun): Test[] {
-  // A reading of the state also covers the tests before it that had none.
-  let reading = "unread";
-  return observation.tests
-    .toReversed()
-    .map(({ id, file, seconds, stateChange, isContained, ...test }) => {
-      reading = stateChange ?? reading;
-      const untraced = test.untraced || untraceable.has(id) || undefined;
-      const opaque = test.opaque || untraced;
-      const state = { stateChange: reading || undefined, isContained: isContained || undefined };
-      return { id, file, seconds, opaque, untraced, ...state };
-    })
-    .reverse();
+  return observation.tests.map(({ id, file, seconds, setUps, ...test }) => {
+    const untraced = test.untraced || untraceable.has(id) || undefined;
+    return {
+      id,
+      file,
+      seconds,
+      setUps: setUps || undefined,
+      opaque: test.opaque || untraced,
+      untraced,
+    };
+  });
 }
 
 /** A server that the tests use and did not start, if there is one. */
@@ -50,33 +54,51 @@ function serviceOf({ observation, outcome }: GreenRun): string | undefined {
   return address ?? DATABASE_DRIVERS.find((name) => observation.finished?.modules[name]);
 }
 
-function describeSuite(pool: Pool, green: GreenRun): Suite {
+/** Adds what the pool's runs have asked for so far. A mutant may ask for more than the tests do. */
+export function withInputs({ workspace }: Pool, suite: Suite, earlier?: Suite): Suite {
+  const all = (field: "touched" | "imports" | "variables" | "outsideModules", kind: InputKind) =>
+    unique([...suite[field], ...(earlier?.[field] ?? []), ...workspace.inputsOf(kind)]).sort();
+  return {
+    ...suite,
+    touched: all("touched", "read"),
+    imports: all("imports", "import"),
+    variables: all("variables", "variable"),
+    outsideModules: all("outsideModules", "outside"),
+  };
+}
+
+function describeSuite(pool: Pool, green: GreenRun, traced: string[]): Suite {
   const { observation, outcome, flaky, failing } = green;
   const modules = observation.finished?.modules ?? {};
   const outside = proveTestImports(pool.workspace.project, pool.worker().copy, modules);
   const tests = describeTests(green);
   const writes = details(outcome.events, "created", "changed").sort();
-  const files = observation.tests.flatMap(({ file, isLeftOut }) => (isLeftOut ? [] : file));
-  const usesServices = writes.length > 0 || serviceOf(green) !== undefined;
+  const server = serviceOf(green);
+  const usesServices = writes.length > 0 || server !== undefined;
+  const libraries = Object.entries(observation.collected?.modules ?? {}).filter(
+    ([name, path]) => !isWithin(path, pool.worker().copy.root) && !name.startsWith("_mutsieve"),
+  );
   const needsCare =
     usesServices ||
     pool.workspace.isAdapted ||
     pool.skip.size > 0 ||
     details(outcome.events, "bind").some((address) => address !== "port 0");
-  return {
+  return withInputs(pool, {
     tests,
     flaky,
     failing,
     collectSeconds: observation.collected?.seconds ?? 0,
     peakBytes: observation.finished?.peakBytes ?? 0,
-    touched: unique([...observation.namesOf("read", "list"), ...files]),
-    variables: observation.namesOf("variable"),
-    outsideModules: unique([...outside, ...observation.namesOf("above")]),
+    busyShare: observation.finished?.busyShare ?? 1,
+    traced,
+    libraries: digest(libraries.map(([name]) => name).sort()),
+    ...{ touched: [], imports: [], variables: [], outsideModules: outside },
     opened: observation.collected?.opened ?? [],
     writes,
     usesServices,
+    server,
     place: needsCare ? undefined : pool.place,
-  };
+  });
 }
 
 /** Drops to one job if two runs at once would meet at a server, a port or a file. */
@@ -97,49 +119,66 @@ async function checkSharing(pool: Pool, green: GreenRun): Promise<void> {
 async function describeModules(observation: Observation, structuresOf: Structures["of"]) {
   const paths = observation.namesOf("imported", "loaded");
   const [described, dynamic] = [await structuresOf(paths), observation.namesOf("loaded")];
-  const values = observation.collected?.values ?? {};
   return new Map<string, LoadedModule>(
-    [...paths, PROCESS_SETTINGS].map((path) => [
+    paths.map((path) => [
       path,
-      {
-        structure: described.get(path),
-        isDynamic: dynamic.includes(path),
-        values: values[path] ?? {},
-      },
+      { structure: described.get(path), isDynamic: dynamic.includes(path) },
     ]),
   );
 }
 
-export async function describeRun(
-  pool: Pool,
-  green: GreenRun,
-  structuresOf: Structures["of"],
-): Promise<Baseline> {
-  const suite = describeSuite(pool, green);
+/** Whether a second collection would leave the running tests alone. */
+function canCollectBeside({ reachesOut, opaque, modules, uses }: ReplyOf<"collected">): boolean {
+  const hasDriver = DATABASE_DRIVERS.some((name) => name in modules);
+  return !(reachesOut || opaque || hasDriver || uses.resident);
+}
+
+export interface BaselineRequest {
+  skipFailing: boolean;
+  /** The files whose lines are to be traced. */
+  traced: string[];
+  structuresOf: Structures["of"];
+  /** Whether the second worker is free to collect the tests meanwhile. */
+  mayStartStream: boolean;
+}
+
+/** Runs the whole suite once with no mutant. */
+export async function runBaseline(pool: Pool, request: BaselineRequest): Promise<Baseline> {
+  const { skipFailing, traced, structuresOf, mayStartStream } = request;
+  const proof = proveChildImports(pool.workspace.project, pool.worker().copy, pool.context);
+  const running = runGreen(pool, skipFailing, traced, (collected) => {
+    if (mayStartStream && canCollectBeside(collected)) pool.startOneStream();
+  });
+  await allFinished<unknown>([proof, running]);
+  const green = await running;
+  const suite = describeSuite(pool, green, traced);
+  if (suite.place === undefined) await pool.endStreams();
+  await checkSharing(pool, green);
   const modules = await describeModules(green.observation, structuresOf);
   return { suite, uses: green.observation.uses, modules };
 }
 
-/** Whether a second collection would leave the running tests alone. */
-function canCollectBeside({ reachesOut, opaque, packages, uses }: ReplyOf<"collected">): boolean {
-  const hasDriver = packages.some((name) => DATABASE_DRIVERS.includes(name));
-  return !(reachesOut || opaque || hasDriver || uses.resident);
+/** Runs the suite backwards, with the limits and the write guard of an earlier baseline. */
+export async function runBackwards(
+  pool: Pool,
+  earlier: Suite,
+  traced: string[],
+): Promise<Observation> {
+  const { copy } = pool.worker(Math.min(1, pool.jobs - 1));
+  copy.allowWrites(earlier.writes);
+  const conditions = () => ({
+    ...pool.conditions(),
+    limits: limitsFor(pool.workspace.project, earlier),
+  });
+  const worker = new Worker(copy, { conditions, variables: {}, signal: pool.context.signal });
+  return (await observe(worker, { reverse: true, trace: traced }, { files: new Map() }))
+    .observation;
 }
 
-/** Runs the whole suite once with no mutant. */
-export async function runBaseline(
-  pool: Pool,
-  structuresOf: Structures["of"],
-  skipFailing: boolean,
-): Promise<Baseline> {
-  const proof = proveChildImports(pool.workspace.project, pool.worker().copy, pool.context);
-  const running = runGreen(pool, skipFailing, (collected) => {
-    if (canCollectBeside(collected)) pool.startOneStream();
-  });
-  await allFinished<unknown>([proof, running]);
-  const green = await running;
-  const baseline = await describeRun(pool, green, structuresOf);
-  if (baseline.suite.place === undefined) await pool.endStreams();
-  await checkSharing(pool, green);
-  return baseline;
+/** The tests that pass both ways, and run the same code. */
+export function selfContainedTests(baseline: Baseline, { tests, uses }: Observation): Set<string> {
+  const differing = testsThatDiffer(baseline, { suite: { tests }, uses });
+  return new Set(
+    tests.flatMap(({ id, outcome }) => (outcome === "failed" || differing.has(id) ? [] : id)),
+  );
 }

@@ -6,29 +6,24 @@ import { ACCEPTED_FILE } from "../project/accepted-file.js";
 import { readPytestSettings } from "../project/config-files.js";
 import type { Project, ProjectFiles } from "../project/project.js";
 import { changedPaths, digestFile, isReport, type Snapshot } from "../project/snapshot.js";
-import { isWithin, modifiedAt } from "../system/files.js";
-import type { Change } from "./versions.js";
+import { isFile, isFolder, isWithin, listFolder, modifiedAt } from "../system/files.js";
+import type { Change } from "./impact.js";
 
 /** Formats that tests read through Python's `open`, where the baseline sees it. */
 const TEXT_FORMAT =
   /\.(md|rst|txt|json|html|svg|sarif|log|lock|png)$|^(LICEN[CS]E|CHANGELOG|AUTHORS|NOTICE)[^.]*$/i;
 const BOOKKEEPING =
-  /^(\.git(hub|lab)[^/]*(\/.*)?|\.git(ignore|attributes)|\.(vscode|idea)\/.*|\.pre-commit-config\.yaml|(reports?\/)?[^/]*\.xml)$|\.egg-info\//;
+  /^(\.git(hub|lab)[^/]*(\/.*)?|\.git(ignore|attributes)|\.(vscode|idea)\/.*|\.pre-commit-config\.yaml|(reports?\/)?[^/]*\.xml)$|\.egg-info\/|\/\.(DS_Store|coverage|hypothesis\/.*)$/;
 /** The swap files, locks and backups of editors. */
 export const EDITOR_FILE = /(^|\/)\.?#[^/]*$|\.sw[a-p]$|~$/;
 /** Raise it when stored verdicts can no longer be trusted, so that all are judged again. */
-const ENGINE = 2;
-const PYTHON_VARIABLES = [
-  "PYTEST_ADDOPTS",
-  "PYTEST_PLUGINS",
-  "PYTHONHASHSEED",
-  "PYTHONOPTIMIZE",
-  "PYTHONWARNINGS",
-  "DJANGO_SETTINGS_MODULE",
-];
-/** These differ between shells and CI jobs, and the working copy sets its own. */
-const INCIDENTAL_VARIABLES =
-  /^(PATH|PWD|TMPDIR|VIRTUAL_ENV|PYTEST_XDIST_.*|PYTEST_CURRENT_TEST|GEMINI_API_KEY|GOOGLE_API_KEY|MUTSIEVE_MODEL.*)$/;
+const ENGINE = 3;
+/** These name a shell, a terminal or a CI job. They count only if the project asks for them by name. */
+const BOOKKEEPING_VARIABLE =
+  /^(_|SHLVL|OLDPWD|HOSTNAME|INVOCATION_ID|JOURNAL_STREAM|WINDOWID|INIT_CWD|.*_(SESSION|WINDOW|PANE)(_ID)?|(SSH|TMUX|VSCODE|GITHUB|ACTIONS|RUNNER|CI|GITLAB|npm)_.*)$/;
+/** The working copy sets its own, or withholds them. */
+const REPLACED_VARIABLE =
+  /^(PATH|PWD|TMPDIR|VIRTUAL_ENV|PYTEST_XDIST_.*|PYTEST_CURRENT_TEST|GEMINI_API_KEY|GOOGLE_API_KEY|MUTSIEVE_.*)$/;
 
 /** The changed files that can alter a verdict: not the documents and reports that no test reads. */
 export function relevantChanges(
@@ -53,7 +48,7 @@ export function relevantChanges(
   });
 }
 
-/** A new file of any kind may be one that the tests look for. Only a new baseline can tell. */
+/** A new or removed file of any kind may be one that the tests look for. */
 export function changesToAssess(
   before: Snapshot,
   project: ProjectFiles,
@@ -63,7 +58,8 @@ export function changesToAssess(
   const kindOf = (path: string) =>
     path in before ? (path in snapshot ? "edited" : "removed") : "added";
   const added = changedPaths(before, snapshot).filter(
-    (path) => kindOf(path) === "added" && !isReport(path, snapshot) && path !== ACCEPTED_FILE,
+    (path) =>
+      kindOf(path) !== "edited" && !isReport(path, before, snapshot) && path !== ACCEPTED_FILE,
   );
   const paths = relevantChanges(before, project, [...touched, ...added]);
   return new Map(paths.map((path) => [path, kindOf(path)]));
@@ -71,7 +67,9 @@ export function changesToAssess(
 
 /** Such a file is not copied, so after an edit during a run nobody knows which version was used. */
 function outsideDigest(path: string, startedAt: string): string {
-  return (modifiedAt(path) ?? 0) > Date.parse(startedAt) ? `edited ${startedAt}` : digestFile(path);
+  if (isFolder(path)) return digest(listFolder(path));
+  if ((modifiedAt(path) ?? 0) > Date.parse(startedAt)) return `edited ${startedAt}`;
+  return isFile(path) ? digestFile(path) : "";
 }
 
 /** A digest of all that decides verdicts besides the project's own files. It holds no path. */
@@ -82,9 +80,11 @@ export function setupDigest(
   { skipFailing, startedAt }: Pick<RunRecord, "skipFailing" | "startedAt">,
 ): string {
   const { interpreter, settings } = project;
-  const variables = [...PYTHON_VARIABLES, ...suite.variables].filter(
-    (name) => !INCIDENTAL_VARIABLES.test(name),
-  );
+  // A library, C code or a child program may read any variable unseen.
+  const variables = Object.keys(process.env)
+    .filter((name) => !BOOKKEEPING_VARIABLE.test(name) || suite.variables.includes(name))
+    .filter((name) => !REPLACED_VARIABLE.test(name))
+    .sort();
   return digest(
     ENGINE,
     readPytestSettings(project.root),
@@ -94,6 +94,7 @@ export function setupDigest(
     [...interpreter.packages].sort(),
     pytestArguments,
     skipFailing,
+    [project.mutmutSettings.timeoutMultiplier, project.mutmutSettings.timeoutConstant],
     [settings.timeout_multiplier, settings.timeout_constant, settings.memory_limit_mb],
     variables.map((name) => [name, process.env[name]]),
     suite.outsideModules.map((path) => outsideDigest(path, startedAt)),

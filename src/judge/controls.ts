@@ -4,103 +4,127 @@ import { UnreliableTest } from "./diagnosis.js";
 import { limitsFor } from "./limits.js";
 import type { Outcome } from "./outcome.js";
 import type { Pool } from "./pool.js";
-import type { Timeline } from "./timeline.js";
-import { unlessStreamEnded, type Worker } from "./worker.js";
+import type { StepRunner } from "./step-runner.js";
+import { type Step, skipsBefore } from "./steps.js";
+import { NEW_PROCESS, type Timeline } from "./timeline.js";
+import type { Worker } from "./worker.js";
 
-/** One way to run a mutant, and the same way with no mutant. */
-export interface Attempt {
-  /** Names the starting point, so that attempts from it share their controls. */
-  start: string;
-  /** The position of its first test. Absent if it begins before collection. */
-  from?: number;
-  isFork: boolean;
-  /** Nothing outside the copy can change the outcome, so a control that has passed stays good. */
-  isIsolated: boolean;
-  run(worker: Worker): Promise<Outcome>;
-  /** Runs as far as the test at a position, or to the end. */
-  control(worker: Worker, until: number | undefined): Promise<Outcome>;
-}
-
-export interface Confirmed extends Outcome {
-  isIntermittent: boolean;
-}
-
-/** Where it is not isolated, a whole run stands for this many times its own length. */
+/** Where it is not isolated, a control of the whole suite stands for this many times its length. */
 const VALID_FOR = { factor: 10, leastSeconds: 5 };
 const SLOWER = { factor: 3, seconds: 1, widening: 3, most: 81 };
 
+/** A tree of runs that have passed with no mutant. Runs that begin alike share their first nodes. */
+interface Passed {
+  next: Map<number, Passed>;
+  expires: number;
+}
+const noneYet = (): Passed => ({ next: new Map(), expires: 0 });
+
+export type Finding =
+  | { kind: "confirmed"; isIntermittent: boolean }
+  /** The time limits were too tight, and are wider now. */
+  | { kind: "repeat" }
+  /** The run fails with no mutant too, though the suite does not. */
+  | { kind: "unfit"; position: number | undefined };
+
 /** Credits a mutant with a failure only if the same run passes without it. */
 export class Controls {
-  /** Whether a kill rests on an earlier control, and no whole run has passed since. */
+  /** Whether a kill rests on an earlier control that something outside may have overtaken. */
   hasUncheckedKills = false;
-  private readonly passed = new Map<string, { until: number; expires: number }>();
+  private passed = noneYet();
   /** Tests that have failed twice with one mutant. */
   private readonly proven = new Set<string>();
   private slowdown = 1;
 
   constructor(
-    private readonly pool: Pool,
+    private readonly pool: Pick<Pool, "limits" | "workspace" | "profile">,
     private readonly suite: Suite,
     private readonly timeline: Timeline,
+    private readonly runner: Pick<StepRunner, "run" | "control" | "isIsolated">,
+    /** Tests that were suspected, and never failed without a mutant. */
     private readonly reliable: ReadonlySet<string>,
   ) {}
 
   forget(): void {
-    this.passed.clear();
+    this.passed = noneYet();
   }
 
-  /** Runs an attempt with no mutant, and throws unless it passes. */
-  async control(worker: Worker, attempt: Attempt, until: number | undefined): Promise<Outcome> {
-    const outcome = await attempt.control(worker, until);
-    if (this.widenIfSlow(outcome, attempt, until)) return this.control(worker, attempt, until);
-    if (outcome.failed !== undefined) {
-      const fails = async (other: Worker) =>
-        (await attempt.control(other, until).catch(unlessStreamEnded))?.code !== 0;
-      throw new UnreliableTest(outcome.failed, true, attempt.isFork ? fails : undefined);
-    }
-    const seconds = Math.max(VALID_FOR.leastSeconds, VALID_FOR.factor * outcome.seconds);
-    const isBrief = attempt.from === undefined ? seconds * 1000 : 0;
-    const known = attempt.isIsolated ? (this.passed.get(attempt.start)?.until ?? -1) : -1;
-    this.passed.set(attempt.start, {
-      until: Math.max(known, outcome.reached ?? Number.POSITIVE_INFINITY),
-      expires: attempt.isIsolated ? Number.POSITIVE_INFINITY : performance.now() + isBrief,
-    });
-    return outcome;
-  }
-
-  private isControlled({ start, from }: Attempt, until = Number.POSITIVE_INFINITY): boolean {
-    const known = this.passed.get(start);
-    if (!known || known.until < until || performance.now() >= known.expires) return false;
-    this.hasUncheckedKills ||= from === undefined;
-    return true;
-  }
-
-  /** With `isSurprising`, no earlier control will do. */
-  async confirm(worker: Worker, attempt: Attempt, isSurprising = false): Promise<Confirmed> {
-    const outcome = await attempt.run(worker);
-    const { failed: test, ending, repeats } = outcome;
-    if (test === undefined) return { ...outcome, isIntermittent: false };
+  /** `killer` is the position of the test that failed, if one did. */
+  async examine(worker: Worker, step: Step, outcome: Outcome, killer?: number): Promise<Finding> {
+    const { failed = "", ending } = outcome;
     if (ending !== "assertion") checkCache(this.pool.workspace.folder);
-    const [until, slowdown] = [this.timeline.endOfFailure(outcome), this.slowdown];
-    const isSuspect = isSurprising || ending === "timeout" || repeats === false;
-    if (isSuspect || !this.isControlled(attempt, until)) await this.control(worker, attempt, until);
-    if (ending === "timeout") {
-      if (this.slowdown > slowdown) return this.confirm(worker, attempt);
-      return { ...outcome, isIntermittent: false };
-    }
+    const [isIsolated, slowdown] = [this.runner.isIsolated(worker), this.slowdown];
+    const last = ending === "collection" ? 0 : killer;
+    const node = this.nodeFor(step, last, isIsolated);
+    if (ending === "timeout" || performance.now() >= node.expires) {
+      const control = await this.control(worker, step, last);
+      if (control.failed !== undefined) return this.unfit(worker, step, control, last);
+      const seconds = Math.max(VALID_FOR.leastSeconds, VALID_FOR.factor * control.seconds);
+      const brief = step.start < 0 ? performance.now() + 1000 * seconds : 0;
+      node.expires = isIsolated ? Number.POSITIVE_INFINITY : brief;
+    } else this.hasUncheckedKills ||= !isIsolated;
+    if (ending === "timeout" && this.slowdown > slowdown) return { kind: "repeat" };
     // Something outside may have failed for a moment, and mended before the control.
-    const isRepeated = repeats === true && attempt.isIsolated;
-    const needsRepeat = repeats === false || !(isRepeated || this.proven.has(test));
-    const isIntermittent = needsRepeat && (await attempt.run(worker)).failed === undefined;
-    if (isIntermittent && !this.reliable.has(test)) throw new UnreliableTest(test, false);
-    if (!isIntermittent) this.proven.add(test);
-    return { ...outcome, isIntermittent };
+    const needsRepeat = !isIsolated && ending !== "timeout" && !this.proven.has(failed);
+    const isIntermittent =
+      needsRepeat && (await this.runner.run(worker, step)).failed === undefined;
+    if (isIntermittent && !this.reliable.has(failed)) throw new UnreliableTest(failed, false);
+    if (needsRepeat && !isIntermittent) this.proven.add(failed);
+    return { kind: "confirmed", isIntermittent };
+  }
+
+  /** Runs the whole suite with no mutant in a new process, and throws unless it passes. */
+  async checkSuite(worker: Worker): Promise<void> {
+    const step: Step = { purpose: "suite", mutants: [], start: NEW_PROCESS };
+    const { failed } = await this.control(worker, step);
+    if (failed !== undefined) throw new UnreliableTest(failed, true);
+    this.hasUncheckedKills = false;
+  }
+
+  private nodeFor(step: Step, last: number | undefined, isIsolated: boolean): Passed {
+    const { start, tests } = step;
+    // A stream has run the same tests, so the only question is whether this one works in a fork.
+    const isLikeStream = isIsolated && start >= 0 && last !== undefined && !skipsBefore(step, last);
+    const before = tests?.filter((position) => position < (last ?? position + 1)) ?? [-1];
+    const end = start === NEW_PROCESS ? -1 : (last ?? -1);
+    const path = isLikeStream ? [Number.POSITIVE_INFINITY, last] : [start, ...before, end];
+    return path.reduce((node, key) => {
+      const next = node.next.get(key) ?? noneYet();
+      node.next.set(key, next);
+      return next;
+    }, this.passed);
+  }
+
+  private async control(worker: Worker, step: Step, last?: number): Promise<Outcome> {
+    const outcome = await this.runner.control(worker, step, last);
+    this.pool.profile.addWork("controls", outcome.seconds);
+    return this.widenIfSlow(outcome, step, last) ? this.control(worker, step, last) : outcome;
+  }
+
+  /** A run that fails in a fork every time is at fault itself. Otherwise its test is. */
+  private async unfit(
+    worker: Worker,
+    step: Step,
+    control: Outcome,
+    last?: number,
+  ): Promise<Finding> {
+    const failed = control.failed ?? "";
+    const position = this.timeline.positionOf(failed);
+    const hasSkipped = skipsBefore(step, position ?? Number.POSITIVE_INFINITY);
+    const isOwnFault =
+      step.start !== NEW_PROCESS &&
+      (hasSkipped ||
+        control.wasIdle ||
+        (await this.control(worker, step, last)).failed !== undefined);
+    if (!isOwnFault) throw new UnreliableTest(failed, true);
+    return { kind: "unfit", position };
   }
 
   /** Widens the limits if the tests are now much slower than they were. True if that ended this run. */
-  private widenIfSlow(control: Outcome, { from }: Attempt, until: number | undefined): boolean {
-    const start = from === undefined ? this.suite.collectSeconds : 0;
-    const usual = start + this.timeline.seconds(from ?? 0, until);
+  private widenIfSlow(control: Outcome, { start }: Step, last: number | undefined): boolean {
+    const collection = start < 0 ? this.suite.collectSeconds : 0;
+    const until = start === NEW_PROCESS ? undefined : last;
+    const usual = collection + this.timeline.seconds(Math.max(0, start) >> 1, until);
     const isOutOfTime = control.ending === "timeout" && !control.wasIdle;
     const isSlow =
       control.failed === undefined &&

@@ -5,7 +5,7 @@ import { allFinished, type Pool } from "./pool.js";
 import type { Selection } from "./protocol.js";
 import type { Worker } from "./worker.js";
 
-const REPEATS = { alone: 6, inSuite: 2, sideBySide: 3 };
+const REPEATS = { alone: 6, inSuite: 3, sideBySide: 3 };
 const MOST_DIAGNOSES_OF_ONE_TEST = 8;
 
 /** A test misbehaved with no mutant to blame. Judging stops until that is understood. */
@@ -15,8 +15,6 @@ export class UnreliableTest extends Error {
     readonly test: string,
     /** False when it only gave two outcomes with one mutant. */
     readonly seenFailing: boolean,
-    /** For a failure in a fork: tries that again, and tells whether it fails. */
-    readonly failsInFork?: (worker: Worker) => Promise<boolean>,
   ) {
     super(`${test} is unreliable`);
   }
@@ -44,27 +42,33 @@ export class Diagnosis {
     return this.lastFailure === run;
   }
 
-  private async shareOfFailures(test: string, selection: Selection, runs: number): Promise<number> {
-    let failures = 0;
-    for (let run = 1; run <= runs; run++) {
-      failures += Number(await this.fails(this.pool.worker(), test, selection));
-      if (failures > 0 && failures < run) return failures / run;
+  /**
+   * A test whose data a mutant has damaged may fail until its own runs have mended that. So only a
+   * failure after a pass shows that it is flaky.
+   */
+  private async repeated(test: string, selection: Selection, runs: number) {
+    let hasPassed = false;
+    for (let run = 0; run < runs; run++) {
+      if (!(await this.fails(this.pool.worker(), test, selection))) hasPassed = true;
+      else if (hasPassed) return "flaky";
     }
-    return failures / runs;
+    return hasPassed ? "passes" : "fails";
   }
 
   private async failsSideBySide(test: string, selection: Selection): Promise<boolean> {
     for (let run = 0; run < REPEATS.sideBySide && this.pool.jobs > 1; run++) {
-      const runs = this.pool.workers().map((worker) => this.fails(worker, test, selection));
+      const workers = this.pool.workerIndexes().map((index) => this.pool.worker(index));
+      const runs = workers.map((worker) => this.fails(worker, test, selection));
       if ((await allFinished(runs)).includes(true)) return true;
     }
     return false;
   }
 
-  private markFlaky(test: string): void {
+  private markFlaky(test: string): true {
     if (!test.includes("::")) throw this.tooUnreliable(test);
     this.flaky.push(test);
     this.pool.skip.add(test);
+    return true;
   }
 
   private failing(test: string, fix: string): MutsieveError | undefined {
@@ -79,37 +83,40 @@ export class Diagnosis {
     return this.failing(test, fix) ?? new MutsieveError(problem, fix, ExitCode.TestsFail);
   }
 
-  /** Nothing else may be running. It throws if the suite now always fails. */
-  async examine({ test, seenFailing, failsInFork }: UnreliableTest): Promise<void> {
+  /**
+   * Returns whether it has found and removed the cause, and throws if the suite now always fails.
+   * Nothing else may be running.
+   */
+  async examine(test: string, seenFailing: boolean): Promise<boolean> {
     const { pool } = this;
     const name = test || "the suite";
-    pool.context.onProgress?.({ stage: `Checking ${name} with no mutant` });
+    pool.report({ stage: `Checking ${name} with no mutant` });
     const offences = (this.offences.get(test) ?? 0) + 1;
     this.offences.set(test, offences);
     if (offences > MOST_DIAGNOSES_OF_ONE_TEST) throw this.tooUnreliable(test);
-    if (pool.skip.has(test)) return;
-    const alone = { only: [test] };
-    const failsAlone = test.includes("::")
-      ? await this.shareOfFailures(test, alone, REPEATS.alone)
-      : 1;
-    if (failsAlone > 0 && failsAlone < 1) return this.markFlaky(test);
-    const failsInSuite =
-      failsAlone || seenFailing ? await this.shareOfFailures(test, {}, REPEATS.inSuite) : 0;
-    if (failsInSuite === 1) {
+    if (pool.skip.has(test)) return true;
+    const selection = { only: [test] };
+    const alone = test.includes("::")
+      ? await this.repeated(test, selection, REPEATS.alone)
+      : "fails";
+    if (alone === "flaky") return this.markFlaky(test);
+    const needsSuite = alone === "fails" || seenFailing;
+    const inSuite = needsSuite ? await this.repeated(test, {}, REPEATS.inSuite) : "passes";
+    if (inSuite === "flaky") return this.markFlaky(test);
+    if (inSuite === "fails") {
       throw this.failing(
         test,
         "It passed when this run began, so something outside the working copy has changed, such as a database. Put that right and run again: verdicts that it did not decide are kept.",
       );
     }
-    if (failsInSuite > 0) return this.markFlaky(test);
-    if (await failsInFork?.(pool.worker()))
-      return pool.stepBack(`${name} passes in a new process and fails in a fork`);
-    if (await this.failsSideBySide(test, failsAlone ? {} : alone)) {
+    if (await this.failsSideBySide(test, alone === "fails" ? {} : selection)) {
       pool.useOneJob(
         `${name} passes alone and fails when two runs overlap, so they share something such as a database or a port`,
       );
-    } else if (!seenFailing) this.reliable.add(test);
-    else if (offences > 1 && pool.jobs > 1) pool.useOneJob(`${name} fails now and then`);
-    else if (offences > 1) this.markFlaky(test);
+      return true;
+    }
+    if (!seenFailing) this.reliable.add(test);
+    else if (offences > 1) pool.useOneJob(`${name} fails now and then`);
+    return false;
   }
 }

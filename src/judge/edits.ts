@@ -1,94 +1,64 @@
-import { groupBy } from "../model/collections.js";
-import type { Statement, Structure } from "../model/structure.js";
+import { basename, dirname } from "node:path";
+import { append } from "../model/collections.js";
+import type { LoadedModule, Structure, Unit } from "../model/structure.js";
 
-/** How two versions of a Python file differ. */
+/** How two versions of a Python file differ. An edited unit is both removed and added. */
 export interface Edit {
-  /** The functions that were added, removed or edited. */
-  functions: string[];
-  /** The statements at import that differ, less those that only bind a name that nothing uses. */
-  statements: Statement[];
-  /** Whether any statement differs at all, even by a name that nothing uses. */
-  hasImportChange: boolean;
-  hasDocstringChange: boolean;
+  removed: Unit[];
+  added: Unit[];
+  /** Whether the statements that both have run in another order. */
+  isReordered: boolean;
 }
 
-/** How other files use the globals of the edited one. */
-export interface Usage {
-  /** Whether one looked for a name before it was there, as `getattr` with a default does. */
-  wasSought(name: string): boolean;
-  isStillUsed(name: string): boolean;
-  /** A library reads the file's globals by itself, as Django does with its settings. */
-  isReadByLibrary: boolean;
-}
+export const NO_STRUCTURE: Structure = { units: [], imports: [] };
 
-export const NO_STRUCTURE: Structure = {
-  functions: [],
-  statements: [],
-  docstrings: "",
-  readsDocstrings: false,
-  mentions: [],
-  imports: [],
-};
-
-/** Whether pytest or Python looks a global up by itself. */
-export function isImplicit(name: string): boolean {
-  return /^(pytest_|pytestmark|collect_ignore|set_?up|tear_?down|__|\*$)/i.test(name);
-}
-
-export function boundNames(statements: readonly Statement[]): string[] {
-  return statements.flatMap(({ binds }) => binds);
-}
-
-export function editedFunctions(before: Structure, after: Structure): string[] {
-  // Several functions can share a name, and then their order counts.
-  const [old, current] = [before, after].map(({ functions }) =>
-    groupBy(functions, ({ name }) => name),
-  );
-  const digests = (functions: Structure["functions"] = []) =>
-    functions.map(({ digest }) => digest).join();
-  const names = new Set([...before.functions, ...after.functions].map(({ name }) => name));
-  return [...names].filter((name) => digests(old?.get(name)) !== digests(current?.get(name)));
-}
-
-/** One version's statements: those that the other version has too, and the rest. */
-function divide({ statements }: Structure, other: Structure) {
-  const digests = new Set(other.statements.map(({ digest }) => digest));
-  return {
-    common: statements.filter(({ digest }) => digests.has(digest)),
-    own: statements.filter(({ digest }) => !digests.has(digest)),
+export function editBetween(before: Structure, after: Structure): Edit {
+  const divide = ({ units }: Structure, other: Structure) => {
+    const left = new Map<string, number>();
+    for (const { digest } of other.units) left.set(digest, (left.get(digest) ?? 0) + 1);
+    const [own, common]: [Unit[], string[]] = [[], []];
+    for (const unit of units) {
+      const count = left.get(unit.digest) ?? 0;
+      left.set(unit.digest, count - 1);
+      if (count > 0) common.push(unit.digest);
+      else own.push(unit);
+    }
+    return { own, order: common.join() };
   };
-}
-
-function outOfPlace(statements: Statement[], others: Statement[]): Statement[] {
-  return statements.filter(({ digest }, index) => digest !== others[index]?.digest);
-}
-
-function namesIn({ mentions, statements }: Structure): Set<string> {
-  return new Set([...mentions, ...boundNames(statements)]);
-}
-
-export function editBetween(before: Structure, after: Structure, usage: Usage): Edit {
-  const matters = ({ kind, binds }: Statement, isUsed: (name: string) => boolean) => {
-    if (kind === "effect" || (kind === "value" && usage.isReadByLibrary)) return true;
-    return binds.some((name) => isImplicit(name) || isUsed(name));
-  };
-  const [oldNames, newNames] = [namesIn(before), namesIn(after)];
   const [old, current] = [divide(before, after), divide(after, before)];
-  const removed = old.own.filter((each) =>
-    matters(each, (name) => newNames.has(name) || usage.isStillUsed(name)),
-  );
-  // A new function that is found by its name shows in the tests that run it. A value does not.
-  const added = current.own.filter((each) =>
-    matters(each, (name) => oldNames.has(name) || (each.kind === "value" && usage.wasSought(name))),
-  );
-  const moved = [
-    ...outOfPlace(old.common, current.common),
-    ...outOfPlace(current.common, old.common),
-  ];
-  return {
-    functions: editedFunctions(before, after),
-    statements: [...removed, ...added, ...moved],
-    hasImportChange: old.own.length + current.own.length + moved.length > 0,
-    hasDocstringChange: before.docstrings !== after.docstrings,
-  };
+  return { removed: old.own, added: current.own, isReordered: old.order !== current.order };
+}
+
+/** The last part of the name by which a file is imported. */
+export function moduleName(path: string): string {
+  return basename(path) === "__init__.py" ? basename(dirname(path)) : basename(path, ".py");
+}
+
+/** Which files import which. It goes by names alone, and so may see an import where there is none. */
+export class ImportGraph {
+  private readonly importers = new Map<string, string[]>();
+  private readonly byName = new Map<string, string[]>();
+  private readonly imports = new Map<string, string[]>();
+
+  constructor(modules: Iterable<[string, LoadedModule]>) {
+    for (const [path, { structure = NO_STRUCTURE }] of modules) {
+      append(this.byName, moduleName(path), path);
+      for (const name of structure.imports) {
+        append(this.importers, name, path);
+        append(this.imports, path, name);
+      }
+    }
+  }
+
+  /** A file, and all that import it, directly or not. */
+  dependentsOf(path: string): string[] {
+    const found = new Set([path]);
+    for (const each of found)
+      for (const importer of this.importers.get(moduleName(each)) ?? []) found.add(importer);
+    return [...found];
+  }
+
+  importedBy(path: string): string[] {
+    return (this.imports.get(path) ?? []).flatMap((name) => this.byName.get(name) ?? []);
+  }
 }

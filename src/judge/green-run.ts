@@ -1,8 +1,10 @@
+import { inOrder } from "../model/collections.js";
+import { unusedFile } from "../model/suite.js";
 import { listed } from "../model/wording.js";
 import { brokenSuite, NoTestsError } from "./failing-suite.js";
-import { type Observed, type ObserveRequest, observe } from "./observation.js";
+import { type Observed, observe } from "./observation.js";
 import type { Pool } from "./pool.js";
-import type { Reply, ReplyOf } from "./protocol.js";
+import type { Reply, ReplyOf, Selection } from "./protocol.js";
 
 export const BASELINE_STAGE = "Running the tests with no mutant";
 const MOST_ROUNDS = 6;
@@ -19,7 +21,7 @@ export interface GreenRun extends Observed {
 
 type OnCollected = (reply: ReplyOf<"collected">) => void;
 type Kind = "failing" | "flaky" | "untraceable";
-type Run = (request: ObserveRequest) => Promise<Observed>;
+type Run = (request: Selection, isTraced?: boolean) => Promise<Observed>;
 
 const failedTests = ({ observation }: Observed) =>
   new Set(observation.failures.map(({ test }) => test));
@@ -35,7 +37,7 @@ async function classify(suspects: string[], plain: Observed, run: Run): Promise<
     if (tests.length === 0 || tests.length > MOST_REPEATED) continue;
     const repeats: Set<string>[] = [];
     while (repeats.length < REPEATS)
-      repeats.push(failedTests(await run({ only: tests, trace: kind === "untraceable" })));
+      repeats.push(failedTests(await run({ only: tests }, kind === "untraceable")));
     for (const test of tests) {
       const failures = repeats.filter((failed) => failed.has(test)).length;
       // One that always passes alone, and always fails in the suite, is broken by another test.
@@ -45,38 +47,57 @@ async function classify(suspects: string[], plain: Observed, run: Run): Promise<
   return kinds;
 }
 
-function progressOf({ context }: Pool): (reply: Reply) => void {
+function progressOf(pool: Pool): (reply: Reply) => void {
   const progress = { stage: BASELINE_STAGE, done: 0, total: 0 };
   return (reply) => {
     if (reply.type === "collected") progress.total = reply.count;
-    if (reply.type === "leftOut") progress.total--;
-    if (reply.type === "test") context.onProgress?.({ ...progress, done: ++progress.done });
+    if (reply.type === "test") pool.report({ ...progress, done: ++progress.done });
   };
 }
 
-export function runTraced(
-  pool: Pool,
-  request: ObserveRequest = {},
-  onCollected?: OnCollected,
-): Promise<Observed> {
-  const report = progressOf(pool);
-  const onReply = (reply: Reply) => {
-    report(reply);
-    if (reply.type === "collected") onCollected?.(reply);
-  };
-  return observe(pool.worker(), { ...request, trace: true }, { onReply });
+/** The suite skips the tests that are left out, so their lines are those of the run in which they failed. */
+function addLeftOutCoverage(
+  { observation }: Observed,
+  earlier: Observed[],
+  leftOut: ReadonlySet<string>,
+) {
+  const positions = new Map(observation.tests.map(({ id }, position) => [id, position]));
+  for (const {
+    observation: { uses, tests },
+  } of earlier) {
+    for (const [path, { lines }] of uses) {
+      const use = observation.uses.get(path) ?? unusedFile();
+      observation.uses.set(path, use);
+      for (const [line, runners] of Object.entries(lines)) {
+        const ids = runners.map((at) => tests[at]?.id ?? "").filter((id) => leftOut.has(id));
+        const added = ids.flatMap((id) => positions.get(id) ?? []);
+        if (added.length > 0) use.lines[line] = inOrder(use.lines[line] ?? [], added);
+      }
+    }
+  }
 }
 
 /** Runs the suite with no mutant in a new process, traced, until it passes or is known to fail. */
 export async function runGreen(
   pool: Pool,
   skipFailing: boolean,
+  trace: readonly string[],
   onCollected?: OnCollected,
 ): Promise<GreenRun> {
   const found: Omit<GreenRun, keyof Observed> = { flaky: [], failing: [], untraceable: new Set() };
-  const run: Run = (request) => observe(pool.worker(), request, { onReply: progressOf(pool) });
+  const earlier: Observed[] = [];
+  const run: Run = (request, isTraced) => {
+    const report = progressOf(pool);
+    const onReply = (reply: Reply) => {
+      report(reply);
+      if (reply.type === "collected" && earlier.length === 0) onCollected?.(reply);
+    };
+    return observe(pool.worker(), { ...request, trace: isTraced ? trace : undefined }, { onReply });
+  };
   for (let round = 1; ; round++) {
-    const traced = await runTraced(pool, {}, round === 1 ? onCollected : undefined);
+    const traced = await run({}, true);
+    addLeftOutCoverage(traced, earlier, pool.skip);
+    earlier.push(traced);
     const { tests, finished, failures } = traced.observation;
     const refused = traced.outcome.events.filter(({ kind }) => kind === "denied");
     // What follows may replace the copies, or leave tests out.

@@ -1,47 +1,65 @@
+import { throwIfAborted } from "../model/errors.js";
 import { isDetected, type Mutant, type Runner, type Verdict } from "../model/mutant.js";
 import { Sources } from "../store/sources.js";
 import type { Store } from "../store/store.js";
 import { checkCache } from "../system/faults.js";
-import { fromTest, inNewProcess } from "./attempts.js";
 import type { Baseline } from "./baseline.js";
-import { BusyStops } from "./busy-stops.js";
 import { Controls } from "./controls.js";
 import { Diagnosis, UnreliableTest } from "./diagnosis.js";
-import { judgeInForks } from "./fork-runner.js";
+import { groupsOf } from "./groups.js";
 import { mutatedFiles } from "./mutation.js";
-import type { Files } from "./outcome.js";
-import { filesOf, type Parts, reachOf } from "./parts.js";
-import type { Pool } from "./pool.js";
-import { Coverage } from "./reach.js";
-import { Timeline } from "./timeline.js";
-import { TraceBuilder } from "./trace.js";
-import { guardNote, Verdicts } from "./verdicts.js";
-import { StreamEnded, unlessStreamEnded, type Worker } from "./worker.js";
+import type { Files, Outcome } from "./outcome.js";
+import { allFinished, type Pool } from "./pool.js";
+import { Coverage, type Reach } from "./reach.js";
+import { StepQueue } from "./step-queue.js";
+import { StepRunner } from "./step-runner.js";
+import { Planner, type Sequel, type Step } from "./steps.js";
+import { NEW_PROCESS, Timeline } from "./timeline.js";
+import { Verdicts, verdictOf } from "./verdicts.js";
+import { isBusy, StreamEnded, type Worker } from "./worker.js";
+
+const STAGES = { covering: "Judging mutants", suite: "Running the whole suite on the survivors" };
+
+/** What a run's time counts as in the profile. */
+function workOf({ purpose, mutants, start }: Step, { ending }: Outcome): string {
+  if (ending === "timeout") return "timeouts";
+  if (start === NEW_PROCESS) return "new processes";
+  if (mutants.length > 1) return "the whole suite, for groups of survivors";
+  if (purpose === "suite") return "the whole suite, for one mutant";
+  return purpose === "covering" ? "covering tests" : `confirming kills (${purpose})`;
+}
 
 /** Gives mutants their verdicts, and starts again from there when a test turns out unreliable. */
 export class Judge {
-  private readonly parts: Parts;
+  private readonly sources: Sources;
+  private readonly coverage: Coverage;
+  private readonly timeline: Timeline;
+  private readonly planner: Planner;
+  private readonly steps: StepRunner;
   private readonly diagnosis: Diagnosis;
-  private readonly busyStops: BusyStops;
-  private total = 0;
-  private done = -1;
+  private readonly controls: Controls;
+  private readonly verdicts: Verdicts;
+  /** No stream gets beyond this start. */
+  private latestStart = Number.POSITIVE_INFINITY;
+  private hasNoticedSlowness = false;
 
   constructor(
-    pool: Pool,
+    private readonly pool: Pool,
     private readonly store: Store,
-    baseline: Baseline,
+    { suite, uses }: Baseline,
     private readonly runner: Runner,
   ) {
-    const coverage = new Coverage(baseline.suite, (path) => baseline.uses.get(path));
-    const timeline = new Timeline(baseline.suite.tests);
+    const reachOf = (mutant: Mutant) => this.reachOf(mutant);
+    const timeline = new Timeline(suite);
+    this.timeline = timeline;
+    this.sources = new Sources(store.sources);
+    this.coverage = new Coverage(suite, (path) => uses.get(path));
+    this.planner = new Planner(timeline, reachOf);
+    this.steps = new StepRunner(suite, timeline, this.sources);
     this.diagnosis = new Diagnosis(pool);
-    const sources = new Sources(store.sources);
-    this.parts = {
-      ...{ pool, baseline, coverage, timeline, sources },
-      controls: new Controls(pool, baseline.suite, timeline, this.diagnosis.reliable),
-      verdicts: new Verdicts(store, coverage, sources, () => this.reportProgress()),
-    };
-    this.busyStops = new BusyStops(pool.context);
+    this.controls = new Controls(pool, suite, timeline, this.steps, this.diagnosis.reliable);
+    this.verdicts = new Verdicts(store, timeline, reachOf, pool.skip, runner);
+    if (!pool.mayFork) this.latestStart = NEW_PROCESS;
   }
 
   /** Tests that were found flaky while judging. */
@@ -49,117 +67,198 @@ export class Judge {
     return this.diagnosis.flaky;
   }
 
-  private reportProgress(): void {
-    const { decided, candidates } = this.parts.verdicts;
-    const done = decided.size + candidates.size;
-    // Candidates become verdicts in a stage of their own.
-    if (done !== this.done)
-      this.parts.pool.context.onProgress?.({ stage: "Judging mutants", done, total: this.total });
-    this.done = done;
+  private reachOf(mutant: Mutant): Reach {
+    return this.coverage.reach(mutant, this.sources.get(mutant.file));
   }
 
-  async judge(mutants: readonly Mutant[]): Promise<void> {
-    const { verdicts } = this.parts;
-    const earlier = this.runner === "fast" ? this.store.candidates.all() : undefined;
-    for (const mutant of mutants) {
-      const candidate = earlier?.get(mutant.fingerprint);
-      if (candidate) verdicts.candidates.set(mutant, candidate);
-    }
-    for (;;) {
-      try {
-        await this.judgeRest(mutants);
-        this.store.candidates.clear();
-        return;
-      } catch (error) {
-        await this.recover(error);
+  judge(mutants: readonly Mutant[]): Promise<void> {
+    const { pool, verdicts, controls } = this;
+    if (this.runner === "fast") verdicts.resume(mutants);
+    return this.untilReliable(async () => {
+      const open = mutants.filter(
+        (each) => !verdicts.decided.has(each) && !verdicts.candidates.has(each),
+      );
+      const first = this.store.transaction(() =>
+        open.flatMap((each) => this.firstStep(each) ?? []),
+      );
+      await this.work(first, mutants.length);
+      // The suite may have begun to fail by itself since its last control.
+      if (controls.hasUncheckedKills) await controls.checkSuite(pool.worker());
+    });
+  }
+
+  /** For a change that is more than one patch to a source: a new process, with its control. */
+  judgeFiles(files: Files): Promise<Verdict> {
+    const step = { ...this.planner.inNewProcess([]), files };
+    return this.untilReliable(async () => {
+      for (const worker = this.pool.worker(); ; ) {
+        const outcome = await this.steps.run(worker, step);
+        const isSettled =
+          outcome.failed === undefined ||
+          (await this.controls.examine(worker, step, outcome)).kind === "confirmed";
+        if (isSettled) return verdictOf(step, outcome, "fresh");
       }
-    }
+    });
   }
 
-  /** For a change that is more than one patch to a source: plain pytest, with its controls. */
-  async judgeFiles(files: Files): Promise<Verdict> {
-    const { pool, controls } = this.parts;
-    for (;;) {
-      try {
-        const outcome = await controls.confirm(pool.worker(), inNewProcess(files), true);
-        const { failed, ending } = outcome;
-        const status =
-          failed === undefined ? "survived" : ending === "timeout" ? "timeout" : "killed";
-        const evidence = { method: "whole suite", ending, note: guardNote(outcome) } as const;
-        return { status, runner: "fresh", killedBy: failed || undefined, ...evidence };
-      } catch (error) {
-        await this.recover(error);
-      }
-    }
-  }
-
-  private async judgeRest(mutants: readonly Mutant[]): Promise<void> {
-    const { pool, controls, verdicts } = this.parts;
-    this.total = mutants.length;
-    this.reportProgress();
-    const open = mutants
-      .filter((mutant) => !verdicts.decided.has(mutant) && !verdicts.candidates.has(mutant))
-      .filter((mutant) => this.needsRun(mutant));
-    if (this.runner === "fresh") await pool.drain(open, (...job) => this.runPlain(...job));
-    else await judgeInForks(this.parts, this.busyStops, open);
-    // The suite may have begun to fail by itself since its last control.
-    if (controls.hasUncheckedKills)
-      await controls.control(pool.worker(), inNewProcess(new Map()), undefined);
-  }
-
-  /** Settles a mutant for which no test has to run by itself. */
-  private needsRun(mutant: Mutant): boolean {
-    const { pool, baseline, coverage, sources, verdicts } = this.parts;
-    const { runner } = this;
-    const { moment, positions } = reachOf(this.parts, mutant);
+  /** Absent if the mutant needs no run of its own. */
+  private firstStep(mutant: Mutant): Step | undefined {
+    const { runner, verdicts, planner } = this;
+    const { moment, readers, isReadAtImport } = this.reachOf(mutant);
     const skip = (note: string) => verdicts.record(mutant, { status: "skipped", runner, note });
-    const { encoding } = sources.get(mutant.file).outline;
-    if (moment === "never" && pool.workspace.project.mutmutSettings.onlyCoveredLines)
+    const { encoding } = this.sources.get(mutant.file).outline;
+    const step = runner === "fresh" ? planner.inNewProcess([mutant]) : planner.first(mutant);
+    if (moment === "never" && this.pool.workspace.project.mutmutSettings.onlyCoveredLines)
       skip("mutate_only_covered_lines is set.");
-    else if (encoding !== "utf-8" && !mutatedFiles([mutant], sources))
+    else if (encoding !== "utf-8" && !mutatedFiles([mutant], this.sources))
       skip("The file's encoding cannot hold this change.");
-    else if (moment !== "never" || positions.length > 0 || runner === "fresh") return true;
-    else if (coverage.isRead(mutant.file))
-      verdicts.addCandidate(mutant, { method: "no test" }, new TraceBuilder(baseline.modules));
+    else if (step) return step;
+    else if (readers.length > 0 || isReadAtImport) verdicts.addCandidate(mutant);
     else verdicts.record(mutant, { status: "noCoverage", runner, method: "no test" });
-    return false;
+    return undefined;
   }
 
-  /** The `fresh` runner. */
-  private async runPlain(worker: Worker, mutant: Mutant): Promise<void> {
-    const { parts } = this;
-    const outcome = await parts.controls.confirm(worker, inNewProcess(filesOf(parts, mutant)));
-    const trace = new TraceBuilder(parts.baseline.modules).add(outcome);
-    parts.verdicts.recordRun(mutant, reachOf(parts, mutant), { outcome, runner: "fresh", trace });
+  /** Has the workers take steps until none is left. The groups form once all candidates are known. */
+  private async work(first: Step[], total: number): Promise<void> {
+    const { pool, verdicts, planner } = this;
+    const [queue, running] = [new StepQueue(first), new Set<Promise<unknown>>()];
+    const isCovering = ({ purpose }: Step) => purpose === "covering";
+    let [covering, isGrouped, hasFailed] = [first.filter(isCovering).length, false, false];
+    const update = () => {
+      if (covering === 0 && !isGrouped && verdicts.candidates.size > 0) {
+        isGrouped = true;
+        const candidates = [...verdicts.candidates];
+        // With one start for all, any worker can take any group, or a part of one that has failed.
+        const start = planner.suiteStart(candidates);
+        for (const group of groupsOf(candidates, (path) => this.sources.get(path)))
+          queue.add(planner.suite(group, start));
+      }
+      const done = verdicts.decided.size + (isGrouped ? 0 : verdicts.candidates.size);
+      pool.report({ stage: isGrouped ? STAGES.suite : STAGES.covering, done, total });
+    };
+    const take = async (worker: Worker, step: Step) => {
+      const sequel = await this.perform(worker, step);
+      covering += sequel.filter(isCovering).length - Number(isCovering(step));
+      for (const each of sequel) queue.add(each);
+      update();
+    };
+    const serve = async (index: number) => {
+      while (!hasFailed && queue.size + running.size > 0) {
+        throwIfAborted(pool.context.signal);
+        const worker = queue.size > 0 ? pool.worker(index) : undefined;
+        const step = worker && queue.take(this.steps.placeOf(worker));
+        if (!step) {
+          await Promise.race(running);
+          continue;
+        }
+        const taking = take(worker, step);
+        const settled = taking
+          .catch(() => {
+            hasFailed = true;
+          })
+          .finally(() => running.delete(settled));
+        running.add(settled);
+        await settled;
+        await taking;
+      }
+    };
+    update();
+    await allFinished(pool.workerIndexes().map(serve));
   }
 
-  /** The stream itself has failed, as far as `test`. */
-  private streamFailure(test: string): UnreliableTest {
-    const position = this.parts.timeline.positionOf(test) ?? 0;
-    const attempt = fromTest(position, {}, new Map());
-    const fails = async (worker: Worker) =>
-      (await attempt.control(worker, position).catch(unlessStreamEnded))?.code !== 0;
-    return new UnreliableTest(test, true, fails);
+  /** Runs a step, and returns those that follow from it. */
+  private async perform(worker: Worker, step: Step): Promise<Step[]> {
+    const { planner, steps, verdicts, pool } = this;
+    if (step.start > this.latestStart || planner.isHopeless(step)) return [planner.earlier(step)];
+    worker.task =
+      step.mutants.length === 1 ? step.mutants[0]?.id : `${step.mutants.length} mutants`;
+    const isThere = await pool.profile.work("streams with no mutant", () =>
+      steps.moveTo(worker, step.start),
+    );
+    const isAtBusyStop = worker.stop !== undefined && isBusy(worker.stop);
+    // A fork cannot run the suite's end with what belongs to its stream.
+    const isUnfit = !step.tests && (step.start >= 0 ? !steps.isIsolated(worker) : isAtBusyStop);
+    if (!isThere || isUnfit) return [planner.earlier(step)];
+
+    const outcome = await steps.run(worker, step);
+    verdicts.logRun(step, outcome);
+    pool.profile.addWork(
+      workOf(step, outcome),
+      outcome.seconds,
+      step.mutants[1] ? undefined : worker.task,
+    );
+    if (outcome.refused) return [planner.earlier(step)];
+    if (outcome.failed === undefined)
+      return this.settle(step, outcome, planner.afterPass(step, outcome.reached));
+    // A fork can die or hang from what it has lost, such as a thread or a system framework's state.
+    const isSignalled = outcome.ending === "crash" && outcome.code < 0;
+    if (isSignalled || (outcome.wasIdle && isAtBusyStop))
+      return [planner.inNewProcess(step.mutants)];
+
+    const killer = this.timeline.positionOf(outcome.failed);
+    const finding = await this.controls.examine(worker, step, outcome, killer);
+    if (finding.kind === "repeat") return [step];
+    if (finding.kind === "confirmed")
+      return this.settle(step, outcome, planner.afterFailure(step, killer), finding.isIntermittent);
+    verdicts.log(step.mutants, "That run fails with no mutant too");
+    // What the failed runs left on a server or in a connection would be there for the next fork.
+    if (!steps.isIsolated(worker)) await worker.endStream(true);
+    const next = planner.afterFailedControl(step, finding.position);
+    if (next.start < Math.min(0, step.start))
+      this.noticeSlowness(`${outcome.failed || "the suite"} fails in a fork`);
+    return [next];
   }
 
-  /** Withdraws the kills that an unreliable test may have made, and changes the pool to suit. */
-  private async recover(error: unknown): Promise<void> {
-    const { pool, controls, verdicts } = this.parts;
-    if (!(error instanceof UnreliableTest || error instanceof StreamEnded)) throw error;
+  private settle(step: Step, outcome: Outcome, sequel: Sequel, isIntermittent = false): Step[] {
+    if (typeof sequel !== "string") return sequel;
+    if (sequel !== "passed its tests") this.verdicts.recordRun(step, outcome, isIntermittent);
+    else for (const mutant of step.mutants) this.verdicts.addCandidate(mutant);
+    return [];
+  }
+
+  private noticeSlowness(reason: string): void {
+    if (!this.hasNoticedSlowness)
+      this.pool.context.onNotice?.(
+        `Some mutants run the suite from its start, which is slower: ${reason}.`,
+      );
+    this.hasNoticedSlowness = true;
+  }
+
+  private async untilReliable<T>(work: () => Promise<T>): Promise<T> {
+    for (;;) {
+      try {
+        return await work();
+      } catch (error) {
+        if (!(error instanceof UnreliableTest || error instanceof StreamEnded)) throw error;
+        await this.recover(error);
+      }
+    }
+  }
+
+  /** Withdraws the verdicts that an unreliable test may have decided, and changes the pool to suit. */
+  private async recover(error: UnreliableTest | StreamEnded): Promise<void> {
+    const { pool, verdicts } = this;
+    const [{ test }, { jobs }] = [error, pool];
     checkCache(pool.workspace.folder);
     await pool.endStreams();
-    controls.forget();
-    if (pool.hasIndependentTests && (error instanceof StreamEnded || error.failsInFork)) {
-      // A test that the stream left out may have left something after all.
-      pool.independent = [];
-      return verdicts.withdraw(({ method }) => method === "selected tests");
+    this.controls.forget();
+    const isInStream = error instanceof StreamEnded;
+    if (test !== undefined) {
+      verdicts.withdraw(({ status, killedBy }) => isDetected(status) && (killedBy ?? "") === test);
+      const isExplained = await this.diagnosis.examine(test, isInStream || error.seenFailing);
+      if (pool.jobs !== jobs) verdicts.withdraw(({ status }) => isDetected(status));
+      const isMissed = (mutant: Mutant) =>
+        this.reachOf(mutant).covering.some(({ id }) => id === test);
+      if (pool.skip.has(test))
+        verdicts.withdraw(({ status }, each) => !isDetected(status) && isMissed(each));
+      if (isExplained) return;
     }
-    if (error.test === undefined) return pool.stepBack("pytest does not run the same way twice");
-    const { test } = error;
-    const { jobs } = pool;
-    verdicts.withdraw(({ status, killedBy }) => isDetected(status) && (killedBy ?? "") === test);
-    await this.diagnosis.examine(error instanceof StreamEnded ? this.streamFailure(test) : error);
-    await pool.endStreams();
-    if (pool.jobs !== jobs) verdicts.withdraw(({ status }) => isDetected(status));
+    if (isInStream && error.wasBranch) this.steps.mayBranch = false;
+    else if (isInStream) {
+      const position = this.timeline.positionOf(test ?? "");
+      const before = position === undefined ? -1 : this.timeline.startOf(position, true);
+      this.latestStart = before < this.latestStart ? before : NEW_PROCESS;
+      this.noticeSlowness(`${test ?? "the suite"} does not run the same way twice`);
+    }
   }
 }

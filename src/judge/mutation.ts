@@ -2,11 +2,13 @@ import { join } from "node:path";
 import { groupBy } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { functionAt, type SourceFile } from "../model/outline.js";
-import { applyPatches, patchedLines } from "../model/patch.js";
+import { applyPatches } from "../model/patch.js";
+import { withPlainNewlines } from "../model/source-text.js";
 import { encodeSource } from "../project/outlines.js";
-import type { Source } from "../store/sources.js";
+import type { Source, Sources } from "../store/sources.js";
 import type { Files } from "./outcome.js";
 import type { Swap } from "./protocol.js";
+import { isInFunction } from "./reach.js";
 
 /** The files with these mutants in them, or `undefined` if an encoding cannot hold a change. */
 export function mutatedFiles(
@@ -23,23 +25,43 @@ export function mutatedFiles(
   return files;
 }
 
-/** How to put a mutant into a process that has already imported its file from `copyRoot`. */
+/** How to put mutants of one function into a process that has imported their file from `copyRoot`. */
 export function swapFor(
-  mutant: Mutant,
+  mutants: readonly Mutant[],
   source: Source,
   copyRoot: string,
-  inSignature: boolean,
 ): Swap | undefined {
-  const owner = functionAt(source.outline, mutant.line);
-  return (
-    owner && {
-      path: join(copyRoot, mutant.file),
-      name: owner.name,
-      className: owner.className,
-      line: owner.firstLine,
-      original: source.lines.lines(owner.firstLine, owner.endLine),
-      mutated: patchedLines(source.lines, mutant, owner.firstLine, owner.endLine),
-      inSignature,
-    }
+  const owner = functionAt(source.outline, mutants[0]?.line ?? 0);
+  if (!owner || mutants.some((mutant) => !isInFunction(mutant, owner, source.text)))
+    return undefined;
+  const original = source.lines.lines(owner.firstLine, owner.endLine);
+  const origin = source.lines.lineStart(owner.firstLine);
+  const text = source.text.slice(origin, source.lines.lineEnd(owner.endLine));
+  const patches = mutants.map((each) => ({
+    ...each,
+    start: each.start - origin,
+    end: each.end - origin,
+  }));
+  return {
+    path: join(copyRoot, source.path),
+    name: owner.name,
+    className: owner.className,
+    line: owner.firstLine,
+    original,
+    mutated: withPlainNewlines(applyPatches(text, patches)),
+    inSignature: mutants.some(({ line }) => line < owner.bodyLine || line === owner.defLine),
+  };
+}
+
+/** Absent if one of the mutants can only be put in by an import. */
+export function swapsFor(
+  mutants: readonly Mutant[],
+  sources: Sources,
+  copyRoot: string,
+): Swap[] | undefined {
+  const byFunction = groupBy(mutants, (mutant) => sources.functionOf(mutant));
+  const swaps = [...byFunction.values()].map((each) =>
+    swapFor(each, sources.get(each[0]?.file ?? ""), copyRoot),
   );
+  return swaps.every((swap) => swap !== undefined) ? swaps : undefined;
 }

@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import type { Ending } from "../model/evidence.js";
 import { type FileUse, unusedFile } from "../model/suite.js";
 import type { Outcome } from "./outcome.js";
-import type { Reply, ReplyOf, Selection, Update, Used } from "./protocol.js";
+import type { Reply, ReplyOf, Selection, Trial, Used } from "./protocol.js";
 import type { RunOptions, Worker } from "./worker.js";
 
 export interface ObservedTest {
@@ -12,9 +12,7 @@ export interface ObservedTest {
   seconds: number;
   opaque: boolean;
   untraced: boolean;
-  stateChange?: string;
-  isContained?: boolean;
-  isLeftOut?: boolean;
+  setUps: number;
 }
 
 export interface Failure {
@@ -36,7 +34,7 @@ function addAll(lines: number[], more: number[]): void {
 }
 
 function addTestUse(use: FileUse, kind: string, lines: number[], test: number): void {
-  if (["read", "source", "list"].includes(kind)) {
+  if (kind === "read") {
     addOnce(use.readers, test);
     return;
   }
@@ -49,7 +47,7 @@ function addTestUse(use: FileUse, kind: string, lines: number[], test: number): 
 }
 
 function addOutsideUse(use: FileUse, kind: string, lines: number[], moment: Moment): void {
-  if (kind === "read" || kind === "list") use.isReadOutsideTests = true;
+  if (kind === "read") use.isReadOutsideTests = true;
   const lists: Record<string, number[]> = {
     line: use[moment],
     shared: use[moment],
@@ -65,7 +63,7 @@ export class Observation {
   readonly tests: ObservedTest[] = [];
   readonly failures: Failure[] = [];
   readonly uses = new Map<string, FileUse>();
-  /** By kind of use, all the names: `variable`, `above`, `imported`, `loaded` and so on. */
+  /** By kind of use, all the files. */
   private readonly names = new Map<string, Set<string>>();
   collected: ReplyOf<"collected"> | undefined;
   finished: ReplyOf<"finished"> | undefined;
@@ -85,14 +83,11 @@ export class Observation {
     } else if (reply.type === "finished") {
       this.finished = reply;
       this.addUses(reply, "atExit");
-    } else if (reply.type === "leftOut") {
-      const unrun = { file: "", seconds: 0, opaque: false, untraced: false };
-      this.tests.push({ ...unrun, id: reply.id, outcome: "skipped", isLeftOut: true });
     } else if (reply.type === "test") {
-      const { id, outcome, seconds, opaque, untraced, message, stateChange, isContained } = reply;
+      const { id, outcome, seconds, opaque, untraced, message, setUps } = reply;
       this.addUses(reply, this.tests.length);
       const file = relative(this.copyRoot, reply.path);
-      this.tests.push({ id, file, outcome, seconds, opaque, untraced, stateChange, isContained });
+      this.tests.push({ id, file, outcome, seconds, opaque, untraced, setUps });
       if (outcome === "failed")
         this.failures.push({ test: id, message, ending: reply.ending ?? undefined });
     }
@@ -104,7 +99,7 @@ export class Observation {
       this.names.set(kind, names);
       for (const [name, lines] of Object.entries(files)) {
         names.add(name);
-        if (["variable", "above", "imported", "loaded"].includes(kind)) continue;
+        if (kind === "imported" || kind === "loaded") continue;
         const use = this.uses.get(name) ?? unusedFile();
         this.uses.set(name, use);
         if (typeof user === "number") addTestUse(use, kind, lines, user);
@@ -132,10 +127,7 @@ export interface Observed {
   outcome: Outcome;
 }
 
-export interface ObserveRequest extends Selection {
-  /** Report what each test uses. */
-  trace?: boolean;
-  update?: Update;
+export interface ObserveRequest extends Selection, Pick<Trial, "trace"> {
   /** Run in a fork of the worker's stream, with or without tracebacks. */
   fork?: { explain: boolean };
 }
@@ -153,7 +145,7 @@ export async function observe(
   };
   const outcome = await (fork
     ? worker.fork({ ...request, ...fork, observe: true }, { ...options, onReply })
-    : worker.runObserved(request, { ...options, onReply }));
+    : worker.run({ ...request, observe: true, explain: true }, { ...options, onReply }));
   observation.conclude(outcome);
   return { observation, outcome };
 }

@@ -11,15 +11,17 @@ export interface Outcome extends Omit<ReplyOf<"result">, "type"> {
   /** The test or file that failed or hung; empty if the run failed outside any; absent if it passed. */
   failed?: string;
   ending?: Ending;
-  /** It was ended while it used no CPU time. */
+  /** The type of the exception, if that is known. */
+  error?: string;
+  /** The watchdog ended it, since it only waited. */
   wasIdle: boolean;
   /** The test that was running when a run ended early. */
   lastTest: string;
   code: number;
   seconds: number;
   events: GuardEvent[];
-  /** A digest of the files that it left for a later test to find. Empty if there are none. */
-  files: string;
+  /** Whether a new process left files for a later one to find. */
+  leftFiles?: boolean;
   /** The end of what a new process printed. */
   output: string;
 }
@@ -39,10 +41,13 @@ export interface Signs {
 }
 
 /** What failed a run, if it failed. */
-export function failureOf(signs: Signs): Pick<Outcome, "failed" | "ending"> {
+export function failureOf(signs: Signs): Pick<Outcome, "failed" | "ending" | "error"> {
   const { code, wasIdle, firstFailure, lastTest, isEnding } = signs;
   if (code === 0) return {};
-  if (firstFailure) return { failed: firstFailure.test, ending: firstFailure.ending };
+  if (firstFailure) {
+    const { test: failed, ending, error } = firstFailure;
+    return { failed, ending, error };
+  }
   const signal = code < 0 ? -code : code > SIGNALLED ? code - SIGNALLED : undefined;
   if (wasIdle || signal === SIGPROF || signal === SIGVTALRM)
     return { failed: lastTest, ending: "timeout" };

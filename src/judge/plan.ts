@@ -1,20 +1,26 @@
-import type { JudgedMutant, Runner } from "../model/mutant.js";
-import { testFamily } from "../model/suite.js";
+// Which stored verdicts still hold after a change. It is pure.
+import { isDetected, type JudgedMutant, type Runner, type Verdict } from "../model/mutant.js";
+import type { SourceFile } from "../model/outline.js";
 import type { Baseline } from "./baseline.js";
-import { type Evidence, impactOf } from "./impact.js";
-import { type Change, regainedTests, unreliableTests } from "./versions.js";
+import { type Change, type Impact, impactOf } from "./impact.js";
+import { Coverage, type Reach } from "./reach.js";
 
-export interface PlanInput extends Omit<Change, "before">, Evidence {
+export interface PlanInput extends Omit<Change, "before"> {
   /** Absent if nothing is known of the run that gave the verdicts, or if its set-up was another. */
   before: Baseline | undefined;
+  /** The tests that also pass, and run the same code, when the suite runs backwards. */
+  selfContained: ReadonlySet<string>;
   /** Mutants of the project as it is now, with the verdicts that they had. */
   mutants: readonly JudgedMutant[];
+  sourceOf(path: string): SourceFile;
   runner: Runner;
 }
 
 export interface Plan {
   /** Verdicts that the change may have altered, in the scope or not. */
   outdated: JudgedMutant[];
+  /** Of those, the survivors whose covering tests are as they were. They need only the whole suite. */
+  candidates: JudgedMutant[];
   /** The mutants to judge now. */
   open: JudgedMutant[];
 }
@@ -25,35 +31,95 @@ export function needsJudging({ verdict }: JudgedMutant, runner: Runner): boolean
   return verdict.runner !== "fresh" && verdict.runner !== runner;
 }
 
-function unreliableKills(mutants: JudgedMutant[], baseline: Baseline): JudgedMutant[] {
-  const unreliable = unreliableTests(baseline);
-  if (unreliable.size === 0) return [];
-  const ids = new Set(baseline.suite.tests.map(({ id }) => id));
-  const families = new Set([...unreliable].map(testFamily));
-  // An id that differs on each collection stands for all the cases of its function.
-  const isUnreliable = (test = "") =>
-    ids.has(test) ? unreliable.has(test) : families.has(testFamily(test));
-  return mutants.filter(({ verdict }) => isUnreliable(verdict?.killedBy));
+type Fate = "holds" | "needs the suite" | "outdated";
+
+/** Sets verdicts against the impact of a change. */
+class Reuse {
+  private readonly ids: string[];
+  private readonly positions: Map<string, number>;
+  /** The position from which on the tests may find another state. */
+  private readonly first: number;
+  /** Whether a changed test depends on what earlier ones leave. */
+  private readonly readsState: boolean;
+
+  constructor(
+    { before, after }: Change,
+    private readonly impact: Impact,
+    private readonly selfContained: ReadonlySet<string>,
+  ) {
+    const firstIn = ({ suite }: Baseline) =>
+      suite.tests.findIndex(({ id }) => impact.changed.has(id));
+    const firsts = [firstIn(before), firstIn(after)].filter((position) => position >= 0);
+    this.ids = after.suite.tests.map(({ id }) => id);
+    this.positions = new Map(this.ids.map((id, position) => [id, position]));
+    this.first = Math.min(...firsts);
+    this.readsState = this.ids.some((id) => impact.changed.has(id) && !selfContained.has(id));
+  }
+
+  private isChanged(position: number): boolean {
+    return this.impact.changed.has(this.ids[position] ?? "");
+  }
+
+  /** Whether a test may meet, or leave, state that a changed test has to do with. */
+  private isExposed(position: number): boolean {
+    const id = this.ids[position] ?? "";
+    return (
+      this.isChanged(position) || this.impact.neighbours.has(id) || !this.selfContained.has(id)
+    );
+  }
+
+  fateOf(verdict: Verdict, reach: Reach): Fate {
+    const { status, killedBy } = verdict;
+    const { moment, positions, isShared, isReadAtImport, readers } = reach;
+    const isOrdinary = ["test", "never"].includes(moment) && !isShared && !isReadAtImport;
+    const hasChangedTest = this.first < Number.POSITIVE_INFINITY;
+    if (!isOrdinary && this.impact.altersImport) return "outdated";
+    if (status === "skipped") return moment === "never" ? "holds" : "outdated";
+    if (isDetected(status)) {
+      const killer = this.positions.get(killedBy ?? "");
+      if (killer === undefined)
+        return hasChangedTest || this.impact.altersImport ? "outdated" : "holds";
+      const run = positions.filter((position) => position <= killer);
+      const isDirect = isOrdinary && run.at(-1) === killer;
+      const holds = killer < this.first || (isDirect && !run.some((each) => this.isExposed(each)));
+      return holds ? "holds" : "outdated";
+    }
+    if ((moment === "never") === (status === "survived") && !verdict.note) return "outdated";
+    if (!hasChangedTest) return "holds";
+    if (!isOrdinary || positions.some((each) => this.isChanged(each))) return "outdated";
+    const isExposed = positions.some((each) => this.readsState || this.isExposed(each));
+    return isExposed || readers.length > 0 ? "needs the suite" : "holds";
+  }
 }
 
-function outdatedMutants(input: PlanInput): JudgedMutant[] {
-  const judged = input.mutants.filter(({ verdict }) => verdict && !verdict.stale);
-  if (!input.before) return judged;
-  const change = { ...input, before: input.before };
-  const unreliable = new Set(unreliableKills(judged, input.after));
-  if (change.paths.size === 0 && regainedTests(change).length === 0) return [...unreliable];
-  const impact = impactOf(change);
-  if (!impact) return judged;
-  return judged.filter(
-    (each) => unreliable.has(each) || (each.verdict && impact.outdates(each, each.verdict)),
-  );
+function fatesOf(input: PlanInput): (mutant: JudgedMutant, verdict: Verdict) => Fate {
+  const { before, after, selfContained, sourceOf } = input;
+  const impact = before && impactOf({ ...input, before });
+  if (!impact) return () => "outdated";
+  const reuse = new Reuse({ ...input, before }, impact, selfContained);
+  const coverage = new Coverage(after.suite, (path) => after.uses.get(path));
+  const traced = new Set(after.suite.traced);
+  return (mutant, verdict) =>
+    traced.has(mutant.file)
+      ? reuse.fateOf(verdict, coverage.reach(mutant, sourceOf(mutant.file)))
+      : "outdated";
 }
 
-/** Decides what to judge, from two baselines, the changes between them and each verdict's evidence. */
+/** Decides what to judge, from two baselines and the changes between them. */
 export function planRun(input: PlanInput): Plan {
-  const outdated = new Set(outdatedMutants(input));
+  const [fateOf, outdated, candidates] = [
+    fatesOf(input),
+    new Set<JudgedMutant>(),
+    [] as JudgedMutant[],
+  ];
+  for (const mutant of input.mutants) {
+    const { verdict } = mutant;
+    const fate = verdict && !verdict.stale ? fateOf(mutant, verdict) : "holds";
+    if (fate !== "holds") outdated.add(mutant);
+    if (fate === "needs the suite" && verdict?.runner === "fast") candidates.push(mutant);
+  }
   const open = input.mutants.filter(
     (mutant) => mutant.inScope && (outdated.has(mutant) || needsJudging(mutant, input.runner)),
   );
-  return { outdated: [...outdated], open };
+  return { outdated: [...outdated], candidates, open };
 }

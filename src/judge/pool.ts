@@ -1,7 +1,8 @@
-import type { Context } from "../model/context.js";
+import type { Context, Progress } from "../model/context.js";
 import { digest } from "../model/digest.js";
 import { throwIfAborted } from "../model/errors.js";
-import { isIndependent, type Suite } from "../model/suite.js";
+import { Profile } from "../model/profile.js";
+import type { Suite } from "../model/suite.js";
 import { pytestArguments } from "../project/project.js";
 import type { Session } from "../workspace/session.js";
 import type { Workspace } from "../workspace/workspace.js";
@@ -18,21 +19,22 @@ export async function allFinished<T>(work: Promise<T>[]): Promise<T[]> {
 /** One runs the baseline, and one collects the tests meanwhile. */
 const WARM_WORKERS = 2;
 
-/** The latest point at which a suite can be forked: before a test, before an import, or nowhere. */
-export type Level = "test" | "import" | "process";
+/** A suite that mostly waits gets up to this many workers for each job. */
+const MOST_WORKERS_PER_JOB = 8;
+/** After this long with no progress, the display says what is running. */
+const SILENCE_MS = 2000;
 
 /** The workers of a run, and the conditions that they share. */
 export class Pool {
-  level: Level;
+  readonly mayFork: boolean;
   /** Tests that decide nothing. */
   readonly skip = new Set<string>();
   limits: Limits | undefined;
   /** The paths outside the copy that runs may change. `null` allows all, for the baseline. */
   writes: readonly string[] | null = null;
-  /** The positions of the tests that leave nothing behind, for as long as that is believed. */
-  independent: number[] = [];
   private order: string[] | undefined;
   private usesServices = false;
+  private last = { progress: { stage: "Running the tests" } as Progress, at: performance.now() };
   private readonly started = new Map<number, Worker>();
 
   constructor(
@@ -41,25 +43,37 @@ export class Pool {
     public jobs: number,
     mayFork: boolean,
     readonly context: Context,
+    readonly profile = new Profile(),
   ) {
-    this.level = mayFork && workspace.project.interpreter.canFork ? "test" : "process";
+    this.mayFork = mayFork && workspace.project.interpreter.canFork;
   }
 
   /** Takes on what the baseline has shown. */
-  adopt(suite: Suite, slowdown = 1): void {
-    this.limits = limitsFor(this.workspace.project, suite, slowdown);
+  adopt(suite: Suite): void {
+    this.limits = limitsFor(this.workspace.project, suite);
     this.writes = suite.writes;
     this.order = suite.tests.map(({ id }) => id);
     this.usesServices = suite.usesServices;
-    this.independent = suite.usesServices
-      ? []
-      : suite.tests.flatMap((test, position) => (isIndependent(test) ? position : []));
+    // A worker that only waits needs no core. With one job, the user wants one run at a time.
+    if (this.jobs > 1 && !suite.usesServices)
+      this.jobs *= Math.min(MOST_WORKERS_PER_JOB, Math.max(1, Math.floor(1 / suite.busyShare)));
     for (const test of [...suite.flaky, ...suite.failing]) this.skip.add(test);
   }
 
   conditions(): Conditions {
-    const { limits, order, independent } = this;
-    return { arguments: this.pytestArguments, skip: [...this.skip], limits, order, independent };
+    const { limits, order } = this;
+    return { arguments: this.pytestArguments, skip: [...this.skip], limits, order };
+  }
+
+  report(progress: Progress): void {
+    this.last = { progress, at: performance.now() };
+    this.context.onProgress?.(progress);
+  }
+
+  private reportRunning({ task }: Worker, test: string): void {
+    if (performance.now() - this.last.at < SILENCE_MS) return;
+    const running = `${test || "collecting the tests"}${task ? `, for ${task}` : ""}`;
+    this.report({ ...this.last.progress, running });
   }
 
   worker(index = 0): Worker {
@@ -69,13 +83,13 @@ export class Pool {
     if (existing?.copy === copy) return existing;
     // pytest-django adds this to the name of its test database.
     const variables = index > 0 && this.hasDjango ? { TOX_PARALLEL_ENV: `job${index}` } : {};
-    const worker = new Worker(
-      copy,
-      () => this.conditions(),
+    const worker: Worker = new Worker(copy, {
+      conditions: () => this.conditions(),
       variables,
-      this.context,
-      index < WARM_WORKERS,
-    );
+      signal: this.context.signal,
+      onTick: (test) => this.reportRunning(worker, test),
+      mayBeWarm: index < WARM_WORKERS,
+    });
     this.started.set(index, worker);
     return worker;
   }
@@ -88,14 +102,10 @@ export class Pool {
 
   /** Has the second worker collect the tests while the first one runs some with no mutant. */
   startOneStream(): void {
-    if (this.jobs === 1 || this.level !== "test") return;
+    if (this.jobs === 1 || !this.mayFork) return;
     const worker = this.worker(1);
     worker.copy.allowWrites(this.writes ?? []);
-    void worker.startStream();
-  }
-
-  get hasIndependentTests(): boolean {
-    return this.independent.length > 0;
+    worker.startEarly();
   }
 
   get hasDjango(): boolean {
@@ -104,12 +114,10 @@ export class Pool {
   }
 
   /** Those with a stream come first. */
-  workers(most = this.jobs): Worker[] {
+  workerIndexes(): number[] {
     const hasStream = (index: number) => Number(this.started.get(index)?.hasStream ?? false);
-    return Array.from({ length: this.jobs }, (_, index) => index)
-      .sort((a, b) => hasStream(b) - hasStream(a))
-      .slice(0, most)
-      .map((index) => this.worker(index));
+    const indexes = Array.from({ length: this.jobs }, (_, index) => index);
+    return indexes.sort((a, b) => hasStream(b) - hasStream(a));
   }
 
   /** Has the workers take items from a queue, to which the work may add, until it is empty. */
@@ -124,18 +132,7 @@ export class Pool {
         });
       }
     };
-    await allFinished(Array.from({ length: this.jobs }, (_, index) => serve(index)));
-  }
-
-  /** Gives up the latest forking point. */
-  stepBack(reason: string): void {
-    if (this.level === "process") return;
-    this.level = this.level === "test" ? "import" : "process";
-    const way =
-      this.level === "import"
-        ? "Each mutant imports the project anew"
-        : "Each mutant gets a new process";
-    this.context.onNotice?.(`${way}, which is slower: ${reason}.`);
+    await allFinished(this.workerIndexes().map(serve));
   }
 
   useOneJob(reason: string): void {
@@ -145,9 +142,7 @@ export class Pool {
 
   async endStreams(): Promise<void> {
     await allFinished(
-      [...this.started.values()].map((worker) =>
-        worker.endStream(this.usesServices || worker.stop?.hasResources),
-      ),
+      [...this.started.values()].map((worker) => worker.endStream(this.usesServices)),
     );
   }
 }
@@ -166,7 +161,14 @@ export async function withPool<T>(
 ): Promise<T> {
   const args = [...pytestArguments(session.project), ...pytestArgs];
   const workspace = await session.workspace();
-  const pool = new Pool(workspace, args, session.jobs(jobs), mayFork, session.context);
+  const pool = new Pool(
+    workspace,
+    args,
+    session.jobs(jobs),
+    mayFork,
+    session.context,
+    session.profile,
+  );
   try {
     return await work(pool);
   } finally {

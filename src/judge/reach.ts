@@ -1,4 +1,4 @@
-import { unique } from "../model/collections.js";
+import { inOrder } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import { CUSTOM, operatorOf } from "../model/operators.js";
 import { type FunctionOutline, functionAt, type SourceFile } from "../model/outline.js";
@@ -17,8 +17,10 @@ export interface Reach {
   positions: number[];
   /** It runs in a fixture that several tests share. */
   isShared: boolean;
-  /** It changes a default value. */
-  inSignature: boolean;
+  /** The positions of the tests that read its file as text, or run a program that may. */
+  readers: number[];
+  /** Its file is read as text outside any test. */
+  isReadAtImport: boolean;
 }
 
 /** These change how a function is compiled, whether or not their own line runs. */
@@ -40,6 +42,12 @@ function leavesFunction(mutant: Mutant, { defLine }: FunctionOutline, text: stri
   const depthOf = (line: string) => line.search(/\S/);
   const depths = changedLines(source, mutant).after.split("\n").map(depthOf);
   return depths.some((depth) => depth >= 0 && depth <= depthOf(source.lines(defLine)));
+}
+
+/** Whether a mutant leaves all as it was that happens when its function is defined. */
+export function isInFunction(mutant: Mutant, owner: FunctionOutline, text: string): boolean {
+  const isDocstring = mutant.line >= owner.bodyLine && mutant.line <= (owner.docstringEndLine ?? 0);
+  return !(changesDefinition(mutant, owner) || leavesFunction(mutant, owner, text) || isDocstring);
 }
 
 /** The lines whose running means that a mutant's code ran. */
@@ -95,30 +103,22 @@ export class Coverage {
     return this.testsAt(runnersOf(this.use(path), [firstLine, endLine]));
   }
 
-  /** The tests that read a file as text, or that may do anything. */
-  readersOf(path: string): Test[] {
-    return this.testsAt(unique([...this.use(path).readers, ...this.opaque]));
-  }
-
-  isRead(path: string): boolean {
+  private readingOf(path: string): Pick<Reach, "readers" | "isReadAtImport"> {
     const { readers, isReadOutsideTests } = this.use(path);
-    return readers.length > 0 || this.opaque.length > 0 || isReadOutsideTests;
+    return { readers: inOrder(readers, this.opaque), isReadAtImport: isReadOutsideTests };
   }
 
   reach(mutant: Mutant, source: SourceFile): Reach {
     const owner = functionAt(source.outline, mutant.line);
     // Module-level code, decorators and docstrings take effect at import.
-    const isDocstring =
-      owner?.bodyLine &&
-      mutant.line >= owner.bodyLine &&
-      mutant.line <= (owner.docstringEndLine ?? 0);
-    if (
-      !owner ||
-      changesDefinition(mutant, owner) ||
-      leavesFunction(mutant, owner, source.text) ||
-      isDocstring
-    )
-      return { moment: "import", covering: [], positions: [], isShared: true, inSignature: false };
+    if (!owner || !isInFunction(mutant, owner, source.text))
+      return {
+        moment: "import",
+        covering: [],
+        positions: [],
+        isShared: true,
+        ...this.readingOf(mutant.file),
+      };
     const span = spanOf(mutant, owner, source.text);
     const inSignature = mutant.line < owner.bodyLine || mutant.line === owner.defLine;
     const key = `${span}:${inSignature}:${mutant.file}`;
@@ -138,22 +138,22 @@ export class Coverage {
     const runners = runnersOf(use, span);
     const isUnrun = () => runnersOf(use, [owner.firstLine, owner.endLine]).length === 0;
     // A compiler such as numba reads a function's bytecode, and then never runs its lines.
-    const isReadAtImport =
+    const isInspectedAtImport =
       (inSignature && use.signaturesRead.includes(owner.firstLine)) ||
       (use.bytecodeRead.includes(owner.firstLine) && (inSignature || isUnrun()));
     const inspectors = use.inspectors[owner.firstLine] ?? [];
     const moments: [Reach["moment"], boolean][] = [
       ["child", hits(use.resident)],
-      ["import", hits(use.atImport) || isReadAtImport],
+      ["import", hits(use.atImport) || isInspectedAtImport],
       ["exit", hits(use.atExit)],
       ["test", runners.length > 0],
     ];
     return {
       moment: moments.find(([, holds]) => holds)?.[0] ?? "never",
       covering: this.testsAt(runners),
-      positions: unique([...runners, ...inspectors]).sort((a, b) => a - b),
+      positions: inOrder(runners, inspectors),
       isShared: hits(use.shared),
-      inSignature,
+      ...this.readingOf(path),
     };
   }
 }

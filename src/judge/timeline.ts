@@ -1,17 +1,24 @@
-import { type Test, testFamily } from "../model/suite.js";
-import type { Outcome } from "./outcome.js";
+import { type Suite, type Test, testFamily } from "../model/suite.js";
+import type { Goal, ReplyOf } from "./protocol.js";
 
-/** Running through tests that took this long while traced costs less than a new fork and its control. */
-const LONGEST_GAP_SECONDS = 0.08;
+/** The start of a run that is no fork. */
+export const NEW_PROCESS = Number.NEGATIVE_INFINITY;
 
-/** The suite's tests by their positions, and how long they take. */
+/**
+ * The suite's tests by their positions, and the places where a run can start, as rising numbers.
+ * A negative start lies before a source is first opened. The test at position P has the start 2P,
+ * and 2P + 1 once its shared fixtures are set up.
+ */
 export class Timeline {
-  private readonly starts = [0];
+  readonly tests: readonly Test[];
+  private readonly opened: readonly string[];
+  private readonly elapsed = [0];
   private readonly positions = new Map<string, number>();
 
-  constructor(readonly tests: readonly Test[]) {
+  constructor({ tests, opened }: Pick<Suite, "tests" | "opened">) {
+    [this.tests, this.opened] = [tests, opened];
     for (const [position, { id, seconds }] of tests.entries()) {
-      this.starts.push((this.starts[position] ?? 0) + seconds);
+      this.elapsed.push((this.elapsed[position] ?? 0) + seconds);
       // An id that differs on each collection stands for the last case of its function.
       this.positions.set(testFamily(id), position).set(id, position);
     }
@@ -23,21 +30,26 @@ export class Timeline {
 
   /** From the start of one test to the end of another. */
   seconds(first: number, last = this.tests.length - 1): number {
-    return (this.starts[last + 1] ?? 0) - (this.starts[first] ?? 0);
+    return (this.elapsed[last + 1] ?? 0) - (this.elapsed[first] ?? 0);
   }
 
-  /** How far a run must go to get past a failure. Absent if that is to the very end. */
-  endOfFailure({ failed = "", ending }: Pick<Outcome, "failed" | "ending">): number | undefined {
-    return ending === "collection" ? 0 : this.positionOf(failed);
+  startOf(position: number, isBeforeSetUp: boolean): number {
+    return 2 * position + Number(!isBeforeSetUp && Boolean(this.tests[position]?.setUps));
   }
 
-  /** The last of `positions`, from the one at `index` on, that one fork should run on to. */
-  endOfSegment(positions: readonly number[], index = 0): number {
-    let end = positions[index] ?? 0;
-    for (let next = positions[++index]; next !== undefined; next = positions[++index]) {
-      if (this.seconds(end + 1, next - 1) > LONGEST_GAP_SECONDS) break;
-      end = next;
-    }
-    return end;
+  /** The last start at which a file has not been opened. */
+  importOf(file: string): number {
+    const index = this.opened.indexOf(file);
+    return index < 0 ? 0 : index - this.opened.length;
+  }
+
+  goalOf(start: number): Goal {
+    if (start < 0) return { files: this.opened.slice(start).slice(0, 1), test: 0 };
+    const test = start >> 1;
+    return { test, setUps: start % 2 === 1 ? this.tests[test]?.setUps : 0 };
+  }
+
+  startAt({ file, test, setUps }: ReplyOf<"stopped">): number {
+    return file !== null && test < 0 ? this.importOf(file) : 2 * test + Number(setUps > 0);
   }
 }

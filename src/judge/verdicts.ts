@@ -1,118 +1,150 @@
-import { digest } from "../model/digest.js";
-import type { Candidate } from "../model/evidence.js";
 import type { Mutant, Runner, Verdict } from "../model/mutant.js";
-import type { Test } from "../model/suite.js";
-import type { Sources } from "../store/sources.js";
+import { listed, plural } from "../model/wording.js";
 import type { Store } from "../store/store.js";
-import type { Confirmed } from "./controls.js";
 import type { Outcome } from "./outcome.js";
-import type { Coverage, Reach } from "./reach.js";
-import type { TraceBuilder } from "./trace.js";
+import type { Reach } from "./reach.js";
+import type { Step } from "./steps.js";
+import { NEW_PROCESS, type Timeline } from "./timeline.js";
 
 export const READS_SOURCE =
   "The test does not run this code; it reads the source, as a linter does.";
+export const LEFT_OUT_TEST = "It has not met a test that runs it and fails with no mutant";
 
-/** A run that has decided a mutant. */
-export interface Decision {
-  outcome: Pick<Confirmed, "failed" | "ending" | "events" | "isIntermittent">;
-  runner: Runner;
-  trace: TraceBuilder;
-  /** The position of the run's first test, if it began at one. */
-  from?: number;
-  /** Whether it ran only some of the tests. */
-  isPartial?: boolean;
-}
+const PURPOSE_WORDS: Record<Step["purpose"], string> = {
+  covering: "Its covering tests",
+  "own place": "That test after all the earlier ones",
+  import: "Its covering tests up to that one",
+  suite: "The whole suite",
+};
 
-export function guardNote({ events }: Pick<Outcome, "events">): string | undefined {
+function guardNote({ events }: Pick<Outcome, "events">): string | undefined {
   const refused = events.find(({ kind }) => kind === "denied");
   return refused && `The write guard refused a change to ${refused.detail}.`;
 }
 
-/** Stores each verdict, with its evidence, as it arrives. */
+/** The verdict that a run gives by itself. */
+export function verdictOf({ tests }: Step, outcome: Outcome, runner: Runner): Verdict {
+  const { failed, ending } = outcome;
+  return {
+    status: failed === undefined ? "survived" : ending === "timeout" ? "timeout" : "killed",
+    runner,
+    killedBy: failed || undefined,
+    method: tests ? "selected tests" : "whole suite",
+    ending,
+    note: guardNote(outcome),
+  };
+}
+
+/** One line of a mutant's log. */
+function logLine(step: Step, outcome: Outcome, timeline: Timeline): string {
+  const { purpose, mutants, start, tests } = step;
+  const { failed, ending, error, refused, seconds } = outcome;
+  const { files, test } = timeline.goalOf(start);
+  const place =
+    start === NEW_PROCESS
+      ? "in a new process"
+      : `from ${files ? `the import of ${files}` : timeline.tests[test]?.id}`;
+  const size = tests && tests.length > 1 ? ` (${tests.length})` : "";
+  const others = mutants.length > 1 ? ` with ${plural(mutants.length - 1, "other mutant")}` : "";
+  const failure = `failed ${failed ? `at ${failed} ` : ""}(${error || ending})`;
+  const result = refused ? `not run, as ${refused}` : failed === undefined ? "passed" : failure;
+  return `${PURPOSE_WORDS[purpose]}${size}${others}, ${place}: ${result}, ${seconds.toFixed(2)} s`;
+}
+
+/** Stores each verdict, with the log of its runs, as it arrives. */
 export class Verdicts {
   readonly decided = new Map<Mutant, Verdict>();
-  readonly candidates = new Map<Mutant, Candidate>();
-  private readonly storedTraces = new Set<string>();
+  /** Mutants that have passed their covering tests, and wait for the whole suite. */
+  readonly candidates = new Set<Mutant>();
+  private readonly logs = new Map<Mutant, string[]>();
+  private readonly guardNotes = new Map<Mutant, string>();
 
   constructor(
     private readonly store: Store,
-    private readonly coverage: Coverage,
-    private readonly sources: Pick<Sources, "get">,
-    private readonly onChange: () => void,
+    private readonly timeline: Timeline,
+    private readonly reachOf: (mutant: Mutant) => Reach,
+    private readonly leftOut: ReadonlySet<string>,
+    private readonly runner: Runner,
   ) {}
 
-  private storeTrace(builder: TraceBuilder): string | undefined {
-    const trace = builder.build();
-    const id = trace && digest(trace);
-    if (id && !this.storedTraces.has(id)) this.store.traces.write(id, trace);
-    if (id) this.storedTraces.add(id);
-    return id;
+  log(mutants: readonly Mutant[], line: string): void {
+    for (const mutant of mutants) this.logs.set(mutant, [...(this.logs.get(mutant) ?? []), line]);
   }
 
-  /** Stores all that `work` records at once, which is quicker. */
-  together<T>(work: () => T): T {
-    return this.store.transaction(work);
+  logRun(step: Step, outcome: Outcome): void {
+    this.log(step.mutants, logLine(step, outcome, this.timeline));
+    const [[mutant, other], note] = [step.mutants, guardNote(outcome)];
+    if (mutant && !other && note) this.guardNotes.set(mutant, note);
+  }
+
+  /** Takes up what an earlier run has left for the whole suite. */
+  resume(mutants: readonly Mutant[]): void {
+    const earlier = this.store.candidates.all();
+    for (const mutant of mutants) {
+      const { log, note } = earlier.get(mutant.fingerprint) ?? {};
+      if (!log || this.decided.has(mutant)) continue;
+      this.candidates.add(mutant);
+      this.logs.set(mutant, log);
+      if (note) this.guardNotes.set(mutant, note);
+    }
+  }
+
+  addCandidate(mutant: Mutant): void {
+    this.candidates.add(mutant);
+    const [log = [], note] = [this.logs.get(mutant), this.guardNotes.get(mutant)];
+    this.store.candidates.write(mutant.fingerprint, { log, note });
   }
 
   record(mutant: Mutant, verdict: Verdict): void {
-    this.candidates.delete(mutant);
+    if (this.candidates.delete(mutant)) this.store.candidates.remove(mutant.fingerprint);
     this.decided.set(mutant, verdict);
-    this.store.mutants.record(mutant.fingerprint, verdict);
-    this.onChange();
+    this.store.mutants.record(mutant.fingerprint, verdict, this.logs.get(mutant));
+    this.logs.delete(mutant);
   }
 
-  recordRun(mutant: Mutant, reach: Reach, decision: Decision): void {
-    const { outcome, runner, trace, from, isPartial } = decision;
-    const { failed, ending, isIntermittent } = outcome;
-    const isKiller = ({ id, untraced }: Test) => id === failed && !untraced;
-    const readsSource =
-      ["never", "test"].includes(reach.moment) &&
-      this.coverage.readersOf(mutant.file).some(isKiller) &&
-      !reach.covering.some(isKiller);
-    const notes = [
-      guardNote(outcome),
-      isIntermittent && "The test does not catch it every time.",
-      readsSource && READS_SOURCE,
-    ];
-    this.record(mutant, {
-      status: failed === undefined ? survival(reach) : ending === "timeout" ? "timeout" : "killed",
-      runner,
-      killedBy: failed || undefined,
-      note: notes.filter(Boolean).join(" ") || undefined,
-      method: isPartial ? "selected tests" : "whole suite",
-      ending,
-      firstTest: from === undefined ? undefined : this.coverage.suite.tests[from]?.id,
-      traceId: this.storeTrace(trace),
+  /** Gives each mutant of a step the verdict of its run. */
+  recordRun(step: Step, outcome: Outcome, isIntermittent = false): void {
+    const verdict = verdictOf(step, outcome, this.runner);
+    this.store.transaction(() => {
+      for (const mutant of step.mutants) {
+        const reach = this.reachOf(mutant);
+        const own = outcome.failed === undefined ? this.survival(reach) : {};
+        const notes = [
+          this.guardNotes.get(mutant),
+          isIntermittent && "The test does not catch it every time.",
+          outcome.failed && this.isOnlyRead(reach, outcome.failed) && READS_SOURCE,
+          own.note,
+        ];
+        const note = notes.filter(Boolean).join(" ") || undefined;
+        this.record(mutant, { ...verdict, ...own, note });
+      }
     });
   }
 
-  /** For a mutant that has passed so far. It is stored, so that an interrupted run need not repeat that. */
-  addCandidate(mutant: Mutant, candidate: Omit<Candidate, "traceId">, trace: TraceBuilder): void {
-    const stored = { ...candidate, traceId: this.storeTrace(trace) };
-    this.candidates.set(mutant, stored);
-    if (candidate.isContained && !this.coverage.isRead(mutant.file)) {
-      this.confirmCandidate(mutant);
-      return;
-    }
-    this.store.candidates.write(mutant.fingerprint, stored);
-    this.onChange();
+  private survival({ moment, covering }: Reach): Partial<Verdict> {
+    const missed = covering.flatMap(({ id }) => (this.leftOut.has(id) ? id : []));
+    const isUnrun = moment === "never" || (moment === "test" && missed.length === covering.length);
+    return {
+      status: isUnrun ? "noCoverage" : "survived",
+      note: missed.length > 0 ? `${LEFT_OUT_TEST}: ${listed(missed, 3)}.` : undefined,
+    };
   }
 
-  confirmCandidate(mutant: Mutant): void {
-    const { method, note, traceId } = this.candidates.get(mutant) ?? {};
-    const status = survival(this.coverage.reach(mutant, this.sources.get(mutant.file)));
-    this.record(mutant, { method, note, traceId, status, runner: "fast" });
+  private isOnlyRead({ moment, covering, readers }: Reach, killer: string): boolean {
+    const position = this.timeline.positionOf(killer) ?? -1;
+    return (
+      ["never", "test"].includes(moment) &&
+      readers.includes(position) &&
+      !this.timeline.tests[position]?.untraced &&
+      !covering.some(({ id }) => id === killer)
+    );
   }
 
-  withdraw(isAffected: (verdict: Verdict) => boolean): void {
+  withdraw(isAffected: (verdict: Verdict, mutant: Mutant) => boolean): void {
     const affected = [...this.decided].flatMap(([mutant, each]) =>
-      isAffected(each) ? mutant : [],
+      isAffected(each, mutant) ? mutant : [],
     );
     for (const mutant of affected) this.decided.delete(mutant);
     this.store.mutants.forget(affected);
   }
-}
-
-function survival({ moment }: Reach): Verdict["status"] {
-  return moment === "never" ? "noCoverage" : "survived";
 }

@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
+import { childrenSeconds, isDeadlocked } from "../system/process-tree.js";
 
-const TICK_SECONDS = 0.25;
+const TICK_SECONDS = 0.1;
 /** A test that waits uses no CPU time, so the clock on the wall gets a looser limit. */
-const IDLE = { factor: 3, seconds: 6, secondsInBatch: 0.5 };
+const IDLE = { factor: 3, seconds: 6 };
 
 interface Note {
   text: string;
@@ -11,7 +12,7 @@ interface Note {
   seconds: number;
   /** Empty outside tests. */
   test: string;
-  /** pytest has begun to finish its session. */
+  /** The suite has begun to end its run. */
   isEnding: boolean;
 }
 
@@ -23,34 +24,51 @@ export function lastNote(path: string): Note {
   return { text, pid: Number(pid), seconds: Number(seconds), test, isEnding: stage === "ending" };
 }
 
-/** Kills a run that stays at one step for too long. It counts ticks, so a suspended machine is no hang. */
+/**
+ * Kills a run that is deadlocked, waits too long, or has child processes that use up its limit.
+ * It counts ticks, so a suspended machine is no hang.
+ */
 export class Watchdog {
   hasKilled = false;
   private readonly timer: NodeJS.Timeout;
-  private seen = "";
-  private waited = 0;
+  private step = { text: "", waited: 0, childrenSeconds: 0, wasDeadlocked: false };
 
-  /** Ending a batch decides nothing, so it need not wait as long. */
+  /** `onTick` hears of the test that is running. */
   constructor(
     private readonly path: string,
-    private readonly isBatch = false,
+    private readonly onTick: (test: string) => void,
   ) {
     this.timer = setInterval(() => this.tick(), TICK_SECONDS * 1000);
   }
 
   private tick(): void {
     try {
-      const { text, pid, seconds } = lastNote(this.path);
-      this.waited = text === this.seen ? this.waited + TICK_SECONDS : 0;
-      this.seen = text;
-      const limit = IDLE.factor * seconds + (this.isBatch ? IDLE.secondsInBatch : IDLE.seconds);
-      if (pid === 0 || seconds === 0 || this.waited < limit) return;
+      const note = lastNote(this.path);
+      this.onTick(note.test);
+      if (note.pid === 0 || note.seconds === 0 || !this.isStuck(note)) return;
       this.hasKilled = true;
       this.stop();
-      process.kill(pid, "SIGKILL");
+      process.kill(note.pid, "SIGKILL");
     } catch {
       // The process has just ended, or a test has removed the note.
     }
+  }
+
+  private isStuck({ text, pid, seconds }: Note): boolean {
+    const { step } = this;
+    if (text !== step.text) {
+      this.step = { text, waited: 0, childrenSeconds: childrenSeconds(pid), wasDeadlocked: false };
+      return false;
+    }
+    // The threads are read one after another, so one look can be wrong.
+    const { wasDeadlocked } = step;
+    step.wasDeadlocked = isDeadlocked(pid);
+    step.waited += TICK_SECONDS;
+    return (
+      (wasDeadlocked && step.wasDeadlocked) ||
+      step.waited >= IDLE.factor * seconds + IDLE.seconds ||
+      childrenSeconds(pid) - step.childrenSeconds >= seconds
+    );
   }
 
   stop(): void {

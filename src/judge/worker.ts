@@ -1,5 +1,4 @@
 import { writeFileSync } from "node:fs";
-import type { Context } from "../model/context.js";
 import { Helper } from "../system/helper.js";
 import { type Environment, helperCommand } from "../system/process.js";
 import { removeForcibly } from "../workspace/mirror.js";
@@ -11,13 +10,14 @@ import {
   type Reply,
   type ReplyOf,
   replySchema,
-  type Selection,
   type Trial,
-  type Update,
 } from "./protocol.js";
 import { lastNote, Watchdog } from "./watchdog.js";
 
 export type Stop = ReplyOf<"stopped">;
+
+/** A fork made here lacks the stream's threads, and shares its connections and child processes. */
+export const isBusy = ({ hasThreads, hasResources }: Stop) => hasThreads || hasResources;
 
 export interface RunOptions {
   files?: Files;
@@ -25,10 +25,23 @@ export interface RunOptions {
   onReply?: (reply: Reply) => void;
 }
 
+export interface WorkerSetting {
+  conditions(): Conditions;
+  variables: Environment;
+  signal?: AbortSignal;
+  /** Hears several times a second which test is running. */
+  onTick?: (test: string) => void;
+  /** Whether it may use a process that was started ahead. */
+  mayBeWarm?: boolean;
+}
+
 /** A stream that ended before it came to its goal. */
 export class StreamEnded extends Error {
-  /** With no test, it collected other tests than the baseline, or failed outside any test. */
-  constructor(readonly test: string | undefined) {
+  constructor(
+    /** Absent if it collected other tests than the baseline, or failed outside any test. */
+    readonly test: string | undefined,
+    readonly wasBranch = false,
+  ) {
     super("the stream ended early");
   }
 }
@@ -42,26 +55,25 @@ export function unlessStreamEnded(error: unknown): undefined {
 const HARMLESS_LEFTOVER =
   /(^|\/)(\.pytest_cache|\.hypothesis|__pycache__)(\/|$)|^\/.*\/(pytest-of-|tmp)[^/]*$/;
 
-/** Only a stream needs the baseline's list of tests. */
-const IN_OWN_ORDER = { order: undefined, independent: undefined };
+interface Stream {
+  helper: Promise<Helper>;
+  /** For a stream that was started early, until it is given the baseline's order. */
+  isReady?: Promise<boolean>;
+  stop?: Stop;
+  /** Where the stream's parent waits, if this is a branch. */
+  trunk?: Stop;
+  events: GuardEvent[];
+}
 
-/** Each costs a second run, so after this many the worker takes no more shortcuts outside batches. */
-const MOST_UNCLEAR_RUNS = 5;
-
-/** Runs pytest in one working copy: in a new process, or in forks of a stream. */
+/** Runs tests in one working copy: in a new process, or in forks of a stream. */
 export class Worker {
-  private stream: { helper: Helper; stop?: Stop; events: GuardEvent[] } | undefined;
-  private unclearRuns = 0;
-  /** A stream that has no goal yet. */
-  private early: { helper: Promise<Helper | undefined>; isReady: Promise<boolean> } | undefined;
+  /** What it is working on, for the progress display. */
+  task: string | undefined;
+  private stream: Stream | undefined;
 
   constructor(
     readonly copy: WorkingCopy,
-    private readonly conditions: () => Conditions,
-    private readonly variables: Environment,
-    private readonly context: Context,
-    /** Whether our own ways to run pytest may use a process that was started ahead. */
-    private readonly mayBeWarm = false,
+    private readonly setting: WorkerSetting,
   ) {}
 
   /** Where its stream is waiting, if it has one. */
@@ -70,172 +82,144 @@ export class Worker {
   }
 
   get hasStream(): boolean {
-    return Boolean(this.stream ?? this.early);
+    return this.stream !== undefined;
   }
 
-  /** `python -m pytest -x` and nothing else. */
-  runPlain(files?: Files): Promise<Outcome> {
-    const plugin = ["-p", "_mutsieve.runner.plain", "-x"];
-    const command = [this.copy.python, "-m", "pytest", ...plugin, ...this.conditions().arguments];
-    return this.runProcess(() => this.start(command, IN_OWN_ORDER, false), { files });
-  }
-
-  /** A new process that reports each test, and goes on whatever fails. */
-  runObserved(
-    request: Selection & { trace?: boolean; update?: Update },
-    options: RunOptions,
-  ): Promise<Outcome> {
-    const command = helperCommand(this.copy.python, "runner.observed");
-    return this.runProcess(() => this.start(command, { ...request, ...IN_OWN_ORDER }), options);
-  }
-
-  private async start(
-    command: string[],
-    request: object,
-    mayBeWarm = this.mayBeWarm,
-  ): Promise<Helper> {
+  private async start(request: object): Promise<Helper> {
+    const { conditions, variables, signal, mayBeWarm } = this.setting;
     writeFileSync(this.copy.progressPath, "");
-    const options = { ...this.copy.processOptions(this.variables), signal: this.context.signal };
-    const helper = await Helper.ofCommand("pytest", command, { ...options, mayBeWarm });
-    helper.send({ ...this.conditions(), ...request });
+    const options = { ...this.copy.processOptions(variables), signal, mayBeWarm };
+    const command = helperCommand(this.copy.python, "runner.main");
+    const helper = await Helper.ofCommand("tests", command, options);
+    helper.send({ ...conditions(), ...request });
     return helper;
   }
 
-  private async runProcess(start: () => Promise<Helper>, options: RunOptions): Promise<Outcome> {
+  private async watched<T>(work: (watchdog: Watchdog) => Promise<T>): Promise<T> {
+    const watchdog = new Watchdog(this.copy.progressPath, (test) => this.setting.onTick?.(test));
+    return work(watchdog).finally(() => watchdog.stop());
+  }
+
+  /** Runs a trial in a new process. */
+  async run(trial: Trial, options: RunOptions = {}): Promise<Outcome> {
     await this.endStream();
     for (const [path, content] of options.files ?? []) this.copy.write(path, content);
-    const helper = await start();
+    const helper = await this.start({ ...trial, order: undefined });
     try {
       const outcome = await this.follow(helper, options);
       for (const path of options.files?.keys() ?? []) this.copy.restoreFile(path);
-      const events = this.copy.takeEvents().filter(({ kind }) => kind !== "dirty");
-      const left = this.copy.restore().filter((path) => !HARMLESS_LEFTOVER.test(path));
+      const events = this.copy.takeEvents();
+      const leftFiles = this.copy.restore().some((path) => !HARMLESS_LEFTOVER.test(path));
       if (options.files) removeCreated(events);
-      return { ...outcome, events, files: left.join() };
+      return { ...outcome, events, leftFiles };
     } finally {
       await helper.stop();
     }
   }
 
-  /** Reads the replies of a process or a fork, up to its end. */
-  private async follow(helper: Helper, { onReply }: RunOptions, isBatch = false): Promise<Outcome> {
-    const [started, watchdog] = [performance.now(), new Watchdog(this.copy.progressPath, isBatch)];
-    let firstFailure: ReplyOf<"failure"> | undefined;
-    let result: ReplyOf<"result"> | undefined;
-    let reply: Reply | undefined;
-    try {
-      for (reply = await helper.receive(replySchema); reply && reply.type !== "ended"; ) {
-        if (reply.type === "failure") firstFailure = reply;
-        else if (reply.type === "result") result = reply;
-        else onReply?.(reply);
-        reply = await helper.receive(replySchema);
-      }
-      if (!reply && helper === this.stream?.helper) throw new StreamEnded(undefined);
-      const ending = reply ?? { ...(await helper.process.ended), events: [], files: "" };
-      const [{ code }, wasIdle] = [ending, watchdog.hasKilled];
-      // A test can end the process early with code 0.
-      const isAccounted = firstFailure || (code === 0 && result);
-      const note = isAccounted ? undefined : lastNote(this.copy.progressPath);
-      const lastTest = note?.test ?? "";
-      const failure = failureOf({
-        code,
-        wasIdle,
-        firstFailure,
-        lastTest,
-        isEnding: note?.isEnding,
-      });
-      const seconds = (performance.now() - started) / 1000;
-      return { output: "", ...result, ...ending, ...failure, wasIdle, lastTest, seconds };
-    } finally {
-      watchdog.stop();
-    }
-  }
-
-  private startAt(goal: Goal, isEarly = false): Promise<Helper> {
-    return this.start(helperCommand(this.copy.python, "runner.stream"), { goal, isEarly });
-  }
-
-  /** Starts a stream that collects the tests and then waits for a goal. True once it does. */
-  startStream(): Promise<boolean> {
-    // Whatever goes wrong here does so again when the stream is needed, and is handled there.
-    const helper = this.startAt({ test: 0 }, true).catch(() => undefined);
-    const reply = helper.then((started) => started?.receive(replySchema)).catch(() => undefined);
-    this.early = { helper, isReady: reply.then((first) => first?.type === "ready") };
-    return this.early.isReady;
-  }
-
-  private async streamFor(goal: Goal) {
-    const { stream, early } = this;
-    if (stream) {
-      stream.stop = undefined;
-      stream.helper.send({ type: "advance", goal, limits: this.conditions().limits });
-      return stream;
-    }
-    const isUsable = !goal.files && !goal.collection && (await early?.isReady);
-    const helper = isUsable ? await early?.helper : await this.endStream().then(() => undefined);
-    helper?.send({ ...this.conditions(), goal });
-    this.early = undefined;
-    this.stream = { helper: helper ?? (await this.startAt(goal)), events: [] };
-    return this.stream;
-  }
-
-  /** Moves the stream on to a goal, or starts one. It cannot go back. */
-  async advance(goal: Goal): Promise<Stop> {
-    const stream = await this.streamFor(goal);
-    const watchdog = new Watchdog(this.copy.progressPath);
-    const reply = await stream.helper.receive(replySchema).finally(() => watchdog.stop());
-    if (reply?.type === "stopped") {
-      stream.events.push(...reply.events);
-      stream.stop = reply;
-      return reply;
-    }
-    const test = reply?.type === "failure" ? reply.test : lastNote(this.copy.progressPath).test;
-    if (reply?.type === "failure") await this.drain(stream.helper);
-    await this.endStream();
-    throw new StreamEnded(test || undefined);
-  }
-
   /** Runs a trial in a fork of the stream, where that is waiting. */
   async fork(trial: Trial, options: RunOptions = {}): Promise<Outcome> {
-    const isPlain = trial.observe || trial.sharesResources || !options.files?.size;
-    if (!isPlain && trial.mayUseShortcut !== false && this.unclearRuns < MOST_UNCLEAR_RUNS) {
-      const outcome = await this.forkOnce({ ...trial, mayUseShortcut: true }, options);
-      if (!outcome.isUnclear) return outcome;
-      this.unclearRuns++;
-    }
-    return this.forkOnce({ ...trial, mayUseShortcut: false }, options);
-  }
-
-  private async forkOnce(trial: Trial, options: RunOptions): Promise<Outcome> {
     if (!this.stream?.stop) throw new Error("there is no stream to fork");
-    const { helper } = this.stream;
-    const files = [...(options.files ?? [])];
-    for (const [path, content] of files) this.copy.write(path, content);
-    const paths = files.map(([path]) => path);
-    helper.send({ type: "trial", ...trial, files: paths, limits: this.conditions().limits });
-    const outcome = await this.follow(helper, options, Boolean(trial.batch));
-    for (const path of paths) this.copy.restoreFile(path);
+    const helper = await this.stream.helper;
+    const files = [...(options.files?.keys() ?? [])];
+    for (const [path, content] of options.files ?? []) this.copy.write(path, content);
+    helper.send({ type: "fork", ...trial, files, limits: this.setting.conditions().limits });
+    const outcome = await this.follow(helper, options);
+    for (const path of files) this.copy.restoreFile(path);
     removeCreated(outcome.events);
     return outcome;
   }
 
-  /** Lets pytest tear its fixtures down. */
-  private async drain(helper: Helper): Promise<void> {
-    const watchdog = new Watchdog(this.copy.progressPath);
-    await helper.process.ended.finally(() => watchdog.stop());
+  /** Reads the replies of a process or a fork, up to its end. */
+  private follow(helper: Helper, { onReply }: RunOptions): Promise<Outcome> {
+    return this.watched(async (watchdog) => {
+      const started = performance.now();
+      let firstFailure: ReplyOf<"failure"> | undefined;
+      let result: ReplyOf<"result"> | undefined;
+      let reply = await helper.receive(replySchema);
+      for (; reply && reply.type !== "ended"; reply = await helper.receive(replySchema)) {
+        if (reply.type === "failure") firstFailure = reply;
+        else if (reply.type === "result") result = reply;
+        else onReply?.(reply);
+      }
+      if (!reply && this.stream) throw new StreamEnded(undefined);
+      const ending = reply ?? { ...(await helper.process.ended), events: [] };
+      const [{ code }, wasIdle] = [ending, watchdog.hasKilled];
+      // A test can end the process early with code 0.
+      const isAccounted = firstFailure || (code === 0 && result);
+      const { test: lastTest = "", isEnding } = isAccounted ? {} : lastNote(this.copy.progressPath);
+      return {
+        ...{ output: "", ...result, ...ending, events: this.copy.withoutInputs(ending.events) },
+        ...failureOf({ code, wasIdle, firstFailure, lastTest, isEnding }),
+        ...{ wasIdle, lastTest, seconds: (performance.now() - started) / 1000 },
+      };
+    });
+  }
+
+  /** Starts a stream that collects the tests while the baseline is still running. */
+  startEarly(): void {
+    const helper = this.start({ goal: { test: 0 }, isEarly: true, order: undefined });
+    // Whatever goes wrong here does so again when the stream is needed, and is handled there.
+    const reply = helper.then((started) => started.receive(replySchema)).catch(() => undefined);
+    this.stream = { helper, isReady: reply.then((first) => first?.type === "ready"), events: [] };
+  }
+
+  /**
+   * Moves the stream on to a goal, or starts one. With `asBranch` a fork of it goes on, so that
+   * `rewind` can come back here.
+   */
+  async advance(goal: Goal, asBranch = false): Promise<Stop> {
+    const { isReady } = this.stream ?? {};
+    if (isReady && (goal.files || !(await this.watched(() => isReady)))) await this.endStream();
+    const conditions = this.setting.conditions();
+    if (!this.stream) this.stream = { helper: this.start({ goal }), events: [] };
+    else if (this.stream.isReady) (await this.stream.helper).send(conditions);
+    else {
+      if (asBranch) this.stream.trunk = this.stream.stop;
+      const type = asBranch ? "fork" : "advance";
+      (await this.stream.helper).send({ type, goal, limits: conditions.limits });
+    }
+    return this.nextStop(this.stream);
+  }
+
+  private async nextStop(stream: Stream): Promise<Stop> {
+    stream.stop = stream.isReady = undefined;
+    const helper = await stream.helper;
+    const reply = await this.watched(() => helper.receive(replySchema));
+    if (reply?.type === "stopped") {
+      stream.events.push(...this.copy.withoutInputs(reply.events));
+      stream.stop = reply;
+      return reply;
+    }
+    const test = reply?.type === "failure" ? reply.test : lastNote(this.copy.progressPath).test;
+    // After a failure the suite tears its fixtures down.
+    if (reply?.type === "failure") await this.follow(helper, {}).catch(unlessStreamEnded);
+    await this.endStream();
+    throw new StreamEnded(test || undefined, stream.trunk !== undefined);
+  }
+
+  /** Ends a branch, which puts the stream back where that began. False if there is none. */
+  async rewind(isOrderly: boolean): Promise<boolean> {
+    const { stream } = this;
+    if (!stream?.trunk || !stream.stop) return false;
+    const helper = await stream.helper;
+    helper.send({ type: "leave", isOrderly: isOrderly || stream.stop.hasResources });
+    removeCreated((await this.follow(helper, {})).events);
+    [stream.stop, stream.trunk] = [stream.trunk, undefined];
+    return true;
   }
 
   /** With `isOrderly`, the stream first tears down what it has set up, such as a test database. */
   async endStream(isOrderly = false): Promise<void> {
-    const helper = await this.early?.helper;
-    const stream = helper ? { helper, stop: undefined, events: [] } : this.stream;
-    this.stream = this.early = undefined;
-    if (!stream) return;
-    if (isOrderly && stream.stop) {
-      stream.helper.send({ type: "leave" });
-      await this.drain(stream.helper);
+    const { stream } = this;
+    const helper = await stream?.helper.catch(() => undefined);
+    if (stream?.stop && (isOrderly || stream.stop.hasResources) && helper) {
+      helper.send({ type: "leave", isOrderly: true });
+      await this.follow(helper, {}).catch(() => {});
     }
-    await stream.helper.stop();
+    this.stream = undefined;
+    if (!stream) return;
+    await helper?.stop();
     removeCreated([...stream.events, ...this.copy.takeEvents()]);
     this.copy.restore();
   }

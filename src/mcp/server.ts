@@ -52,11 +52,12 @@ function progressSender({ _meta, notify }: ServerContext["mcpReq"]): Context["on
   const progressToken = _meta?.progressToken;
   if (progressToken === undefined) return undefined;
   let last = { stage: "", at: 0, count: 0 };
-  return ({ stage, done, total }: Progress) => {
+  return ({ stage, done, total, running }: Progress) => {
     if (stage === last.stage && performance.now() - last.at < PROGRESS_INTERVAL_MS) return;
     // The protocol wants a number that only rises, and each stage counts from zero.
     last = { stage, at: performance.now(), count: last.count + 1 };
-    const message = total ? `${stage}: ${done} of ${total}` : stage;
+    const counted = total ? `${stage}: ${done} of ${total}` : stage;
+    const message = running ? `${counted} (running ${running})` : counted;
     notify({
       method: "notifications/progress",
       params: { progressToken, progress: last.count, message },

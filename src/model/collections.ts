@@ -14,6 +14,11 @@ export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
 
+/** The numbers of some lists, each once, rising. */
+export function inOrder(...lists: (readonly number[])[]): number[] {
+  return unique(lists.flat()).sort((a, b) => a - b);
+}
+
 /** Orders by code unit, so that the order is the same in every locale. */
 export function compareText(left: string, right: string): number {
   return left < right ? -1 : left > right ? 1 : 0;

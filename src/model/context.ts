@@ -3,6 +3,8 @@ export interface Progress {
   stage: string;
   done?: number;
   total?: number;
+  /** What a stage that has stood still for a while is waiting for. */
+  running?: string;
 }
 
 /** A mutant that no test has detected, in a run that is still going on. */

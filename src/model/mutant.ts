@@ -41,10 +41,6 @@ export interface Verdict {
   /** Absent, like the rest of the evidence, from mutmut's own verdicts. */
   method?: Method;
   ending?: Ending;
-  /** The test at which the run that killed it began. Absent if that was before the first. */
-  firstTest?: string;
-  /** Names the stored `Trace`. With none, any change outdates the verdict. */
-  traceId?: string;
   /** It has outlived a change to the project. */
   reused?: boolean;
   /** Code or tests that it rests on have changed since. */

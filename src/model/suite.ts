@@ -4,7 +4,7 @@ const linesSchema = z.array(z.number());
 
 /** How the tests use one file, or a folder that they list. Tests are given by their index in the suite. */
 export const fileUseSchema = z.object({
-  /** For each line of a function, the tests that run it. */
+  /** For each line of a function, the tests that run it. In an untraced file, only its first line. */
   lines: z.record(z.string(), z.array(z.number())),
   /** Lines that run at import or collection. */
   atImport: linesSchema,
@@ -48,10 +48,8 @@ export const testSchema = z.object({
   /** It ran another program, or could not be traced, so it may use anything. */
   opaque: z.boolean().optional(),
   untraced: z.boolean().optional(),
-  /** A digest of the state that it leaves changed for later tests, if it does. */
-  stateChange: z.string().optional(),
-  /** It uses no state that the digests miss, such as a library's. */
-  isContained: z.boolean().optional(),
+  /** How many shared fixtures it sets up. */
+  setUps: z.number().optional(),
 });
 export type Test = z.infer<typeof testSchema>;
 
@@ -63,7 +61,15 @@ export const suiteSchema = z.object({
   failing: z.array(z.string()),
   collectSeconds: z.number(),
   peakBytes: z.number(),
-  /** Project files that were read and folders that were listed. */
+  /** The share of its time in which it needs a core. */
+  busyShare: z.number().default(1),
+  /** The files whose lines were traced. */
+  traced: z.array(z.string()).default([]),
+  /** A digest of the names of the other modules that are loaded when the tests begin. */
+  libraries: z.string().default(""),
+  /** The last parts of the names of the modules that the project has, or asks for. */
+  imports: z.array(z.string()).default([]),
+  /** Project files that any run has read or looked for, and folders that one has listed. */
   touched: z.array(z.string()),
   /** Environment variables that the project's code asks for. */
   variables: z.array(z.string()),
@@ -75,6 +81,8 @@ export const suiteSchema = z.object({
   writes: z.array(z.string()),
   /** Whether the tests use something outside the working copy, such as a database server. */
   usesServices: z.boolean(),
+  /** A server that the tests use and did not start. */
+  server: z.string().optional(),
   /** A digest of where it ran. Absent if only a whole run can prepare the workers for this suite. */
   place: z.string().optional(),
 });
@@ -85,9 +93,4 @@ export function testFamily(id: string): string {
   const name = id.indexOf("::");
   const bracket = name < 0 ? -1 : id.indexOf("[", name);
   return bracket < 0 ? id : id.slice(0, bracket);
-}
-
-/** Whether a test leaves nothing for later ones, so that a run may leave it out. */
-export function isIndependent({ isContained, opaque, stateChange }: Test): boolean {
-  return isContained === true && !opaque && !stateChange;
 }

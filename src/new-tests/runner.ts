@@ -66,19 +66,15 @@ export function withRunner<T>(
           MUTSIEVE_MEASURE_REPORT: report,
         }),
       };
-      const worker = new Worker(
-        copy,
-        () => ({ ...pool.conditions(), arguments: args }),
-        variables,
-        context,
-      );
+      const conditions = () => ({ ...pool.conditions(), arguments: args });
+      const worker = new Worker(copy, { conditions, variables, signal: context.signal });
       forking = undefined;
-      if (fork && pool.level !== "process") {
+      if (fork && pool.mayFork) {
         // pytest looks for the files before it gets to the point where it is forked.
         for (const [path, text] of files) copy.write(path, text);
         const goal = { files: project.layout.sources, collection: true, test: 0 };
         const stop = await worker.advance(goal).catch(unlessStreamEnded);
-        if (stop && !stop.hasThreads && stop.opened.length === 0) forking = { files, worker };
+        if (stop && !stop.hasThreads && !stop.hasOpenedSource) forking = { files, worker };
       }
       return worker;
     }
@@ -109,7 +105,7 @@ export function withRunner<T>(
         refusedWrites: outcome.events.flatMap(({ kind, detail }) =>
           kind === "denied" ? detail : [],
         ),
-        leftFiles: wroteOutside || (outcome.files !== "" && !measure),
+        leftFiles: wroteOutside || (outcome.leftFiles === true && !measure),
         collectSeconds: observation.collected?.seconds ?? 0,
         peakBytes: observation.finished?.peakBytes ?? 0,
         measurement: readJson(report, measurementSchema),

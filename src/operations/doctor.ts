@@ -95,6 +95,7 @@ function testChecks(session: Session): Promise<Check[]> {
     const { observation, outcome, flaky } = await runGreen(
       pool,
       project.settings.skip_failing ?? false,
+      [],
     );
     proveTestImports(project, copy, observation.finished?.modules ?? {});
     const unreliable: Check = {

@@ -16,6 +16,7 @@ import { type GateRules, hasRules } from "../model/gate.js";
 import { runnerSchema } from "../model/mutant.js";
 import { operation, projectInput } from "../model/operation.js";
 import { type OperatorSet, operatorsInput, parseOperators } from "../model/operators.js";
+import { profileSchema } from "../model/profile.js";
 import type { Scope } from "../model/run.js";
 import { isMutmut2 } from "../mutants/mutmut/command.js";
 import { settingsNotices } from "../project/mutmut-settings.js";
@@ -58,6 +59,7 @@ export const runInput = projectInput.extend({
     ),
   sample: z.int().min(1).optional().describe("Judge only so many mutants, drawn at random."),
   seed: z.int().min(0).optional().describe("Chooses the sample. Default: 0."),
+  profile: z.boolean().optional().describe("Say where the time went."),
   gate: z.boolean().default(true).describe("Apply the gate's rules, if there are any."),
   ...rulesInput.shape,
 });
@@ -67,6 +69,7 @@ export type RunInput = z.input<typeof runInput>;
 export const runResult = summarySchema.extend({
   judged: z.number().describe("Mutants judged by this run. The other verdicts still held."),
   seconds: z.number(),
+  profile: profileSchema.optional(),
   survivors: z.array(survivorSchema).describe("The first few, most material first."),
   gate: gateResult.optional().describe("Present when the gate has rules."),
 });
@@ -192,8 +195,12 @@ export const run = operation(runInput, (input, context): Promise<RunResult> => {
     const rules = gateRules(session, input);
     const request = await requestFor(session, input);
     const judged = await judgeScope(session, request, { jobs: input.jobs, limit });
-    const result = await conclude(session, judged, rules, context);
-    return { ...result, seconds: (performance.now() - started) / 1000 };
+    const result = await session.profile.stage("Ranking the survivors", () =>
+      conclude(session, judged, rules, context),
+    );
+    const tests = () => session.store.baseline.read()?.suite.tests ?? [];
+    const profile = input.profile ? session.profile.result(tests()) : undefined;
+    return { ...result, profile, seconds: (performance.now() - started) / 1000 };
   }).catch((error) => {
     throw limit?.hasCaused(error) ? limit.tooShort() : error;
   });

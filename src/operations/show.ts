@@ -46,6 +46,7 @@ export const showResult = mutantSchema.extend({
   nearestTest: nearestTestSchema.optional().describe("For a survivor, a test to start from."),
   coveredBy: z.array(z.string()).describe("The first tests that run the mutant's line."),
   coveredByCount: z.number(),
+  log: z.array(z.string()).describe("A line for each run that led to the verdict."),
   changedFiles: z.array(z.string()).describe("Files that have changed since the last run."),
 });
 export type ShowResult = z.infer<typeof showResult>;
@@ -122,6 +123,7 @@ export const show = operation(showInput, (input, context) =>
       nearestTest: nearest,
       coveredBy: covering.slice(0, MOST.tests).map(({ id }) => shortened(id, MOST.testCharacters)),
       coveredByCount: covering.length,
+      log: results.store.mutants.logOf(mutant.fingerprint),
       changedFiles: results.changedFiles,
     };
   }),

@@ -7,29 +7,11 @@ import { cacheRoot } from "../system/cache.js";
 
 export const MAX_PROJECT_ENTRIES = 500_000;
 
-const NEVER_COPIED = new Set([
-  ...[
-    ".git",
-    ".hg",
-    ".svn",
-    ".jj",
-    ".mutsieve",
-    ".mutmut-cache",
-    ".tox",
-    ".nox",
-    ".eggs",
-    ".direnv",
-    ".pixi",
-  ],
-  ...[
-    "__pycache__",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".hypothesis",
-    ".coverage",
-    ".DS_Store",
-  ],
+const NEVER_COPIED = new Set([".git", ".mutsieve", "__pycache__"]);
+/** Deeper in the project one of these may be test data, unless it says that it is a cache. */
+const TOOL_STATE = new Set([
+  ...[".hg", ".svn", ".jj", ".mutmut-cache", ".tox", ".nox", ".eggs", ".direnv", ".pixi"],
+  ...[".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".coverage", ".DS_Store"],
 ]);
 
 export type Entry =
@@ -77,7 +59,10 @@ export function scanTree(root: string, mutantsFolder: string, doNotCopy: string[
     for (const child of readable(join(root, folder))) {
       const path = folder ? `${folder}/${child.name}` : child.name;
       const absolute = `${root}/${path}`;
-      if (NEVER_COPIED.has(child.name) || isUnwanted(path) || absolute === cache) continue;
+      const isToolState =
+        TOOL_STATE.has(child.name) && (!folder || existsSync(`${absolute}/CACHEDIR.TAG`));
+      if (NEVER_COPIED.has(child.name) || isToolState || isUnwanted(path) || absolute === cache)
+        continue;
       if (child.isFile()) {
         const status = lstatSync(absolute, { throwIfNoEntry: false });
         if (!status) continue;

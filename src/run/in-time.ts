@@ -26,8 +26,7 @@ interface Work {
 
 /** Until a round has been timed, each mutant is taken to cost one run of the suite. */
 function paceOf({ pool, baseline: { suite } }: Work, limit: TimeLimit): Pace {
-  const seconds =
-    PYTHON_START_SECONDS + suite.collectSeconds + new Timeline(suite.tests).seconds(0);
+  const seconds = PYTHON_START_SECONDS + suite.collectSeconds + new Timeline(suite).seconds(0);
   return {
     secondsLeft: () => limit.secondsLeft,
     secondsEach: seconds / pool.jobs,

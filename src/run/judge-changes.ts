@@ -6,7 +6,7 @@ import { withEarlySurvivors } from "./early-survivors.js";
 import { generate, readCatalog } from "./generation.js";
 import { judgeInTime } from "./in-time.js";
 import { type Request, recordIdleRun } from "./request.js";
-import { baselineDuring, commit, judge } from "./stages.js";
+import { commit, judge, prepareBaseline } from "./stages.js";
 import type { TimeLimit } from "./time-limit.js";
 
 export interface JudgeOptions {
@@ -22,11 +22,14 @@ export async function judgeChanges(
   { jobs, limit }: JudgeOptions,
 ): Promise<number> {
   const { scope, runner, pytestArgs } = request;
-  const catalog = await readCatalog(session);
-  const generation = generate(session, catalog, selector.files(catalog.files), {
-    jobs: session.jobs(jobs),
-    operators: scope.operators,
-  });
+  const catalog = await session.profile.stage("Copying and reading the project", () =>
+    readCatalog(session),
+  );
+  const files = selector.files(catalog.files);
+  const options = { jobs: session.jobs(jobs), operators: scope.operators };
+  const generation = session.profile.stage("Making mutants", () =>
+    generate(session, catalog, files, options),
+  );
   // A change often has no mutants, and then the tests need not run.
   if (scope.since && (await generation.then(() => hasNoMutants(session, request, catalog)))) {
     recordIdleRun(session, request);
@@ -34,7 +37,11 @@ export async function judgeChanges(
   }
 
   return withPool(session, { jobs, mayFork: runner === "fast", pytestArgs }, async (pool) => {
-    const baselines = await baselineDuring(generation, session, pool, request);
+    const baselines = await prepareBaseline(session, pool, request, {
+      files: files.map(({ path }) => path),
+      during: generation,
+      mayReuse: true,
+    });
     const [{ open }, { baseline }] = [commit(session, catalog, baselines, request), baselines];
     return withEarlySurvivors(session, open, async () => {
       if (limit) return judgeInTime(session, { pool, baseline, catalog, request, open }, limit);

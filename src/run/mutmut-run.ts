@@ -7,7 +7,7 @@ import type { Session } from "../workspace/session.js";
 import { ensureTool } from "../workspace/tools.js";
 import { readCatalog } from "./generation.js";
 import type { Request } from "./request.js";
-import { baselineDuring, commit } from "./stages.js";
+import { commit, prepareBaseline } from "./stages.js";
 
 /** `--runner mutmut`. Returns how many mutants it judged. */
 export async function leaveToMutmut(
@@ -25,7 +25,10 @@ export async function leaveToMutmut(
   const files = selector.files(catalog.files);
   const options = { jobs, mayFork: false, pytestArgs: request.pytestArgs };
   return withPool(session, options, async (pool) => {
-    const baselines = await baselineDuring(Promise.resolve(), session, pool, request);
+    const baselines = await prepareBaseline(session, pool, request, {
+      files: files.map(({ path }) => path),
+      mayReuse: false,
+    });
     const leftOut = [...pool.skip].map(
       (test) => `--${test.includes("::") ? "deselect" : "ignore"}=${test}`,
     );

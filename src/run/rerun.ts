@@ -4,7 +4,7 @@ import { readResults } from "../results/results.js";
 import type { Session } from "../workspace/session.js";
 import { generate, readCatalog } from "./generation.js";
 import type { Request } from "./request.js";
-import { baselineDuring, commit, judge } from "./stages.js";
+import { commit, judge, prepareBaseline } from "./stages.js";
 
 /** Judges these stored mutants against the tests as they are now, and leaves other verdicts alone. */
 export async function rejudge(session: Session, mutants: Mutant[], jobs?: number): Promise<void> {
@@ -27,8 +27,13 @@ export async function rejudge(session: Session, mutants: Mutant[], jobs?: number
       operators: run.scope.operators,
       keepsOthers: true,
     });
-    const baselines = await baselineDuring(generation, session, pool, request);
+    const baselines = await prepareBaseline(session, pool, request, {
+      files: [],
+      during: generation,
+      mayReuse: true,
+    });
     commit(session, catalog, baselines, request);
+    for (const fingerprint of wanted) session.store.candidates.remove(fingerprint);
     const chosen = session.store.mutants.all().filter(({ fingerprint }) => wanted.has(fingerprint));
     await judge(session, pool, baselines.baseline, { ...request, runner }, chosen);
   });

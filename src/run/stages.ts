@@ -1,6 +1,11 @@
 // The stages that `run`, `rerun` and mutmut's own runner have in common.
-import { type Baseline, runBaseline } from "../judge/baseline.js";
-import { updateBaseline } from "../judge/baseline-update.js";
+import {
+  type Baseline,
+  runBackwards,
+  runBaseline,
+  selfContainedTests,
+  withInputs,
+} from "../judge/baseline.js";
 import { changesToAssess } from "../judge/changes.js";
 import { BASELINE_STAGE } from "../judge/green-run.js";
 import { Judge } from "../judge/judge.js";
@@ -18,37 +23,44 @@ import { type Request, setupOf } from "./request.js";
 
 export interface Baselines {
   baseline: Baseline;
-  /** The stored one, unless it was made with another set-up. */
+  /** The stored one, unless its verdicts cannot be reused. */
   before: Baseline | undefined;
+  selfContained: ReadonlySet<string>;
 }
 
-/** Brings the baseline up to date while `generation` goes on, and sets the pool's limits from it. */
-export async function baselineDuring(
-  generation: Promise<void>,
+export interface BaselineOptions {
+  /** The sources whose mutants are to be judged. */
+  files: readonly string[];
+  /** Work that overlaps the baseline. */
+  during?: Promise<void>;
+  /** Whether stored verdicts are to be set against it. */
+  mayReuse: boolean;
+}
+
+/** Brings the baseline up to date, and sets the pool's limits from it. */
+export async function prepareBaseline(
   session: Session,
   pool: Pool,
   request: Request,
+  { files, during, mayReuse }: BaselineOptions,
 ): Promise<Baselines> {
-  const { project, store, context } = session;
-  const [last, before] = [store.run.read()?.snapshot, storedBaseline(session, request)];
-  const unchanged = [...(before?.modules ?? [])].filter(
-    ([path]) => last?.[path] === project.snapshot[path],
-  );
-  const known = new Map(unchanged.map(([path, { structure }]) => [path, structure]));
-  const structures = new Structures(pool.workspace, context, known);
-  const parsing = structures.of([...project.layout.sources, ...project.layout.testFiles]);
-  const baseline = currentBaseline(session, pool, request, before, (paths) =>
-    parsing.then(() => structures.of(paths)),
-  );
-  await allFinished<unknown>([generation, parsing, baseline]);
-  pool.adopt((await baseline).suite);
-  return { baseline: await baseline, before };
+  const running = session.profile.stage("Baseline", () => {
+    // Reports show the covering tests of every stored mutant, in the scope or not.
+    const traced = unique([...files, ...session.store.mutants.files()]).sort();
+    return currentBaseline(session, pool, request, traced, mayReuse);
+  });
+  await allFinished<unknown>([during ?? Promise.resolve(), running]);
+  const baselines = await running;
+  pool.adopt(baselines.baseline.suite);
+  return baselines;
 }
 
+/** A server's answers may have changed in any way since. */
 function storedBaseline(session: Session, request: Request): Baseline | undefined {
   const { baseline, uses, modules } = session.store;
   const stored = baseline.read();
-  if (!stored || stored.setup !== setupOf(session, stored.suite, request)) return undefined;
+  if (!stored || stored.suite.server || stored.setup !== setupOf(session, stored.suite, request))
+    return undefined;
   return { suite: stored.suite, uses: uses.all(), modules: modules.all() };
 }
 
@@ -56,30 +68,43 @@ async function currentBaseline(
   session: Session,
   pool: Pool,
   request: Request,
-  before: Baseline | undefined,
-  structuresOf: Structures["of"],
-): Promise<Baseline> {
+  traced: string[],
+  mayReuse: boolean,
+): Promise<Baselines> {
   const { project, store, context } = session;
-  context.onProgress?.({ stage: BASELINE_STAGE });
-  if (before && request.runner === "fast") {
-    const paths = changesToAssess(store.run.read()?.snapshot ?? {}, project, before.suite.touched);
-    const updated = await updateBaseline(pool, structuresOf, { before, paths });
-    if (updated) return updated;
-    await pool.endStreams();
-    pool.writes = null;
-  }
-  return runBaseline(pool, structuresOf, request.skipFailing);
+  const [last = {}, before] = [store.run.read()?.snapshot, storedBaseline(session, request)];
+  const hasChanged = !before || changesToAssess(last, project, before.suite.touched).size > 0;
+  const isTraced = traced.every((path) => before?.suite.traced.includes(path));
+  const isRepeatable = before?.suite.place === pool.place && request.runner === "fast";
+  if (before && isRepeatable && isTraced && !hasChanged)
+    return { baseline: before, before, selfContained: new Set() };
+
+  pool.report({ stage: BASELINE_STAGE });
+  const unchanged = [...(before?.modules ?? [])].filter(
+    ([path]) => last[path] === project.snapshot[path],
+  );
+  const known = new Map(unchanged.map(([path, { structure }]) => [path, structure]));
+  const structures = new Structures(pool.workspace, context, known);
+  const parsing = structures.of([...project.layout.sources, ...project.layout.testFiles]);
+  // Only a suite that keeps to its copy can run twice at once, or in another order.
+  const earlier = mayReuse && hasChanged && before?.suite.place ? before.suite : undefined;
+  const backwards = earlier && runBackwards(pool, earlier, traced);
+  if (pool.jobs === 1) await backwards;
+  const running = runBaseline(pool, {
+    ...{ skipFailing: request.skipFailing, traced, mayStartStream: !backwards },
+    structuresOf: (paths) => parsing.then(() => structures.of(paths)),
+  });
+  await allFinished<unknown>([parsing, running, backwards ?? parsing]);
+  const fresh = await running;
+  const baseline = { ...fresh, suite: withInputs(pool, fresh.suite, before?.suite) };
+  const selfContained = backwards
+    ? selfContainedTests(baseline, await backwards)
+    : new Set<string>();
+  return { baseline, before, selfContained };
 }
 
-/** A verdict also rests on the files and variables that only its mutant asked for. */
 function saveSuite(session: Session, suite: Suite, request: Request): void {
-  const { read, variables } = session.store.tracedInputs();
-  const whole = {
-    ...suite,
-    touched: unique([...suite.touched, ...read]).sort(),
-    variables: unique([...suite.variables, ...variables]).sort(),
-  };
-  session.store.baseline.write({ suite: whole, setup: setupOf(session, whole, request) });
+  session.store.baseline.write({ suite, setup: setupOf(session, suite, request) });
 }
 
 function planFor(
@@ -102,7 +127,7 @@ function planFor(
     paths,
     mutants,
     sourceOf: (path) => sources.get(path),
-    traceOf: (id) => store.traces.read(id),
+    selfContained: baselines.selfContained,
     runner: request.runner,
   });
   return { plan, hasChanged: !before || paths.size > 0 };
@@ -136,7 +161,8 @@ export function commit(
       store.mutants.markAllReused();
       store.candidates.clear();
     }
-    store.removeUnusedTraces();
+    for (const { fingerprint, verdict } of plan.candidates)
+      store.candidates.write(fingerprint, { log: [], note: verdict?.note });
     store.uses.replaceAll(baseline.uses);
     store.modules.replaceAll(baseline.modules);
     saveSuite(session, baseline.suite, request);
@@ -158,10 +184,11 @@ export async function judge(
   const { store } = session;
   const judging = new Judge(pool, store, baseline, request.runner);
   try {
-    for (const round of rounds) await judging.judge(round);
+    for (const round of rounds) await session.profile.stage("Judging", () => judging.judge(round));
   } finally {
-    const flaky = new Set(judging.flaky);
-    saveSuite(session, { ...baseline.suite, flaky: [...baseline.suite.flaky, ...flaky] }, request);
+    await pool.endStreams();
+    const [flaky, suite] = [new Set(judging.flaky), withInputs(pool, baseline.suite)];
+    saveSuite(session, { ...suite, flaky: [...suite.flaky, ...flaky] }, request);
     if (flaky.size > 0)
       store.mutants.markStale(
         store.mutants.all().filter(({ verdict }) => flaky.has(verdict?.killedBy ?? "")),

@@ -12,7 +12,7 @@ import { customMutants } from "../mutants/custom/saved.js";
 import { withScratchStore } from "../store/store.js";
 import type { Session } from "../workspace/session.js";
 import type { Request } from "./request.js";
-import { baselineDuring } from "./stages.js";
+import { prepareBaseline } from "./stages.js";
 
 export interface TrialOptions {
   jobs?: number;
@@ -43,9 +43,15 @@ export function withTrial<T>(
     skipFailing: given.skipFailing ?? (last?.skipFailing || settings.skip_failing) ?? false,
   };
   const options = { jobs, mayFork: runner === "fast", pytestArgs: request.pytestArgs };
-  return withPool(session, options, async (pool) =>
-    work({ pool, runner, ...(await baselineDuring(during(), session, pool, request)) }),
-  );
+  return withPool(session, options, async (pool) => {
+    const { sources: files } = session.project.layout;
+    const { baseline } = await prepareBaseline(session, pool, request, {
+      files,
+      during: during(),
+      mayReuse: false,
+    });
+    return work({ pool, runner, baseline });
+  });
 }
 
 /** The tests that have decided nothing. */

@@ -30,6 +30,10 @@ export class KeyedTable<T> {
     this.writeStatement.run(key, JSON.stringify(value));
   }
 
+  remove(key: string): void {
+    this.database.prepare(`DELETE FROM ${this.table} WHERE ${this.key} = ?`).run(key);
+  }
+
   clear(): void {
     this.database.exec(`DELETE FROM ${this.table}`);
   }

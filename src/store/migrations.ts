@@ -28,4 +28,10 @@ export const MIGRATIONS = [
    CREATE TABLE candidates (fingerprint TEXT PRIMARY KEY, value TEXT NOT NULL);
    CREATE TABLE traces (id TEXT PRIMARY KEY, value TEXT NOT NULL);
    CREATE TABLE modules (path TEXT PRIMARY KEY, value TEXT NOT NULL);`,
+  `ALTER TABLE verdicts DROP COLUMN first_test;
+   ALTER TABLE verdicts DROP COLUMN trace;
+   ALTER TABLE verdicts ADD COLUMN log TEXT;
+   DROP TABLE traces;
+   DELETE FROM candidates;
+   DELETE FROM modules;`,
 ];

@@ -19,8 +19,6 @@ type Row = [
   stale: number,
   method: Method | null,
   ending: Ending | null,
-  firstTest: string | null,
-  traceId: string | null,
   reused: number,
 ];
 
@@ -42,8 +40,6 @@ function fromRow(file: string, row: Row): JudgedMutant {
     stale,
     method,
     ending,
-    firstTest,
-    traceId,
     reused,
   ] = row;
   const verdict =
@@ -57,8 +53,6 @@ function fromRow(file: string, row: Row): JudgedMutant {
           stale: stale === 1,
           method: method ?? undefined,
           ending: ending ?? undefined,
-          firstTest: firstTest ?? undefined,
-          traceId: traceId ?? undefined,
           reused: reused === 1,
         };
   return {
@@ -83,7 +77,7 @@ export class MutantTable {
 
   constructor(private readonly database: Database) {
     this.recordStatement = database.prepare(
-      "REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+      "REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
     );
   }
 
@@ -92,7 +86,7 @@ export class MutantTable {
     // JSON.parse makes a large result in half the time that the driver takes.
     const query = `SELECT file, json_group_array(json_array(
         fingerprint, id, function, start, end, replacement, line, end_line, in_scope,
-        status, runner, killed_by, note, stale, method, ending, first_test, trace, reused)
+        status, runner, killed_by, note, stale, method, ending, reused)
         ORDER BY mutants.rowid)
       FROM mutants LEFT JOIN verdicts USING (fingerprint) GROUP BY file ORDER BY file`;
     const mutants: JudgedMutant[] = [];
@@ -101,6 +95,11 @@ export class MutantTable {
       for (const row of rows) mutants.push(fromRow(file, row));
     }
     return mutants;
+  }
+
+  /** The files that have a mutant. */
+  files(): string[] {
+    return this.database.prepare<[], string>("SELECT DISTINCT file FROM mutants").pluck().all();
   }
 
   /** The files that may have a mutant of this operator. */
@@ -134,13 +133,18 @@ export class MutantTable {
     );
   }
 
-  record(fingerprint: string, verdict: Verdict): void {
-    const { status, runner, killedBy, note, stale, method, ending, firstTest, traceId } = verdict;
-    const evidence = [method, ending, firstTest, traceId].map((each) => each ?? null);
+  record(fingerprint: string, verdict: Verdict, log?: readonly string[]): void {
+    const { status, runner, killedBy, note, stale, method, ending } = verdict;
     this.recordStatement.run(
-      ...[fingerprint, status, runner, killedBy ?? null, note ?? null],
-      ...[Number(stale ?? false), ...evidence],
+      ...[fingerprint, status, runner, killedBy ?? null, note ?? null, Number(stale ?? false)],
+      ...[method ?? null, ending ?? null, log ? JSON.stringify(log) : null],
     );
+  }
+
+  /** A line for each run that led to a mutant's verdict. */
+  logOf(fingerprint: string): string[] {
+    const query = "SELECT atom FROM verdicts, json_each(log) WHERE fingerprint = ?";
+    return this.database.prepare<[string], string>(query).pluck().all(fingerprint);
   }
 
   markAllReused(): void {

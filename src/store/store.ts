@@ -1,4 +1,4 @@
-import { type Candidate, candidateSchema, type Trace, traceSchema } from "../model/evidence.js";
+import { type Candidate, candidateSchema } from "../model/evidence.js";
 import {
   type Baseline,
   baselineSchema,
@@ -26,7 +26,6 @@ export class Store {
   /** How the tests use each file, and the Python files that they load, as of the baseline. */
   readonly uses: KeyedTable<FileUse>;
   readonly modules: KeyedTable<LoadedModule>;
-  readonly traces: KeyedTable<Trace>;
   /** Mutants that have passed their own tests, and wait for the whole suite. */
   readonly candidates: KeyedTable<Candidate>;
   readonly run: Document<RunRecord>;
@@ -39,7 +38,6 @@ export class Store {
     this.mutants = new MutantTable(this.database);
     this.uses = new KeyedTable(this.database, "uses", "path", fileUseSchema);
     this.modules = new KeyedTable(this.database, "modules", "path", loadedModuleSchema);
-    this.traces = new KeyedTable(this.database, "traces", "id", traceSchema);
     this.candidates = new KeyedTable(this.database, "candidates", "fingerprint", candidateSchema);
     this.run = new Document(this.database, "run", runRecordSchema);
     this.baseline = new Document(this.database, "baseline", baselineSchema);
@@ -50,23 +48,9 @@ export class Store {
     return this.database.transaction(work);
   }
 
-  /** The files and the environment variables that any stored trace names. */
-  tracedInputs(): Pick<Trace, "read" | "variables"> {
-    const query = this.database
-      .prepare<[string], string>("SELECT DISTINCT atom FROM traces, json_each(traces.value, ?)")
-      .pluck();
-    return { read: query.all("$.read"), variables: query.all("$.variables") };
-  }
-
-  removeUnusedTraces(): void {
-    this.database.exec(`DELETE FROM traces WHERE id NOT IN (
-      SELECT trace FROM verdicts WHERE trace NOT NULL
-      UNION SELECT value ->> 'traceId' FROM candidates WHERE value ->> 'traceId' NOT NULL)`);
-  }
-
   /** For verdicts that come from elsewhere: what our own baseline saw no longer goes with them. */
   forgetEvidence(): void {
-    for (const table of [this.uses, this.modules, this.traces, this.candidates]) table.clear();
+    for (const table of [this.uses, this.modules, this.candidates]) table.clear();
   }
 
   addToHistory(entry: HistoryEntry): void {

@@ -179,6 +179,7 @@ export function showText(result: ShowResult, style: Style): string {
       ...coveredBy.map((test) => `  ${test}`),
       ...unlisted,
     ],
+    result.log.length > 0 && ["What ran:", ...result.log.map((run) => `  ${run}`)],
     nearestTestText(result, style),
     changedFilesText(result.changedFiles, style),
     result.testFile &&

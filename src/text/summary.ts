@@ -9,6 +9,7 @@ import type { PartialRun } from "../results/partial.js";
 import type { Summary } from "../results/summary.js";
 import { gateText } from "./gate.js";
 import { changedFilesText, nextStepText, survivorText } from "./mutants.js";
+import { profileText } from "./profile.js";
 import { diffText, indented, paragraphs, type Style, table } from "./style.js";
 import { leftOutText } from "./trials.js";
 import { uncheckedText } from "./unchecked.js";
@@ -142,5 +143,6 @@ export function runText(result: RunResult, style: Style): string {
     gate ? gateText(gate, style) : limitsOfScore(result, style),
     survivors[0] && nextStepText(survivors[0].id, style),
     furtherOperatorsText(result, style),
+    result.profile && profileText(result.profile),
   );
 }

@@ -73,13 +73,12 @@ export function requestFor(target: Target, copyRoot: string) {
   const { mutant, source, owner, reach } = target;
   const isInBody = owner && holds(owner, mutant) && mutant.line >= owner.defLine;
   const runsAtImport = reach?.moment === "import" || !isInBody;
-  const inSignature = !owner || mutant.line < owner.bodyLine || mutant.line === owner.defLine;
   return {
     fingerprint: mutant.fingerprint,
     file: mutant.file,
     path: join(copyRoot, mutant.file),
     text: applyPatch(source.text, mutant),
-    swap: runsAtImport ? undefined : swapFor(mutant, source, copyRoot, inSignature),
+    swap: runsAtImport ? undefined : swapFor([mutant], source, copyRoot),
     runsAtImport,
     seemsHarmless: target.seemsHarmless,
     effort: target.effort,

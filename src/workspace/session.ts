@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import type { Context } from "../model/context.js";
 import type { ProjectInput } from "../model/operation.js";
+import { Profile } from "../model/profile.js";
 import { checkPytest } from "../project/interpreter.js";
 import { discoverProject, type Project } from "../project/project.js";
 import { findRoot } from "../project/root.js";
@@ -24,6 +25,7 @@ function usableCores(): number {
 
 /** One operation's hold on a project: its lock, its store and, once needed, its working copies. */
 export class Session {
+  readonly profile = new Profile();
   private opened: Workspace | undefined;
 
   constructor(

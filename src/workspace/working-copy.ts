@@ -1,9 +1,11 @@
 import {
   existsSync,
+  lstatSync,
   mkdirSync,
   readFileSync,
   realpathSync,
   truncateSync,
+  utimesSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -11,16 +13,25 @@ import { delimiter, dirname, join } from "node:path";
 import { z } from "zod";
 import { unique } from "../model/collections.js";
 import { digestBytes } from "../model/digest.js";
+import { MutsieveError } from "../model/errors.js";
+import { isSettingsFile } from "../project/config-files.js";
 import type { Project } from "../project/project.js";
-import { listFolder, readJson, remove, writeAtomically } from "../system/files.js";
+import { isWithin, listFolder, readJson, remove, writeAtomically } from "../system/files.js";
 import type { HelperOptions } from "../system/helper.js";
 import type { Environment } from "../system/process.js";
 import { Mirror, type Plan, removeForcibly, setTimeFromContent } from "./mirror.js";
 import { ensureOverlay } from "./overlay.js";
 
-/** What the write guard saw. `dirty` is a change inside the copy; the others lie outside it. */
+/** What a process asked for: a file of the project, one outside it, a module or a variable. */
+const INPUT_KINDS = ["read", "outside", "import", "variable"] as const;
+export type InputKind = (typeof INPUT_KINDS)[number];
+
+/** An input, or what the write guard saw: `dirty` inside the copy, and the others outside it. */
 export const guardEventSchema = z
-  .tuple([z.enum(["dirty", "denied", "created", "changed", "bind", "connect"]), z.string()])
+  .tuple([
+    z.enum([...INPUT_KINDS, "dirty", "denied", "created", "changed", "bind", "connect"]),
+    z.string(),
+  ])
   .transform(([kind, detail]) => ({ kind, detail }));
 export type GuardEvent = z.output<typeof guardEventSchema>;
 
@@ -48,6 +59,12 @@ export function resolved(paths: readonly string[]): string[] {
   return unique(paths.flatMap((path) => (existsSync(path) ? [path, realpathSync(path)] : [path])));
 }
 
+/** A file in a copy is given its time of change as its time of access. */
+function wasRead(path: string): boolean {
+  const status = lstatSync(path, { throwIfNoEntry: false });
+  return !status || status.atimeMs !== status.mtimeMs;
+}
+
 /** A copy of the project, with an interpreter that imports from it and a temporary folder. */
 export class WorkingCopy {
   readonly root: string;
@@ -56,6 +73,9 @@ export class WorkingCopy {
   readonly progressPath: string;
   private readonly mirror: Mirror;
   private readonly eventsPath: string;
+  private readonly inputs = new Map<string, Set<string>>(
+    INPUT_KINDS.map((kind) => [kind, new Set()]),
+  );
   private changeable: readonly string[] | null = [];
 
   constructor(private readonly setting: CopySetting) {
@@ -138,6 +158,12 @@ export class WorkingCopy {
     const target = join(this.root, path);
     const planned = this.setting.plan.get(`${this.setting.place}/${path}`);
     mkdirSync(dirname(target), { recursive: true });
+    // A link, or a path in another letter case, could lead to the user's own file.
+    if (!isWithin(realpathSync.native(dirname(target)), realpathSync.native(this.mirror.root)))
+      throw new MutsieveError(
+        `${path} lies outside mutsieve's copy of the project, so it cannot be changed there.`,
+        "Name the file by its own path, and not through a link.",
+      );
     remove(target);
     writeFileSync(target, content, { mode: planned?.kind === "file" ? planned.mode : undefined });
     setTimeFromContent(target, digestBytes(content));
@@ -163,6 +189,34 @@ export class WorkingCopy {
     if (log === "") return [];
     truncateSync(this.eventsPath);
     const whole = log.split("\n").slice(0, -1);
-    return whole.map((line) => guardEventSchema.parse(JSON.parse(line)));
+    return this.withoutInputs(whole.map((line) => guardEventSchema.parse(JSON.parse(line))));
+  }
+
+  /** Keeps the inputs among some events, and returns those that concern the world outside. */
+  withoutInputs(events: readonly GuardEvent[]): GuardEvent[] {
+    return events.filter(
+      ({ kind, detail }) => !this.inputs.get(kind)?.add(detail) && kind !== "dirty",
+    );
+  }
+
+  /** All of one kind that the processes of this copy have asked for. */
+  inputsOf(kind: InputKind): string[] {
+    return [...(this.inputs.get(kind) ?? []), ...(kind === "read" ? this.dataOpened() : [])];
+  }
+
+  /** The data files that were opened, by C code and other programs too, as their access times tell. */
+  private dataOpened(): string[] {
+    const { project, home, plan, place } = this.setting;
+    const probe = join(home, "probe");
+    writeFileSync(probe, "?");
+    utimesSync(probe, 1, 1);
+    readFileSync(probe);
+    const keepsTimes = wasRead(probe);
+    return [...project.tree.entries].flatMap(([path, { kind }]) => {
+      // pytest itself opens these, and they are compared by what they say.
+      if (kind !== "file" || path.endsWith(".py") || isSettingsFile(path)) return [];
+      const isOwnCopy = plan.get(`${place}/${path}`)?.kind === "file";
+      return keepsTimes && isOwnCopy && !wasRead(join(this.root, path)) ? [] : path;
+    });
   }
 }

@@ -17,7 +17,7 @@ import { pruneWorkspaces, workspaceFolder } from "../system/cache.js";
 import { isFolder, isWithin, readJson, readText, writeAtomically } from "../system/files.js";
 import { Mirror, type Plan, removeForcibly } from "./mirror.js";
 import { type Surroundings, surroundingsOf } from "./surroundings.js";
-import { WorkingCopy } from "./working-copy.js";
+import { type InputKind, WorkingCopy } from "./working-copy.js";
 
 const BULK = { files: 1000, bytes: 16 << 20 };
 const MEMORY = { folder: "/dev/shm", leastBytes: 2 ** 31 };
@@ -198,6 +198,11 @@ export class Workspace {
     });
     this.copies.set(index, copy);
     return copy;
+  }
+
+  /** All of one kind that any run in any copy has asked for. */
+  inputsOf(kind: InputKind): string[] {
+    return [...this.copies.values()].flatMap((copy) => copy.inputsOf(kind));
   }
 
   /** Gives each worker its own copy of shared data that tests tried to write. True if there was any. */

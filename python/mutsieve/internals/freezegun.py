@@ -4,9 +4,6 @@ import sys
 from types import ModuleType
 from typing import Any
 
-#: Globals that change as it runs, and alter no result.
-CACHES = ("_GLOBAL_MODULES_CACHE", "_get_cached_module_attributes")
-
 
 def remember_module_names() -> None:
     """At each start freezegun hashes the names in every module, which can be most of a test."""

@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 import pytest
 
 
-def skip_tracebacks(config: pytest.Config) -> None:
+def skip_tracebacks(config: pytest.Config, applies: Callable[[], bool] = lambda: True) -> None:
     """Formatting a traceback takes far longer than most tests, and nobody reads a mutant's."""
     node: Any = next(base for base in pytest.Item.__mro__ if base.__name__ == "Node")
     if not (render := getattr(node, "_repr_failure_py", None)):
@@ -19,7 +18,7 @@ def skip_tracebacks(config: pytest.Config) -> None:
 
     def render_briefly(self: Any, excinfo: Any, *more: object, **named: object) -> object:
         # pytest takes a skipped module's reason from the result. A test may run pytest itself.
-        is_read = "line" in more or self.config is not config
+        is_read = "line" in more or self.config is not config or not applies()
         return render(self, excinfo, *more, **named) if is_read else excinfo.typename
 
     node._repr_failure_py = render_briefly
@@ -49,60 +48,6 @@ def tear_down(session: pytest.Session, keeping: Any = None) -> bool:
     except BaseException:  # A fixture may fail with anything, and the method may be gone.
         return False
     return True
-
-
-def prepare_rerun(item: Any) -> None:
-    """Makes a test that may have run in this process as it was after collection."""
-    if type(item) is pytest.Function and vars(item).pop("_instance", None) is not None:
-        item._obj = None
-    if doctest := getattr(item, "dtest", None):
-        doctest.globs.update(vars(item).setdefault("_mutsieve_globs", dict(doctest.globs)))
-
-
-def run_phases(item: Any, following: pytest.Item | None, call: Callable[[], None]) -> None:
-    """A test's set-up, call and teardown, with no hook around them."""
-    item._initrequest()
-    if key := getattr(sys.modules.get("_pytest.tmpdir"), "tmppath_result_key", None):
-        item.stash[key] = {}  # `tmp_path` looks there for the test's reports.
-    try:
-        item.session._setupstate.setup(item)
-        call()
-    finally:
-        try:
-            item.session._setupstate.teardown_exact(following)
-        finally:
-            item._request, item.funcargs = False, None  # pytest then makes them anew.
-
-
-def warning_filters(item: pytest.Item) -> AbstractContextManager[object] | None:
-    """Handles warnings as pytest does around this test. None if that cannot be done."""
-    catch = getattr(sys.modules.get("_pytest.warnings"), "catch_warnings_for_item", None)
-    if not (catch and item.config.pluginmanager.has_plugin("warnings")):
-        return None
-    context: AbstractContextManager[object] = catch(item.config, item.ihook, "runtest", item)
-    return context
-
-
-def direct_arguments(item: Any) -> dict[str, object] | None:
-    """A test's arguments, if it has no fixture besides its own parameters."""
-    parameters = getattr(getattr(item, "callspec", None), "params", {})
-    definitions = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
-    is_direct = all(
-        name in parameters
-        and name in definitions
-        and definitions[name][-1].func.__name__ == "get_direct_param_fixture_func"
-        for name in getattr(item, "fixturenames", ())
-    )
-    return parameters if is_direct else None
-
-
-def is_unittest(item: pytest.Item) -> bool:
-    return type(item) is getattr(sys.modules.get("_pytest.unittest"), "TestCaseFunction", None)
-
-
-def has_only_class_set_up(item: Any) -> bool:
-    """Whether a unittest's only fixture is the one that calls `setUpClass`."""
-    return all(name == "request" or "_setUpClass_fixture_" in name for name in item.fixturenames)
 
 
 def keep_cases(metafunc: Any, wanted: set[str]) -> None:

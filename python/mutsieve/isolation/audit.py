@@ -36,7 +36,8 @@ _listeners: dict[str, tuple[Listener, ...]] = {}
 _unheard_threads: list[int] = []
 
 
-def _dispatch(event: str, arguments: Arguments) -> None:
+def announce(event: str, arguments: Arguments) -> None:
+    """Tells the listeners of an event."""
     if event in _listeners and get_ident() not in _unheard_threads:
         for listener in _listeners[event]:
             listener(arguments)
@@ -45,7 +46,7 @@ def _dispatch(event: str, arguments: Arguments) -> None:
 def listen(events: Iterable[str], listener: Listener) -> None:
     """A listener stops the call by raising."""
     if not _listeners:
-        sys.addaudithook(_dispatch)
+        sys.addaudithook(announce)
     for event in events:
         _listeners[event] = (*_listeners.get(event, ()), listener)
 

@@ -4,15 +4,14 @@ import os
 import stat
 from collections.abc import Container, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from hashlib import blake2b
+from dataclasses import dataclass, field, replace
+from filecmp import clear_cache, cmp
 from os.path import basename, dirname, join
 from shutil import copyfile, rmtree
 
 from ..control import Control, is_within
 from .guard import is_bytecode
 
-_CACHES = ("/.pytest_cache", "/.hypothesis", "/.git/", "/__pycache__/")
 _LARGEST_COMPARED_BYTES = 1 << 24
 
 
@@ -50,17 +49,6 @@ def _stamp(status: os.stat_result) -> tuple[int, ...]:
     return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _content(path: str) -> str:
-    """Stands for what is at a path now."""
-    status = _status(path)
-    if status is None or not stat.S_ISREG(status.st_mode):
-        return str(status and stat.S_IFMT(status.st_mode))
-    if status.st_size > _LARGEST_COMPARED_BYTES or not os.access(path, os.R_OK):
-        return str(status.st_size)
-    with open(path, "rb") as file:
-        return blake2b(file.read(), digest_size=8).hexdigest()
-
-
 def _names(folder: str, status: os.stat_result) -> set[str]:
     if status.st_mode & 0o700 != 0o700:
         os.chmod(folder, status.st_mode | 0o700)  # A test may have locked it.
@@ -76,6 +64,11 @@ def _remove(path: str, status: os.stat_result) -> None:
     os.rmdir(path)
 
 
+def _make_empty(folder: str) -> None:
+    rmtree(folder, ignore_errors=True)
+    os.mkdir(folder)
+
+
 @dataclass(frozen=True)
 class Folders:
     #: Holds the copy of the project and of what lies around it.
@@ -84,13 +77,12 @@ class Folders:
     #: The project's files as they were at the start, which need not be saved again.
     base: str
     temporary: str
-    #: Where to save the files that tests have written. With none, nothing can be restored.
-    saved: str | None
+    #: Where to save the files that tests have written.
+    saved: str
 
     @staticmethod
-    def of(control: Control, saves: bool) -> "Folders":
-        settings = control.settings
-        saved = join(control.home, "saved") if saves else None
+    def of(control: Control) -> "Folders":
+        settings, saved = control.settings, join(control.home, "saved")
         return Folders(
             settings["tree"], control.copy, settings["base"], settings["temporary"], saved
         )
@@ -102,37 +94,31 @@ class Checkpoint:
     def __init__(self, folders: Folders) -> None:
         self._folders = folders
         self._entries: dict[str, _Entry] = {}
-        self._changes: list[tuple[str, str]] | None = None
         self._saved_files = 0
         self._current_folder = _current_folder()
-        if folders.saved:
-            rmtree(folders.saved, ignore_errors=True)
-            os.mkdir(folders.saved)
+        _make_empty(folders.saved)
         for root in (folders.tree, folders.temporary):
             self._take(root, is_named=False)
 
-    def take(self, paths: Iterable[str]) -> list[tuple[str, str]]:
-        """Moves the checkpoint to the present. Returns the changes that a later test could find."""
-        self._changes = []
+    def branch(self) -> None:
+        """In a fork that moves the checkpoint on: keeps what its parent has saved."""
+        self._folders = replace(self._folders, saved=join(self._folders.saved, "branch"))
+        _make_empty(self._folders.saved)
+
+    def take(self, paths: Iterable[str]) -> None:
+        """Moves the checkpoint to the present."""
         self._current_folder = _current_folder()
         for path, is_named in self._to_examine(paths):
             self._take(path, is_named)
-        return sorted(set(self._changes))
 
-    def restore(self, paths: Iterable[str], ignored: Container[str] = ()) -> list[tuple[str, str]]:
-        """Puts the files back. Returns the changes that a later test could have found."""
-        self._changes = []
+    def restore(self, paths: Iterable[str], ignored: Container[str] = ()) -> None:
+        """Puts the files back."""
         for path, is_named in self._to_examine(paths):
             self._restore(path, is_named, ignored)
         if self._current_folder and _current_folder() != self._current_folder:
             # A fork removed or moved the folder, so another now stands at its path.
             with suppress(OSError):
                 os.chdir(self._current_folder)
-        return sorted(set(self._changes))
-
-    def may_differ_at(self, path: str) -> bool:
-        """Whether a later test may find a change at a path that was written. It changes nothing."""
-        return not self._is_incidental(path) and (path in self._entries or bool(_status(path)))
 
     def _to_examine(self, paths: Iterable[str]) -> list[tuple[str, bool]]:
         """Each path with whether it was named. Parents come first."""
@@ -164,30 +150,6 @@ class Checkpoint:
             reached = join(reached, name)
         return reached
 
-    def _note(self, path: str, is_whole: bool = False) -> None:
-        if self._changes is None or self._is_incidental(path):
-            return
-        name = path.removeprefix(self._folders.tree).removeprefix(self._folders.temporary)
-        self._changes.append((name, _content(path)))
-        if is_whole and _is_folder(_status(path)):
-            for child in _names(path, os.lstat(path)):
-                self._note(join(path, child), is_whole)
-
-    def _is_incidental(self, path: str) -> bool:
-        """Caches, and new temporary files under names that no later test can know."""
-        if is_bytecode(path) or any(c in path.removeprefix(self._folders.tree) for c in _CACHES):
-            return True
-        if not is_within(path, self._folders.temporary):
-            return False
-        parts = path[len(self._folders.temporary) + 1 :].split(os.sep)
-        if parts[0].startswith("pytest-of-"):
-            # Below `pytest-of-USER/pytest-N/NAME`, a folder that was there may be a fixture's.
-            return len(parts) <= 3 or self._is_new(join(self._folders.temporary, *parts[:3]))
-        return parts[0].startswith("tmp") and self._is_new(join(self._folders.temporary, parts[0]))
-
-    def _is_new(self, path: str) -> bool:
-        return path not in self._entries
-
     def _has_changed(self, path: str, entry: _Entry, now: os.stat_result, is_named: bool) -> bool:
         """A file that was named may have been rewritten within one tick of the clock."""
         if stat.S_ISLNK(now.st_mode):
@@ -200,30 +162,28 @@ class Checkpoint:
             return False
         if _stamp(now)[:3] != _stamp(entry.status)[:3] or not entry.origin:
             return True
-        return now.st_size > _LARGEST_COMPARED_BYTES or _content(path) != _content(entry.origin)
+        if now.st_size > _LARGEST_COMPARED_BYTES or not os.access(path, os.R_OK):
+            return True
+        clear_cache()  # It goes by the time of the last change.
+        return not cmp(path, entry.origin, shallow=False)
 
     def _take(self, path: str, is_named: bool) -> None:
         now, entry = _status(path), self._entries.get(path)
         if is_bytecode(path) and not _is_folder(now):
             return
         if entry and not _is_same_kind(entry, now):
-            self._note(path)
             self._forget(path)
             entry = None
         if now is None:
             return
         if entry is None:
-            self._note(path, is_whole=True)
-            changes, self._changes = self._changes, None
             self._add(path, now)
-            self._changes = changes
         elif stat.S_ISDIR(now.st_mode):
             entry.status = now
             for name in _names(path, now) | entry.children:
                 self._take(join(path, name), is_named=False)
             os.chmod(path, now.st_mode)
         elif self._has_changed(path, entry, now, is_named):
-            self._note(path)
             entry.status, entry.origin = now, self._origin(path, now, entry.origin)
         else:
             entry.status = now
@@ -252,7 +212,7 @@ class Checkpoint:
             in_base = folders.base + path[len(folders.copy) :]
             if (pristine := _status(in_base)) and _stamp(pristine)[:3] == _stamp(now)[:3]:
                 return in_base
-        if folders.saved is None or not os.access(path, os.R_OK):
+        if not os.access(path, os.R_OK):
             return ""
         if not is_within(earlier, folders.saved):
             self._saved_files += 1
@@ -268,12 +228,9 @@ class Checkpoint:
         if now and entry is None and is_bytecode(path):
             entry = _Entry(now)  # Python's own files stay. Other tools cache here too.
         if now and not _is_same_kind(entry, now):
-            self._note(path, is_whole=True)
             _remove(path, now)
             now = None
-        elif entry and (now is None or self._has_changed(path, entry, now, is_named)):
-            self._note(path)
-        elif not is_folder:
+        elif now and entry and not (is_folder or self._has_changed(path, entry, now, is_named)):
             return
         if entry is None:
             return

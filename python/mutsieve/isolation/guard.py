@@ -51,7 +51,8 @@ class Guard:
         self.control = control
         #: If set, attempts to cache bytecode anywhere else fail, which Python takes quietly.
         self.bytecode_folders: tuple[str, ...] | None = None
-        self.has_refused = False
+        #: Whether it has reported a port, a server or a file outside the copy.
+        self.has_reached_out = False
         self._reported: set[tuple[str, str]] = set()
         self._made: set[str] = set()
         policy = control.settings["guard"]
@@ -93,7 +94,6 @@ class Guard:
             self._refuse(path)
 
     def _refuse(self, path: str) -> NoReturn:
-        self.has_refused = True
         self._report("denied", path)
         raise PermissionError(errno.EACCES, "mutsieve's write guard refused this change", path)
 
@@ -134,6 +134,7 @@ class Guard:
                 self._report(kind, name)
 
     def _report(self, kind: str, detail: str) -> None:
+        self.has_reached_out |= kind != "dirty"
         if (kind, detail) not in self._reported:
             self._reported.add((kind, detail))
             self.control.report(kind, detail)

@@ -1,1 +1,1 @@
-"""Runs pytest for mutsieve: `plain` as it is, `observed` test by test, and `stream` in forks."""
+"""Runs a suite through its driver: as a trial, an observed run, or a stream that forks."""

@@ -1,107 +1,121 @@
-"""Reports each test of a run: its outcome, its time and, if the run is traced, what it used."""
+"""A run that goes on whatever fails, and reports each test: its outcome, time and what it used."""
 
+import atexit
+import os
 import resource
 import sys
-from collections.abc import Generator
+from contextlib import suppress
 from time import CLOCK_MONOTONIC, clock_gettime, process_time
-from typing import Any, Protocol
 
-import pytest
-
+from ..bootstrap import guard
 from ..channel import Channel, Message
-from .conditions import ending_of, name_of
+from ..drivers.events import Driver, Failure
+from ..tracing.files import module_files
+from ..tracing.recorder import Recorder
+from .run import Run
+from .timer import Timer
 
 _MESSAGE_CHARACTERS = 4000
 
 
-def now() -> float:
+def _now() -> float:
     # Libraries that freeze time leave this clock alone.
     return clock_gettime(CLOCK_MONOTONIC)
 
 
-class Details(Protocol):
-    """Adds fields to the reports."""
+def _busy_seconds() -> float:
+    """The time that this process and its children have spent on a core, or queuing for one."""
+    seconds = sum(os.times()[:4])
+    with suppress(OSError), open("/proc/self/schedstat", "rb") as figures:
+        seconds += int(figures.read().split()[1]) / 1e9
+    return seconds
 
-    def after_collection(self) -> Message: ...
-    def after_test(self, item: pytest.Item) -> Message: ...
-    def at_exit(self) -> Message: ...
 
+class Observer(Run):
+    def __init__(self, request: Message, channel: Channel, timer: Timer) -> None:
+        super().__init__(request, channel, timer)
+        self._started = self._test_started = _now()
+        self._busy = _busy_seconds()
+        self._cpu = 0.0
+        self._failure: Failure | None = None
+        self._set_ups = 0
+        self._is_fork = request.get("type") == "fork"
+        if not self._is_fork:
+            atexit.register(self._finish)  # Registered first, it runs after the project's handlers.
+        traced = request.get("trace")
+        self._recorder = None if traced is None else Recorder(guard().control, traced)
 
-class Observer:
-    """A pytest plugin. The run goes on whatever fails."""
+    def _used(self) -> Message:
+        return self._recorder.take() if self._recorder else {}
 
-    def __init__(self, channel: Channel, details: Details | None = None) -> None:
-        self._channel = channel
-        self._details = details
-        self._started = now()
-        self._reports: list[pytest.TestReport] = []
-        self._endings: dict[str | None, str] = {}
+    def collected(self, driver: Driver) -> None:
+        super().collected(driver)
+        used = self._used()
+        if self._recorder:
+            self._recorder.is_in_tests = True
+            used["opened"] = list(self._recorder.tracer.opened)
+            used["modules"] = module_files()
+            used["reachesOut"] = guard().has_reached_out
+        self.send("collected", count=len(driver.names), seconds=_now() - self._started, **used)
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
-        collector.config.option.maxfail = 0
-        outcome = yield
-        if outcome.excinfo is None and (report := outcome.get_result()).failed:
-            message = report.longreprtext[-_MESSAGE_CHARACTERS:]
-            self._channel.send(
-                {"type": "uncollectable", "id": name_of(collector), "message": message}
-            )
+    def before_test(self, position: int) -> None:
+        super().before_test(position)
+        self._failure, self._set_ups = None, 0
+        self._test_started, self._cpu = _now(), process_time()
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
-        session.config.option.continue_on_collection_errors = True
-        self._channel.send(
-            {
-                "type": "collected",
-                "count": len(session.items),
-                "seconds": now() - self._started,
-                **(self._details.after_collection() if self._details else {}),
-            }
+    def after_shared_set_up(self) -> None:
+        self._set_ups += 1
+        if self._recorder:
+            self._recorder.mark_shared()
+
+    def before_shared_teardown(self, is_inherited: bool) -> None:
+        if self._recorder:
+            self._recorder.set_aside()
+
+    def after_shared_teardown(self) -> None:
+        if self._recorder:
+            self._recorder.mark_shared()
+
+    def failed(self, failure: Failure) -> None:
+        super().failed(failure)
+        failure = failure._replace(message=failure.message[-_MESSAGE_CHARACTERS:])
+        if failure.ending == "collection":
+            self.send("uncollectable", id=failure.name, message=failure.message)
+        else:
+            self._failure = self._failure or failure
+
+    def after_test(self, position: int, is_skipped: bool) -> None:
+        if self.driver is None:
+            return
+        failure = self._failure
+        self.send(
+            "test",
+            id=self.driver.names[position],
+            path=self.driver.file_of(position),
+            outcome="failed" if failure else "skipped" if is_skipped else "passed",
+            message=failure.message if failure else "",
+            ending=failure and failure.ending,
+            seconds=max(_now() - self._test_started, process_time() - self._cpu),
+            setUps=self._set_ups,
+            **self._used(),
         )
-        yield
 
-    @pytest.hookimpl(trylast=True, hookwrapper=True)
-    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
-        yield
-        if call.excinfo:
-            self._endings.setdefault(call.when, ending_of(call.excinfo and call.excinfo.value))
+    def ended(self, code: int) -> None:
+        if self._is_fork:
+            self._finish()
+            os._exit(code)
 
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self._reports.append(report)
-
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
-        self._reports, self._endings = [], {}
-        started, cpu_started = now(), process_time()
-        yield
-        failures = [r for r in self._reports if r.failed and not hasattr(r, "wasxfail")]
-        is_skipped = any(r.skipped and not hasattr(r, "wasxfail") for r in self._reports)
-        self._channel.send(
-            {
-                "type": "test",
-                "id": name_of(item),
-                "path": str(item.path),
-                "outcome": "failed" if failures else "skipped" if is_skipped else "passed",
-                "message": failures[0].longreprtext[-_MESSAGE_CHARACTERS:] if failures else "",
-                "ending": self._endings.get(failures[0].when, "assertion") if failures else None,
-                "seconds": max(now() - started, process_time() - cpu_started),
-                **(self._details.after_test(item) if self._details else {}),
-            }
-        )
-
-    def finish(self) -> None:
-        details = self._details.at_exit() if self._details else {}
-        files = {
-            name: vars(module).get("__file__")
-            for name, module in list(sys.modules.items())
-            if type(module) is type(sys)
-        }
+    def _finish(self) -> None:
+        if not self.is_own_process:
+            return
+        used = self._used()
+        if self._recorder:
+            self._recorder.close()
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        self._channel.send(
-            {
-                "type": "finished",
-                "modules": {name: path for name, path in files.items() if isinstance(path, str)},
-                "peakBytes": peak * (1 if sys.platform == "darwin" else 1024),
-                **details,
-            }
+        self.send(
+            "finished",
+            modules=module_files(),
+            peakBytes=peak * (1 if sys.platform == "darwin" else 1024),
+            busyShare=(_busy_seconds() - self._busy) / (_now() - self._started),
+            **used,
         )

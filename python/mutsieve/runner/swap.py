@@ -6,7 +6,7 @@ import ast
 import gc
 import os
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
@@ -17,7 +17,6 @@ from ..control import is_within
 
 Key = tuple[str, int, str]  # A real path, a first line and a name.
 _SUSPENDED = {GeneratorType: "gi_", CoroutineType: "cr_", AsyncGeneratorType: "ag_"}
-_ENTRY = "<the mutant is entered>"
 
 
 class CannotSwapError(Exception):
@@ -82,19 +81,6 @@ def _function_in(tree: ast.Module) -> ast.FunctionDef | ast.AsyncFunctionDef:
     return next(node for node in ast.walk(tree) if isinstance(node, kinds))
 
 
-def _mark_entry(tree: ast.Module) -> None:
-    """Has the function begin with a call of the constant `_ENTRY`."""
-    function = _function_in(tree)
-    call = ast.parse(f"{_ENTRY!r}.__call__()")
-    function.body[:0] = ast.increment_lineno(call, function.lineno - 1).body
-
-
-def _with_entry(code: CodeType, on_entry: Callable[[], None]) -> CodeType:
-    """Puts `on_entry` in the place of the constant `_ENTRY`."""
-    constants = (on_entry if type(c) is str and c == _ENTRY else c for c in code.co_consts)
-    return code.replace(co_consts=tuple(constants))
-
-
 def _keep_class_cell(tree: ast.Module) -> None:
     """A method must close over its class even if the mutant has dropped its only `super()`."""
     method = _function_in(tree)
@@ -104,34 +90,36 @@ def _keep_class_cell(tree: ast.Module) -> None:
 
 def _compile(tree: ast.Module, like: CodeType) -> list[CodeType]:
     """All the code objects of a version of the function that `like` is the code of."""
-    if "__class__" in like.co_freevars:
-        _keep_class_cell(tree)
     flags = like.co_flags & __future__.annotations.compiler_flag
     return list(_walk(compile(tree, like.co_filename, "exec", flags, dont_inherit=True)))
 
 
+def _contents(code: CodeType) -> object:
+    """The bytecode itself is left out, since it depends on what the module imports."""
+    constants = [_contents(c) if isinstance(c, CodeType) else c for c in code.co_consts]
+    return code.co_names, code.co_varnames, constants
+
+
 @lru_cache(maxsize=16)
-def _places(original: str, like: CodeType) -> list[tuple[int, str]]:
-    """The first line and name of each of its code objects. A function's mutants share this."""
-    return [(code.co_firstlineno, code.co_name) for code in _compile(ast.parse(original), like)]
+def _places(original: str, live: CodeType) -> list[tuple[int, str]]:
+    """The first line and name of each of a function's code objects. Its mutants share this."""
+    codes = _compile(ast.parse(original), live)
+    if _contents(live) not in map(_contents, codes):
+        raise CannotSwapError("an import hook or a decorator has rewritten the function")
+    return [(code.co_firstlineno, code.co_name) for code in codes]
 
 
 class Swap:
     """The assignments that switch one mutant on and off."""
 
-    def __init__(
-        self, live: LiveFunctions, request: Message, on_entry: Callable[[], None] | None = None
-    ) -> None:
-        #: Whether none of the mutant's code can run before a call of `on_entry`.
-        self.reports_entry = on_entry is not None
-        self._on_entry = on_entry
+    def __init__(self, live: LiveFunctions, request: Message) -> None:
         self._changes: list[tuple[FunctionType, str, Any, Any]] = []
         self._live = live
         self._path: str = request["path"]
         self._request = request
         functions = list(live.functions.get((self._path, request["line"], request["name"]), ()))
         if not functions:
-            return  # Not imported yet: the patched file on disk takes effect.
+            return
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("error")
@@ -142,10 +130,6 @@ class Swap:
     @property
     def is_reversible(self) -> bool:
         return bool(self._changes)
-
-    @property
-    def codes(self) -> list[CodeType]:
-        return [mutated for _, _, _, mutated in self._changes if isinstance(mutated, CodeType)]
 
     def apply(self) -> None:
         for function, attribute, _, mutated in self._changes:
@@ -164,15 +148,14 @@ class Swap:
     def _plan(self, functions: list[FunctionType]) -> None:
         current = functions[0].__code__
         original, tree = self._source("original"), ast.parse(self._source("mutated"))
-        if self._on_entry:
-            _mark_entry(tree)
+        if "__class__" in current.co_freevars:
+            _keep_class_cell(tree)
         after = _compile(tree, current)
         if self._request["inSignature"]:
             self._plan_defaults(functions, _defaults(ast.parse(original)), _defaults(tree))
-        keys = [(self._path, *place) for place in _places(original, current)]
+        places = [_places(original, function.__code__) for function in functions]
+        keys = [(self._path, *place) for place in places[0]]
         outer = keys.index((self._path, current.co_firstlineno, current.co_name))
-        if self._on_entry:
-            after[outer] = _with_entry(after[outer], self._on_entry)
         if any(map(self._live.is_suspended, keys)):
             raise CannotSwapError("a generator of this function is already running")
         for index in range(outer, len(keys)):
@@ -183,7 +166,6 @@ class Swap:
                 and (len(keys) != len(after) or keys.count(keys[index]) > 1)
             ):
                 raise CannotSwapError("closures made at import cannot be matched to their new code")
-            self.reports_entry &= index == outer or not existing
             for function in existing:
                 if function.__code__.co_freevars != after[index].co_freevars:
                     raise CannotSwapError("the mutant closes over other variables")

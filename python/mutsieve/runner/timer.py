@@ -25,7 +25,6 @@ class Timer:
         self._limits: Message | None = None
         self._steps = 0
         self._pid = 0
-        self._is_held = False
         self._stage = "running"
 
     def apply(self, limits: Message | None) -> None:
@@ -43,15 +42,8 @@ class Timer:
         self.outside_tests()
 
     def begin_test(self, test: str) -> None:
-        if self._is_held:
-            return
         limits = self._limits
         self._begin(test, limits["slowTests"].get(test, limits["testSeconds"]) if limits else 0)
-
-    def hold(self, seconds: float) -> None:
-        """From now on, only this sets the limit on a test."""
-        self._is_held = True
-        self._begin("", seconds)
 
     def pause(self) -> None:
         self._begin("", 0)

@@ -1,82 +1,70 @@
-"""One trial, in its fork: it puts the mutant in, traces the run, and says how it ended."""
+"""A run that ends at its first failure. In a fork, it ends as soon as it is decided."""
 
 import os
-import signal
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
-from ..channel import Message
-from ..isolation import audit
-from ..tracing.calls import CallTracer
-from ..tracing.inputs import path_argument
-from .swap import Swap
-
-if TYPE_CHECKING:
-    from .observer import Observer
-    from .stream import Stream
+from ..channel import Channel, Message
+from ..drivers.events import Driver, Failure
+from .run import Run
+from .timer import Timer
 
 
-class Trial:
+class Trial(Run):
     """`judge/protocol.ts` describes the request."""
 
-    def __init__(self, stream: "Stream", request: Message, first_test: int | None) -> None:
-        self.request = request
-        #: Where the fork was made, if that was before a test.
-        self.first_test = first_test
-        #: The position of the last test to run. With none, pytest runs to its own end.
-        self.until: int | None = request.get("until")
-        self.shares_resources: bool = request.get("sharesResources", False)
-        self.pid = os.getpid()
-        self.has_reported = False
-        self.has_opened_a_source = False
-        self._stream = stream
-        self.tracer: CallTracer | None = None
-        self._result: Message = {"type": "result"}
+    def __init__(self, request: Message, channel: Channel, timer: Timer) -> None:
+        super().__init__(request, channel, timer)
+        self._is_fork = request.get("type") == "fork"
+        #: Whether a server, a connection or an outside file would keep what this run leaves.
+        self._tidies_up: bool = request.get("sharesResources", False) or not self._is_fork
+        self._until: int | None = request.get("until")
+        self._reached = -1
 
-    def begin(self, swap: Swap | None) -> None:
-        self._stream.timer.apply(self.request.get("limits"))
-        self._stream.on_fork()
-        if swap:
-            with audit.Unheard():
-                swap.apply()
-        if self.request.get("trace"):
-            signal.signal(signal.SIGPROF, self._run_out_of_time)
-            self.tracer = CallTracer(self._stream.files)
+    def take_over(self, driver: Driver, position: int) -> None:
+        """Goes on from where a stream has stopped, in or before the test at a position."""
+        self.collected(driver)
+        if "tests" in self.request:
+            driver.keep(self.request["tests"][1:])
+        self.before_test(position)
 
-    def before_open(self, source: str, argument: object) -> None:
-        """Python may have checked the bytecode's date before the fork, when there was no patch."""
-        self.has_opened_a_source = True
-        if source in self.request["files"] and "__pycache__" in (path_argument(argument) or ""):
-            raise FileNotFoundError(argument)
+    def _leave(self) -> NoReturn:
+        self.send("result", reached=self._reached)
+        os._exit(int(self.has_failed))
 
-    def add_to_result(self, **fields: object) -> None:
-        self._result.update(fields)
+    def failed(self, failure: Failure) -> None:
+        super().failed(failure)
+        if not self.is_own_process or self.driver is None:
+            return
+        if self._tidies_up or self.driver.may_forgive:
+            self.driver.stop()
+        else:
+            self._leave()
 
-    def stop_tracing(self) -> CallTracer | None:
-        tracer, self.tracer = self.tracer, None
-        if tracer:
-            self._result["trace"] = tracer.stop()
-        return tracer if self._result.get("trace") else None
+    def before_teardown(self, position: int) -> None:
+        self._reached = position
 
-    def report(self, **fields: object) -> None:
-        self.stop_tracing()
-        if os.getpid() == self.pid and not self.has_reported:
-            self.has_reported = True
-            self._stream.channel.send({**self._result, **fields})
+    def before_shared_teardown(self, is_inherited: bool) -> None:
+        """A fork must not drop a database, or stop a server, that its stream goes on using."""
+        if not (is_inherited and self._tidies_up and self.is_own_process):
+            return
+        if self.has_failed and self.driver and self.driver.may_forgive:
+            self.send("result", refused="a hook decides the outcome, and the fixtures are shared")
+            os._exit(0)
+        self._leave()
 
-    def end(self, code: int, **fields: object) -> NoReturn:
-        """Leaves at once: what pytest has set up belongs to the stream."""
-        self.report(**fields)
-        os._exit(code)
+    def after_test(self, position: int, is_skipped: bool) -> None:
+        if self._until is None or not self.is_own_process or self.driver is None:
+            return
+        if self.driver.may_forgive if self.has_failed else position < self._until:
+            return
+        self._reached = position
+        if self._tidies_up:
+            self.timer.outside_tests()
+            self.driver.tear_down()
+        self._leave()
 
-    def _run_out_of_time(self, number: int, _frame: object) -> None:
-        self.report()
-        signal.signal(number, signal.SIG_DFL)
-        signal.raise_signal(number)
-
-    def after_pytest(self, code: int, observer: "Observer | None") -> None:
+    def ended(self, code: int) -> None:
         """A run that has passed goes on to the interpreter's own exit, which can still fail."""
-        if observer:
-            observer.finish()
-        if (code != 0 or observer) and not self.shares_resources:
-            self.end(code)
-        self.report()
+        self.send("result")
+        if code != 0 and not self._tidies_up:
+            os._exit(code)

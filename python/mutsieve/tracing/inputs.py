@@ -1,129 +1,135 @@
-"""Notices the project's files and the environment variables that a process reads."""
+"""Reports the files, folders, modules and variables that a process of a working copy asks for.
+
+A verdict holds only while these stay as they were. See `judge/changes.ts`.
+"""
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
+from os.path import basename, dirname, realpath
 from types import FrameType
 from typing import Any
 
-from ..control import Control, is_within
+from ..control import Control
 from ..isolation import audit
+from .files import ProjectFiles, path_argument, source_behind
 
 _OWN_PACKAGE = __name__.partition(".")[0]
-_TAG = f".{sys.implementation.cache_tag}"
-_IMPORT_SYSTEM = "_frozen_importlib_external"
-# These open and list files for their callers.
-_FILE_MODULES = frozenset({_OWN_PACKAGE, "pathlib", "glob", "os", "shutil", "tokenize", "codecs"})
-# What these read follows from the code and the settings, which are compared by themselves.
-_ROUTINE_READERS = frozenset({_IMPORT_SYSTEM, "_pytest", "iniconfig", "linecache"})
+#: What these read follows from the code and the settings, which are compared by themselves.
+_ROUTINE_READERS = frozenset({"_pytest", "iniconfig", "warnings", "traceback", "site"})
 _ROUTINE_LISTERS = _ROUTINE_READERS | {"importlib", "pkg_resources", "hypothesis"}
+_PASSING_ON = frozenset({__name__, audit.__name__, "os", "collections.abc", "_collections_abc"})
+_SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/")
 
 
-def path_argument(argument: object) -> str | None:
-    """The path in the argument of an audit event, which may be a descriptor or anything else."""
-    if not isinstance(argument, (str, bytes, os.PathLike)):
-        return None
-    path = os.fsdecode(argument)
-    return None if "\0" in path else path
-
-
-def source_behind(path: str) -> str:
-    """The source that a bytecode file stands for. Any other path is returned as it is."""
-    folder, name = os.path.split(path)
-    if _TAG not in name or os.path.basename(folder) != "__pycache__":
-        return path
-    return os.path.join(os.path.dirname(folder), name.partition(_TAG)[0] + ".py")
-
-
-def calling_package() -> str:
-    """The top-level package whose code raised the audit event that is being handled."""
+def calling_packages() -> Iterator[str]:
+    """The packages on the stack, up to the first that is neither ours nor a standard one."""
     frame: FrameType | None = sys._getframe(1)
     while frame:
-        module = str(frame.f_globals.get("__name__"))
-        if module == "importlib._bootstrap_external":
-            return _IMPORT_SYSTEM
-        if (package := module.partition(".")[0]) not in _FILE_MODULES:
-            return package
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        package = "importlib" if package.startswith("_frozen_importlib") else package
+        if package != _OWN_PACKAGE:
+            yield package
+            if package not in sys.stdlib_module_names:
+                return
         frame = frame.f_back
-    return ""
 
 
-class ProjectFiles:
-    """Names the files of a working copy by their paths in the project."""
+def is_import(path: str) -> bool:
+    return source_behind(path).endswith(".py") and next(calling_packages(), "") == "importlib"
 
+
+def is_routine_read() -> bool:
+    return not _ROUTINE_READERS.isdisjoint(calling_packages())
+
+
+class _WatchedStat:
+    """Stands in for `os.stat`, which raises no audit event. It must not bind as a method would."""
+
+    def __init__(self) -> None:
+        self._stat = os.stat
+        self.__name__ = self.__qualname__ = "stat"
+        self.__module__ = "os"
+        for supported in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+            supported.update([self] if self._stat in supported else [])
+
+    def __call__(self, path: Any, **options: Any) -> os.stat_result:
+        audit.announce("os.stat", (path,))
+        return self._stat(path, **options)
+
+
+class Inputs:
     def __init__(self, control: Control) -> None:
-        self.sources = frozenset(control.settings["sources"])
-        self._tree: str = control.settings["tree"]
-        self._homes = (control.copy, control.settings["base"])
-        self._names: dict[str, str | None] = {}
+        settings = control.settings
+        self._control = control
+        self._files = ProjectFiles(control)
+        self._reported: set[tuple[str, str]] = set()
+        # Installed packages are compared by their versions.
+        ours = [dirname(os.__file__), dirname(dirname(realpath(__file__))), settings["temporary"]]
+        folders = [*ours, *settings["environments"], *settings["guard"]["protected"]]
+        self._ignored = (
+            *_SYSTEM_FOLDERS,
+            *control.own_files,
+            *(folder + os.sep for folder in folders),
+        )
 
-    def name(self, path: str) -> str | None:
-        if path in self._names:
-            return self._names[path]
-        name = None
-        if self.leads_through_copy(path):
-            real = os.path.realpath(path)
-            name = next((real[len(h) + 1 :] for h in self._homes if is_within(real, h)), None)
-        if path.startswith(("/", "<")):  # A relative path changes with the current folder.
-            self._names[path] = name
-        return name
+    def watch(self) -> None:
+        audit.listen(["open"], self._on_open)
+        audit.listen(["sqlite3.connect"], lambda a: self._note("read", a[0], _ROUTINE_READERS))
+        audit.listen(["os.stat"], lambda a: self._note("stat", a[0], _ROUTINE_LISTERS))
+        listings = ["os.listdir", "os.scandir"]
+        audit.listen(listings, lambda a: self._note("read", a[0] or ".", _ROUTINE_LISTERS))
+        audit.listen(["import"], lambda a: self._note_asked("import", a[0].rpartition(".")[2]))
+        os.stat = _WatchedStat()
+        environment: Any = type(os.environ)
+        get_item = environment.__getitem__
 
-    def leads_through_copy(self, path: str) -> bool:
-        if path.startswith("/"):
-            return path.startswith((self._tree, *self._homes))
-        try:
-            return not path.startswith("<") and self.leads_through_copy(os.getcwd())
-        except OSError:  # A test has removed the current folder.
-            return False
+        def watched(variables: Any, key: Any) -> Any:
+            if isinstance(key, str):
+                self._note_asked("variable", key)
+            return get_item(variables, key)
 
-    def is_above(self, path: str) -> bool:
-        """Whether it is a file outside the project, reached by a link from around the copy."""
-        is_linked = is_within(os.path.abspath(path), self._tree)
-        return is_linked and not is_within(os.path.realpath(path), self._tree)
+        environment.__getitem__ = watched
 
-    def source(self, argument: object) -> str | None:
-        """The source file that an `open` event is for, even by way of its bytecode."""
-        path = path_argument(argument)
-        name = self.name(source_behind(path)) if path and ".py" in path else None
-        return name if name in self.sources else None
+    def _report(self, kind: str, detail: str) -> None:
+        if (kind, detail) not in self._reported:
+            self._reported.add((kind, detail))
+            with audit.Unheard():
+                self._control.report(kind, detail)
 
+    def _on_open(self, arguments: audit.Arguments) -> None:
+        if arguments[2] & os.O_ACCMODE != os.O_WRONLY:
+            self._note("read", arguments[0], _ROUTINE_READERS)
 
-def watch_inputs(files: ProjectFiles, note: Callable[[str, str], None]) -> None:
-    """Calls `note` with "read", "source", "list", "above" or "variable", and what was used."""
-
-    def used(kind: str, argument: object, routine: frozenset[str]) -> None:
-        path = path_argument(argument)
-        if path is None or not files.leads_through_copy(path) or "__pycache__" in path:
+    def _note(self, use: str, argument: object, routine: frozenset[str]) -> None:
+        path = path_argument(argument) or _SYSTEM_FOLDERS[0]
+        if path.startswith(self._ignored) and not self._files.leads_through_copy(path):
             return
-        name = files.name(path)
-        if name is None:
-            if kind == "read" and files.is_above(path) and os.path.isfile(path):
-                note("above", os.path.realpath(path))
-        elif (caller := calling_package()) not in routine:
-            note(kind, name)
-        elif kind == "read" and caller == "linecache" and name in files.sources:
-            note("source", name)  # For `inspect.getsource`, or a warning's text.
-        elif kind == "read" and caller == _IMPORT_SYSTEM and not name.endswith(".py"):
-            note(kind, name)  # As `pkgutil.get_data` does.
+        if use == "read" and is_import(path):
+            if name := self._files.name(source_behind(path)):
+                self._report("import", basename(name[: -len(".py")].removesuffix("/__init__")))
+        elif "__pycache__" not in path and routine.isdisjoint(calling_packages()):
+            name = self._files.name(path)
+            # To look at a folder is not to list it.
+            if use == "stat" and os.access(path + "/.", os.F_OK):
+                return
+            if name is not None:
+                self._report("read", name)
+            elif not (real := _real_path(path) + os.sep).startswith(self._ignored):
+                self._report("outside", real[:-1])
 
-    audit.listen(["open", "sqlite3.connect"], lambda a: used("read", a[0], _ROUTINE_READERS))
-    audit.listen(
-        ["os.listdir", "os.scandir"], lambda a: used("list", a[0] or ".", _ROUTINE_LISTERS)
-    )
-    _watch_environment(files, note)
-
-
-def _watch_environment(files: ProjectFiles, note: Callable[[str, str], None]) -> None:
-    """Only the variables that the project's own code asks for by name."""
-    environment: Any = type(os.environ)
-    get_item = environment.__getitem__
-
-    def watched(variables: Any, key: Any) -> Any:
+    def _note_asked(self, kind: str, name: str) -> None:
+        """Notes a name that the project's own code asks for."""
         frame: FrameType | None = sys._getframe(1)
-        while frame and frame.f_globals.get("__name__") in ("os", "collections.abc"):
+        while frame and frame.f_globals.get("__name__") in _PASSING_ON:
             frame = frame.f_back
-        if frame and isinstance(key, str) and files.name(frame.f_code.co_filename) is not None:
-            note("variable", key)
-        return get_item(variables, key)
+        file = frame and frame.f_globals.get("__file__")
+        if isinstance(file, str) and self._files.name(file):
+            self._report(kind, name)
 
-    environment.__getitem__ = watched
+
+def _real_path(path: str) -> str:
+    try:
+        return realpath(path)
+    except OSError:  # A test has removed the current folder.
+        return _SYSTEM_FOLDERS[0]

@@ -6,22 +6,24 @@ from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any, Protocol
 
-from .monitoring import TOOL, monitor_calls, monitoring
+_TOOL = 4  # One of the ids that no kind of tool has claimed.
+#: Python has it from 3.12 on.
+_monitoring: Any = vars(sys).get("monitoring")
 
 AddLine = Callable[[int], None]
 TraceFunction = Callable[[FrameType, str, Any], Any]
 
 
-class Listener(Protocol):
+class CodeListener(Protocol):
     #: The files of whose code it wants to hear no more.
     other_files: set[object]
 
-    def enter(self, frame: FrameType) -> AddLine | None:
-        """Takes note of a call, and says where its lines go. It holds on to such code."""
+    def enter(self, frame: FrameType) -> AddLine | bool:
+        """Notes a call. Returns where its lines go, or else whether to tell of it again."""
 
 
 def is_traced() -> bool:
-    return sys.gettrace() is not None or bool(monitoring and monitoring.get_tool(TOOL))
+    return sys.gettrace() is not None or bool(_monitoring and _monitoring.get_tool(_TOOL))
 
 
 def _line_tracer(add: AddLine) -> TraceFunction:
@@ -35,20 +37,20 @@ def _line_tracer(add: AddLine) -> TraceFunction:
 class TracedEvents:
     """`sys.settrace`. It is called for every call and every line, so each step here counts."""
 
-    def __init__(self, listener: Listener) -> None:
-        known: dict[int, TraceFunction] = {}
+    def __init__(self, listener: CodeListener) -> None:
+        # Each entry holds its code, so that the address stays its own.
+        known: dict[int, tuple[TraceFunction | None, CodeType]] = {}
         others = listener.other_files
 
         def on_call(frame: FrameType, _event: str, _argument: Any) -> Any:
             # Reading `f_code` raises an audit event, which is too slow for each of pytest's calls.
             if frame.f_globals.get("__file__") in others:
                 return None
-            address = id(frame.f_code)
-            if on_line := known.get(address):
-                return on_line
-            if add := listener.enter(frame):
-                on_line = known[address] = _line_tracer(add)
-            return on_line
+            code = frame.f_code
+            if not (entry := known.get(id(code))):
+                add = listener.enter(frame)
+                entry = known[id(code)] = _line_tracer(add) if callable(add) else None, code
+            return entry[0]
 
         self._known = known
         self._on_call = on_call
@@ -77,33 +79,47 @@ class TracedEvents:
 
 
 class MonitoredEvents:
-    """`sys.monitoring`. Each call and each line is reported once, and then runs at full speed."""
+    """`sys.monitoring`. Each line is reported once, and then runs at full speed until a restart."""
 
-    def __init__(self, listener: Listener) -> None:
+    def __init__(self, listener: CodeListener) -> None:
         self._listener = listener
-        self.is_ours = monitor_calls(self._on_call)
-        if self.is_ours:
-            monitoring.register_callback(TOOL, monitoring.events.LINE, self._on_line)
+        #: By address, the code that has reported since the last restart.
+        self._spent: dict[int, CodeType] = {}
+        self._line = _monitoring.events.LINE
+        _monitoring.use_tool_id(_TOOL, "mutsieve")
+        _monitoring.register_callback(_TOOL, _monitoring.events.PY_START, self._on_call)
+        _monitoring.register_callback(_TOOL, self._line, self._on_line)
+        _monitoring.set_events(_TOOL, _monitoring.events.PY_START)
 
     def _on_call(self, code: CodeType, _offset: int) -> object:
         if self._listener.enter(sys._getframe(1)):
-            monitoring.set_local_events(TOOL, code, monitoring.events.LINE)
-        return monitoring.DISABLE
+            _monitoring.set_local_events(_TOOL, code, self._line)
+        return _monitoring.DISABLE
 
-    def _on_line(self, _code: CodeType, line: int) -> object:
-        if add := self._listener.enter(sys._getframe(1)):
+    def _on_line(self, code: CodeType, line: int) -> object:
+        self._spent[id(code)] = code
+        if callable(add := self._listener.enter(sys._getframe(1))):
             add(line)
-        return monitoring.DISABLE
+        return _monitoring.DISABLE
 
     def start(self) -> None:
         """It has not paused."""
 
     def stop(self) -> bool:
-        return bool(monitoring.get_events(TOOL))
+        return bool(_monitoring.get_events(_TOOL))
 
     def restart(self) -> None:
-        monitoring.restart_events()
+        # `restart_events` would also wake all of pytest's and the libraries' code, for each test.
+        while self._spent:
+            code = self._spent.popitem()[1]
+            _monitoring.set_local_events(_TOOL, code, 0)
+            _monitoring.set_local_events(_TOOL, code, self._line)
 
     def close(self) -> None:
-        monitoring.set_events(TOOL, 0)
-        monitoring.register_callback(TOOL, monitoring.events.LINE, None)
+        _monitoring.set_events(_TOOL, 0)
+        _monitoring.register_callback(_TOOL, self._line, None)
+
+
+def line_events(listener: CodeListener) -> TracedEvents | MonitoredEvents:
+    is_free = _monitoring and _monitoring.get_tool(_TOOL) is None
+    return MonitoredEvents(listener) if is_free else TracedEvents(listener)

@@ -1,16 +1,18 @@
-"""Records the lines of the project that a process runs, and whatever else of it is used."""
+"""Records the code of the project that a process runs, reads or inspects."""
 
+import linecache
 import os
 import sys
-from types import CodeType, FrameType, FunctionType
+from collections.abc import Iterable
+from types import FrameType, FunctionType
 
-from ..control import Control, append_record
+from ..control import Control, Records, append_record
 from ..isolation import audit
-from .inputs import ProjectFiles, calling_package, watch_inputs
-from .line_events import AddLine, MonitoredEvents, TracedEvents
-from .monitoring import monitoring
+from .files import ProjectFiles, path_argument
+from .inputs import calling_packages, is_import, is_routine_read
+from .line_events import AddLine, line_events
 
-#: The kind of use, the file or variable that was used, and its line (0 for none).
+#: The kind of use, the file that was used, and its line (0 for none).
 Use = tuple[str, str, int]
 
 _CO_OPTIMIZED = 1  # Set on functions; not on module and class bodies.
@@ -25,13 +27,14 @@ def _importer(frame: FrameType) -> str:
 
 
 class LineTracer:
-    """Gathers uses. A child process writes each new one to the trace file."""
+    """Gathers uses. A child process writes each new one to the trace file.
 
-    def __init__(self, control: Control, is_child: bool) -> None:
+    Outside the `traced` files, a function's first line stands for all its lines.
+    """
+
+    def __init__(self, control: Control, traced: Iterable[str], is_child: bool) -> None:
         #: The sources, in the order in which they were first opened.
         self.opened: dict[str, None] = {}
-        #: By address, the project's functions that were called.
-        self.codes: dict[int, CodeType] = {}
         #: The files of the other code that was called.
         self.other_files: set[object] = set()
         self.files = ProjectFiles(control)
@@ -40,13 +43,12 @@ class LineTracer:
         self._trace_path = control.trace_path
         self._is_child = is_child
         self._spawns = 0
-        watch_inputs(self.files, lambda kind, name: self._add((kind, name, 0)))
+        self._traced = frozenset(traced)
         audit.listen(["open"], self._note_source)
         audit.listen(["object.__getattr__"], self._note_inspection)
         audit.listen(audit.SPAWN_EVENTS, self._note_spawn)
         os.register_at_fork(after_in_child=self._become_child)
-        monitored = MonitoredEvents(self) if monitoring else None
-        self.events = monitored if monitored and monitored.is_ours else TracedEvents(self)
+        self.events = line_events(self)
 
     def take(self) -> set[Use]:
         """What was used since the last call."""
@@ -58,11 +60,6 @@ class LineTracer:
         self.events.restart()
         return uses
 
-    def forget_calls(self) -> None:
-        self.codes.clear()
-        self.other_files.clear()
-        self.events.restart()
-
     def _become_child(self) -> None:
         self._is_child = True
         self.take()
@@ -73,19 +70,21 @@ class LineTracer:
             if self._is_child:
                 append_record(self._trace_path, os.getpid(), *use)
 
-    def enter(self, frame: FrameType) -> AddLine | None:
+    def enter(self, frame: FrameType) -> AddLine | bool:
         code, files = frame.f_code, self.files
         name = files.name(code.co_filename)
         if not name:
             home = frame.f_globals.get("__file__")
             if type(home) is str and files.name(home) is None:
                 self.other_files.add(home)
-            return None
-        self.codes[id(code)] = code
+            return False
         if not code.co_flags & _CO_OPTIMIZED:
             if code.co_name == "<module>":
                 self._add(("imported" if files.name(_importer(frame)) else "loaded", name, 0))
-            return None
+            return False
+        if name not in self._traced:
+            self._add(("line", name, code.co_firstlineno))
+            return True
         if self._is_child:
             return lambda line: self._add(("line", name, line))
         return self._lines.setdefault(name, set()).add
@@ -93,10 +92,13 @@ class LineTracer:
     def _note_source(self, arguments: audit.Arguments) -> None:
         if name := self.files.source(arguments[0]):
             self.opened[name] = None
+            path = path_argument(arguments[0]) or ""
+            if not ("__pycache__" in path or is_import(path) or is_routine_read()):
+                self._add(("read", name, 0))
 
     def _note_spawn(self, arguments: audit.Arguments) -> None:
         # `subprocess` may go on to call `os.posix_spawn`, which is no second program.
-        is_repeat = len(arguments) == 3 and calling_package() == "subprocess"
+        is_repeat = len(arguments) == 3 and next(calling_packages(), "") == "subprocess"
         if not is_repeat:
             self._spawns += 1
             self._add(("spawn", str(os.getpid()), self._spawns))
@@ -109,8 +111,12 @@ class LineTracer:
         with audit.Unheard():
             code = function.__code__
             name = self.files.name(code.co_filename)
-            if name not in self.files.sources or (caller := calling_package()) == "_pytest":
+            if name not in self.files.sources:
                 return
+        if (caller := next(calling_packages(), "")) == "_pytest":
+            return
+        # `inspect.getsource` then has to open the file, even if a warning has read it before.
+        linecache.cache.pop(code.co_filename, None)
         is_routine = caller in sys.stdlib_module_names
         kind = "signature" if attribute != "__code__" else "inspect" if is_routine else "bytecode"
         self._add((kind, name or "", code.co_firstlineno))
@@ -118,5 +124,6 @@ class LineTracer:
 
 def trace_child(control: Control) -> None:
     """Traces a process that a traced test has started."""
+    traced = Records(control.trace_path).first()
     append_record(control.trace_path, os.getpid(), "start", "", 0)
-    LineTracer(control, is_child=True).events.start()
+    LineTracer(control, traced, is_child=True).events.start()

@@ -19,8 +19,8 @@ from ..calls.scope import Scope, real_path
 from ..calls.script import related_to_last, renumbered, variables
 from ..channel import Channel, Message
 from ..control import is_within
+from ..drivers.pytest_options import NeutralOptions
 from ..isolation.audit import SPAWN_EVENTS, listen
-from ..runner.options import NeutralOptions
 from .transcript import Recorded, Transcript
 
 _MOST_STEPS_IN_TEST, _MOST_STEPS_AT_IMPORT, _LONGEST_SCRIPT = 60, 3000, 30

@@ -1,3 +1,4 @@
+import copy
 import os
 import random
 import shutil
@@ -34,7 +35,7 @@ class Scene:
     """A working copy as the current folder, in which `link` leads to a folder of the user's."""
 
     def __init__(self, control):
-        self.folders = Folders.of(control, saves=True)
+        self.folders = Folders.of(control)
         self.outside = control.project
         for path in ("shop.py", "data/a", "data/deep/b", f"{self.outside}/a"):
             write(path, path[-1] * 3)
@@ -85,17 +86,16 @@ CHANGES = {
 
 @pytest.mark.parametrize("is_seen", [True, False], ids=["by Python", "by another program"])
 @pytest.mark.parametrize("change", CHANGES)
-def test_a_change_is_noticed_and_undone_and_nothing_outside_is_touched(scene, change, is_seen):
+def test_a_change_is_undone_and_nothing_outside_is_touched(scene, change, is_seen):
     before = scene.state()
     named = scene.named_by(*CHANGES[change])
-    assert scene.checkpoint.restore(named if is_seen else [""]) != []
+    scene.checkpoint.restore(named if is_seen else [""])
     assert scene.state() == before
-    assert scene.checkpoint.restore([""]) == []
 
 
 @pytest.mark.parametrize("change", [name for name in CHANGES if "lock" not in name])
 def test_a_change_that_was_taken_is_what_comes_back(scene, change):
-    assert scene.checkpoint.take(scene.named_by(*CHANGES[change])) != []
+    scene.checkpoint.take(scene.named_by(*CHANGES[change]))
     taken = scene.state()
     shutil.rmtree(scene.folders.tree)
     scene.checkpoint.restore([""])
@@ -125,7 +125,7 @@ def test_a_rewrite_that_keeps_size_and_time_is_undone(scene):
     named = scene.named_by(
         lambda: write("data/a", "xyz"), lambda: os.utime("data/a", ns=(time, time))
     )
-    assert [name for name, _ in scene.checkpoint.restore(named)] == ["/shop/data/a"]
+    scene.checkpoint.restore(named)
     assert scene.state() == before
 
 
@@ -139,36 +139,30 @@ def test_new_files_at_the_top_are_found_unnamed(scene):
     before = scene.state()
     write("out.db")
     write(f"{scene.folders.temporary}/lock")
-    assert [name for name, _ in scene.checkpoint.restore([])] == ["/lock", "/shop/out.db"]
+    scene.checkpoint.restore([])
     assert scene.state() == before
 
 
 def test_a_named_path_outside_and_an_ignored_one_stay(scene):
     named = scene.named_by(lambda: write("link/a"), lambda: write("shop.py"))
-    assert scene.checkpoint.restore(named, {os.path.abspath("shop.py")}) == []
+    scene.checkpoint.restore(named, {os.path.abspath("shop.py")})
     assert [Path(path).read_text() for path in ("link/a", "shop.py")] == ["new", "new"]
 
 
 def test_bytecode_stays_but_not_what_other_tools_cache_beside_it(scene):
     write("__pycache__/shop.pyc")
     write("__pycache__/shop.nbi")
-    assert scene.checkpoint.restore([]) == []
+    scene.checkpoint.restore([])
     assert os.listdir("__pycache__") == ["shop.pyc"]
 
 
-@pytest.mark.parametrize("name", ["tmpa1b2/file", "pytest-of-user/pytest-0/test_a0/file"])
-def test_a_temporary_file_counts_only_in_a_folder_that_was_there(scene, name):
-    path = f"{scene.folders.temporary}/{name}"
-    assert scene.checkpoint.take(scene.named_by(lambda: write(path))) == []
-    changes = scene.checkpoint.restore(scene.named_by(lambda: write(path, "other")))
-    assert [changed for changed, _ in changes] == [f"/{name}"]
-
-
-def test_the_same_change_gives_the_same_answer(scene):
-    def answer(text):
-        return scene.checkpoint.restore(scene.named_by(lambda: write("data/new", text)))
-
-    assert answer("one") == answer("one") != answer("two")
+def test_a_branch_does_not_overwrite_what_its_parent_has_saved(scene):
+    scene.checkpoint.take(scene.named_by(lambda: write("data/a", "parent")))
+    branch = copy.deepcopy(scene.checkpoint)
+    branch.branch()
+    branch.take(scene.named_by(lambda: write("data/a", "branch")))
+    scene.checkpoint.restore([""])
+    assert Path("data/a").read_text() == "parent"
 
 
 @pytest.mark.parametrize("undo", [shutil.rmtree, lambda path: os.rename(path, path + "-moved")])

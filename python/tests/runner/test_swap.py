@@ -5,7 +5,7 @@ import pytest
 from mutsieve.runner.swap import CannotSwapError, LiveFunctions, Swap
 
 
-def swap_of(module, original, mutated, on_entry=None, **request):
+def swap_of(module, original, mutated, **request):
     request = {
         "path": module.__file__,
         "name": "f",
@@ -16,7 +16,7 @@ def swap_of(module, original, mutated, on_entry=None, **request):
         "mutated": mutated,
         **request,
     }
-    return Swap(LiveFunctions(os.getcwd()), request, on_entry)
+    return Swap(LiveFunctions(os.getcwd()), request)
 
 
 @pytest.mark.parametrize(
@@ -37,14 +37,17 @@ def test_a_mutant_is_switched_on_and_off_in_the_live_object(load, original, rest
     assert shop.call() == 1
 
 
-def test_a_mutant_reports_its_entry_unless_a_closure_can_run_without_it(load):
-    entries, original = [], "def f():\n return lambda: 1"
-    shop = load(original)
-    swap = swap_of(shop, original, original.replace("1", "2"), lambda: entries.append(1))
-    swap.apply()
-    closure = shop.f()
-    assert (closure(), entries, swap.reports_entry) == (2, [1], True)
-    assert not swap_of(shop, original, original.replace("1", "3"), print).reports_entry
+def test_a_function_that_an_import_hook_has_rewritten_is_refused(load):
+    shop = load("def f(a):\n check(a); return 1")
+    with pytest.raises(CannotSwapError, match="rewritten"):
+        swap_of(shop, "def f(a):\n return 1", "def f(a):\n return 2")
+
+
+def test_a_function_that_calls_into_an_imported_module_is_swapped(load):
+    original = "def f():\n return os.fspath('1')"
+    shop = load(f"{original}\nimport os")
+    swap_of(shop, original, original.replace("1", "2")).apply()
+    assert shop.f() == "2"
 
 
 def test_a_method_may_lose_its_only_super(load):

@@ -30,6 +30,7 @@ interface RunFlags extends JudgingFlags, GateFlags {
   shard?: string;
   sample?: number;
   seed?: number;
+  profile?: boolean;
   gate?: boolean;
 }
 
@@ -62,6 +63,7 @@ const runCommand = defineCommand<RunFlags>({
   options: (command) =>
     withGateFlags(
       withJudgingFlags(command)
+        .option("--profile", "say where the time went")
         .option("--shard <i/n>", "judge one of n equal parts, for `merge`")
         .option(
           "--sample <n>",

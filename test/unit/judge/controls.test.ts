@@ -1,83 +1,91 @@
 import { expect, test } from "vitest";
-import { type Attempt, Controls } from "../../../src/judge/controls.js";
-import type { Outcome } from "../../../src/judge/outcome.js";
-import { Timeline } from "../../../src/judge/timeline.js";
+import { Controls } from "../../../src/judge/controls.js";
+import { UnreliableTest } from "../../../src/judge/diagnosis.js";
+import { NEW_PROCESS, Timeline } from "../../../src/judge/timeline.js";
+import { Profile } from "../../../src/model/profile.js";
 import { suiteOf } from "../../support/planned-project.js";
-import { scratchFolder } from "../../support/project.js";
 
-type Script = Partial<Outcome>[];
-const suite = suiteOf(["a", "b"].map((id) => ({ id, file: "t", seconds: 0 })));
-const PASS = { code: 0 };
-const TIMEOUT = { code: 1, failed: "a", ending: "timeout" } as const;
-const fail = (failed: string, repeats?: boolean) =>
-  ({ code: 1, failed, ending: "assertion", repeats }) as const;
+const suite = suiteOf(["a", "b", "c"].map((id) => ({ id, file: "t", seconds: 0.01 })));
+const PASSED = { seconds: 0.01 };
+const failure = (failed, ending = "assertion") => ({ ...PASSED, failed, ending });
+const CONFIRMED = { kind: "confirmed", isIntermittent: false };
 
-/** The runs with the mutant and without it give these outcomes in turn. Controls then pass. */
-function scripted(runs: Script, controls: Script = [], { isIsolated = true, reliable = [] } = {}) {
-  const calls: string[] = [];
-  const workspace = { folder: scratchFolder(), project: { settings: {}, mutmutSettings: {} } };
-  const judge = new Controls(
-    { workspace } as never,
-    suite,
-    new Timeline(suite.tests),
-    new Set(reliable),
-  );
-  const next = async (call: string, outcome: Partial<Outcome>) => {
-    calls.push(call);
-    return { seconds: 0, ...outcome } as Outcome;
+/** `controls` and `repeats` are the outcomes of the runs without and with the mutant. */
+function scene({ controls = [], repeats = [], isIsolated = true, reliable = [] } = {}) {
+  const ran = [];
+  const runner = {
+    isIsolated: () => isIsolated,
+    control: async () => ran.push("control") && (controls.shift() ?? PASSED),
+    run: async () => ran.push("repeat") && (repeats.shift() ?? failure("c")),
   };
-  const attempt: Attempt = {
-    ...{ start: "test 0", from: 0, isFork: true, isIsolated },
-    run: () => next("run", runs.shift()),
-    control: (_, until) =>
-      next(`control ${until}`, controls.shift() ?? { ...PASS, reached: until }),
-  };
-  const confirm = () => judge.confirm(undefined, attempt);
-  const confirmAll = async () => {
-    while (runs.length > 0) await confirm();
-    return calls.join(", ");
-  };
-  return { confirm, confirmAll };
+  const project = { settings: {}, mutmutSettings: {} };
+  const pool = { profile: new Profile(), workspace: { project, folder: process.env.TEST_SCRATCH } };
+  const subject = new Controls(pool, suite, new Timeline(suite), runner, new Set(reliable));
+  const examine = (step, outcome = failure("c")) =>
+    subject.examine({}, { start: 0, ...step }, outcome, 2);
+  return { examine, ran, pool, subject };
 }
 
-test.each<[string, Script, string]>([
-  ["a pass needs no control", [PASS], "run"],
-  [
-    "a control serves as far as it went",
-    [fail("a", true), fail("b", true), fail("a", true)],
-    "run, control 0, run, control 1, run",
-  ],
-  [
-    "a test is repeated for its first kill only",
-    [fail("a"), fail("a"), fail("a")],
-    "run, control 0, run, run",
-  ],
-  ["each timeout has its own control", [TIMEOUT, TIMEOUT], "run, control 0, run, control 0"],
-])("%s", async (_, runs, calls) => {
-  expect(await scripted(runs).confirmAll()).toBe(calls);
+test("mutants share a control if it ran the same tests, or skipped none", async () => {
+  const { examine, ran } = scene();
+  const counts = [];
+  for (const step of [
+    { tests: [0, 1, 2] },
+    { start: 4, tests: [2] },
+    { tests: [0, 2] },
+    { tests: [0, 2, 3] },
+  ]) {
+    expect(await examine(step)).toEqual(CONFIRMED);
+    counts.push(ran.length);
+  }
+  expect(counts).toEqual([1, 1, 2, 2]);
 });
 
-test("with a shared server, each kill has its own control, and the first is repeated", async () => {
-  const { confirmAll } = scripted(Array(3).fill(fail("a", true)), [], { isIsolated: false });
-  expect(await confirmAll()).toBe("run, control 0, run, run, control 0");
+test("where something outside can interfere, each kill gets a control, and a killer must fail twice", async () => {
+  const { examine, ran } = scene({ isIsolated: false });
+  await examine({ tests: [0, 1, 2] });
+  await examine({ tests: [0, 1, 2] });
+  expect(ran).toEqual(["control", "repeat", "control"]);
 });
 
-test("a test that fails with no mutant kills nothing", async () => {
-  await expect(scripted([fail("a", true)], [fail("a")]).confirm()).rejects.toMatchObject({
-    test: "a",
-    seenFailing: true,
-  });
-});
-
-test("a failure that does not repeat counts only for a test that is known to be reliable", async () => {
-  await expect(scripted([fail("a"), PASS]).confirm()).rejects.toMatchObject({
-    test: "a",
+test("a killer that does not fail again is unreliable, unless it has been cleared", async () => {
+  const once = { isIsolated: false, repeats: [PASSED] };
+  await expect(scene(structuredClone(once)).examine({})).rejects.toMatchObject({
+    test: "c",
     seenFailing: false,
   });
-  const { confirm } = scripted([fail("a"), PASS], [], { reliable: ["a"] });
-  expect(await confirm()).toMatchObject({ failed: "a", isIntermittent: true });
+  expect(await scene({ ...once, reliable: ["c"] }).examine({})).toMatchObject({
+    isIntermittent: true,
+  });
 });
 
-test("a timeout on a machine that has become slow is tried again", async () => {
-  expect(await scripted([TIMEOUT, PASS], [TIMEOUT]).confirm()).toMatchObject({ code: 0 });
+test.each([
+  ["after skipped tests", { tests: [0, 2] }, 1],
+  ["twice in a fork", { tests: [0, 1, 2] }, 2],
+])("a control that fails %s shows the run unfit", async (_, step, count) => {
+  const { examine, ran } = scene({ controls: [failure("c"), failure("c")] });
+  expect([await examine(step), ran.length]).toEqual([{ kind: "unfit", position: 2 }, count]);
+});
+
+test.each([
+  ["only once", { tests: [0, 1, 2] }, [failure("c")]],
+  ["in a new process", { start: NEW_PROCESS }, [failure("c"), failure("c")]],
+])("a control that fails %s shows the test unreliable", async (_, step, controls) => {
+  await expect(scene({ controls }).examine(step)).rejects.toBeInstanceOf(UnreliableTest);
+});
+
+test("a timeout is repeated with wider limits if the tests have become slow too", async () => {
+  const { examine, pool } = scene({ controls: [PASSED, { seconds: 9 }] });
+  expect(await examine({}, failure("c", "timeout"))).toEqual(CONFIRMED);
+  expect(await examine({}, failure("c", "timeout"))).toEqual({ kind: "repeat" });
+  expect(pool.limits.testSeconds).toBeGreaterThan(9);
+});
+
+test("kills that rest on an earlier run of the whole suite call for a last one", async () => {
+  const { examine, subject } = scene({ isIsolated: false, controls: [PASSED, failure("b")] });
+  await examine({ start: NEW_PROCESS });
+  expect(subject.hasUncheckedKills).toBe(false);
+  await examine({ start: NEW_PROCESS });
+  expect(subject.hasUncheckedKills).toBe(true);
+  await expect(subject.checkSuite({})).rejects.toMatchObject({ test: "b" });
 });

@@ -16,16 +16,24 @@ const passed = (id: string, uses = {}) => ({
   path: "/copy/t.py",
   outcome: "passed",
   message: "",
+  ending: null,
+  setUps: 0,
   seconds: 0,
   uses,
 });
-const finished = (uses = {}) => ({ type: "finished", modules: {}, peakBytes: 0, uses });
+const finished = (uses = {}) => ({
+  type: "finished",
+  modules: {},
+  peakBytes: 0,
+  busyShare: 1,
+  uses,
+});
 
 test("each use goes to its moment or its test", () => {
   const observation = observed(
-    collected({ line: { a: [1] }, read: { a: [] }, variable: { HOME: [] } }),
+    collected({ line: { a: [1] }, read: { a: [] }, loaded: { b: [] } }),
     passed("first", { line: { a: [2] }, shared: { a: [2, 3] } }),
-    passed("second", { line: { a: [2] }, source: { a: [] }, signature: { a: [5] } }),
+    passed("second", { line: { a: [2] }, read: { a: [] }, signature: { a: [5] } }),
     finished({ line: { a: [9] } }),
   );
   expect(Object.fromEntries(observation.uses)).toEqual({
@@ -40,7 +48,7 @@ test("each use goes to its moment or its test", () => {
       isReadOutsideTests: true,
     },
   });
-  expect(observation.namesOf("variable")).toEqual(["HOME"]);
+  expect(observation.namesOf("loaded")).toEqual(["b"]);
   expect(observation.tests.map(({ file }) => file)).toEqual(["t.py", "t.py"]);
 });
 

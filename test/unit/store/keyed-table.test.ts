@@ -2,19 +2,22 @@ import { expect, test } from "vitest";
 import { withStore } from "../../../src/store/store.js";
 import { scratchFolder } from "../../support/project.js";
 
-const trace = (path: string) => ({ called: {}, read: [path], variables: [] });
+const candidate = (line) => ({ log: [line] });
 
 test("values are written over, and replaced all at once", () =>
-  withStore(scratchFolder(), ({ traces }) => {
-    traces.write("it's", trace("old"));
-    traces.write("it's", trace("new"));
-    expect([traces.read("it's"), traces.read("other")]).toEqual([trace("new"), undefined]);
-    traces.replaceAll(new Map([["other", trace("a")]]));
-    expect([...traces.all()]).toEqual([["other", trace("a")]]);
+  withStore(scratchFolder(), ({ candidates }) => {
+    candidates.write("it's", candidate("old"));
+    candidates.write("it's", candidate("new"));
+    expect([candidates.read("it's"), candidates.read("other")]).toEqual([
+      candidate("new"),
+      undefined,
+    ]);
+    candidates.replaceAll(new Map([["other", candidate("a")]]));
+    expect([...candidates.all()]).toEqual([["other", candidate("a")]]);
   }));
 
 test("a damaged value is an error", () =>
-  withStore(scratchFolder(), ({ traces, database }) => {
-    database.exec("INSERT INTO traces VALUES ('a', '{}')");
-    expect(() => traces.read("a")).toThrow("damaged");
+  withStore(scratchFolder(), ({ candidates, database }) => {
+    database.exec("INSERT INTO candidates VALUES ('a', '{}')");
+    expect(() => candidates.read("a")).toThrow("damaged");
   }));

@@ -5,16 +5,16 @@ import { databasePath, ensureStoreFolder } from "../../../src/store/database.js"
 import { withStore } from "../../../src/store/store.js";
 import { REPOSITORY, scratchFolder } from "../../support/project.js";
 
-/** A release with format 1 wrote this store. Only the path of its interpreter was then changed. */
-function releasedStore() {
+/** The release with that format wrote this store. Only the path of its interpreter was then changed. */
+function releasedStore(format) {
   const root = scratchFolder();
   ensureStoreFolder(root);
-  copyFileSync(join(REPOSITORY, "fixtures/stores/format-1.db"), databasePath(root));
+  copyFileSync(join(REPOSITORY, `fixtures/stores/format-${format}.db`), databasePath(root));
   return root;
 }
 
-test("a store of format 1 opens whole", () =>
-  withStore(releasedStore(), (store) => {
+test.each([1, 2])("a store of format %i opens whole", (format) =>
+  withStore(releasedStore(format), (store) => {
     expect(
       store.mutants
         .all()
@@ -30,19 +30,23 @@ test("a store of format 1 opens whole", () =>
     expect(store.run.read().mutmutVersion).toBe("3.10.0");
     expect(store.history()).toMatchObject([{ counts: { killed: 1, survived: 2 } }]);
     expect(store.database.prepare("SELECT count(*) FROM ranks").pluck().get()).toBe(2);
-  }));
+  }),
+);
 
 test("it then keeps a verdict's evidence", async () => {
-  const root = releasedStore();
+  const root = releasedStore(1);
   const verdict = {
     status: "killed",
     runner: "fast",
     killedBy: "b",
     method: "selected tests",
     ending: "crash",
-    firstTest: "a",
-    traceId: "t",
   } as const;
-  await withStore(root, ({ mutants }) => mutants.record(mutants.all()[1].fingerprint, verdict));
-  expect(await withStore(root, ({ mutants }) => mutants.all()[1].verdict)).toMatchObject(verdict);
+  await withStore(root, ({ mutants }) =>
+    mutants.record(mutants.all()[1].fingerprint, verdict, ["a run"]),
+  );
+  await withStore(root, ({ mutants }) => {
+    const { fingerprint, verdict: stored } = mutants.all()[1];
+    expect([stored, mutants.logOf(fingerprint)]).toMatchObject([verdict, ["a run"]]);
+  });
 });

@@ -10,9 +10,9 @@ import pytest
 
 from ...calls.scope import Scope
 from ...channel import Message
+from ...drivers.pytest_options import NeutralOptions
 from ...isolation.confined import Answer, Ending, ServingFork
 from ...isolation.sandbox import Sandbox
-from ...runner.options import NeutralOptions
 from ..versions import importing_mutant
 from .draft import Draft, Step, lines_of
 from .facts import Fact

@@ -1,0 +1,208 @@
+"""The driver for pytest. `docs/verdicts.md` lists how its runs differ from plain pytest's."""
+
+import os
+import sys
+from collections.abc import Generator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import pytest
+
+from ..internals import freezegun
+from ..internals.hypothesis import skip_shrinking
+from ..internals.pytest import keep_packages_visible, skip_tracebacks, tear_down
+from .events import Failure, Listener
+from .pytest_names import family, name_of, with_lost_families
+from .pytest_options import NeutralOptions
+from .pytest_selection import Selection
+from .pytest_untraced import UntracedWork
+
+Wrapper = Generator[None, Any, None]
+
+
+def _ending_of(error: BaseException | None) -> str:
+    """A doctest that prints something else has failed a check, as an assertion does."""
+    failures = getattr(error, "failures", None)
+    first = failures[0] if isinstance(failures, list) and failures else error
+    is_check = first is None or isinstance(first, (AssertionError, pytest.fail.Exception))
+    return "assertion" if is_check or type(first).__name__ == "DocTestFailure" else "exception"
+
+
+def _may_forgive(config: pytest.Config) -> bool:
+    hooks = config.hook.pytest_sessionfinish.get_hookimpls()
+    codes = [getattr(hook.function, "__code__", None) for hook in hooks]
+    return any(c and "exitstatus" in c.co_names and "_pytest" not in c.co_filename for c in codes)
+
+
+class PytestDriver:
+    """A pytest plugin."""
+
+    def __init__(self, listener: Listener) -> None:
+        self.names: list[str] = []
+        self.may_forgive = False
+        self._listener = listener
+        self._skip = set(listener.request["skip"])
+        self._items: list[pytest.Item] = []
+        self._positions: dict[int, int] = {}
+        self._position = -1
+        self._is_skipped = self._has_gaps = False
+        self._ending = "assertion"
+        self._prepared: Listener | None = None
+
+    def file_of(self, position: int) -> str:
+        return str(self._items[position].path)
+
+    def prepare_forks(self, order: Sequence[str] | None) -> bool:
+        freezegun.remember_module_names()
+        for item in self._items:
+            with suppress(Exception):
+                _ = item.location  # pytest would work it out again in each fork.
+        if order is None or len(order) != len(self._items):
+            return order is None
+        places = {name: position for position, name in enumerate(order)}
+        if len(places) == len(order):
+            known = [places.get(name, at) for at, name in enumerate(self.names)]
+            self._session.items.sort(key=lambda item: known[self._positions[id(item)]])
+        self._number_tests()
+        self.names = list(order)
+        return True
+
+    def keep(self, positions: Sequence[int]) -> None:
+        # pytest's loop reads the list as it goes. Removing the rest would touch each of them.
+        following = self._position + 1
+        self._session.items[following : following + len(positions)] = [
+            self._items[at] for at in positions
+        ]
+        self._has_gaps = True
+
+    def stop(self) -> None:
+        self._session.shouldfail = "stopping at the first failure"
+
+    def tear_down(self) -> None:
+        tear_down(self._session)
+
+    def _number_tests(self) -> None:
+        self._items = list(self._session.items)
+        self._positions = {id(item): at for at, item in enumerate(self._items)}
+        self.names = [name_of(item) for item in self._items]
+
+    def _current(self) -> Listener:
+        """The listener, with pytest set up for it. A fork may have brought a new one."""
+        listener = self._listener.current
+        if listener is not self._prepared:
+            self._prepared = listener
+            if "only" in listener.request:
+                self._session.config.pluginmanager.register(Selection(listener.request))
+        return listener
+
+    def pytest_addoption(self, pluginmanager: pytest.PytestPluginManager) -> None:
+        pluginmanager.register(NeutralOptions())
+        keep_packages_visible()
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> Wrapper:
+        self._session, config = session, session.config
+        # The listener decides when a run ends. With -x, pytest would tear all fixtures down first.
+        config.option.maxfail = 0
+        self.may_forgive = _may_forgive(config)
+        skip_tracebacks(config, lambda: not self._listener.current.request.get("explain"))
+        self._listener.current.before_collection()
+        self._current()
+        yield
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self) -> None:
+        self._current()
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Wrapper:
+        outcome = yield
+        listener = self._current()
+        if outcome.excinfo is None and (report := outcome.get_result()).failed:
+            if name_of(collector) in self._skip:
+                outcome.force_result(pytest.CollectReport(collector.nodeid, "passed", None, []))
+            else:
+                listener.failed(Failure(name_of(collector), "collection", report.longreprtext))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Wrapper:
+        config, listener = session.config, self._listener.current
+        if listener.request.get("observe"):
+            config.option.continue_on_collection_errors = True
+        if listener.request.get("reverse"):
+            session.items.reverse()
+        self.may_forgive = _may_forgive(config)
+        self._number_tests()
+        skip_shrinking(self._items)
+        skip = with_lost_families(self._skip, self.names)
+        for item, name in zip(self._items, self.names, strict=True) if skip else ():
+            if name in skip or family(name) in skip:
+                item.add_marker(pytest.mark.skip(reason="it fails with no mutant"))
+        # Registered last, so that it encloses what every other plugin does around a test.
+        config.pluginmanager.register(_AroundTest(self))
+        listener.collected(self)
+        yield
+
+    def around_test(self, item: pytest.Item) -> Wrapper:
+        if self._has_gaps:
+            tear_down(self._session, keeping=item.parent)
+        position = self._position = self._positions.get(id(item), self._position)
+        self._is_skipped = False
+        self._listener.current.before_test(position)
+        outcome = yield
+        if outcome.excinfo is None:
+            self._listener.current.after_test(position, self._is_skipped)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Wrapper:
+        if fixturedef.scope == "function":
+            yield
+            return
+        listener, pid = self._listener, os.getpid()
+        # Finalizers run last first, so these two enclose the fixture's own teardown.
+        request.addfinalizer(lambda: listener.current.after_shared_teardown())
+        yield
+        request.addfinalizer(lambda: listener.current.before_shared_teardown(pid != os.getpid()))
+        listener.current.after_shared_set_up()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self) -> None:
+        self._listener.current.before_teardown(self._position)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> None:
+        self._ending = _ending_of(call.excinfo.value) if call.excinfo else "assertion"
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.passed or hasattr(report, "wasxfail"):
+            return
+        self._is_skipped |= report.skipped
+        if report.failed:
+            failure = Failure(self.names[self._position], self._ending, report.longreprtext)
+            self._listener.current.failed(failure)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self) -> Wrapper:
+        self._listener.current.before_end()
+        yield
+
+
+class _AroundTest:
+    def __init__(self, driver: PytestDriver) -> None:
+        self._driver = driver
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
+        yield from self._driver.around_test(item)
+
+
+def run(listener: Listener, is_project_loaded: bool) -> int:
+    """Runs the suite with the command line of `python -m pytest`, and returns its exit code."""
+    arguments = listener.request["arguments"]
+    sys.argv = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *arguments]
+    plugins: list[object] = [PytestDriver(listener)]
+    # pytest's own work runs the project's code if that is one of its dependencies.
+    if sys.gettrace() and not is_project_loaded:
+        plugins.append(UntracedWork())
+    return int(pytest.main(arguments, plugins=plugins))

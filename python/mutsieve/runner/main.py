@@ -1,0 +1,28 @@
+"""Starts one run of the suite in this process."""
+
+import os
+import sys
+from importlib import import_module
+
+from ..bootstrap import guard
+from ..channel import Channel
+from .observer import Observer
+from .stream import Stream
+from .timer import Timer
+from .trial import Trial
+from .warm import has_loaded_the_project, warm_up
+
+
+def main() -> None:
+    control = guard().control
+    sys.path.insert(0, os.getcwd())  # As `python -m` does.
+    warm_up(control)
+    channel = Channel()
+    request = channel.request()
+    kind = Stream if "goal" in request else Observer if request.get("observe") else Trial
+    # The project may be a dependency of pytest, so the listener starts before that import.
+    listener = kind(request, channel, Timer(control.progress_path))
+    driver = import_module("..drivers.pytest", __package__)
+    code = driver.run(listener, has_loaded_the_project(control))
+    listener.current.ended(code)
+    sys.exit(code)

@@ -1,0 +1,165 @@
+// How a mutant is judged, as data. Nothing here runs a test. docs/architecture.md gives the reasons.
+import { firstIndex, halves } from "../model/collections.js";
+import type { Mutant } from "../model/mutant.js";
+import type { Files } from "./outcome.js";
+import type { Reach } from "./reach.js";
+import { NEW_PROCESS, type Timeline } from "./timeline.js";
+
+/** One run of tests with one or more mutants. */
+export interface Step {
+  /**
+   * - `covering`: the mutant's covering tests, in their order.
+   * - `own place`: a test that failed after others were skipped, in the state that those leave.
+   * - `import`: a test that failed, with the mutant there from its file's import on.
+   * - `suite`: every test from the start on, and the end of the run.
+   */
+  purpose: "covering" | "own place" | "import" | "suite";
+  mutants: readonly Mutant[];
+  /** For a change that is no patch to one source: the changed files, with no mutant. */
+  files?: Files;
+  /** Where its fork is made. See `Timeline`. */
+  start: number;
+  /** The positions of its tests. Absent for `suite`. */
+  tests?: number[];
+  /** The mutant's earlier covering tests ran in another fork. */
+  isResumed?: boolean;
+}
+
+/** What follows a step: more steps, or the same fate for all its mutants. */
+export type Sequel = Step[] | "killed" | "survived" | "passed its tests";
+
+/**
+ * A failure with no test skipped before it needs no second fork and no control, which take about
+ * this long together. So the tests between the first covering ones run too, up to this time.
+ */
+const FILLER_SECONDS = 0.02;
+
+/** Whether a step has left out any test before the one at a position. */
+export function skipsBefore({ tests, start }: Step, position: number): boolean {
+  if (!tests) return false;
+  const first = start < 0 ? 0 : (tests[0] ?? 0);
+  return firstIndex(tests, (each) => each >= position) < position - first;
+}
+
+export class Planner {
+  /** Tests that fail in a fork with no mutant. */
+  readonly unforkable = new Set<number>();
+
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly reachOf: (mutant: Mutant) => Reach,
+  ) {}
+
+  /** Absent if no test runs the mutant. */
+  first(mutant: Mutant): Step | undefined {
+    const { moment, positions } = this.reachOf(mutant);
+    if (moment === "child") return this.inNewProcess([mutant]);
+    if (positions.length > 0) return this.covering(mutant, positions);
+    return moment === "never" ? undefined : this.suite([mutant]);
+  }
+
+  inNewProcess(mutants: readonly Mutant[]): Step {
+    return { purpose: "suite", mutants, start: NEW_PROCESS };
+  }
+
+  /** The latest start at which the mutants can be put in with no test before it noticing. */
+  suiteStart(mutants: readonly Mutant[]): number {
+    const starts = mutants.map((mutant) => {
+      const { moment, positions, isShared, isReadAtImport, readers } = this.reachOf(mutant);
+      if (moment === "import" || isReadAtImport) return this.timeline.importOf(mutant.file);
+      const first = Math.min(
+        positions[0] ?? this.timeline.tests.length - 1,
+        ...readers.slice(0, 1),
+      );
+      return this.timeline.startOf(first, isShared || readers.length > 0);
+    });
+    return starts.reduce((earliest, start) => Math.min(earliest, start));
+  }
+
+  suite(mutants: readonly Mutant[], start = this.suiteStart(mutants)): Step {
+    return { purpose: "suite", mutants, start };
+  }
+
+  private covering(mutant: Mutant, positions: number[]): Step {
+    const start = this.timeline.startOf(positions[0] ?? 0, this.reachOf(mutant).isShared);
+    const filled = positions.slice(0, 1);
+    let [index, seconds] = [1, 0];
+    for (let next = positions[index]; next !== undefined; next = positions[++index]) {
+      const from = (filled.at(-1) ?? 0) + 1;
+      seconds += this.timeline.seconds(from, next - 1);
+      const isBlocked = [...this.unforkable].some((at) => from <= at && at < next);
+      if (seconds > FILLER_SECONDS || isBlocked) break;
+      for (let at = from; at <= next; at++) filled.push(at);
+    }
+    const tests = [...filled, ...positions.slice(index)];
+    return { purpose: "covering", mutants: [mutant], start, tests };
+  }
+
+  /** `reached` is the last test that ran, if the run was cut short. */
+  afterPass(step: Step, reached = Number.POSITIVE_INFINITY): Sequel {
+    const { purpose, mutants, tests = [] } = step;
+    const [mutant] = mutants;
+    if (purpose === "suite") return "survived";
+    if (purpose !== "covering" || !mutant) return [this.suite(mutants)];
+    const { moment, positions } = this.reachOf(mutant);
+    // A static mutant has not yet had its effect on the import.
+    if (moment === "import" || reached < (tests[0] ?? 0)) return [this.suite(mutants)];
+    const rest = positions.filter((position) => position > reached);
+    return rest.length > 0
+      ? [{ ...this.covering(mutant, rest), isResumed: true }]
+      : "passed its tests";
+  }
+
+  /** The step has failed, and has passed with no mutant. `killer` is absent outside any test. */
+  afterFailure(step: Step, killer: number | undefined): Sequel {
+    const { purpose, mutants, start } = step;
+    const [mutant, other] = mutants;
+    if (other) return this.divided(step, killer);
+    if (!mutant || purpose === "suite") return "killed";
+    // Any other failure may come from the choice of tests, as when all of them skip themselves.
+    if (purpose === "import")
+      return killer === step.tests?.at(-1) ? "killed" : [this.suite(mutants)];
+    if (killer === undefined || step.isResumed) return [this.suite(mutants)];
+    const { moment, positions, isShared, isReadAtImport, readers } = this.reachOf(mutant);
+    if (skipsBefore(step, killer)) {
+      const own = Math.max(start, this.timeline.startOf(killer, isShared));
+      return [{ purpose: "own place", mutants, start: own, tests: [killer] }];
+    }
+    const needsImport = moment === "import" || isReadAtImport || readers.includes(killer);
+    if (!needsImport) return "killed";
+    const tests = [...positions.filter((position) => position < killer), killer];
+    return [{ purpose: "import", mutants, start: this.timeline.importOf(mutant.file), tests }];
+  }
+
+  /** The mutants that the failed test runs are kept apart, since they may fail only together. */
+  private divided({ mutants, start }: Step, killer = -1): Step[] {
+    const suspects = mutants.filter((mutant) => this.reachOf(mutant).positions.includes(killer));
+    const apart = new Set(suspects.filter((_, index) => index % 2 === 0));
+    const parts =
+      apart.size > 0 ? [[...apart], mutants.filter((each) => !apart.has(each))] : halves(mutants);
+    return parts.map((part) => this.suite(part, start));
+  }
+
+  /** The step has failed with no mutant too, at the test at `position` if that is known. */
+  afterFailedControl(step: Step, position: number | undefined): Step {
+    if (position !== undefined && skipsBefore(step, position)) return this.suite(step.mutants);
+    // Some of the set-up that came before the fork may not work in one.
+    const before = this.timeline.startOf(step.tests?.[0] ?? 0, true);
+    if (step.tests && before < step.start) return { ...step, start: before };
+    if (position !== undefined && step.start >= 0) this.unforkable.add(position);
+    return this.earlier(step);
+  }
+
+  /** The next slower way, for a step that no fork at its start can run. */
+  earlier({ mutants, start }: Step): Step {
+    const imports = mutants.map(({ file }) => this.timeline.importOf(file));
+    const beforeImport = imports.reduce((earliest, each) => Math.min(earliest, each));
+    return beforeImport < start ? this.suite(mutants, beforeImport) : this.inNewProcess(mutants);
+  }
+
+  /** Whether the step would come to a test that is known to fail in its fork. */
+  isHopeless({ start, tests }: Step): boolean {
+    const isRun = (at: number) => tests?.includes(at) ?? this.timeline.startOf(at, false) >= start;
+    return start >= 0 && [...this.unforkable].some(isRun);
+  }
+}
