@@ -47,11 +47,8 @@ export function renamed(definition: string, name: string): string {
  */
 export function stagedText({ text, outline }: SourceFile): string {
   const lines = withPlainNewlines(text.slice(codeStart(text))).split("\n");
-  const blank = (first: number, before: number) => {
-    for (let index = first - 1; index < before - 1; index++) {
-      lines[index] = /#\s*pragma:.*no mutate.*/.exec(lines[index] ?? "")?.[0] ?? "";
-    }
-  };
+  // mutmut reads no pragma among decorators. Left alone on its line, one would reach later code.
+  const blank = (first: number, before: number) => lines.fill("", first - 1, before - 1);
   for (const [first, classLine] of outline.decoratedClasses) blank(first, classLine);
   for (const { outline: each, stagedName } of nameFunctions(outline)) {
     blank(each.firstLine, each.defLine);

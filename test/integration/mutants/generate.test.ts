@@ -130,6 +130,32 @@ test("mutmut's settings leave out the same mutants", async () => {
   ]);
 });
 
+test("a pragma among decorators leaves the code after it alone, as it does for mutmut", async () => {
+  const sources = Object.fromEntries(
+    ["block", "start", "end"].map((kind) => [
+      `${kind}.py`,
+      dedent(`
+        def one(): return 1
+        @cache  # pragma: no mutate ${kind}
+        # pragma: no mutate ${kind}
+        def two(): return 2
+        @dataclass  # pragma: no mutate ${kind}
+        class Three:
+            def get(self): return 3
+        def four(): return 4
+      `),
+    ]),
+  );
+  const { mutants } = await generate(sources, TESTED_VERSIONS.mutmut);
+  for (const path of Object.keys(sources))
+    expect(mutants.get(path).map((each) => each.function)).toEqual([
+      "one",
+      "two",
+      "Three.get",
+      "four",
+    ]);
+});
+
 test.each([TESTED_VERSIONS.mutmut, "3.999"])(
   "as %s, a file that mutmut fails on is named, and the next is mutated",
   async (version) => {
