@@ -13,6 +13,14 @@ import { SourceText, withPlainNewlines } from "../../model/source-text.js";
 import { listed, shortened } from "../../model/wording.js";
 
 const NO_FILE = "/dev/null";
+/** What git puts before the paths in a diff. */
+const PREFIX = /^[abciw]\//;
+/** Fitting a diff takes time that grows with its size times the file's. */
+const MOST_CHARACTERS = 1 << 20;
+/** What `diff -r` and git say in place of hunks. The parser passes over these lines. */
+const NOT_SHOWN =
+  /^(?:GIT binary patch|(?:Binary files|Files|Symbolic links) .+ differ|Only in .+: .+|Submodule .+ \w+\.\.+\w+.*)$/m;
+const ORDINARY_MODE = /^100/;
 
 export const replacementSchema = z.strictObject({
   file: z.string().min(1).describe("Relative to the project."),
@@ -91,15 +99,41 @@ const LOOSE_ENDS: ApplyPatchOptions = {
   compareLine: (_number, line, _operation, expected) => line?.trimEnd() === expected.trimEnd(),
 };
 
+/** What a part of a diff does besides editing or adding lines of text. */
+function otherEffect(patch: StructuredPatch): string | undefined {
+  const { hunks, oldMode, newMode } = patch;
+  const [from, to] = [patch.oldFileName, patch.newFileName].map((each) =>
+    each?.replace(PREFIX, ""),
+  );
+  if (patch.isDelete || to === NO_FILE) return `deletes ${from}`;
+  if (patch.isRename) return `renames ${from} to ${to}`;
+  if (patch.isCopy) return `copies ${from} to ${to}`;
+  if (patch.isBinary) return `changes the binary file ${to}`;
+  if (oldMode !== undefined && oldMode !== newMode) return `changes the mode of ${to}`;
+  if (newMode !== undefined && !ORDINARY_MODE.test(newMode)) return `adds ${to} as a link`;
+  return patch.isCreate && hunks.length === 0 ? `adds the empty file ${to}` : undefined;
+}
+
 function parseDiff(diff: string): StructuredPatch[] {
   const fix = "Make it with `git diff` or `diff -u`, or give the file, the old text and the new.";
+  const plain = withPlainNewlines(diff).replace(/(?<=^|\n[-+ ])\ufeff/g, "");
   let patches: StructuredPatch[];
   try {
-    const plain = withPlainNewlines(diff).replace(/(?<=^|\n[-+ ])\ufeff/g, "");
     // An empty line is context inside a hunk, and is passed over after one.
     patches = parsePatch(plain.replace(/^[ \t]+$/gm, ""));
   } catch (error) {
     throw new MutsieveError(`The diff is damaged: ${errorMessage(error).replace(/\.$/, "")}.`, fix);
+  }
+  // Judging the rest alone would give the verdict of another change.
+  const notShown = NOT_SHOWN.exec(plain)?.[0];
+  const effect =
+    patches.map(otherEffect).find(Boolean) ??
+    (notShown && `has a change with no lines (${shortened(notShown, 200)})`);
+  if (effect) {
+    throw new MutsieveError(
+      `The diff ${effect}, which a mutant cannot do.`,
+      "Give a diff that only changes the lines of text files. To remove a file, empty it.",
+    );
   }
   const withHunks = patches.filter(({ hunks }) => hunks.length > 0);
   if (withHunks.length > 0 && withHunks.every(({ newFileName }) => newFileName)) return withHunks;
@@ -108,14 +142,8 @@ function parseDiff(diff: string): StructuredPatch[] {
 
 function diffEdit(patch: StructuredPatch): Edit {
   const { oldFileName = "", newFileName = "" } = patch;
-  if (newFileName === NO_FILE) {
-    throw new MutsieveError(
-      `The diff deletes ${oldFileName.replace(/^a\//, "")}, which a mutant cannot do.`,
-      "Empty the file instead, or remove its uses.",
-    );
-  }
   const names = [newFileName, oldFileName].filter((each) => each !== NO_FILE);
-  const paths = [...names.map((each) => each.replace(/^[abciw]\//, "")), ...names];
+  const paths = [...names.map((each) => each.replace(PREFIX, "")), ...names];
   return {
     paths,
     createsFile: oldFileName === NO_FILE,
@@ -133,6 +161,12 @@ function diffEdit(patch: StructuredPatch): Edit {
 }
 
 export function editsOf(mutant: CustomMutant): Edit[] {
+  if (JSON.stringify(mutant).length > MOST_CHARACTERS) {
+    throw new MutsieveError(
+      `The mutant is larger than ${MOST_CHARACTERS >> 20} MB.`,
+      "Give only the lines that change.",
+    );
+  }
   if ("diff" in mutant) return parseDiff(mutant.diff).map(diffEdit);
   return ("edits" in mutant ? mutant.edits : [mutant]).map((each) => ({
     paths: [each.file],

@@ -20,6 +20,14 @@ const inShop = (old: string, replacement: string, line?: number) => ({
   line,
 });
 
+/** An edit that fits, and then another part. */
+const besideAnEdit = (part: string) => ({
+  diff: `diff --git a/shop.py b/shop.py\n${diff("shop.py")}${part}\n`,
+});
+const inGit = (headers: string, to = "page.html") =>
+  besideAnEdit(`diff --git a/page.html b/${to}\n${headers}`);
+const RENAME = "similarity index 90%\nrename from page.html\nrename to new.html";
+
 const CHANGES: [string, CustomMutant, string | Buffer][] = [
   ["a diff", { diff: diff("shop.py") }, CODE.replace("return a", "return 0")],
   [
@@ -73,6 +81,37 @@ const REFUSALS: [string, CustomMutant, string][] = [
   ["a diff that is cut short", { diff: diff("shop.py", "+x\n+y\n+z") }, "damaged"],
   ["a diff of other code", { diff: diff("shop.py", "-    b\n+    c") }, "does not fit"],
   ["a diff that is applied", { diff: diff("shop.py", "-    b\n+    return a") }, "already has"],
+  ["a rename", inGit(RENAME, "new.html"), "renames page.html to new.html"],
+  [
+    "a rename with an edit",
+    inGit(
+      `${RENAME}\n--- a/page.html\n+++ b/new.html\n@@ -1 +1 @@\n-{{ name|escape }}\n+x`,
+      "new.html",
+    ),
+    "renames page.html to new.html",
+  ],
+  ["a copy", inGit("copy from page.html\ncopy to new.html", "new.html"), "copies page.html"],
+  [
+    "a binary part",
+    inGit("Binary files a/page.html and b/page.html differ"),
+    "binary file page.html",
+  ],
+  ["a binary patch", inGit("GIT binary patch\nliteral 1\nIcmZPo000310RR91\n"), "GIT binary patch"],
+  ["a new mode", inGit("old mode 100644\nnew mode 100755"), "changes the mode of page.html"],
+  ["an empty file's removal", inGit("deleted file mode 100644"), "deletes page.html"],
+  ["a new empty file", inGit("new file mode 100644"), "adds the empty file page.html"],
+  [
+    "a new link",
+    inGit("new file mode 120000\n--- /dev/null\n+++ b/page.html\n@@ -0,0 +1 @@\n+shop.py"),
+    "as a link",
+  ],
+  [
+    "a binary part of `diff -r`",
+    { diff: `${diff("shop.py")}Binary files a/x and b/x differ\n` },
+    "a/x and b/x",
+  ],
+  ["a file on one side of `diff -r`", { diff: `Only in b: x\n${diff("shop.py")}` }, "Only in b: x"],
+  ["a huge mutant", inShop("print(a)", "a".repeat(1 << 20)), "larger than 1 MB"],
 ];
 const APART = { edits: [inShop("f(a)", "f(a, b)"), inShop("return a", "return b")] };
 const resolved = new Map<CustomMutant, Resolved | undefined>();

@@ -16,3 +16,8 @@ test("a field of the wrong type is named", () => {
   const mutant = { file: "a.py", old: "1", new: "2", line: "5" };
   expect(() => read("a.json", JSON.stringify([mutant]))).toThrow(/line: .*expected number/);
 });
+
+test("a file is read only up to a limit", () => {
+  expect(read("a.diff", "x".repeat(4 << 20))[0].diff).toHaveLength(4 << 20);
+  expect(() => read("a.diff", "x".repeat(5 << 20))).toThrow("a.diff is larger than 4 MB");
+});
