@@ -1,11 +1,14 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { readText } from "../system/files.js";
+import { isFile, readText } from "../system/files.js";
 import { parseIni } from "./ini.js";
 import { parseToml } from "./toml.js";
 
 const tableSchema = z.record(z.string(), z.unknown());
 export type Table = z.infer<typeof tableSchema>;
+
+/** In pytest's order. */
+export const PYTEST_FILES = ["pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini"];
 
 /** The sections that decide what is mutated, which tests run, and what passes the gate. */
 export const SETTINGS_SECTIONS = new Map([
@@ -35,13 +38,14 @@ export function readIniSection(root: string, name: string, section: string): Tab
 
 /** The project's pytest settings, from the first file that pytest would take them from. */
 export function readPytestSettings(root: string): Table {
-  const pyproject = tableAt(readToml(root, "pyproject.toml"), "tool", "pytest");
+  // A file of pytest's own is its configuration even when it is empty.
+  const own = PYTEST_FILES.find((name) => isFile(join(root, name)));
+  if (own?.endsWith(".toml")) return tableAt(readToml(root, own), "pytest") ?? {};
+  if (own) return readIniSection(root, own, "pytest") ?? {};
+  const pyproject = tableAt(readToml(root, "pyproject.toml"), "tool", "pytest") ?? {};
+  const { ini_options: _, ...native } = pyproject;
   return (
-    tableAt(readToml(root, "pytest.toml") ?? readToml(root, ".pytest.toml"), "pytest") ??
-    readIniSection(root, "pytest.ini", "pytest") ??
-    readIniSection(root, ".pytest.ini", "pytest") ??
-    tableAt(pyproject, "ini_options") ??
-    pyproject ??
+    (Object.keys(native).length > 0 ? native : tableAt(pyproject, "ini_options")) ??
     readIniSection(root, "tox.ini", "pytest") ??
     readIniSection(root, "setup.cfg", "tool:pytest") ??
     {}

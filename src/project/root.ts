@@ -1,17 +1,16 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import { MutsieveError } from "../model/errors.js";
-import { isFolder, isWithin } from "../system/files.js";
+import { isFolder, isWithin, realPath } from "../system/files.js";
+import { PYTEST_FILES } from "./config-files.js";
 
 export const MARKERS = [
   ".mutsieve",
   "pyproject.toml",
   "setup.py",
   "setup.cfg",
-  "pytest.ini",
-  ".pytest.ini",
-  "pytest.toml",
+  ...PYTEST_FILES,
   "tox.ini",
   "manage.py",
   ".git",
@@ -25,6 +24,17 @@ function nearestProject(start: string): string {
   return start;
 }
 
+function currentFolder(): string {
+  try {
+    return realPath(".");
+  } catch {
+    throw new MutsieveError(
+      "The current folder no longer exists.",
+      "Change to the project's folder, or name that folder (--project, or project_path).",
+    );
+  }
+}
+
 /** The real path of the given project, or of the one around the current folder. */
 export function findRoot(given: string | undefined): string {
   if (given !== undefined && !isFolder(given)) {
@@ -33,7 +43,7 @@ export function findRoot(given: string | undefined): string {
       "Give the folder that holds the project's code and tests.",
     );
   }
-  const root = realpathSync(given ?? nearestProject(process.cwd()));
+  const root = realPath(given ?? nearestProject(currentFolder()));
   if (root === dirname(root) || (root === homedir() && given === undefined)) {
     throw new MutsieveError(
       `${root} is not a project.`,
@@ -44,7 +54,7 @@ export function findRoot(given: string | undefined): string {
 }
 
 function realPathSoFar(path: string): string {
-  if (existsSync(path)) return realpathSync(path);
+  if (existsSync(path)) return realPath(path);
   return join(realPathSoFar(dirname(path)), relative(dirname(path), path));
 }
 

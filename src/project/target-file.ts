@@ -1,9 +1,9 @@
-import { cpSync, existsSync, mkdtempSync, realpathSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import type { Context } from "../model/context.js";
 import { workspacePath } from "../system/cache.js";
-import { isFile, isWithin, listFolder, remove } from "../system/files.js";
+import { isFile, isWithin, listFolder, realPath, remove } from "../system/files.js";
 import { findInterpreter, type InterpreterChoice } from "./interpreter.js";
 import { findRoot, MARKERS, projectPath } from "./root.js";
 import { readSettings } from "./settings.js";
@@ -16,7 +16,7 @@ export interface Target {
 
 /** The home and temporary folders hold many unrelated files, so they are never copied. */
 function isShared(folder: string): boolean {
-  const shared = [homedir(), tmpdir()].filter(existsSync).map((each) => realpathSync(each));
+  const shared = [homedir(), tmpdir()].filter(existsSync).map((each) => realPath(each));
   return folder === dirname(folder) || shared.includes(folder);
 }
 
@@ -37,7 +37,7 @@ export function locateFile({ project, file }: { project?: string; file: string }
     const root = findRoot(project);
     return { root, path: projectPath(root, file) };
   }
-  const real = realpathSync(resolve(file));
+  const real = realPath(resolve(file));
   const here = process.cwd();
   // A .mutsieve folder alone does not mark a project: it may lie above several.
   const current = markedAround(
@@ -59,7 +59,7 @@ export async function withOwnFolder<T>(
   work: (folder: string) => Promise<T>,
 ): Promise<T> {
   if (!isShared(root)) return work(root);
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "mutsieve-lone-")));
+  const folder = realPath(mkdtempSync(join(tmpdir(), "mutsieve-lone-")));
   try {
     const [top = path] = path.split("/");
     const beside = top === path ? listFolder(root).filter((name) => name.endsWith(".py")) : [];

@@ -1,9 +1,9 @@
-import { chmodSync, mkdirSync, realpathSync, utimesSync } from "node:fs";
+import { chmodSync, mkdirSync, utimesSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { digest } from "../model/digest.js";
 import { isDiskFull, MutsieveError } from "../model/errors.js";
-import { listFolder, modifiedAt, remove } from "./files.js";
+import { listFolder, modifiedAt, realPath, remove } from "./files.js";
 
 const KEPT_WORKSPACES = 12;
 const HOUR = 3_600_000;
@@ -29,7 +29,7 @@ export function cacheFolder(name: string): string {
   } catch (error) {
     throw isDiskFull(error) ? error : cacheNotWritable();
   }
-  return realpathSync(folder);
+  return realPath(folder);
 }
 
 export function workspacePath(root: string): string {
@@ -46,7 +46,7 @@ export function workspaceFolder(root: string): string {
   const folder = workspacePath(root);
   mkdirSync(folder, { recursive: true });
   utimesSync(folder, new Date(), new Date());
-  return realpathSync(folder);
+  return realPath(folder);
 }
 
 /** Removes the copies of projects unused for two weeks, or for a day beyond the newest twelve. */

@@ -49,6 +49,11 @@ export function readJson<T>(path: string, schema: z.ZodType<T>): T | undefined {
   }
 }
 
+/** With links resolved, and in the letter case on the disk. Plain `realpathSync` keeps the typed case. */
+export function realPath(path: string): string {
+  return realpathSync.native(path);
+}
+
 /** The file that writing to `path` would reach, even through a link that leads to no file yet. */
 function linkTarget(path: string): string {
   if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
