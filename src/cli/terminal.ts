@@ -1,19 +1,26 @@
 import { styleText } from "node:util";
 import { throwIfAborted } from "../model/errors.js";
+import { visible } from "../report/escape.js";
 import type { Style } from "../text/style.js";
 
+/** Starts our own colour codes until they are printed. No decoded text holds a lone surrogate. */
+const OWN_CODE = "\udbff[";
+const CODE = "\x1b[";
+
+/** Its text must go through `printable`. */
 export function styleFor(stream: NodeJS.WriteStream): Style {
   return {
-    paint: (colour, text) => text && styleText(colour, text, { stream }),
+    paint(colour, text) {
+      const codes = styleText(colour, "*", { stream }).replaceAll(CODE, OWN_CODE);
+      return text && codes.split("*").join(text);
+    },
     step: (command) => `\`mutsieve ${command}\``,
   };
 }
 
-/** Replaces control characters, which source code and test names may hold. Colour codes stay. */
+/** Writes out the control characters of source code and test names, which could hide or forge text. */
 export function printable(text: string): string {
-  return text.replace(/\p{Cc}(\[\d+m)?/gu, (found) =>
-    /^[\n\t]/.test(found) || found.startsWith("\x1b[") ? found : `\ufffd${found.slice(1)}`,
-  );
+  return text.split(OWN_CODE).map(visible).join(CODE);
 }
 
 /** Only a yes is a yes: the end of the input is not. */
