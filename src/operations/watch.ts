@@ -14,6 +14,7 @@ import {
   survivorSchema,
 } from "../results/survivor-list.js";
 import { Saves } from "../run/saves.js";
+import { isFolder } from "../system/files.js";
 import { warmProcesses } from "../system/warm.js";
 import { run, runInput, runResult, secondsFor } from "./run.js";
 
@@ -95,7 +96,8 @@ export async function* watch(
 ): AsyncGenerator<WatchEvent> {
   const input = parseInput(watchInput, given);
   secondsFor(input); // No save could mend a mistyped time.
-  const saves = new Saves(findRoot(input.project));
+  const root = findRoot(input.project);
+  const saves = new Saves(root);
   const release = warmProcesses.keep();
   let shown: Shown | undefined;
   try {
@@ -118,7 +120,8 @@ export async function* watch(
         [shown, saves.touched] = [now.shown, now.touched];
         event = { type: "result", saved, result, difference };
       } catch (error) {
-        if (signal.aborted) continue;
+        // The wait for the next save tells of a deleted project.
+        if (signal.aborted || !isFolder(root)) continue;
         if (!(error instanceof MutsieveError)) throw error;
         saves.touched = undefined;
         event = { type: "error", saved, problem: error.problem, fix: error.fix };

@@ -6,6 +6,7 @@ import { ACCEPTED_FILE } from "../project/accepted-file.js";
 import { isSettingsFile } from "../project/config-files.js";
 import { type ProjectFiles, readProjectFiles } from "../project/project.js";
 import { changedPaths, type Snapshot } from "../project/snapshot.js";
+import { isFolder } from "../system/files.js";
 import { FolderWatcher } from "../system/folder-watcher.js";
 
 /** The saves in a project that call for another run. */
@@ -39,6 +40,13 @@ export class Saves {
   }
 
   private read(): void {
+    // Nothing would tell of a new folder in its place.
+    if (!isFolder(this.root)) {
+      throw new MutsieveError(
+        `The project folder ${this.root} was deleted or moved.`,
+        "Start `mutsieve watch` again where the project is now.",
+      );
+    }
     try {
       this.files = readProjectFiles(this.root);
       this.problem = undefined;

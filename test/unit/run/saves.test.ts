@@ -36,3 +36,12 @@ test("breaking the settings calls for a run, and so does mending them", async ()
   project.write({ "pyproject.toml": "[tool.mutsieve]\njobs = 1\n" });
   expect(await next()).toEqual(["pyproject.toml"]);
 });
+
+test("the deletion of the project's folder ends the wait with a plain error", async () => {
+  const { project, next } = watched();
+  project.write({ ".": null });
+  await expect(next()).rejects.toMatchObject({
+    problem: `The project folder ${project.root} was deleted or moved.`,
+    exitCode: 2,
+  });
+});
