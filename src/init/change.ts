@@ -1,11 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import { lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { isWritable } from "../system/faults.js";
 import {
   createAtomically,
   decodeText,
   isFile,
   isFolder,
+  realPath,
   writeAtomically,
 } from "../system/files.js";
 
@@ -23,6 +25,8 @@ export interface Addition {
    * has no text. It throws an `Obstacle` rather than lose or alter anything.
    */
   addTo(text: string): string;
+  /** Why the user must add it by hand, if that is known without reading the file. */
+  obstacle?: string;
 }
 
 export interface Change {
@@ -46,11 +50,13 @@ function nearestEntry(path: string): string {
   return lstatSync(path, { throwIfNoEntry: false }) ? path : parent;
 }
 
-export function planChange({ path, addTo }: Addition): Change {
+export function planChange({ path, addTo, obstacle }: Addition): Change {
   try {
+    if (obstacle) throw new Obstacle(obstacle);
     const entry = nearestEntry(path);
     if (entry !== path) {
       if (!isFolder(entry)) throw new Obstacle(`${basename(entry)} is not a folder`);
+      if (!isWritable(entry)) throw new Obstacle(`the folder ${basename(entry)} is read-only`);
       return { path, action: "create", before: "", after: addTo("") };
     }
     if (!isFile(path)) throw new Obstacle("it is not a file");
@@ -59,6 +65,8 @@ export function planChange({ path, addTo }: Addition): Change {
     const added = addTo(text);
     if (added === text) return { path, action: "keep", before: text, after: text };
     if (!isUtf8(bytes)) throw new Obstacle("it is not saved as UTF-8");
+    if (!isWritable(path) || !isWritable(dirname(realPath(path))))
+      throw new Obstacle("it or its folder is read-only");
     const mark = bytes.toString().startsWith(BOM) ? BOM : "";
     return { path, action: "merge", before: mark + text, after: mark + added };
   } catch (error) {

@@ -85,11 +85,19 @@ const FIX_BY_CODE: [RegExp, string][] = [
 
 /** Turns a failure of the machine into one that names its fix. Anything else is left as it is. */
 export function explained(error: unknown): unknown {
+  const path = errorPath(error);
   if (isDiskFull(error)) {
-    const path = errorPath(error);
     return new MutsieveError(
       path ? `The disk that holds ${path} is full.` : `A disk is full: ${errorMessage(error)}`,
       "Free some space and run again. Finished verdicts are kept.",
+    );
+  }
+  if (path && /^(EACCES|EPERM|EROFS)$/.test(errorCode(error) ?? "")) {
+    return new MutsieveError(
+      errorCode(error) === "EROFS"
+        ? `${path} is on a read-only disk.`
+        : `Access to ${path} is denied.`,
+      "Check the permissions of that path and of its folder, then run again.",
     );
   }
   const fix = FIX_BY_CODE.find(([pattern]) => pattern.test(errorCode(error) ?? ""))?.[1];

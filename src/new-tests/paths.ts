@@ -5,6 +5,7 @@ import { errorCode, MutsieveError } from "../model/errors.js";
 import { globMatcher } from "../model/glob.js";
 import { listSetting, readPytestSettings } from "../project/config-files.js";
 import type { ProjectFiles } from "../project/project.js";
+import { isWritable } from "../system/faults.js";
 import { createAtomically, isWithin } from "../system/files.js";
 
 /** A source file's name as a word: `shop/_cart.py` gives `cart`, `shop/__init__.py` gives `shop`. */
@@ -93,6 +94,12 @@ export function newTestPath(project: ProjectFiles, place: NewTestPlace): string 
 
 /** Creates a file in the project. It never replaces one, or follows a link in its place. */
 export function writeNewFile(root: string, path: string, text: string): void {
+  if (!isWritable(dirname(join(root, path)))) {
+    throw new MutsieveError(
+      `${path} cannot be written, as its folder is read-only.`,
+      "Make the folder writable, and run again.",
+    );
+  }
   mkdirSync(dirname(join(root, path)), { recursive: true });
   try {
     createAtomically(join(root, path), text);

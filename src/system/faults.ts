@@ -59,7 +59,8 @@ export function claimCache(root: string): string {
   return folder;
 }
 
-function isWritable(path: string): boolean {
+/** Whether the file can be written, or if it is missing, made. */
+export function isWritable(path: string): boolean {
   try {
     accessSync(nearestExisting(path), constants.W_OK);
     return true;

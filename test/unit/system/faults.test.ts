@@ -2,10 +2,12 @@ import fs, { mkdirSync, rmSync } from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { interrupted } from "../../../src/model/errors.js";
+import { planChange, wholeFile } from "../../../src/init/change.js";
+import { explained, interrupted } from "../../../src/model/errors.js";
+import { writeNewFile } from "../../../src/new-tests/paths.js";
 import { cacheRoot } from "../../../src/system/cache.js";
 import { checkCache, claimCache, diagnose } from "../../../src/system/faults.js";
-import { scratchFolder } from "../../support/project.js";
+import { Project, scratchFolder } from "../../support/project.js";
 
 /** Filling a disk, or making one read-only even for root, takes privileges that a test lacks. */
 function replaced(name) {
@@ -83,5 +85,26 @@ test("a read-only project is told from a read-only cache", () => {
   expect(diagnose(missing, where).problem).toContain(`The project ${where.root} is read-only`);
   expect(diagnose(failure("EACCES", { path: where.cache }), where).fix).toContain(
     "MUTSIEVE_CACHE_DIR",
+  );
+});
+
+test("a read-only target of `init` or `kill` is named, and the cache is not blamed", () => {
+  const project = new Project({ "empty.json": "", "kept.json": "{}" });
+  replaced("accessSync").mockImplementation(() => {
+    throw failure("EACCES");
+  });
+  const plans = ["empty.json", "new/file.json", "kept.json"].map((name) =>
+    planChange(wholeFile(project.path(name), "{}")),
+  );
+  expect(plans).toMatchObject([
+    { action: "manual", reason: "it or its folder is read-only", after: "{}" },
+    { action: "manual", reason: "the folder project is read-only" },
+    { action: "keep" },
+  ]);
+  expect(() => writeNewFile(project.root, "tests/test_a.py", "")).toThrow(
+    "tests/test_a.py cannot be written, as its folder is read-only.",
+  );
+  expect(explained(failure("EACCES", { path: "/a/report.html" })).message).toBe(
+    "Access to /a/report.html is denied.\nCheck the permissions of that path and of its folder, then run again.",
   );
 });
