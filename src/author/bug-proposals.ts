@@ -34,23 +34,29 @@ function codeLines(text: SourceText, owner: FunctionOutline): [number, string][]
 
 const withoutLayout = (code: string) => code.replace(/\s#[^"'\n]*$/gm, "").replace(/\s/g, "");
 
+/** A line as the list has it. OpenAI refuses a list with a double quote. */
+const asChoice = (code: string) => code.replaceAll('"', "'");
+
 /** The bug as `try` takes it. */
 function replacementFor({ path, text, outline }: SourceFile, bug: Bug): NamedReplacement {
   const source = new SourceText(text);
-  const old = bug.old.trim();
-  const first = old.split("\n")[0] ?? "";
-  const [line] = outline.functions
+  const quoted = bug.old.trim();
+  const first = quoted.split("\n")[0] ?? "";
+  const lines = outline.functions
     .filter((each) => qualifiedName(each) === bug.function)
-    .flatMap((each) => codeLines(source, each))
-    .find(([, code]) => code.includes(first)) ?? [undefined];
+    .flatMap((each) => codeLines(source, each));
+  const exact = lines.find(([, code]) => code.includes(first));
+  const [line, old] = exact
+    ? [exact[0], quoted]
+    : (lines.find(([, code]) => asChoice(code) === quoted) ?? [undefined, quoted]);
   const written = bug.new.trim() || "pass";
   return {
     name: shortened(bug.name.replace(/\s+/g, " ").trim(), LONGEST_NAME) || undefined,
     file: path,
     line,
     old,
-    // A new comment or other spacing would pass for a bug that no test notices.
-    new: withoutLayout(written) === withoutLayout(old) ? old : written,
+    // A new comment, other spacing or other quotes would pass for a bug that no test notices.
+    new: asChoice(withoutLayout(written)) === asChoice(withoutLayout(old)) ? old : written,
   };
 }
 
@@ -81,7 +87,7 @@ export async function proposeBugs(
       const lines = unique(batch.flatMap((each) => codeLines(text, each).map(([, code]) => code)));
       const bug = bugSchema.extend({
         function: oneOf(batch.map(qualifiedName)),
-        old: lines.length <= MOST_LINES_TO_PICK_FROM ? oneOf(lines) : z.string(),
+        old: lines.length <= MOST_LINES_TO_PICK_FROM ? oneOf(lines.map(asChoice)) : z.string(),
       });
       return z.object({ bugs: between(1, most, bug) });
     },

@@ -48,12 +48,12 @@ export class Gemini implements Provider {
       continuationToken = candidate?.continuationToken;
       const reason: string =
         candidate?.finishReason ?? (continuationToken ? "CONTINUATION" : "STOP");
-      if (FINISHED.includes(reason)) return { text, isCutOff: false };
+      if (FINISHED.includes(reason)) return { text };
       if (reason !== "CONTINUATION" && reason !== "MAX_TOKENS")
         throw blocked("Gemini", "reply", reason);
       if (reason === "MAX_TOKENS" || !continuationToken) break;
     }
-    return { text, isCutOff: true };
+    return { text, cutOffAt: this.limits.replyTokens };
   }
 
   private async generate(request: ModelRequest, continuationToken: string | undefined) {

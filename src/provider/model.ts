@@ -3,14 +3,12 @@ import type { z } from "zod";
 import type { Context } from "../model/context.js";
 import { MutsieveError, throwIfAborted } from "../model/errors.js";
 import { prompt } from "./prompt.js";
-import type { Completion, Provider } from "./provider.js";
+import { CHARACTERS_IN_A_TOKEN, type Completion, type Provider } from "./provider.js";
 import { readReply } from "./reply.js";
 import * as failures from "./service-errors.js";
 import { chooseProvider, HOW_TO_SET_A_MODEL, knownKeys, type ModelInput } from "./settings.js";
 import type { Usage } from "./usage.js";
 
-/** Python source runs at three to four characters a token, and servers offer no common counter. */
-export const CHARACTERS_IN_A_TOKEN = 3;
 /** For the system prompt, the chat template, and a second try's complaint. */
 const OVERHEAD_TOKENS = 250;
 /** An overload often lasts a minute or two. The waits double from one second. */
@@ -80,8 +78,8 @@ export class Model {
   }
 
   private async replyTo(request: string, schema: z.ZodType): Promise<string> {
-    const { text, isCutOff } = await this.sendWithRetries(this.withoutKeys(request), schema);
-    if (isCutOff) throw failures.cutOff(this.provider.limits.replyTokens);
+    const { text, cutOffAt } = await this.sendWithRetries(this.withoutKeys(request), schema);
+    if (cutOffAt !== undefined) throw failures.cutOff(cutOffAt);
     if (text.trim() === "") throw failures.emptyReply();
     return this.withoutKeys(text);
   }

@@ -1,6 +1,9 @@
 import type { z } from "zod";
 import type { Usage } from "./usage.js";
 
+/** Python source runs at three to four characters a token, and servers offer no common counter. */
+export const CHARACTERS_IN_A_TOKEN = 3;
+
 export interface ModelRequest {
   system: string;
   prompt: string;
@@ -11,11 +14,11 @@ export interface ModelRequest {
 
 export interface Completion {
   text: string;
-  /** It reached its length limit. */
-  isCutOff: boolean;
+  /** Its limit in tokens, if it reached that. */
+  cutOffAt?: number;
 }
 
-/** A service that runs a model. Its methods try once, and throw a `ModelError` if that fails. */
+/** A service that runs a model. Its methods throw a `ModelError`, and never wait to try again. */
 export interface Provider {
   /** The model, and what it has been used for so far. */
   readonly usage: Usage;

@@ -7,6 +7,9 @@ const UNDERSTOOD = new Set([
   ...["properties", "additionalProperties", "required"],
 ]);
 
+/** Above this, OpenAI also limits the choices' total length. */
+const MOST_CHOICES = 250;
+
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
 function converted(schema: z.ZodType, adjust?: (part: JsonSchema) => void): JsonSchema {
@@ -37,9 +40,15 @@ export function geminiSchema(schema: z.ZodType): JsonSchema {
   });
 }
 
+/** OpenAI refuses a choice with a double quote or a line break, and a list that is long. */
+function isRefusedList(choices: unknown[]): boolean {
+  return choices.length > MOST_CHOICES || choices.some((each) => /["\p{Cc}]/u.test(String(each)));
+}
+
 /** OpenAI's strict mode needs every property to be required, and no other to be allowed. */
 export function strictSchema(schema: z.ZodType): JsonSchema {
   return converted(schema, (part) => {
+    if (part.enum && isRefusedList(part.enum)) delete part.enum;
     if (!part.properties) return;
     part.required = Object.keys(part.properties);
     part.additionalProperties = false;

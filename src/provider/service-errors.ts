@@ -82,7 +82,7 @@ export function cutOff(tokens: number): ModelError {
   return new ModelError(
     "cutOff",
     `The model's reply was cut off at its length limit, ${tokens} tokens at most.`,
-    `${ASK_FOR_LESS}. For a model server, the limit is a quarter of MUTSIEVE_MODEL_CONTEXT.`,
+    `${ASK_FOR_LESS}. For a model server, the limit grows with MUTSIEVE_MODEL_CONTEXT.`,
   );
 }
 

@@ -107,6 +107,7 @@ function server(address: string, name: string | undefined, input: ModelInput): P
     key,
     model: name,
     contextTokens: contextTokens(input),
+    isContextKnown: (input.modelContext ?? variable("MUTSIEVE_MODEL_CONTEXT")) !== undefined,
     temperature: temperature(),
     timeoutSeconds: timeoutSeconds(),
   });

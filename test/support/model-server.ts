@@ -15,11 +15,11 @@ const event = (data) => `data: ${JSON.stringify(data)}\n\n`;
 const chunk = (delta, reason = null) =>
   event({ choices: [{ index: 0, delta, finish_reason: reason }] });
 
-function streamed(text, reason) {
+function streamed(text, reason, thinking) {
   const half = Math.ceil(text.length / 2);
   return new Played((response) => {
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.write(chunk({ role: "assistant", content: null, reasoning_content: "Let me think." }));
+    response.write(chunk({ role: "assistant", content: null, reasoning_content: thinking }));
     for (const content of [text.slice(0, half), text.slice(half)])
       response.write(chunk({ content }));
     if (reason) response.write(chunk({}, reason));
@@ -40,8 +40,8 @@ export const serve = {
   error: (status, error, headers) => json(status, { error }, headers),
   errorInStream: (error) => new Played((response) => response.end(event({ error }))),
   redirect: (location) => json(307, {}, { location }),
-  unending: (pieces) =>
-    new Played((response) => response.write(chunk({ content: "a" }).repeat(pieces))),
+  unending: (pieces, field = "content") =>
+    new Played((response) => response.write(chunk({ [field]: "a" }).repeat(pieces))),
   /** Says a little at each interval, and then falls silent if there is no `text`. */
   slowly: (milliseconds, text = "") =>
     new Played(async (response) => {
@@ -56,7 +56,7 @@ export const serve = {
 function asPlayed(reply) {
   if (reply instanceof Played) return reply;
   if (reply === undefined) return serve.error(400, { message: "The script has no reply left." });
-  return streamed(typeof reply === "string" ? reply : JSON.stringify(reply), "stop");
+  return streamed(typeof reply === "string" ? reply : JSON.stringify(reply), "stop", "Hm.");
 }
 
 /** An OpenAI-compatible server on loopback, scripted as `startGemini` is. It ends with the test. */

@@ -3,6 +3,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { modelCheck } from "../../../src/provider/check.js";
 import { Model } from "../../../src/provider/model.js";
+import { oneOf } from "../../../src/provider/reply-schema.js";
 import { modelServer, SERVER_KEY, serve } from "../../support/model-server.js";
 
 const schema = z.object({ answer: z.number(), note: z.string().default("") });
@@ -29,7 +30,7 @@ test("a request has the key, a strict schema, and a limit", async () => {
   expect(headers.authorization).toBe(`Bearer ${SERVER_KEY}`);
   expect(body).toMatchObject({
     model: "tiny",
-    max_completion_tokens: 1024,
+    max_tokens: 1024,
     response_format: { type: "json_schema", json_schema: { strict: true, schema: strict } },
   });
   expect(model.usage).toMatchObject({ requests: 1, inputTokens: 100, outputTokens: 25 });
@@ -157,6 +158,64 @@ test("a reply is ended at the limit, even if the server goes on", async () => {
   const { model } = await modelFor([serve.unending(600)], { input: { modelContext: 2048 } });
   await expect(model.ask("?", schema)).rejects.toMatchObject({ kind: "cutOff" });
   expect(model.usage.outputTokens).toBe(513);
+});
+
+const limitsOf = ({ requests }) => requests.map(({ body }) => body.max_tokens);
+
+test("a model that refuses max_tokens gets the newer limit alone, with room to think", async () => {
+  const message =
+    "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.";
+  const { server, model } = await modelFor([
+    serve.error(400, { message }),
+    { answer: 1 },
+    { answer: 2 },
+  ]);
+  await model.ask("?", schema);
+  await model.ask("?", schema);
+  expect(server.requests.map(({ body }) => [body.max_tokens, body.max_completion_tokens])).toEqual([
+    [2048, undefined],
+    [undefined, 27_048],
+    [undefined, 27_048],
+  ]);
+});
+
+test.each([
+  ["in sight", serve.finished('{"answer', "length", "Hm.")],
+  ["out of sight", serve.finished("", "length")],
+])("a model whose thinking %s used up the limit gets 25,000 tokens more", async (_, cutOff) => {
+  const { server, model } = await modelFor([cutOff, { answer: 1 }, cutOff]);
+  expect(await model.ask("?", schema)).toMatchObject({ answer: 1 });
+  await expect(model.ask("?", schema)).rejects.toThrow("27048 tokens at most");
+  expect(limitsOf(server)).toEqual([2048, 27_048, 27_048]);
+});
+
+test("a server with no room for so much thinking gets the rest of its context", async () => {
+  const tooLong = serve.error(400, { message: "This model's maximum context length is 8192" });
+  const { server, model } = await modelFor([serve.finished("", "length"), tooLong, { answer: 1 }]);
+  expect(await model.ask("x".repeat(3000), schema)).toMatchObject({ answer: 1 });
+  expect(limitsOf(server)[2]).toSatisfy((limit) => limit > 6900 && limit <= 7192);
+});
+
+test.each(["reasoning", "reasoning_content"])("a loop in the %s is ended", async (field) => {
+  const loop = serve.unending(2100, field);
+  const { server, model } = await modelFor([loop, loop], { input: { modelContext: 2048 } });
+  await expect(model.ask("?", schema)).rejects.toMatchObject({ kind: "cutOff" });
+  const [first, second] = limitsOf(server);
+  expect([first, model.usage.outputTokens]).toEqual([512, first + second + 2]);
+});
+
+test("a list of choices that OpenAI would refuse is not sent", async () => {
+  const many = Array.from({ length: 251 }, (_, index) => `f${index}`);
+  const lists = [["a", "b'"], ['say("a")'], ["a\nb"], many];
+  const { server, model } = await modelFor([{ picks: ["", "", "", ""] }]);
+  await model.ask("?", z.object({ picks: z.tuple(lists.map(oneOf)) }));
+  const { picks } = server.requests[0].body.response_format.json_schema.schema.properties;
+  expect(picks.prefixItems.map((each) => each.enum)).toEqual([
+    lists[0],
+    undefined,
+    undefined,
+    undefined,
+  ]);
 });
 
 test("a temperature is sent only if one is set", async () => {
