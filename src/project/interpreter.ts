@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import which from "which";
 import { z } from "zod";
 import type { Context } from "../model/context.js";
@@ -7,16 +7,16 @@ import { digest } from "../model/digest.js";
 import { MutsieveError } from "../model/errors.js";
 import { quotedTail } from "../model/wording.js";
 import { cacheFolder } from "../system/cache.js";
-import {
-  isFile,
-  listFolder,
-  modifiedAt,
-  readJson,
-  readText,
-  writeAtomically,
-} from "../system/files.js";
+import { listFolder, modifiedAt, readJson, readText, writeAtomically } from "../system/files.js";
 import { withHelper } from "../system/helper.js";
 import { runProcess } from "../system/process.js";
+import {
+  type Ask,
+  isCondaBase,
+  managedEnvironment,
+  uvEnvironment,
+  uvWorkspace,
+} from "./environments.js";
 
 const OLDEST_PYTEST = 7;
 
@@ -86,48 +86,42 @@ function chosen(root: string, { python, venv }: InterpreterChoice): Found | unde
   );
 }
 
-async function poetryPython(
-  root: string,
-  system: string | undefined,
-  context: Context,
-): Promise<Found | undefined> {
-  const usesPoetry =
-    isFile(join(root, "poetry.lock")) ||
-    /^\[tool\.poetry|poetry[.-]core/m.test(readText(join(root, "pyproject.toml")) ?? "");
-  const poetry = usesPoetry ? findOnPath("poetry") : undefined;
-  if (!poetry || !system) return undefined;
-  let answer = "";
-  await runProcess([poetry, "env", "info", "--path"], {
-    python: system,
-    cwd: root,
-    signal: context.signal,
-    onOutput: (text, stream) => {
-      if (stream === "stdout") answer += text;
-    },
-  });
-  return pythonIn(answer.trim(), "Poetry's environment");
-}
-
-/** The members of a uv workspace share the environment at its root. */
-function uvWorkspaceEnvironment(member: string): string | undefined {
-  const parent = dirname(member);
-  if (parent === member) return undefined;
-  const isRoot = /^\[tool\.uv\.workspace\]/m.test(readText(join(parent, "pyproject.toml")) ?? "");
-  return isRoot ? join(parent, ".venv") : uvWorkspaceEnvironment(parent);
+/** `python` runs the supervisor. */
+function askIn(root: string, python: string, { signal }: Context): Ask {
+  return async (name, ...args) => {
+    const program = findOnPath(name);
+    if (!program) return [];
+    let answer = "";
+    const { code } = await runProcess([program, ...args], {
+      ...{ python, cwd: root, signal },
+      // A manager would answer with the active environment, which by now can only be conda's base.
+      env: { ...process.env, CONDA_PREFIX: undefined },
+      onOutput: (text, stream) => {
+        if (stream === "stdout") answer += text;
+      },
+    });
+    return code === 0 ? answer.split("\n").filter((line) => isAbsolute(line)) : [];
+  };
 }
 
 async function locate(root: string, choice: InterpreterChoice, context: Context): Promise<Found> {
+  const workspace = uvWorkspace(root);
+  const conda = pythonIn(process.env.CONDA_PREFIX, "the active conda environment");
   const nearby =
     chosen(root, choice) ??
+    pythonIn(uvEnvironment(root), "UV_PROJECT_ENVIRONMENT") ??
     pythonIn(join(root, ".venv"), "the project's .venv") ??
     pythonIn(join(root, "venv"), "the project's venv") ??
-    pythonIn(uvWorkspaceEnvironment(root), "the uv workspace's .venv") ??
+    pythonIn(workspace && join(workspace, ".venv"), "the uv workspace's .venv") ??
     pythonIn(process.env.VIRTUAL_ENV, "the active virtual environment") ??
-    pythonIn(process.env.CONDA_PREFIX, "the active conda environment");
+    (isCondaBase() ? undefined : conda);
   if (nearby) return nearby;
-  const system = findOnPath("python3") ?? findOnPath("python");
+  const system = findOnPath("python3") ?? findOnPath("python") ?? conda?.path;
+  const ask: Ask = system ? askIn(root, system, context) : async () => [];
+  const managed = await managedEnvironment(root, ask);
   const found =
-    (await poetryPython(root, system, context)) ??
+    (managed && pythonIn(managed.folder, managed.origin)) ??
+    conda ??
     (system && { path: system, origin: "found on PATH" });
   if (found) return found;
   throw new MutsieveError(

@@ -21,6 +21,8 @@ const STARTUP_FILES = {
 const LARGEST_SCRIPT_BYTES = 64_000;
 const LONGEST_SHEBANG = 120;
 const OWN_ENTRIES = new Set(["bin", "lib", "lib64", "pyvenv.cfg"]);
+/** Python would put the packages in these on its path, before the working copy. */
+const PYTHON_LIBRARY = /^(python|pypy)/;
 /** The plain form, and the form that installers use for long paths and paths with spaces. */
 const PYTHON_SHEBANG = /^#!(\/bin\/sh\n'''exec' [^\n]*\n' '''|[^\n]*python[^\n]*)\n/;
 
@@ -54,7 +56,9 @@ export function ensureOverlay(folder: string, interpreter: Interpreter): string 
   const python = join(folder, "bin", "python");
   const { baseExecutable, libraryFolder, prefix } = interpreter;
   const hook = [PACKAGE, ...Object.values(STARTUP_FILES)];
-  const key = digest(baseExecutable, libraryFolder, scripts, modifiedAt(scripts), ...hook);
+  const libraries = join(prefix, "lib");
+  const times = [scripts, libraries].map(modifiedAt);
+  const key = digest(baseExecutable, libraryFolder, scripts, times, ...hook);
   const configuration = `home = ${dirname(baseExecutable)}\ninclude-system-site-packages = false\nversion = ${interpreter.version}\nmutsieve = ${key}\n`;
   if (readText(join(folder, "pyvenv.cfg")) === configuration) return python;
 
@@ -71,6 +75,10 @@ export function ensureOverlay(folder: string, interpreter: Interpreter): string 
   if (!["/usr/bin", "/bin"].includes(scripts)) mirrorScripts(scripts, dirname(python));
   for (const name of listFolder(prefix).filter((entry) => !OWN_ENTRIES.has(entry))) {
     symlinkSync(join(prefix, name), join(folder, name));
+  }
+  // conda keeps shared libraries there, and code finds them from `sys.prefix`.
+  for (const name of listFolder(libraries).filter((entry) => !PYTHON_LIBRARY.test(entry))) {
+    symlinkSync(join(libraries, name), join(folder, "lib", name));
   }
   writeFileSync(join(folder, "pyvenv.cfg"), configuration);
   return python;
