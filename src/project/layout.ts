@@ -3,6 +3,7 @@ import { unique } from "../model/collections.js";
 import { MutsieveError } from "../model/errors.js";
 import { globMatcher, pathMatcher } from "../model/glob.js";
 import { isWithin } from "../system/files.js";
+import { alembicMatcher } from "./alembic.js";
 import { FileRoles, LONE_TEST_FILES } from "./file-roles.js";
 import type { MutmutSettings } from "./mutmut-settings.js";
 import type { Settings } from "./settings.js";
@@ -30,7 +31,8 @@ const GENERATED_OR_VENDORED =
   /(^|\/)(\.[^/]+|migrations|_?vendor(ed)?|third_party)\/|_pb2(_grpc)?\.py$/;
 
 function discoveredSources(roles: FileRoles, code: string[]): string[] {
-  const own = code.filter((path) => !GENERATED_OR_VENDORED.test(path));
+  const isAlembics = alembicMatcher(roles.root, roles.tree);
+  const own = code.filter((path) => !GENERATED_OR_VENDORED.test(path) && !isAlembics(path));
   const main = own.filter(
     (path) => !roles.isUnderTopFolder(path, (name) => NON_SOURCE_FOLDERS.test(name)),
   );
@@ -78,10 +80,8 @@ export function findLayout(
     (path) => !roles.isTestCode(path) && !roles.isToolFile(path),
   );
   const configured = settings.source_paths ?? mutmut.sourcePaths;
-  const found =
-    configured.length > 0
-      ? configuredSources(roles, code, configured)
-      : discoveredSources(roles, code);
+  const discovered = discoveredSources(roles, code);
+  const found = configured.length > 0 ? configuredSources(roles, code, configured) : discovered;
   const lone = roles.pythonFiles.filter((path) => LONE_TEST_FILES.includes(basename(path)));
   const testPaths = mutmut.testPaths
     .map((path) => normalize(path).replace(/\/$/, ""))
@@ -93,9 +93,7 @@ export function findLayout(
     sources,
     needsPytestDjango: djangoSettings(roles) !== undefined,
     testFiles: roles.testFiles.length > 0 ? roles.testFiles : lone,
-    importRoots: unique(
-      [...found, ...discoveredSources(roles, code)].map((path) => roles.importRoot(path)),
-    ),
+    importRoots: unique([...found, ...discovered].map((path) => roles.importRoot(path))),
     pytestArguments: [
       ...argumentsToFindTests(roles, sources),
       ...testPaths.map((path) => `./${path}`),
