@@ -34,16 +34,12 @@ function holds(text: string, read: (text: string) => unknown, wanted: Table): bo
   }
 }
 
-function tomlData(text: string): Table {
+export function tomlData(text: string): Table {
   try {
     return parseToml(text);
   } catch (error) {
     throw error instanceof TomlError ? invalid("TOML", error.line) : error;
   }
-}
-
-export function hasTomlTable(text: string, table: string[]): boolean {
-  return tableAt(tomlData(text), ...table) !== undefined;
 }
 
 /** Adds entries that the table does not have. */
@@ -80,7 +76,7 @@ export function addToToml(
   return merged;
 }
 
-function jsonData(text: string): unknown {
+export function jsonData(text: string): unknown {
   const errors: ParseError[] = [];
   const data = parseJsonc(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) throw invalid("JSON", lineAt(text, errors[0].offset));

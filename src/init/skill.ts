@@ -5,6 +5,7 @@ import { unique } from "../model/collections.js";
 import { shellLine } from "../model/shell.js";
 import { packageFile } from "../system/package-files.js";
 import { type Addition, wholeFile } from "./change.js";
+import { clientsFolder } from "./clients.js";
 import type { Launch } from "./installation.js";
 import { yamlText } from "./merge.js";
 
@@ -21,8 +22,9 @@ const folderOf = (client: Client) => (client.startsWith("claude") ? ".claude" : 
 /** With no client named, the skill is written for all. */
 export function skillAdditions(root: string, clients: Client[], launch: Launch): Addition[] {
   const template = readFileSync(packageFile("init/skill.md"), "utf8");
+  const top = clientsFolder(root);
   const body = template.replaceAll("{{command}}", () => shellLine(launch));
   const skill = `---\n${yamlText(FRONT_MATTER)}---\n\n${body}`;
   const folders = clients.length > 0 ? unique(clients.map(folderOf)) : [".agents", ".claude"];
-  return folders.map((folder) => wholeFile(join(root, folder, "skills/mutsieve/SKILL.md"), skill));
+  return folders.map((folder) => wholeFile(join(top, folder, "skills/mutsieve/SKILL.md"), skill));
 }

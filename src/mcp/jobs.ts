@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Context, EarlySurvivor, Progress } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
@@ -89,12 +90,12 @@ export class Job {
 
 export class Jobs {
   private readonly jobs = new Map<string, Job>();
-  private started = 0;
 
   start(tool: string, work: (context: Context) => Promise<Reply>): Job {
     const finished = [...this.jobs.values()].filter(({ isFinished }) => isFinished);
     for (const { id } of finished.slice(0, -KEPT_JOBS)) this.jobs.delete(id);
-    const job = new Job(`job-${++this.started}`, tool, work);
+    // A count would start again with the server, and give an agent's old id to another job.
+    const job = new Job(`job-${randomBytes(4).toString("hex")}`, tool, work);
     this.jobs.set(job.id, job);
     return job;
   }

@@ -13,6 +13,7 @@ import { errorMessage, MutsieveError } from "../model/errors.js";
 import type { ProjectInput } from "../model/operation.js";
 import { VERSION } from "../model/version.js";
 import { shortened } from "../model/wording.js";
+import { servedFolder } from "../project/served-folder.js";
 import { warmProcesses } from "../system/warm.js";
 import { Jobs } from "./jobs.js";
 import { INSTRUCTIONS, LOOP_PROMPT, loopPromptText } from "./prompt.js";
@@ -144,7 +145,8 @@ export async function serve(
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const jobs = new Jobs();
-  const connection = serveStdio(() => createServer(options, jobs));
+  const project = options.project && servedFolder(options.project);
+  const connection = serveStdio(() => createServer({ ...options, project }, jobs));
   const release = warmProcesses.keep();
   await new Promise<unknown>((resolve) => {
     process.stdin.once("end", resolve).once("close", resolve);

@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { structuredPatch } from "diff";
 import { z } from "zod";
 import { type Addition, type Change, planChange, writeChange } from "../init/change.js";
-import { clientAddition, interpreterArguments } from "../init/clients.js";
+import { clientSetUp, interpreterArguments } from "../init/clients.js";
 import { isLocal, launchCommand, namesThisMachine, ownRequirement } from "../init/installation.js";
 import { settingsAddition } from "../init/settings.js";
 import { skillAdditions } from "../init/skill.js";
@@ -53,16 +53,17 @@ function agentPart(project: Project, { clients, skill, from, python, venv }: Wis
   const launch = launchCommand(project, from);
   const isChosen = python !== undefined || venv !== undefined;
   const args = clients.length > 0 ? ["mcp", ...interpreterArguments(project, isChosen)] : [];
+  const setUps = unique(clients).map((each) =>
+    clientSetUp(each, project.root, [...launch, ...args]),
+  );
   return {
-    additions: [
-      ...unique(clients).map((client) =>
-        clientAddition(client, project.root, [...launch, ...args]),
-      ),
-      ...(skill ? skillAdditions(project.root, clients, launch) : []),
-    ],
+    additions: [...setUps, ...(skill ? skillAdditions(project.root, clients, launch) : [])],
     note:
-      namesThisMachine([...launch, ...args]) &&
-      "The command has a path of this machine, so it will not work for others. To share it, make mutsieve a dev dependency in the project's .venv, or give --from.",
+      namesThisMachine([
+        ...(skill ? launch : []),
+        ...setUps.flatMap(({ shared }) => shared ?? []),
+      ]) &&
+      "The command has a path of this machine, so it will not work for others. To share it, give --from.",
   };
 }
 

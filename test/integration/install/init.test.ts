@@ -127,11 +127,11 @@ test("a dev dependency is started by its path in the project", async () => {
   symlinkSync(COMMAND, project.path(".venv/bin/mutsieve"));
   const { notes } = await write(project, { python: undefined, clients: ["codex", "cursor"] });
   expect(parseToml(project.read(".codex/config.toml")).mcp_servers.mutsieve).toEqual({
-    command: ".venv/bin/mutsieve",
+    command: project.path(".venv/bin/mutsieve"),
     args: ["mcp"],
   });
   expect(project.read(".cursor/mcp.json")).toMatch(/"\$\{workspaceFolder}\/\.venv\/bin\/mutsieve"/);
-  expect(notes).toEqual([]);
+  expect(notes).toEqual([expect.stringContaining("a path of this machine")]);
 });
 
 test("the skill names only commands, flags and tools that exist", async () => {
