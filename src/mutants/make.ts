@@ -2,6 +2,7 @@ import type { OperatorSet } from "../model/operators.js";
 import type { SourceFile } from "../model/outline.js";
 import type { Session } from "../workspace/session.js";
 import { ensureTool, TESTED_VERSIONS, type Tool } from "../workspace/tools.js";
+import { removeExcluded } from "./excluded.js";
 import { addFurtherMutants } from "./further.js";
 import { type Generated, generateMutants } from "./mutmut/generate.js";
 
@@ -19,5 +20,7 @@ export async function makeMutants(
   const workspace = await session.workspace();
   const generated = await generateMutants(workspace, mutmut, files, jobs, session.context);
   if (operators) await addFurtherMutants(workspace, files, generated, session.context);
+  if (session.project.mutmutSettings.onlyCoveredLines)
+    await removeExcluded(workspace, generated.mutants, session.context);
   return generated;
 }

@@ -24,6 +24,7 @@ export interface Project extends ProjectFiles {
 export function readProjectFiles(root: string): ProjectFiles {
   const settings = readSettings(root);
   const mutmutSettings = readMutmutSettings(root);
+  if (mutmutSettings.needsNewProcesses) settings.runner ??= "fresh";
   const tree = scanTree(root, mutmutSettings.mutantsFolder, settings.do_not_copy ?? []);
   const layout = findLayout(root, tree, settings, mutmutSettings);
   return { root, settings, mutmutSettings, tree, layout, snapshot: takeSnapshot(root, tree) };

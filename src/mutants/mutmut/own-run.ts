@@ -87,6 +87,7 @@ function tomlValue(key: string, value: unknown): unknown {
 function settingsFor3({ workspace: { project }, files, pytestArguments }: OwnRun): Table {
   const {
     source_paths,
+    only_mutate,
     tests_dir,
     mutants_dir,
     also_copy,
