@@ -28,6 +28,7 @@ import { ensureRanks, listSurvivors, survivorSchema } from "../results/survivor-
 import type { Request } from "../run/request.js";
 import { judgeScope } from "../run/run.js";
 import { TimeLimit } from "../run/time-limit.js";
+import { checkTypes } from "../run/type-check.js";
 import { type Session, withSession } from "../workspace/session.js";
 import { chooseTool, TESTED_VERSIONS } from "../workspace/tools.js";
 
@@ -192,6 +193,7 @@ export const run = operation(runInput, (input, context): Promise<RunResult> => {
     const rules = gateRules(session, input);
     const request = await requestFor(session, input);
     const judged = await judgeScope(session, request, { jobs: input.jobs, limit });
+    await checkTypes(session, request.runner, { jobs: input.jobs, limit });
     const result = await conclude(session, judged, rules, context);
     return { ...result, seconds: (performance.now() - started) / 1000 };
   }).catch((error) => {

@@ -26,6 +26,7 @@ import { type Store, withStore } from "../store/store.js";
 import { WitnessTable } from "../store/witness-table.js";
 import { isFile } from "../system/files.js";
 import { withSession } from "../workspace/session.js";
+import { withTypeErrors } from "./type-errors.js";
 
 /** The stored results, beside the project as it is now. */
 export interface Results {
@@ -73,7 +74,9 @@ export function readResults(
     store,
     coverage: suite && new Coverage(suite, (path) => store.uses.read(path)),
     mutants: withAcceptances(
-      store.mutants.all().filter((each) => isChosen(run.scope.operators, each)),
+      withTypeErrors(store.mutants.all(), store).filter((each) =>
+        isChosen(run.scope.operators, each),
+      ),
       acceptances,
     ),
     sources: new Sources(store.sources),
