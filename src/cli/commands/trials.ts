@@ -26,7 +26,7 @@ const tryCommand = defineCommand<{
   async answer({ flags, args, passedOn, context, style }) {
     const { readGivenMutants } = await import("../../mutants/custom/given-file.js");
     const { tryMutants } = await import("../../operations/try.js");
-    const mutants = args.flatMap(readGivenMutants);
+    const mutants = (await Promise.all(args.map(readGivenMutants))).flat();
     const result = await tryMutants({ ...flags, mutants, pytestArgs: passedOn }, context);
     const hasInvalid = result.mutants.some(({ status }) => status === "invalid");
     return {

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from "node:fs";
+import { createReadStream } from "node:fs";
 import { basename, extname } from "node:path";
 import { z } from "zod";
 import { errorMessage, MutsieveError } from "../../model/errors.js";
@@ -12,31 +12,25 @@ const FORMS =
 
 const MOST_BYTES = 4 << 20;
 
-/** Reads one byte past the limit at most, since a pipe may have no end. */
-function readStart(path: string): Buffer {
-  const descriptor = path === "-" ? 0 : openSync(path, "r");
-  try {
-    const bytes = Buffer.alloc(MOST_BYTES + 1);
-    for (let size = 0; ; ) {
-      const count = readSync(descriptor, bytes, size, bytes.length - size, null);
-      if (count === 0) return bytes.subarray(0, size);
-      size += count;
-    }
-  } finally {
-    if (descriptor !== 0) closeSync(descriptor);
+/** Stops once it is past the limit, since a pipe may have no end. */
+async function readStart(path: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > MOST_BYTES) break;
   }
+  return Buffer.concat(chunks);
 }
 
 /** The mutants in a diff, a JSON file or a file like the saved one. `-` is standard input. */
-export function readGivenMutants(path: string): CustomMutant[] {
+export async function readGivenMutants(path: string): Promise<CustomMutant[]> {
   const unusable = (problem: string, error: unknown) =>
     new MutsieveError(`${path} ${problem}: ${errorMessage(error)}`, FORMS);
-  let bytes: Buffer;
-  try {
-    bytes = readStart(path);
-  } catch (error) {
+  const bytes = await readStart(path).catch((error) => {
     throw unusable("cannot be read", error);
-  }
+  });
   if (bytes.length > MOST_BYTES) {
     throw new MutsieveError(
       `${path === "-" ? "The standard input" : path} is larger than ${MOST_BYTES >> 20} MB.`,
