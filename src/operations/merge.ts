@@ -11,6 +11,7 @@ import { findRoot } from "../project/root.js";
 import { checkShards, readShard, type ShardFile } from "../report/shards.js";
 import { readResults } from "../results/results.js";
 import { concludeRun, summarySchema } from "../results/summary.js";
+import { typeChecksIn } from "../results/type-errors.js";
 import { recordIdleRun } from "../run/request.js";
 import { withLock } from "../store/lock.js";
 import { type Store, withStore } from "../store/store.js";
@@ -47,6 +48,7 @@ function loadSources(store: Store, { files }: ShardFile): void {
   }
   store.mutants.dropOrphanedVerdicts();
   store.forgetEvidence();
+  typeChecksIn(store).remove();
   store.uses.replaceAll(new Map(files.map(({ path, use }) => [path, use])));
 }
 

@@ -10,6 +10,7 @@ import { fileUseSchema, unusedFile } from "../model/suite.js";
 import { listed } from "../model/wording.js";
 import type { ProjectFiles } from "../project/project.js";
 import { isInShard, selectorFor } from "../project/scope.js";
+import { withTypeErrors } from "../results/type-errors.js";
 import type { Store } from "../store/store.js";
 import { readReport } from "./read.js";
 
@@ -63,7 +64,7 @@ export function shardData(project: ProjectFiles, store: Store): ShardData | unde
   const run = store.run.read();
   if (!run?.scope.shard) return undefined;
   const selector = selectorFor(project, { ...run.scope, shard: undefined });
-  const all = store.mutants.all();
+  const all = withTypeErrors(store.mutants.all(), store);
   const planned = selector.mutants(all);
   const versions = store.sources.versions();
   const isIdle = run.scope.since !== undefined && planned.length === 0;

@@ -20,7 +20,8 @@ export function typeChecksIn({ database }: Store): Document<TypeChecks> {
 /** A survivor that the type checker rejects counts as killed. */
 export function withTypeErrors(mutants: JudgedMutant[], store: Store): JudgedMutant[] {
   const checks = typeChecksIn(store).read();
-  if (!checks) return mutants;
+  // mutmut's own verdicts, which may have been read since, hold its own type checks.
+  if (!checks || store.run.read()?.runner === "mutmut") return mutants;
   return mutants.map((mutant) => {
     const { state, error } = checks.mutants[mutant.fingerprint] ?? {};
     if (error === undefined || !mutant.verdict || !isSurvivor(mutant.status)) return mutant;

@@ -5,6 +5,7 @@ import type { Session } from "../workspace/session.js";
 import { generate, readCatalog } from "./generation.js";
 import type { Request } from "./request.js";
 import { baselineDuring, commit, judge } from "./stages.js";
+import { checkTypes } from "./type-check.js";
 
 /** Judges these stored mutants against the tests as they are now, and leaves other verdicts alone. */
 export async function rejudge(session: Session, mutants: Mutant[], jobs?: number): Promise<void> {
@@ -32,4 +33,5 @@ export async function rejudge(session: Session, mutants: Mutant[], jobs?: number
     const chosen = session.store.mutants.all().filter(({ fingerprint }) => wanted.has(fingerprint));
     await judge(session, pool, baselines.baseline, { ...request, runner }, chosen);
   });
+  await checkTypes(session, run.runner, { jobs });
 }

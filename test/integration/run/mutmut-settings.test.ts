@@ -1,5 +1,6 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Project, python } from "../../support/project.js";
+import { Project, python, scratchFolder } from "../../support/project.js";
 
 const withMypy = (...flags) =>
   `[tool.mutmut]\ntype_check_command = ${JSON.stringify([python("lint"), "-m", "mypy", "shop.py", ...flags])}\n`;
@@ -20,13 +21,16 @@ test("survivors that the type checker rejects count as killed, for as long as it
     "test_shop.py": "import shop\n\ndef test_total():\n    shop.total(1)\n",
     "pyproject.toml": withMypy("--output", "json"),
   });
-  const counts = async () => {
-    const { counts, judged } = await project.json("run", "--jobs", "1");
+  const counts = async (...args) => {
+    const { counts, judged } = await project.json("run", "--jobs", "1", ...args);
     return { killed: counts.killed, alive: counts.survived + counts.noCoverage, judged };
   };
-  expect(await counts()).toEqual({ killed: 1, alive: 1, judged: 2 });
+  expect(await counts("--shard", "1/1")).toEqual({ killed: 1, alive: 1, judged: 2 });
   const { stdout } = await project.mutsieve("show", "shop.x_total__mutmut_1");
   expect(stdout).toContain("The type checker caught it: Incompatible types in assignment");
+  const shard = join(scratchFolder(), "shard.json");
+  await project.mutsieve("report", "--format", "json", "--output", shard);
+  expect((await project.json("merge", shard)).counts.killed).toBe(1);
 
   project.write({ "mypy.ini": "[mypy]\nstrict_optional = False\n" });
   expect(await counts()).toMatchObject({ killed: 0, alive: 2 });
