@@ -19,6 +19,8 @@ const SETTINGS = [
   "core.quotePath=true",
   "core.splitIndex=false",
   "core.safecrlf=false",
+  // Git 2.39 crashes on a diff with a sparse index that holds a file outside the checkout.
+  "index.sparse=false",
 ];
 const DIFF = ["diff", "--relative", "--find-renames", "--no-ext-diff", "--no-color"];
 const PATCH = [
@@ -26,15 +28,33 @@ const PATCH = [
   ...["--no-textconv", "--submodule=short", "--src-prefix=a/", "--dst-prefix=b/"],
 ];
 
+/** Git gives these to a hook. They are right only in the top folder, where the hook starts. */
+const HOOK_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
+
+function repositoryOf(root: string): string | undefined {
+  if (existsSync(join(root, ".git"))) return root;
+  return root === dirname(root) ? undefined : repositoryOf(dirname(root));
+}
+
+/** With no `.git` in or above the project, only the variables can say where its repository is. */
+function gitEnvironment(root: string): NodeJS.ProcessEnv {
+  if (repositoryOf(root) === undefined) return process.env;
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !HOOK_VARIABLES.test(name)),
+  );
+}
+
 interface GitOptions {
   env?: Record<string, string>;
   input?: string;
+  settings?: string[];
 }
 
-function attempt(root: string, args: string[], { env, input }: GitOptions = {}) {
-  const result = spawnSync("git", [...SETTINGS.flatMap((each) => ["-c", each]), ...args], {
+function attempt(root: string, args: string[], { env, input, settings = [] }: GitOptions = {}) {
+  const flags = [...SETTINGS, ...settings].flatMap((each) => ["-c", each]);
+  const result = spawnSync("git", [...flags, ...args], {
     cwd: root,
-    env: { ...process.env, GIT_DIFF_OPTS: undefined, GIT_LITERAL_PATHSPECS: "0", ...env },
+    env: { ...gitEnvironment(root), GIT_DIFF_OPTS: undefined, GIT_LITERAL_PATHSPECS: "0", ...env },
     input,
     maxBuffer: MAX_OUTPUT_BYTES,
   });
@@ -64,10 +84,7 @@ function git(root: string, args: string[], options?: GitOptions): string {
 /** The last commit that `ref` and the checked-out commit share. */
 export function mergeBase(root: string, ref: string): string {
   const isShallow = git(root, ["rev-parse", "--is-shallow-repository"]) === "true";
-  const answer = (...args: string[]) => {
-    const { status, stdout } = attempt(root, args);
-    return status === 0 ? stdout.toString().trim() : undefined;
-  };
+  const answer = (...args: string[]) => ask(root, ...args);
   const commit = answer("rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`);
   const base = commit && answer("merge-base", commit, "HEAD");
   if (base) return base;
@@ -141,7 +158,10 @@ function withUntracked<T>(root: string, paths: string[], use: (options: GitOptio
     const index = gitPath("index");
     if (existsSync(index)) cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
     if (paths.length > 0) {
-      git(root, ["add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"], {
+      const add = ["add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"];
+      git(root, add, {
+        // Git refuses to add a file outside a sparse checkout, and has --sparse only from 2.34.
+        settings: ["core.sparseCheckout=false"],
         env: { ...env, GIT_LITERAL_PATHSPECS: "1" },
         input: paths.join("\0"),
       });
@@ -227,14 +247,16 @@ export function bothVersions(root: string, commit: string, { before, after }: Ch
 
 /** The project's folder within its repository, which is where CI systems count paths from. */
 export function folderInRepository(root: string): string {
-  for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, ".git"))) return relative(folder, root);
-  }
-  return "";
+  return relative(repositoryOf(root) ?? root, root);
+}
+
+/** What git prints, or nothing if it fails or is not installed. */
+function ask(root: string, ...args: string[]): string | undefined {
+  const { status, stdout } = spawnSync("git", args, { cwd: root, env: gitEnvironment(root) });
+  return status === 0 ? stdout.toString().trim() : undefined;
 }
 
 /** The commit that is checked out, if git can tell. */
 export function headCommit(root: string): string | undefined {
-  const { status, stdout } = spawnSync("git", ["rev-parse", "--verify", "HEAD"], { cwd: root });
-  return status === 0 ? stdout.toString().trim() : undefined;
+  return ask(root, "rev-parse", "--verify", "HEAD");
 }

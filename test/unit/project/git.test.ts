@@ -1,7 +1,7 @@
 import { renameSync } from "node:fs";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
-import { changesSince, mergeBase } from "../../../src/project/git.js";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { changesSince, headCommit, mergeBase } from "../../../src/project/git.js";
 import { readProjectFiles } from "../../../src/project/project.js";
 import { Project } from "../../support/project.js";
 import { commitAll, git, startRepository } from "../../support/shop.js";
@@ -86,6 +86,43 @@ describe("changed lines", () => {
       "src/shop/inner/__init__.py": whole,
     });
   });
+
+  test("the variables that git gives to a worktree's hook do not hide a subfolder's changes", () => {
+    const project = repository({ "api/src/shop/__init__.py": BODY });
+    git(project.root, "worktree", "add", "--quiet", "../tree");
+    project.edit("../tree/api/src/shop/__init__.py", "= 4", "= 44");
+    const head = git(project.root, "rev-parse", "HEAD");
+    onTestFinished(() => vi.unstubAllEnvs());
+    vi.stubEnv("GIT_DIR", project.path(".git/worktrees/tree"));
+    vi.stubEnv("GIT_INDEX_FILE", project.path(".git/worktrees/tree/index"));
+    const root = project.path("../tree/api");
+    expect(changedLines({ root })).toEqual({ "src/shop/__init__.py": [[5, 5]] });
+    // `git --git-dir=.git commit` passes the path on as it was typed.
+    vi.stubEnv("GIT_DIR", ".git");
+    expect(headCommit(root)).toBe(head);
+  });
+
+  test("a repository that only GIT_DIR names is still found", () => {
+    const project = repository({ "src/shop/a.py": BODY });
+    renameSync(project.path(".git"), project.path("../apart"));
+    project.edit("src/shop/a.py", "= 4", "= 44");
+    onTestFinished(() => vi.unstubAllEnvs());
+    vi.stubEnv("GIT_DIR", project.path("../apart"));
+    vi.stubEnv("GIT_WORK_TREE", project.root);
+    expect(changedLines(project)).toEqual({ "src/shop/a.py": [[5, 5]] });
+  });
+
+  test.each(["--sparse-index", "--no-sparse-index"])(
+    "in a checkout with %s, a stray file is new and an absent one is not deleted",
+    (index) => {
+      const project = repository({ "other/absent.py": "absent = 1\n" });
+      git(project.root, "sparse-checkout", "set", "--cone", index, "src");
+      project.write({ "other/stray.py": "stray = 2\n" });
+      expect(changesSince(readProjectFiles(project.root), "main").paths).toEqual([
+        { after: "other/stray.py" },
+      ]);
+    },
+  );
 
   test("an unknown ref, an option, an ignored project and a plain folder are refused", () => {
     const project = repository({ ".gitignore": "inner", "inner/src/app/__init__.py": BODY });
