@@ -25,8 +25,14 @@ async function api(method, path, body) {
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
   if (response.ok) return response.json();
-  const problem = `${method} ${path} gave ${response.status}: ${(await response.text()).slice(0, 200)}`;
-  throw response.status === 403 ? new Forbidden(problem) : new Error(problem);
+  const text = await response.text();
+  const problem = `${method} ${path} gave ${response.status}: ${text.slice(0, 200)}`;
+  // GitHub answers 403 for its rate limits too. A secondary one may show only in the message.
+  const isLimited =
+    response.headers.get("x-ratelimit-remaining") === "0" ||
+    response.headers.has("retry-after") ||
+    /rate limit/i.test(text);
+  throw response.status === 403 && !isLimited ? new Forbidden(problem) : new Error(problem);
 }
 
 async function allPages(path, query = {}) {

@@ -15,10 +15,10 @@ const FORBIDDEN = [403, { message: "Resource not accessible by integration" }];
 export async function startGitHub({ from = REPOSITORY } = {}) {
   const [owner] = from.split("/");
   const pull = { number: 7, head: { sha: "a".repeat(40), ref: "tax", repo: { full_name: from } } };
-  const state = { pull, comments: [], isDown: false };
+  const state = { pull, comments: [], outage: undefined };
 
   function answer(method, { pathname, searchParams: query }, token, { body }) {
-    if (state.isDown) return [502, { message: "Bad gateway" }];
+    if (state.outage) return state.outage;
     if (!Object.values(TOKENS).includes(token)) return [401, { message: "Bad credentials" }];
     if (method !== "GET" && token === TOKENS.readOnly) return FORBIDDEN;
     if (body?.length > LONGEST_COMMENT) return [422, { message: "Body is too long" }];
@@ -46,8 +46,10 @@ export async function startGitHub({ from = REPOSITORY } = {}) {
     const { method, url, headers } = request;
     const token = headers.authorization?.replace("Bearer ", "");
     const sent = method === "GET" ? {} : await json(request);
-    const [status, body] = answer(method, new URL(url, "http://localhost"), token, sent);
-    response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+    const [status, body, more] = answer(method, new URL(url, "http://localhost"), token, sent);
+    response
+      .writeHead(status, { "content-type": "application/json", ...more })
+      .end(JSON.stringify(body));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => server.close());

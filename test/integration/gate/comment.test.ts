@@ -63,10 +63,24 @@ test("with no write access or no API, the step says why and does not fail the jo
     stdout: expect.stringMatching(/^::notice .*pull-requests: write/),
     output: "forbidden=true\n",
   });
-  github.isDown = true;
+  github.outage = [502, { message: "Bad gateway" }];
   expect(await post(github, { "1.md": "Report" })).toEqual({
     exitCode: 0,
     stdout: expect.stringMatching(/^::warning .*502/),
+    output: "",
+  });
+});
+
+test.each([
+  ["Forbidden", { "x-ratelimit-remaining": "0" }],
+  ["Forbidden", { "retry-after": "60" }],
+  ["You have exceeded a secondary rate limit.", {}],
+])("a 403 with %j and %j is a rate limit, not a missing permission", async (message, headers) => {
+  const github = await startGitHub();
+  github.outage = [403, { message }, headers];
+  expect(await post(github, { "1.md": "Report" })).toEqual({
+    exitCode: 0,
+    stdout: expect.stringMatching(/^::warning .*403/),
     output: "",
   });
 });
