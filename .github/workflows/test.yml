@@ -29,11 +29,9 @@ jobs:
             3.11
       - run: .ci/run
 
-  # This job has never been run, so its failure does not fail the workflow.
   macos:
     runs-on: macos-latest
     timeout-minutes: 45
-    continue-on-error: true
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-node@v6

@@ -178,6 +178,10 @@ test("the pre-commit hook's command stops a commit with a material survivor", as
   expect(() => git(project.root, "commit", "-am", "Tax")).toThrow("2 material survivors");
 });
 
+test("every job of the project's own tests can fail the workflow", () => {
+  expect(read(".github/workflows/test.yml")).not.toContain("continue-on-error");
+});
+
 test("actionlint accepts the project's own workflows", async () => {
   const files = ["action.yml", ".github/workflows/test.yml", ".github/workflows/release.yml"];
   const project = new Project(Object.fromEntries(files.map((file) => [file, read(file)])));
