@@ -7,7 +7,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from posixpath import basename, dirname
+from posixpath import basename
 
 from .channel import Channel, Message
 from .outline import parse_quietly
@@ -21,6 +21,10 @@ class _Definition:
     owner: str
     code: str
     mentions: frozenset[str]
+
+    @property
+    def is_class(self) -> bool:
+        return self.code.startswith("ClassDef")
 
     @property
     def is_implicit(self) -> bool:
@@ -112,12 +116,45 @@ def _affected(files: list[Message]) -> set[tuple[str, _Definition]]:
     return affected
 
 
+def _folders(affected: set[tuple[str, _Definition]]) -> tuple[str, ...]:
+    """The starts of the paths under a conftest whose hooks or autouse fixtures are affected."""
+    return tuple(
+        path.removesuffix("conftest.py")
+        for path, each in affected
+        if each.is_implicit and basename(path) == "conftest.py"
+    )
+
+
+def _heirs(files: list[Message], owners: set[str]) -> Iterator[str]:
+    """The files with a class that inherits from one of `owners`, through any number of others."""
+    classes = {
+        (file["path"], each) for file in files for each in _read(file["after"]) if each.is_class
+    }
+    while heirs := {(path, each) for path, each in classes if each.mentions & owners}:
+        yield from (path for path, _ in heirs)
+        owners = {each.name for _, each in heirs}
+        classes -= heirs
+
+
+def reached_files(files: list[Message]) -> list[str]:
+    """The files that were there before, and in which an edit may have changed a test."""
+    affected = _affected(files)
+    paths, folders = {path for path, _ in affected}, _folders(affected)
+    if owners := {each.owner for _, each in affected if each.owner}:
+        paths.update(_heirs(files, owners))
+    return [
+        file["path"]
+        for file in files
+        if file.get("before") != "" and (file["path"] in paths or file["path"].startswith(folders))
+    ]
+
+
 def changed_tests(files: list[Message], tests: list[str]) -> Iterator[str]:
     affected = _affected(files)
     names = {(path, each.owner, each.name) for path, each in affected}
     methods = {each.name for _, each in affected if each.owner}
     wholes = {(path, each.owner) for path, each in affected if each.is_implicit}
-    folders = {dirname(path) for path, _ in wholes if basename(path) == "conftest.py"}
+    folders = _folders(affected)
     for test in tests:
         path, _, place = test.partition("::")
         *classes, name = place.split("[")[0].split("::")
@@ -125,7 +162,7 @@ def changed_tests(files: list[Message], tests: list[str]) -> Iterator[str]:
             any((path, owner) in wholes for owner in ["", *classes])
             or any((path, "", each) in names for each in [*classes, name])
             or (classes and name in methods)  # It may be inherited.
-            or any(not folder or path.startswith(f"{folder}/") for folder in folders)
+            or path.startswith(folders)
         ):
             yield test
 
@@ -152,4 +189,6 @@ def main() -> None:
     files = request["files"]
     choose = written_tests if request.get("onlyWritten") else changed_tests
     changed = list(choose(files, request["tests"]))
-    channel.send({"changed": changed, "files": edited_files(files)})
+    channel.send(
+        {"changed": changed, "files": edited_files(files), "reached": reached_files(files)}
+    )

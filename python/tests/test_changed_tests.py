@@ -1,6 +1,6 @@
 import pytest
 
-from mutsieve.changed_tests import changed_tests, edited_files
+from mutsieve.changed_tests import changed_tests, edited_files, reached_files
 
 SUITE = {
     "conftest": "def base():\n    return 1\n\ndef cart(base):\n    return [base]\n",
@@ -55,6 +55,7 @@ def test_an_edit_changes_the_tests_that_it_can_reach(file, old, new, expected):
     ]
     assert list(changed_tests(files, ALL)) == expected
     assert edited_files(files) == ([f"tests/{file}.py"] if expected else [])
+    assert ("tests/test_a.py" in reached_files(files)) == bool(expected)
 
 
 def test_a_new_conftest_reaches_only_its_own_folder_and_a_new_test_file_nothing():
@@ -64,3 +65,15 @@ def test_a_new_conftest_reaches_only_its_own_folder_and_a_new_test_file_nothing(
     ]
     assert list(changed_tests(files, ["a/test_a.py::t", "ab/test_a.py::t"])) == ["a/test_a.py::t"]
     assert edited_files(files) == ["a/conftest.py"]
+    assert reached_files(files) == []
+
+
+def test_an_edited_test_reaches_the_files_that_inherit_it_and_no_other():
+    base = "class Base:\n    def test_it(self):\n        assert 1\n"
+    files = [
+        {"path": "base.py", "before": base, "after": base.replace("assert 1", "pass")},
+        {"path": "test_child.py", "after": "class Child(Base): pass"},
+        {"path": "test_grandchild.py", "after": "class TestLast(Child): pass"},
+        {"path": "test_other.py", "after": "class TestOther: pass"},
+    ]
+    assert reached_files(files) == ["base.py", "test_child.py", "test_grandchild.py"]

@@ -1,7 +1,8 @@
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
 import { unique } from "../model/collections.js";
 import type { Context } from "../model/context.js";
+import { FileRoles } from "../project/file-roles.js";
 import { bothVersions, fileAt } from "../project/git.js";
 import type { ChangedPath } from "../project/git-diff.js";
 import type { Project } from "../project/project.js";
@@ -13,13 +14,15 @@ export const fileOf = (test: string) => test.split("::")[0] ?? test;
 export interface ChangedTests {
   /** Those that were removed or edited, or use a fixture or helper that was. */
   tests: Set<string>;
-  /** The Python files other than sources in which existing definitions were removed or edited. */
+  /** The test code in which existing definitions were removed or edited. */
   files: string[];
+  /** The test code, under its old names, that those edits reach. */
+  testFiles: string[];
 }
 
 /** What has happened since `commit` to `tests`, and to the test code as a whole. */
 export async function changedTests(
-  { root, layout, snapshot, interpreter }: Project,
+  { root, layout, tree, interpreter }: Project,
   commit: string,
   changes: readonly ChangedPath[],
   tests: readonly string[],
@@ -38,10 +41,11 @@ export async function changedTests(
     changes.filter(({ after }) => sources.has(after ?? "")).map((change) => change.before),
   );
   const edited = [...changed].filter((path) => isTestCode(path) && !renamedSources.has(path));
-  if (edited.length === 0) return { tests: new Set(gone), files: [] };
+  if (edited.length === 0) return { tests: new Set(gone), files: [], testFiles: [] };
 
-  const conftests = Object.keys(snapshot).filter((path) => basename(path) === "conftest.py");
-  const files = unique([...edited, ...conftests, ...tests.map(fileOf)])
+  const roles = new FileRoles(root, tree);
+  const suite = roles.pythonFiles.filter((path) => roles.isTestCode(path));
+  const files = unique([...edited, ...suite, ...tests.map(fileOf)])
     .filter(isTestCode)
     .map((path) => {
       const versions = bothVersions(root, commit, {
@@ -53,10 +57,18 @@ export async function changedTests(
   const reply = await askHelper(
     "changed_tests",
     { files, tests },
-    z.object({ changed: z.array(z.string()), files: z.array(z.string()) }),
+    z.object({
+      changed: z.array(z.string()),
+      files: z.array(z.string()),
+      reached: z.array(z.string()),
+    }),
     { python: interpreter.executable, signal: context.signal },
   );
-  return { tests: new Set([...gone, ...reply.changed]), files: reply.files };
+  return {
+    tests: new Set([...gone, ...reply.changed]),
+    files: reply.files.filter((path) => roles.isTestCode(path)),
+    testFiles: reply.reached.filter((path) => roles.isTestCode(path)),
+  };
 }
 
 /** Those of `tests` that were added or edited between two commits, or from one until now. */

@@ -32,8 +32,10 @@ import { applyGate, type Comparison, floorWarnings } from "./rules.js";
 export const rulesInput = z.object({
   minScore: z.number().min(0).max(100).optional(),
   maxMaterialSurvivors: z.int().min(0).optional(),
+  maxTimeouts: z.int().min(0).optional(),
   baseline: z.string().min(1).optional().describe("An earlier JSON report."),
   refuseNewAcceptances: z.boolean().optional(),
+  refuseLostKills: z.boolean().optional().describe("Fail on what a changed test no longer kills."),
   failOnUnchecked: z.boolean().optional().describe("Fail on changed lines that no mutant checks."),
 });
 
@@ -61,9 +63,10 @@ export function rulesFor(
   hasSince: boolean,
 ): GateRules {
   const { root, settings } = project;
-  if (given.failOnUnchecked && !hasSince) {
+  if ((given.failOnUnchecked || given.refuseLostKills) && !hasSince) {
+    const flag = given.failOnUnchecked ? "--fail-on-unchecked" : "--refuse-lost-kills";
     throw new MutsieveError(
-      "--fail-on-unchecked is about changed lines, and this run has no --since.",
+      `${flag} is about changed lines, and this run has no --since.`,
       "Give `mutsieve run` --since REF, or leave the flag out.",
     );
   }
@@ -74,8 +77,10 @@ export function rulesFor(
     minScore: given.minScore ?? settings.min_score,
     minScoreByPath: settings.min_score_by_path ?? {},
     maxMaterialSurvivors: given.maxMaterialSurvivors ?? settings.max_material_survivors,
+    maxTimeouts: given.maxTimeouts ?? settings.max_timeouts,
     baseline: places.find((path) => path && isFile(path)) ?? (places[0] || undefined),
     refuseNewAcceptances: given.refuseNewAcceptances ?? settings.refuse_new_acceptances ?? false,
+    refuseLostKills: hasSince && (given.refuseLostKills ?? settings.refuse_lost_kills ?? false),
     failOnUnchecked: hasSince && (given.failOnUnchecked ?? settings.fail_on_unchecked ?? false),
   };
 }
@@ -137,7 +142,12 @@ export function compareWithBaseline(
 
 /** The limits in a project's settings were chosen for the operators that those settings name. */
 export function checkOperators({ settings }: ProjectFiles, operators: OperatorSet): void {
-  const limits = [settings.min_score, settings.min_score_by_path, settings.max_material_survivors];
+  const limits = [
+    settings.min_score,
+    settings.min_score_by_path,
+    settings.max_material_survivors,
+    settings.max_timeouts,
+  ];
   if (limits.every((limit) => limit === undefined)) return;
   const [set, used] = [operatorsText(parseOperators(settings.operators)), operatorsText(operators)];
   if (set === used) return;
@@ -234,9 +244,11 @@ export function decideGate(
   const baseline =
     rules.baseline === undefined ? undefined : readBaselineFor(rules.baseline, scope.operators);
   const comparison = baseline && compareWithBaseline(results, mutants, baseline);
+  const rechecked = new Set(since?.rechecked.map(({ fingerprint }) => fingerprint));
   const outcomes = applyGate(rules, {
     mutants,
     onChangedLines: since && mutants.filter((mutant) => isOnChangedLine(since, mutant)),
+    onceKilled: mutants.filter(({ fingerprint }) => rechecked.has(fingerprint)),
     isMaterial: (mutant) => ruleRank(results, mutant).tier === "material",
     comparison,
     unchecked,
@@ -257,7 +269,9 @@ export function decideGate(
     totalGaps: gaps.length,
     survivors: causes.slice(page.offset, page.offset + page.limit).map((entry) => ({
       ...describeGap(results, entry),
-      wasDetected: comparison?.regressions.has(entry.mutant.fingerprint) || undefined,
+      wasDetected:
+        [comparison?.regressions, rechecked].some((each) => each?.has(entry.mutant.fingerprint)) ||
+        undefined,
     })),
     newAcceptances: comparison?.newAcceptances ?? [],
     warnings: [

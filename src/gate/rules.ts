@@ -3,9 +3,10 @@ import { unique } from "../model/collections.js";
 import type { Check, GateRules } from "../model/gate.js";
 import { pathMatcher } from "../model/glob.js";
 import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
+import { typableId } from "../model/mutant-names.js";
 import { countStatuses, formatScore, scoreOf } from "../model/score.js";
 import type { Unchecked } from "../model/unchecked.js";
-import { plural } from "../model/wording.js";
+import { listed, plural } from "../model/wording.js";
 
 /** How a run differs from its baseline. */
 export interface Comparison {
@@ -20,6 +21,8 @@ export interface GatedRun {
   mutants: readonly JudgedMutant[];
   /** With `--since`, the mutants on changed lines. */
   onChangedLines?: readonly JudgedMutant[];
+  /** With `--since`, the mutants that a test killed before it changed. */
+  onceKilled?: readonly JudgedMutant[];
   isMaterial(mutant: JudgedMutant): boolean;
   comparison?: Comparison;
   /** With `--since`, the changed lines that nothing checked. */
@@ -82,6 +85,28 @@ function materialLimit(most: number, { mutants, isMaterial }: GatedRun): RuleRes
   return { rule: "max_material_survivors", passed, message, survivors };
 }
 
+/** A timeout counts as detected, so a slow machine or a tight limit can raise the score. */
+function timeoutLimit(most: number, { mutants }: GatedRun): RuleResult {
+  const ids = mutants.filter(({ status }) => status === "timeout").map(({ id }) => typableId(id));
+  const passed = ids.length <= most;
+  const outcome = passed
+    ? `within the limit of ${most}`
+    : `over the limit of ${most}: ${listed(ids)}`;
+  const message = `${plural(ids.length, "timeout")}, ${outcome}.`;
+  return { rule: "max_timeouts", passed, message, survivors: [] };
+}
+
+function noLostKills({ onceKilled = [], unchecked = [] }: GatedRun): RuleResult {
+  const survivors = survivorsOf(onceKilled);
+  const unknown = unique(unchecked.filter(({ kind }) => kind === "test").map(({ file }) => file));
+  const message =
+    unknown.length > 0
+      ? `What ${listed(unknown)} killed at the merge base is not known, as those tests could not be run. Run mutsieve there first, and keep its .mutsieve/.`
+      : `${plural(survivors.length, "survivor")} that a changed test used to kill; none is allowed.`;
+  const passed = survivors.length + unknown.length === 0;
+  return { rule: "refuse_lost_kills", passed, message, survivors };
+}
+
 function againstBaseline(rules: GateRules, comparison: Comparison): RuleResult[] {
   const { newSurvivors, regressions, newAcceptances } = comparison;
   const lost = regressions.size > 0 ? `; the tests used to detect ${regressions.size} of them` : "";
@@ -116,11 +141,13 @@ export function floorWarnings({ minScore, minScoreByPath }: GateRules): string[]
 
 /** Every rule is applied by itself, and the gate passes only if all of them do. */
 export function applyGate(rules: GateRules, run: GatedRun): RuleResult[] {
-  const { maxMaterialSurvivors: most } = rules;
+  const { maxMaterialSurvivors: most, maxTimeouts } = rules;
   return [
     ...floors(rules, run),
     ...(most === undefined ? [] : [materialLimit(most, run)]),
+    ...(maxTimeouts === undefined ? [] : [timeoutLimit(maxTimeouts, run)]),
     ...(run.comparison ? againstBaseline(rules, run.comparison) : []),
+    ...(rules.refuseLostKills ? [noLostKills(run)] : []),
     ...(rules.failOnUnchecked ? [noUnchecked(run)] : []),
   ];
 }

@@ -38,7 +38,7 @@ export const UNCHECKED_REASONS: Record<UncheckedKind, string> = {
   deletion: "code was deleted here, and no mutant puts it back",
   notSource: "the file is excluded, or is not one of the sources",
   setting: "a setting changed",
-  test: "tests changed, and no earlier run or baseline says what they killed",
+  test: "tests changed, and what they killed at the merge base is not known",
   skipped: "its mutants were skipped",
   notJudged: "its mutants have not been judged",
 };

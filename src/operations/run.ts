@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Rerun } from "../gate/base-kills.js";
 import {
   checkOperators,
   checkRules,
@@ -13,9 +14,14 @@ import type { Context } from "../model/context.js";
 import { parseDuration } from "../model/duration.js";
 import { MutsieveError } from "../model/errors.js";
 import { type GateRules, hasRules } from "../model/gate.js";
-import { runnerSchema } from "../model/mutant.js";
+import { type Runner, runnerSchema } from "../model/mutant.js";
 import { operation, projectInput } from "../model/operation.js";
-import { type OperatorSet, operatorsInput, parseOperators } from "../model/operators.js";
+import {
+  type OperatorSet,
+  operatorsInput,
+  operatorsText,
+  parseOperators,
+} from "../model/operators.js";
 import type { Scope } from "../model/run.js";
 import { isMutmut2 } from "../mutants/mutmut/command.js";
 import { settingsNotices } from "../project/mutmut-settings.js";
@@ -91,7 +97,22 @@ function sampleFor({ sample, seed, shard }: Input): Scope["sample"] {
   return sample === undefined ? undefined : { size: sample, seed: seed ?? 0 };
 }
 
-async function scopeFor(session: Session, input: Input): Promise<Scope> {
+/** How to repeat this run at the merge base. One that may be cut short has no time for that. */
+function rerunFor({ project }: Session, input: Input, runner: Runner): Rerun | undefined {
+  if ((input.maxTime ?? input.sample) !== undefined) return undefined;
+  const operators = operatorsFor(project, input);
+  const whole = {
+    ...{ jobs: input.jobs, runner, operators: operatorsText(operators) },
+    ...{ python: project.interpreter.executable, gate: false },
+  };
+  return {
+    operators,
+    pytestArgs: input.pytestArgs,
+    run: (more, context) => run({ ...whole, ...more }, context),
+  };
+}
+
+async function scopeFor(session: Session, input: Input, runner: Runner): Promise<Scope> {
   const { targets, since, shard } = input;
   const { baseline } = rulesFor(session.project, input, since !== undefined);
   return {
@@ -99,7 +120,10 @@ async function scopeFor(session: Session, input: Input): Promise<Scope> {
     operators: operatorsFor(session.project, input),
     shard: shard === undefined ? undefined : parseShard(shard),
     sample: sampleFor(input),
-    since: since === undefined ? undefined : await resolveSince(session, since, baseline),
+    since:
+      since === undefined
+        ? undefined
+        : await resolveSince(session, since, baseline, rerunFor(session, input, runner)),
   };
 }
 
@@ -127,7 +151,7 @@ async function requestFor(session: Session, input: Input): Promise<Request> {
     context.onNotice?.(notice);
   return {
     startedAt: new Date().toISOString(),
-    scope: await scopeFor(session, input),
+    scope: await scopeFor(session, input, runner),
     runner,
     mutmutVersion: chooseTool(
       interpreter,
@@ -146,7 +170,11 @@ function gateRules({ project }: Session, input: Input): GateRules | undefined {
   const rules = rulesFor(project, input, input.since !== undefined);
   if (
     input.shard !== undefined &&
-    (input.minScore ?? input.maxMaterialSurvivors ?? input.failOnUnchecked) !== undefined
+    (input.minScore ??
+      input.maxMaterialSurvivors ??
+      input.maxTimeouts ??
+      input.failOnUnchecked ??
+      input.refuseLostKills) !== undefined
   ) {
     throw new MutsieveError(
       "One shard cannot be gated.",

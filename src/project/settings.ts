@@ -64,11 +64,16 @@ export const settingsSchema = z.object({
     .min(0)
     .optional()
     .describe("The gate's limit on material survivors."),
+  max_timeouts: z.int().min(0).optional().describe("The gate's limit on timeouts."),
   baseline: z.string().optional().describe("An earlier JSON report, as `--baseline`."),
   refuse_new_acceptances: z
     .boolean()
     .optional()
     .describe("Fail the gate on acceptances that the baseline does not have."),
+  refuse_lost_kills: z
+    .boolean()
+    .optional()
+    .describe("With `--since`, fail the gate on survivors that a changed test used to kill."),
   fail_on_unchecked: z
     .boolean()
     .optional()

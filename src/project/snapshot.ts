@@ -23,7 +23,7 @@ const REPORT_MARK = ":report";
 /** The key under which a snapshot holds a digest of pyproject.toml without the gate's settings. */
 const SETTINGS_KEY = "/settings";
 const GATE_SETTING =
-  /^(min.score(.by.path)?|max.material.survivors|baseline|refuse.new.acceptances|fail.on.unchecked)$/;
+  /^(min.score(.by.path)?|max.(material.survivors|timeouts)|baseline|refuse.(new.acceptances|lost.kills)|fail.on.unchecked)$/;
 const stampsSchema = z.record(z.string(), z.string());
 const chunk = Buffer.allocUnsafe(1 << 20);
 

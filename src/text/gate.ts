@@ -35,7 +35,7 @@ export function gateText(result: GateResult, style: Style, offset = 0): string {
     ...survivors.map(
       (survivor) =>
         survivorText(survivor, style) +
-        (survivor.wasDetected ? "\n  The tests detected it in the baseline." : ""),
+        (survivor.wasDetected ? "\n  The tests used to detect it." : ""),
     ),
     end < totalGaps &&
       `${plural(totalGaps - end, "more gap")}: ${style.step(`gate --offset ${end}`, `check_gate with offset=${end}`)}, with the same rules.`,

@@ -21,6 +21,8 @@ const gateTool = defineTool({
   parameters: {
     min_score: z.number().min(0).max(100).optional().describe("The floor, in percent."),
     max_material_survivors: z.int().min(0).optional().describe("The limit on material survivors."),
+    max_timeouts: z.int().min(0).optional().describe("The limit on timeouts."),
+    refuse_lost_kills: z.boolean().optional().describe("After --since, a weakened test fails."),
     baseline: z.string().optional().describe("Path of an earlier JSON report. New survivors fail."),
     fail_on_unchecked: z
       .boolean()
@@ -29,15 +31,14 @@ const gateTool = defineTool({
     ...pageParameters(10, 50),
   },
   annotations: READS,
-  async handle(
-    { min_score, max_material_survivors, baseline, fail_on_unchecked, limit, offset },
-    { where, context },
-  ) {
+  async handle({ baseline, limit, offset, ...given }, { where, context }) {
     const { gate } = await import("../../operations/gate.js");
     const rules = {
-      minScore: min_score,
-      maxMaterialSurvivors: max_material_survivors,
-      failOnUnchecked: fail_on_unchecked,
+      minScore: given.min_score,
+      maxMaterialSurvivors: given.max_material_survivors,
+      maxTimeouts: given.max_timeouts,
+      refuseLostKills: given.refuse_lost_kills,
+      failOnUnchecked: given.fail_on_unchecked,
       baseline: baseline && inProject(where.project, baseline),
     };
     const result = await gate({ ...where, ...rules, limit, offset }, context);

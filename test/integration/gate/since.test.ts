@@ -75,6 +75,23 @@ test("a weakened test brings back the stored kills that it made, on a second run
   }
 });
 
+test("with results of only an earlier push, a removed assertion is found at the merge base", async () => {
+  const project = copyOf(main, { withResults: false });
+  append(project, "src/shop/fees.py", TAX);
+  project.edit("tests/test_shop.py", "import fee", "import fee, tax");
+  append(project, "tests/test_shop.py", "\n\ndef test_tax():\n    assert tax(10) == 15\n");
+  const gate = [...SINCE, "--refuse-lost-kills", "--max-timeouts", "0"];
+  await project.json("run", ...gate);
+  project.edit("tests/test_shop.py", "    assert discount(5) == 0\n", "");
+  const before = project.snapshot();
+  const { exitCode, gate: result } = await answer(project, "run", ...gate);
+  expect([exitCode, result.unchecked, project.snapshot()]).toEqual([1, [], before]);
+  expect(result.checks).toMatchObject([{ rule: "max_timeouts", passed: true }, { passed: false }]);
+  expect(result.survivors).toMatchObject([
+    { file: "src/shop/prices.py", line: 4, wasDetected: true },
+  ]);
+});
+
 test("a baseline shows the kills of a removed test, even in a renamed file", async () => {
   const project = copyOf(main, { withResults: false });
   renameSync(project.path("src/shop/fees.py"), project.path("src/shop/costs.py"));

@@ -45,6 +45,24 @@ test("only material survivors count against their limit", () => {
   ]);
 });
 
+test("timeouts have a limit of their own, and those over it are named", () => {
+  const run = { mutants: [{ id: "a.x_f__mutmut_1", status: "timeout" }, { status: "killed" }] };
+  expect([0, 1].flatMap((maxTimeouts) => outcomes({ maxTimeouts }, run))).toEqual([
+    [false, "1 timeout, over the limit of 0: a.f__mutmut_1."],
+    [true, "1 timeout, within the limit of 1."],
+  ]);
+});
+
+test("a lost kill fails whatever its rank, and so do edited tests whose kills are not known", () => {
+  const passes = (run) =>
+    outcomes({ refuseLostKills: true }, { mutants: [], isMaterial: () => false, ...run })[0][0];
+  expect(passes({ onceKilled: mutants("a.py", "killed", "timeout", "accepted") })).toBe(true);
+  expect(passes({ onceKilled: mutants("a.py", "survived") })).toBe(false);
+  expect(passes({ onceKilled: mutants("a.py", "noCoverage") })).toBe(false);
+  expect(passes({ unchecked: [{ file: "a.py", kind: "moduleLevel" }] })).toBe(true);
+  expect(passes({ unchecked: [{ file: "test_a.py", kind: "test" }] })).toBe(false);
+});
+
 test("unchecked changes fail the gate only when asked", () => {
   const run = { mutants: [], unchecked: [{ file: "a.py", line: 1 }] };
   expect(outcomes({}, run)).toEqual([]);
