@@ -22,9 +22,15 @@ inputs:
   max-material-survivors:
     description: The limit on material survivors.
     default: ""
+  max-timeouts:
+    description: The limit on mutants that only a timeout detects.
+    default: ""
   baseline:
     description: An earlier JSON report. Survivors that it lacks fail the gate.
     default: ""
+  refuse-lost-kills:
+    description: Set to true to fail when a changed test no longer kills a mutant. Only with `since`.
+    default: "false"
   fail-on-unchecked:
     description: Set to true to fail on changed lines that no mutant checks. It needs `since`.
     default: "false"
@@ -64,8 +70,11 @@ runs:
   using: composite
   steps:
     - name: Install mutsieve
+      id: install
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" install
+      env:
+        MATRIX: ${{ toJSON(matrix) }}
 
     - name: Restore earlier results
       id: restore
@@ -73,8 +82,8 @@ runs:
       uses: actions/cache/restore@v5
       with:
         path: ${{ inputs.project }}/.mutsieve
-        key: mutsieve:${{ runner.os }}:${{ inputs.project }}:${{ inputs.shard }}:${{ github.run_id }}-${{ github.run_attempt }}
-        restore-keys: "mutsieve:${{ runner.os }}:${{ inputs.project }}:${{ inputs.shard }}:"
+        key: mutsieve:${{ runner.os }}:${{ inputs.project }}:${{ inputs.shard }}:${{ steps.install.outputs.matrix-key }}:${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: "mutsieve:${{ runner.os }}:${{ inputs.project }}:${{ inputs.shard }}:${{ steps.install.outputs.matrix-key }}:"
 
     - name: Judge the mutants
       id: run
@@ -86,11 +95,14 @@ runs:
         INPUT_SINCE: ${{ inputs.since }}
         INPUT_MIN_SCORE: ${{ inputs.min-score }}
         INPUT_MAX_MATERIAL_SURVIVORS: ${{ inputs.max-material-survivors }}
+        INPUT_MAX_TIMEOUTS: ${{ inputs.max-timeouts }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_REFUSE_LOST_KILLS: ${{ inputs.refuse-lost-kills }}
         INPUT_FAIL_ON_UNCHECKED: ${{ inputs.fail-on-unchecked }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}
         INPUT_SEARCH_SECONDS: ${{ inputs.search-seconds }}
+        MATRIX: ${{ toJSON(matrix) }}
 
     # Before the gate, so that the run after a failure starts from these results.
     - name: Save the results
@@ -117,7 +129,7 @@ runs:
         path: ${{ steps.run.outputs.comments }}
         overwrite: true
         retention-days: 1
-      # Jobs of one matrix can upload the same name at once.
+      # Two jobs for one project can upload the same name at once.
       continue-on-error: true
 
     - name: Check the gate
@@ -127,7 +139,10 @@ runs:
       env:
         INPUT_PROJECT: ${{ inputs.project }}
         INPUT_PYTHON: ${{ inputs.python }}
+        INPUT_SINCE: ${{ inputs.since }}
         INPUT_MIN_SCORE: ${{ inputs.min-score }}
         INPUT_MAX_MATERIAL_SURVIVORS: ${{ inputs.max-material-survivors }}
+        INPUT_MAX_TIMEOUTS: ${{ inputs.max-timeouts }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_REFUSE_LOST_KILLS: ${{ inputs.refuse-lost-kills }}
         INPUT_FAIL_ON_UNCHECKED: ${{ inputs.fail-on-unchecked }}

@@ -10,8 +10,17 @@ rules=(
   "${baseline[@]}"
   ${INPUT_MIN_SCORE:+"--min-score=$INPUT_MIN_SCORE"}
   ${INPUT_MAX_MATERIAL_SURVIVORS:+"--max-material-survivors=$INPUT_MAX_MATERIAL_SURVIVORS"}
+  ${INPUT_MAX_TIMEOUTS:+"--max-timeouts=$INPUT_MAX_TIMEOUTS"}
 )
+[[ $INPUT_REFUSE_LOST_KILLS != true || -z $INPUT_SINCE ]] || rules+=(--refuse-lost-kills)
 [[ $INPUT_FAIL_ON_UNCHECKED != true ]] || rules+=(--fail-on-unchecked)
+
+# The job's values in its matrix, as one line of JSON. Empty outside a matrix.
+matrix=$(node -p 'JSON.stringify(JSON.parse(process.env.MATRIX || "null") ?? undefined) ?? ""')
+
+checksum() {
+  printf %s "$1" | cksum | cut -d ' ' -f 1
+}
 
 mutsieve() {
   node "$command" "$1" "--project=$INPUT_PROJECT" \
@@ -49,6 +58,7 @@ write_reports() {
     "--search-seconds=$INPUT_SEARCH_SECONDS" &&
     cat "$reports/mutsieve.md" >>"$GITHUB_STEP_SUMMARY" &&
     mkdir "$comments" && cp "$reports/mutsieve.md" "$comments/$key.md" &&
+    { [[ -z $matrix ]] || printf '\nThe job of this matrix:\n\n    %s\n' "$matrix" >>"$comments/$key.md"; } &&
     mutsieve report "${rules[@]}" --format html --output "$reports/mutsieve.html" &&
     mutsieve report "${rules[@]}" --format sarif --output "$reports/mutsieve.sarif" &&
     mutsieve report "${rules[@]}" --format github >"$annotations"
@@ -57,12 +67,14 @@ write_reports() {
 case $1 in
 install)
   [[ -f $command ]] || node "$home/scripts/standalone.mjs" "$home/build/action"
+  # A cache key may have no comma, and at most 512 characters.
+  echo "matrix-key=${matrix:+$(checksum "$matrix")}" >>"$GITHUB_OUTPUT"
   ;;
 run)
   work=$(mktemp -d "$RUNNER_TEMP/mutsieve.XXXXXX")
   outcome=$work/outcome.json annotations=$work/annotations reports=$work/reports comments=$work/comments
-  # Each project of a repository has a comment of its own.
-  key=$(printf %s "$INPUT_PROJECT" | cksum | cut -d ' ' -f 1)
+  # Each project of a repository, and each job of a matrix, has a comment of its own.
+  key=$(checksum "$INPUT_PROJECT$matrix")
   as_text judge
   as_text write_reports
   [[ ! -f $annotations ]] || cat "$annotations"

@@ -15,8 +15,9 @@ const readYaml = (path) =>
   );
 const ACTION = readYaml("action.yml");
 
-/** The value of an expression of the kinds that the actions use: names, `==`, `!=` and `&&`. */
+/** The value of an expression of the kinds that the actions use: names, `toJSON`, `==`, `!=` and `&&`. */
 function evaluate(expression, contexts) {
+  if (expression === "toJSON(matrix)") return JSON.stringify(contexts.matrix, undefined, 2);
   const value = (word) =>
     /^'(.*)'$/.exec(word)?.[1] ??
     word.split(".").reduce((each, key) => each?.[key], contexts) ??
@@ -40,13 +41,17 @@ const filled = (fields = {}, contexts) =>
  * Runs an action's shell steps as GitHub's runner does, with the environment that they declare.
  * `uses` stands in for other actions, by name.
  */
-async function runAction(project, given, { folder = "", event = {}, env = {}, uses = {} } = {}) {
+async function runAction(
+  project,
+  given,
+  { folder = "", event = {}, env = {}, uses = {}, matrix = null } = {},
+) {
   const action = folder ? readYaml(join(folder, "action.yml")) : ACTION;
   const defaults = Object.entries(action.inputs).map(([name, input]) => [name, input.default]);
   const quick = { since: "", python: python(), "search-seconds": "0" };
   const inputs = { ...Object.fromEntries(defaults), ...quick, ...given };
   const runner = new Project({ summary: "", event: JSON.stringify(event) });
-  const contexts = { inputs, steps: {}, github: { event }, runner: { temp: runner.root } };
+  const contexts = { inputs, matrix, steps: {}, github: { event }, runner: { temp: runner.root } };
   const ran = { log: "", exitCode: 0 };
   for (const step of action.runs.steps) {
     if (step.if && !evaluate(step.if, contexts)) continue;
@@ -100,12 +105,20 @@ test("on a fork's pull request the action reports and fails, and a second workfl
   };
   const ran = await runAction(
     project,
-    { since: "main", "min-score": "80", "search-seconds": "60", token: TOKENS.readOnly },
+    {
+      since: "main",
+      "min-score": "80",
+      "max-timeouts": "0",
+      "refuse-lost-kills": "true",
+      "search-seconds": "60",
+      token: TOKENS.readOnly,
+    },
     { event: github.pullRequestEvent(), env: github.env, uses },
   );
   expect(ran.exitCode, ran.log).toBe(1);
   expect(ran.outputs.score).toBe("0");
   expect(ran.summary).toContain("## Mutation score 0.0%: the gate failed");
+  expect(ran.log).toMatch(/0 timeouts, within.*\n.*0 survivors that a changed test used to kill/);
   const commit = git(project.root, "rev-parse", "HEAD");
   expect(ran.summary).toContain(`/owner/shop/blob/${commit}/src/shop/fees.py#L6`);
   expect(ran.summary).toContain("assert tax() == 5");
@@ -139,6 +152,23 @@ test("the action merges the reports that its shards wrote", async () => {
   }
   const ran = await runAction(project, { merge: artifacts.root, "min-score": "50" });
   expect(ran, ran.log).toMatchObject({ exitCode: 0, outputs: { score: "50" } });
+});
+
+test("the jobs of a matrix have a cache and a comment each", async () => {
+  const project = new Project(SHOP);
+  startRepository(project.root);
+  const [caches, comments] = [[], []];
+  const uses = { "actions/cache/restore": (inputs) => caches.push(inputs["restore-keys"]) };
+  for (const python of ["3.12", "3.13"]) {
+    const matrix = { python, os: "linux" };
+    const given = { since: "main", gate: "false" };
+    const { outputs } = await runAction(project, given, { matrix, uses });
+    const [name] = readdirSync(outputs.comments);
+    expect(readFileSync(join(outputs.comments, name), "utf8")).toContain(JSON.stringify(matrix));
+    comments.push(name);
+  }
+  expect([new Set(caches).size, new Set(comments).size]).toEqual([2, 2]);
+  expect(caches.join("")).not.toContain(",");
 });
 
 test("no input reaches the text of a script", () => {
