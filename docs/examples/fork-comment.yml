@@ -3,7 +3,8 @@ name: Mutation comment
 
 on:
   workflow_run:
-    workflows: [Mutation gate]
+    # The gate's `name`. `init` writes mutsieve, or mutsieve-FOLDER for a project in a subfolder.
+    workflows: [mutsieve, Mutation gate]
     types: [completed]
 
 permissions:

@@ -3,7 +3,7 @@ name: Mutation gate
 
 on:
   pull_request:
-  # Runs on main fill the cache. From it a pull request learns which test killed each mutant.
+  # Runs on main fill the cache that pull requests start from.
   push:
     branches: [main]
 
@@ -25,4 +25,5 @@ jobs:
       - uses: OWNER/mutsieve@REF
         with:
           min-score: 80
+          refuse-lost-kills: true
           gate: ${{ github.event_name == 'pull_request' }}

@@ -48,5 +48,6 @@ export function installationOf(root: string, repository: string): Installation {
     ...files.flatMap((name) => ["-r", name]),
   ];
   const install = wanted.length > 0 ? [["uv", "pip", "install", ...wanted]] : [];
-  return { program: "uv", commands: [["uv", "venv"], ...install] };
+  // A step taken from the project's test job may have made .venv already.
+  return { program: "uv", commands: [["uv", "venv", "--allow-existing"], ...install] };
 }

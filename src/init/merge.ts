@@ -3,8 +3,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { applyEdits, modify, type ParseError, parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
-import { parseAllDocuments, stringify } from "yaml";
+import { type CollectionTag, parseAllDocuments, stringify } from "yaml";
 import { type Table, tableAt } from "../project/config-files.js";
+import { readText } from "../system/files.js";
 import { Obstacle } from "./change.js";
 
 const lineEndOf = (text: string) => (text.includes("\r\n") ? "\r\n" : "\n");
@@ -111,8 +112,8 @@ export function addToJson(text: string, section: string, name: string, value: Ta
   return merged;
 }
 
-export function yamlText(data: Table): string {
-  return stringify(data, { lineWidth: 0, nullStr: "", aliasDuplicateObjects: false });
+export function yamlText(data: Table, compat?: "yaml-1.1"): string {
+  return stringify(data, { lineWidth: 0, nullStr: "", aliasDuplicateObjects: false, compat });
 }
 
 /** The last document, as a GitLab file may open with one for its inputs. */
@@ -128,13 +129,41 @@ function yamlData(text: string): Table | undefined {
   }
 }
 
-/** Adds a top-level entry, made from the data that is there, unless one has its name. */
-export function addToYaml(text: string, name: string, valueFor: (data: Table) => Table): string {
+/** GitLab's `!reference [job, key]` stands for that part of the file. */
+class Reference {
+  constructor(readonly path: string[]) {}
+}
+const REFERENCE: CollectionTag = {
+  tag: "!reference",
+  collection: "seq",
+  resolve: (path) => new Reference((path.toJSON() as unknown[]).map(String)),
+};
+
+/** A CI file's data, with merge keys and references followed. One that cannot be read has none. */
+export function readYaml(path: string): Table {
+  const options = { uniqueKeys: false, merge: true, customTags: [REFERENCE] };
+  try {
+    const data = parseAllDocuments(readText(path) ?? "", options)
+      .at(-1)
+      ?.toJS();
+    const followed = (_: string, value: unknown): unknown =>
+      value instanceof Reference
+        ? (value.path.reduce((each, key) => each?.[key], data) ?? [])
+        : value;
+    return tableAt({ data: JSON.parse(JSON.stringify(data, followed)) }, "data") ?? {};
+  } catch {
+    return {};
+  }
+}
+
+/** Adds a top-level entry, unless one has its name. */
+export function addToYaml(text: string, name: string, value: Table): string {
   const data = yamlData(text);
   if (!data) throw new Obstacle("it is not a valid YAML mapping");
   if (name in data) return text;
-  const entry = { [name]: valueFor(data) };
-  const merged = appended(text, yamlText(entry));
+  const entry = { [name]: value };
+  // GitLab reads YAML 1.1, where a bare `yes` is no text.
+  const merged = appended(text, yamlText(entry, "yaml-1.1"));
   if (!holds(merged, yamlData, { ...data, ...entry }))
     throw new Obstacle("an entry at its end would not join the others");
   return merged;

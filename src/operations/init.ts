@@ -46,7 +46,7 @@ export type InitResult = z.infer<typeof initResult>;
 /** Some additions, and what the user should know if any of them is made. */
 interface Part {
   additions: Addition[];
-  note?: string | false;
+  note?: string | string[] | false;
 }
 
 function agentPart(project: Project, { clients, skill, from, python, venv }: Wishes): Part {
@@ -69,12 +69,13 @@ function agentPart(project: Project, { clients, skill, from, python, venv }: Wis
 function ciPart(project: Project, { ci, from }: Wishes): Part {
   const own = ownRequirement();
   const requirement = from ?? (own && !isLocal(own) ? own : undefined);
-  return {
-    additions: ci ? [workflowAddition(ci, project, requirement)] : [],
-    note:
-      requirement === undefined &&
+  if (!ci) return { additions: [] };
+  const { addition, notes } = workflowAddition(ci, project, requirement);
+  if (requirement === undefined)
+    notes.push(
       `This mutsieve came from nowhere that CI can reach, so the job installs what the CI variable ${SOURCE_VARIABLE} names, such as git+https://….git@v1. Set it in the repository's settings, or give --from.`,
-  };
+    );
+  return { additions: [addition], note: notes };
 }
 
 function shown(root: string, { path, action, before, after, reason }: Change) {

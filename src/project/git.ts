@@ -260,3 +260,14 @@ function ask(root: string, ...args: string[]): string | undefined {
 export function headCommit(root: string): string | undefined {
   return ask(root, "rev-parse", "--verify", "HEAD");
 }
+
+/** The branch that requests are merged into: the remote's default, else the likeliest local one. */
+export function defaultBranch(root: string): string {
+  const remote = ask(root, "symbolic-ref", "refs/remotes/origin/HEAD");
+  const exists = (name: string) => ask(root, "rev-parse", "--verify", `refs/heads/${name}`);
+  return (
+    remote?.replace("refs/remotes/origin/", "") ??
+    ["main", "master"].find(exists) ??
+    (ask(root, "branch", "--show-current") || "main")
+  );
+}

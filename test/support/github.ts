@@ -72,3 +72,39 @@ export async function startGitHub({ from = REPOSITORY } = {}) {
     }),
   });
 }
+
+/** A project's own workflow, whose tests need PostgreSQL. `<<a>>` is written for an expression. */
+export const WORKFLOW_WITH_DATABASE = `on: push
+env:
+  DJANGO_SETTINGS_MODULE: shop.settings
+jobs:
+  front:
+    runs-on: ubuntu-latest
+    services: { cache: { image: redis } }
+    steps:
+      - run: pip install pytest && npm run test
+  test:
+    runs-on: <<matrix.os>>
+    strategy:
+      matrix: { os: [ubuntu-latest], postgres: [16, 17] }
+    services:
+      db:
+        image: postgres:<<matrix.postgres>>
+        ports: [5432]
+    env:
+      PGUSER: shop
+      STRIPE_KEY: <<secrets.STRIPE_KEY>>
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+      - run: pip install -r requirements.txt
+      - run: python manage.py migrate
+      - name: Load real data
+        run: ./load <<secrets.DUMP>>
+      - run: |
+          export MODE="a b"
+          python manage.py loaddata shop && DEBUG=1 coverage run -m pytest
+        env:
+          PGPORT: <<job.services.db.ports['5432']>>
+      - run: ./publish
+`.replace(/<<(.+?)>>/g, (_, text) => `\${{ ${text} }}`);

@@ -11,6 +11,7 @@ import { init } from "../../../dist/index.js";
 import { TOOLS } from "../../../dist/mcp/tools/index.js";
 import { CLIENTS } from "../../../dist/model/clients.js";
 import { readProjectFiles } from "../../../dist/project/project.js";
+import { WORKFLOW_WITH_DATABASE } from "../../support/github.js";
 import { COMMAND, Project, python, REPOSITORY, scratchFolder } from "../../support/project.js";
 import { git, SHOP } from "../../support/shop.js";
 
@@ -157,17 +158,19 @@ test("actionlint accepts the workflows, with the Action and without, in a subfol
     Object.entries(SHOP).map(([name, text]) => [`${folder}/${name}`, text]);
   const repository = new Project(Object.fromEntries(["a: b", "c", "d"].flatMap(inFolder)));
   repository.write({ "action/action.yml": readFileSync(join(REPOSITORY, "action.yml")) });
+  repository.write({ ".github/workflows/test.yml": WORKFLOW_WITH_DATABASE });
   git(repository.root, "init", "--quiet");
   const at = (folder) => ({ root: repository.path(folder) });
   await write(at("a: b"), { ci: "github", from: FROM });
   await write(at("c"), { ci: "github", from: "git+https://github.com/o/r.git@v1" });
   await write(at("d"), { ci: "github" });
   // As a local action, its inputs are checked too.
-  repository.edit(".github/workflows/mutsieve-c.yml", "uses: o/r@v1", "uses: ./action");
+  const withAction = ".github/workflows/mutsieve-c.yml";
+  repository.write({ [withAction]: repository.read(withAction).replaceAll("o/r@v1", "./action") });
   const { stderr } = await execa(join(REPOSITORY, ".tools/bin/actionlint"), ["-verbose"], {
     cwd: repository.root,
   });
-  expect(stderr).toContain("Found 0 errors in 3 files");
+  expect(stderr).toContain("Found 0 errors in 4 files");
 });
 
 test("the GitLab job joins a pipeline's own stages, and leaves the rule to the settings", async () => {
@@ -177,7 +180,8 @@ test("the GitLab job joins a pipeline's own stages, and leaves the rule to the s
   const { notes } = await write(project, { ci: "gitlab" });
   expect(project.read(".gitlab-ci.yml").startsWith(pipeline)).toBe(true);
   const job = parseYaml(project.read(".gitlab-ci.yml")).mutsieve;
-  expect([job.stage, job.script.at(-1)]).toEqual(["check", "mutsieve gate"]);
+  expect(job.stage).toBe("check");
+  expect(job.script[0]).toContain("mutsieve gate --refuse-lost-kills\n");
   expect(notes).toEqual([expect.stringContaining("give --from")]);
   // With no source named, it must not guess at a package index.
   const install = await execa("sh", ["-c", job.before_script[0]], { reject: false });

@@ -5,19 +5,22 @@ import { Project } from "../../support/project.js";
 const EXTRAS = "[project.optional-dependencies]\ndocs = []\ndev = []\ntest = []\n";
 
 test.each([
-  [{}, "uv venv"],
+  [{}, "uv venv --allow-existing"],
   [
     { "requirements.txt": "", "requirements-dev.txt": "", "requirements-docs.txt": "" },
-    "uv venv; uv pip install -r requirements-dev.txt -r requirements.txt",
+    "uv venv --allow-existing; uv pip install -r requirements-dev.txt -r requirements.txt",
   ],
   [
     { "setup.py": "", "requirements/test.txt": "" },
-    "uv venv; uv pip install -e . -r requirements/test.txt",
+    "uv venv --allow-existing; uv pip install -e . -r requirements/test.txt",
   ],
-  [{ "pyproject.toml": EXTRAS }, "uv venv; uv pip install -r pyproject.toml --extra test"],
+  [
+    { "pyproject.toml": EXTRAS },
+    "uv venv --allow-existing; uv pip install -r pyproject.toml --extra test",
+  ],
   [
     { "pyproject.toml": "[build-system]\n[dependency-groups]\ndev = []\n" },
-    "uv venv; uv pip install -e . --group dev",
+    "uv venv --allow-existing; uv pip install -e . --group dev",
   ],
   [{ "pyproject.toml": EXTRAS, "uv.lock": "" }, "uv sync --locked --extra test"],
   [{ "pyproject.toml": EXTRAS, "poetry.lock": "" }, "poetry install --extras test"],

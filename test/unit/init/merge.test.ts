@@ -83,7 +83,7 @@ describe("JSON", () => {
 });
 
 describe("YAML", () => {
-  const add = (text) => addToYaml(text, "job", () => ({ script: ["a: b"] }));
+  const add = (text) => addToYaml(text, "job", { script: ["a: b"] });
   const JOB = 'job:\n  script:\n    - "a: b"\n';
 
   test.each([
