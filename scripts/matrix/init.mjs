@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "yaml";
 import { run, UV } from "../commands.mjs";
+import { CiSystem } from "./ci-system.mjs";
 import {
   addFunction,
   addItsTest,
@@ -33,22 +33,6 @@ const MANAGERS = {
   pipenv: { file: "Pipfile", text: '[dev-packages]\nsix = "*"\n' },
 };
 
-const SYSTEMS = {
-  github: {
-    file: ".github/workflows/mutsieve.yml",
-    scripts: ({ jobs }) => jobs.gate.steps.flatMap((step) => step.run ?? []),
-    variables: () => ({
-      GITHUB_BASE_REF: "base",
-      GITHUB_STEP_SUMMARY: join(newFolder(), "summary"),
-    }),
-  },
-  gitlab: {
-    file: ".gitlab-ci.yml",
-    scripts: ({ mutsieve }) => [[...mutsieve.before_script, ...mutsieve.script].join("\n")],
-    variables: (base) => ({ CI_MERGE_REQUEST_DIFF_BASE_SHA: base }),
-  },
-};
-
 async function init(cwd, ...flags) {
   const command = ["uvx", "--from", await wheel(), "mutsieve", "init", "--yes", ...flags];
   await run(command, { cwd, env: await withUv() });
@@ -69,35 +53,59 @@ async function runnerVariables() {
   };
 }
 
-/** The job fails a request that adds an untested function, and passes it once that has a test. */
-async function tryJob(system, { file, text, lock }) {
+/** A demo with the job that `init` writes, committed to main, and the CI system that plays it. */
+async function withJob(system, { file, text, lock }) {
   const cwd = demo();
   appendFileSync(join(cwd, file), text);
   writeFileSync(join(cwd, ".gitignore"), ".venv\n.pdm-python\nmutation.*\n");
   writeFileSync(join(cwd, "tests/conftest.py"), "import six\n");
   if (lock) await run([UV, "tool", "run", lock, "lock"], { cwd, env: await runnerVariables() });
+  await git(["init", "--initial-branch=main"], { cwd });
   await commitAll(cwd);
   await init(cwd, "--ci", system);
   await commitAll(cwd);
-  const { stdout: base } = await git(["rev-parse", "HEAD"], { cwd });
-  await git(["update-ref", "refs/remotes/origin/base", base], { cwd });
+  await git(["update-ref", "refs/remotes/origin/main", "HEAD"], { cwd });
+  return { cwd, ci: new CiSystem(system, cwd, await runnerVariables()) };
+}
 
-  const { file: workflow, scripts, variables } = SYSTEMS[system];
-  const env = { ...(await runnerVariables()), ...variables(base) };
-  const steps = scripts(parse(readFileSync(join(cwd, workflow), "utf8")));
-  const runJob = async () => {
-    await commitAll(cwd);
-    // A job starts from a clean checkout, and the results that were cached.
-    await git(["clean", "-fdx", "--exclude=.mutsieve"], { cwd });
-    for (const step of steps) await run(["bash", "-ec", step], { cwd, env });
-  };
+async function expectGate(job, exitCode, pattern) {
+  const { exitCode: actual, log } = await job;
+  assert(actual === exitCode && pattern.test(log), `The job exited with ${actual}:\n${log}`);
+  return log;
+}
+
+/** The job fails a request that adds an untested function, and passes it once that has a test. */
+async function tryJob(system, manager) {
+  const { cwd, ci } = await withJob(system, manager);
+  await git(["switch", "--create", "tax"], { cwd });
   addFunction(cwd);
-  await assert.rejects(runJob, ({ exitCode, stdout, message }) => {
-    assert(exitCode === 1 && /2 material survivors/.test(stdout), message);
-    return true;
-  });
+  await commitAll(cwd);
+  await expectGate(ci.request(), 1, /2 material survivors/);
+  assert(ci.caches.size > 0, "The failed gate saved no cache.");
   addItsTest(cwd);
-  await runJob();
+  await commitAll(cwd);
+  await expectGate(ci.request(), 0, /Gate passed/);
+}
+
+/** After a push to main, a request that only removes an assertion fails, whatever is cached. */
+async function tryWeakening(system) {
+  const { cwd, ci } = await withJob(system, MANAGERS.requirements);
+  await expectGate(ci.pushToMain(), 0, /Score/i);
+  await git(["switch", "--create", "weaken"], { cwd });
+  const tests = join(cwd, "tests/test_pricing.py");
+  writeFileSync(tests, readFileSync(tests, "utf8").replace(/assert total.*express=True.*/, "pass"));
+  await commitAll(cwd);
+  const lost = /FAILED +\d+ survivors? that a changed test used to kill/;
+  const cached = await expectGate(ci.request(), 1, lost);
+  assert.doesNotMatch(
+    cached,
+    /killed at the merge base/,
+    "The request did not get main's results.",
+  );
+  ci.caches.clear();
+  const bare = await expectGate(ci.request(), 1, lost);
+  assert.match(bare, /killed at the merge base/);
+  assert.equal(lost.exec(bare)[0], lost.exec(cached)[0]);
 }
 
 export const INIT_CASES = {
@@ -108,6 +116,8 @@ export const INIT_CASES = {
     ]),
   ),
   "init-gitlab": () => tryJob("gitlab", MANAGERS.requirements),
+  "init-weakened-github": () => tryWeakening("github"),
+  "init-weakened-gitlab": () => tryWeakening("gitlab"),
   async "init-client"() {
     const cwd = demo();
     await init(cwd, "--client", "claude-code", "--skill");
