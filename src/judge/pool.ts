@@ -62,7 +62,13 @@ export class Pool {
 
   conditions(): Conditions {
     const { limits, order } = this;
-    return { arguments: this.pytestArguments, skip: [...this.skip], limits, order };
+    return {
+      driver: "pytest",
+      arguments: this.pytestArguments,
+      skip: [...this.skip],
+      limits,
+      order,
+    };
   }
 
   report(progress: Progress): void {

@@ -13,6 +13,8 @@ export interface Limits {
 
 /** What every run of a pool is given. */
 export interface Conditions {
+  /** The module of `python/mutsieve/drivers/` that runs the suite. */
+  driver: "pytest";
   arguments: string[];
   /** Tests to skip, and files that cannot be collected. */
   skip: string[];

@@ -15,10 +15,10 @@ const FORBIDDEN = [403, { message: "Resource not accessible by integration" }];
 export async function startGitHub({ from = REPOSITORY } = {}) {
   const [owner] = from.split("/");
   const pull = { number: 7, head: { sha: "a".repeat(40), ref: "tax", repo: { full_name: from } } };
-  const state = { pull, comments: [], isDown: false };
+  const state = { pull, comments: [], outage: undefined };
 
   function answer(method, { pathname, searchParams: query }, token, { body }) {
-    if (state.isDown) return [502, { message: "Bad gateway" }];
+    if (state.outage) return state.outage;
     if (!Object.values(TOKENS).includes(token)) return [401, { message: "Bad credentials" }];
     if (method !== "GET" && token === TOKENS.readOnly) return FORBIDDEN;
     if (body?.length > LONGEST_COMMENT) return [422, { message: "Body is too long" }];
@@ -46,8 +46,10 @@ export async function startGitHub({ from = REPOSITORY } = {}) {
     const { method, url, headers } = request;
     const token = headers.authorization?.replace("Bearer ", "");
     const sent = method === "GET" ? {} : await json(request);
-    const [status, body] = answer(method, new URL(url, "http://localhost"), token, sent);
-    response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+    const [status, body, more] = answer(method, new URL(url, "http://localhost"), token, sent);
+    response
+      .writeHead(status, { "content-type": "application/json", ...more })
+      .end(JSON.stringify(body));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => server.close());
@@ -70,3 +72,39 @@ export async function startGitHub({ from = REPOSITORY } = {}) {
     }),
   });
 }
+
+/** A project's own workflow, whose tests need PostgreSQL. `<<a>>` is written for an expression. */
+export const WORKFLOW_WITH_DATABASE = `on: push
+env:
+  DJANGO_SETTINGS_MODULE: shop.settings
+jobs:
+  front:
+    runs-on: ubuntu-latest
+    services: { cache: { image: redis } }
+    steps:
+      - run: pip install pytest && npm run test
+  test:
+    runs-on: <<matrix.os>>
+    strategy:
+      matrix: { os: [ubuntu-latest], postgres: [16, 17] }
+    services:
+      db:
+        image: postgres:<<matrix.postgres>>
+        ports: [5432]
+    env:
+      PGUSER: shop
+      STRIPE_KEY: <<secrets.STRIPE_KEY>>
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+      - run: pip install -r requirements.txt
+      - run: python manage.py migrate
+      - name: Load real data
+        run: ./load <<secrets.DUMP>>
+      - run: |
+          export MODE="a b"
+          python manage.py loaddata shop && DEBUG=1 coverage run -m pytest
+        env:
+          PGPORT: <<job.services.db.ports['5432']>>
+      - run: ./publish
+`.replace(/<<(.+?)>>/g, (_, text) => `\${{ ${text} }}`);

@@ -22,7 +22,7 @@ def main() -> None:
     kind = Stream if "goal" in request else Observer if request.get("observe") else Trial
     # The project may be a dependency of pytest, so the listener starts before that import.
     listener = kind(request, channel, Timer(control.progress_path))
-    driver = import_module("..drivers.pytest", __package__)
+    driver = import_module(f"..drivers.{request['driver']}", __package__)
     code = driver.run(listener, has_loaded_the_project(control))
     listener.current.ended(code)
     sys.exit(code)

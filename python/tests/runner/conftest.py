@@ -49,7 +49,7 @@ class Runner:
         os.close(theirs)
         self._replies = open(replies)  # noqa: SIM115
         arguments = ["-p", "no:cacheprovider", "--assert=plain"]
-        return self.ask(**{"arguments": arguments, "skip": [], **request})
+        return self.ask(**{"driver": "pytest", "arguments": arguments, "skip": [], **request})
 
     def ask(self, **request):
         """The replies by their type, up to the one after which the runner waits or has ended."""
