@@ -32,13 +32,14 @@ function details(events: GuardEvent[], ...kinds: GuardEvent["kind"][]): string[]
 }
 
 function describeTests({ observation, untraceable }: GreenRun): Test[] {
-  return observation.tests.map(({ id, file, seconds, setUps, ...test }) => {
+  return observation.tests.map(({ id, file, seconds, setUps, directSeconds, ...test }) => {
     const untraced = test.untraced || untraceable.has(id) || undefined;
     return {
       id,
       file,
       seconds,
       setUps: setUps || undefined,
+      directSeconds,
       opaque: test.opaque || untraced,
       untraced,
     };

@@ -1,3 +1,4 @@
+import { range } from "../model/collections.js";
 import type { Suite } from "../model/suite.js";
 import { checkCache } from "../system/faults.js";
 import { UnreliableTest } from "./diagnosis.js";
@@ -5,7 +6,7 @@ import { limitsFor } from "./limits.js";
 import type { Outcome } from "./outcome.js";
 import type { Pool } from "./pool.js";
 import type { StepRunner } from "./step-runner.js";
-import { type Step, skipsBefore } from "./steps.js";
+import { FILLER_SECONDS, type Step, skipsBefore } from "./steps.js";
 import { NEW_PROCESS, type Timeline } from "./timeline.js";
 import type { Worker } from "./worker.js";
 
@@ -55,13 +56,20 @@ export class Controls {
     if (ending !== "assertion") checkCache(this.pool.workspace.folder);
     const [isIsolated, slowdown] = [this.runner.isIsolated(worker), this.slowdown];
     const last = ending === "collection" ? 0 : killer;
-    const node = this.nodeFor(step, last, isIsolated);
-    if (ending === "timeout" || performance.now() >= node.expires) {
-      const control = await this.control(worker, step, last);
-      if (control.failed !== undefined) return this.unfit(worker, step, control, last);
+    // A stream has run the same tests, so the only question is whether this one works in a fork.
+    const isLikeStream = isIsolated && last !== undefined && !skipsBefore(step, last);
+    const nodeAt = (position: number | undefined) => this.nodeFor(step, position, isLikeStream);
+    if (ending === "timeout" || performance.now() >= nodeAt(last).expires) {
+      const wider = isLikeStream && step.tests ? this.widened(step, last) : undefined;
+      const end = wider?.tests?.at(-1) ?? last;
+      const control = await this.control(worker, wider ?? step, end);
+      const stopsAt = this.timeline.positionOf(control.failed ?? "") ?? -1;
+      if (control.failed !== undefined && !(wider && stopsAt > (last ?? 0)))
+        return this.unfit(worker, step, control, last);
       const seconds = Math.max(VALID_FOR.leastSeconds, VALID_FOR.factor * control.seconds);
       const brief = step.start < 0 ? performance.now() + 1000 * seconds : 0;
-      node.expires = isIsolated ? Number.POSITIVE_INFINITY : brief;
+      for (const position of control.failed === undefined ? (wider?.tests ?? [last]) : [last])
+        nodeAt(position).expires = isIsolated ? Number.POSITIVE_INFINITY : brief;
     } else this.hasUncheckedKills ||= !isIsolated;
     if (ending === "timeout" && this.slowdown > slowdown) return { kind: "repeat" };
     // Something outside may have failed for a moment, and mended before the control.
@@ -81,13 +89,20 @@ export class Controls {
     this.hasUncheckedKills = false;
   }
 
-  private nodeFor(step: Step, last: number | undefined, isIsolated: boolean): Passed {
-    const { start, tests } = step;
-    // A stream has run the same tests, so the only question is whether this one works in a fork.
-    const isLikeStream = isIsolated && start >= 0 && last !== undefined && !skipsBefore(step, last);
-    const before = tests?.filter((position) => position < (last ?? position + 1)) ?? [-1];
-    const end = start === NEW_PROCESS ? -1 : (last ?? -1);
-    const path = isLikeStream ? [Number.POSITIVE_INFINITY, last] : [start, ...before, end];
+  /** Goes on through the quick tests after a killer, which may be the next mutants' killers. */
+  private widened(step: Step, killer: number): Step | undefined {
+    const first = step.tests?.[0] ?? killer;
+    const end = Math.max(killer, this.timeline.lastWithin(killer + 1, FILLER_SECONDS));
+    return step.purpose === "import" ? undefined : { ...step, tests: range(first, end) };
+  }
+
+  private nodeFor(step: Step, last: number | undefined, isLikeStream: boolean): Passed {
+    const { start, tests = [-1], isDirect = false } = step;
+    const before = isLikeStream
+      ? []
+      : tests.filter((position) => position < (last ?? position + 1));
+    const from = isLikeStream && start >= 0 ? Number.POSITIVE_INFINITY : start;
+    const path = [Number(isDirect), from, ...before, start === NEW_PROCESS ? -1 : (last ?? -1)];
     return path.reduce((node, key) => {
       const next = node.next.get(key) ?? noneYet();
       node.next.set(key, next);

@@ -26,6 +26,7 @@ function workOf({ purpose, mutants, start }: Step, { ending }: Outcome): string 
   if (start === NEW_PROCESS) return "new processes";
   if (mutants.length > 1) return "the whole suite, for groups of survivors";
   if (purpose === "suite") return "the whole suite, for one mutant";
+  if (purpose === "every test") return "static mutants";
   return purpose === "covering" ? "covering tests" : `confirming kills (${purpose})`;
 }
 
@@ -122,7 +123,7 @@ export class Judge {
   private async work(first: Step[], total: number): Promise<void> {
     const { pool, verdicts, planner } = this;
     const [queue, running] = [new StepQueue(first), new Set<Promise<unknown>>()];
-    const isCovering = ({ purpose }: Step) => purpose === "covering";
+    const isCovering = ({ purpose }: Step) => purpose === "covering" || purpose === "every test";
     let [covering, isGrouped, hasFailed] = [first.filter(isCovering).length, false, false];
     const update = () => {
       if (covering === 0 && !isGrouped && verdicts.candidates.size > 0) {

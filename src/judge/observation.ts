@@ -13,6 +13,7 @@ export interface ObservedTest {
   opaque: boolean;
   untraced: boolean;
   setUps: number;
+  directSeconds?: number;
 }
 
 export interface Failure {
@@ -87,7 +88,16 @@ export class Observation {
       const { id, outcome, seconds, opaque, untraced, message, setUps } = reply;
       this.addUses(reply, this.tests.length);
       const file = relative(this.copyRoot, reply.path);
-      this.tests.push({ id, file, outcome, seconds, opaque, untraced, setUps });
+      this.tests.push({
+        id,
+        file,
+        outcome,
+        seconds,
+        opaque,
+        untraced,
+        setUps,
+        directSeconds: reply.directSeconds ?? undefined,
+      });
       if (outcome === "failed")
         this.failures.push({ test: id, message, ending: reply.ending ?? undefined });
     }

@@ -32,7 +32,7 @@ export class Pool {
   limits: Limits | undefined;
   /** The paths outside the copy that runs may change. `null` allows all, for the baseline. */
   writes: readonly string[] | null = null;
-  private order: string[] | undefined;
+  private tests: Pick<Conditions, "order" | "direct"> = {};
   private usesServices = false;
   private last = { progress: { stage: "Running the tests" } as Progress, at: performance.now() };
   private readonly started = new Map<number, Worker>();
@@ -52,7 +52,10 @@ export class Pool {
   adopt(suite: Suite): void {
     this.limits = limitsFor(this.workspace.project, suite);
     this.writes = suite.writes;
-    this.order = suite.tests.map(({ id }) => id);
+    const direct = suite.tests.flatMap(({ id, directSeconds }) =>
+      directSeconds === undefined ? [] : id,
+    );
+    this.tests = { order: suite.tests.map(({ id }) => id), direct };
     this.usesServices = suite.usesServices;
     // A worker that only waits needs no core. With one job, the user wants one run at a time.
     if (this.jobs > 1 && !suite.usesServices)
@@ -61,13 +64,13 @@ export class Pool {
   }
 
   conditions(): Conditions {
-    const { limits, order } = this;
+    const { limits, tests } = this;
     return {
       driver: "pytest",
       arguments: this.pytestArguments,
       skip: [...this.skip],
       limits,
-      order,
+      ...tests,
     };
   }
 

@@ -21,6 +21,8 @@ export interface Conditions {
   limits?: Limits;
   /** The ids of the baseline's tests. A position is an index in it. */
   order?: string[];
+  /** The tests that a trial may call directly, without the reporting of the test runner. */
+  direct?: string[];
 }
 
 /** A function to replace in a fork: its source from the first decorator on, before and after. */
@@ -60,6 +62,7 @@ export interface Trial extends Selection {
   tests?: number[];
   /** The position of the last test. With none, the suite runs to its own end. */
   until?: number;
+  isDirect?: boolean;
   /** The fork shares servers, connections or outside files with the stream. */
   sharesResources?: boolean;
   /** Report every test. */
@@ -133,6 +136,7 @@ export const replySchema = z.discriminatedUnion("type", [
     ending: endingSchema.nullable(),
     seconds: z.number(),
     setUps: z.number(),
+    directSeconds: z.number().nullish(),
   }),
   usedSchema.extend({
     type: z.literal("finished"),

@@ -60,11 +60,13 @@ export class StepRunner {
     return worker.fork(this.trialFor(worker, { ...step, tests }, tests ? undefined : last));
   }
 
-  private trialFor(worker: Worker, { start, tests }: Step, last = tests?.at(-1)): Trial {
-    const sharesResources = !this.isIsolated(worker);
-    if (start >= 0) return { sharesResources, tests, until: last };
+  private trialFor(worker: Worker, step: Step, last = step.tests?.at(-1)): Trial {
+    const { purpose, start, tests, isDirect } = step;
+    const trial = { sharesResources: !this.isIsolated(worker), isDirect, until: last };
+    if (start >= 0) return { ...trial, tests };
+    if (purpose !== "import" || !tests) return trial;
     // A mutant may change which tests are collected, so these go by their names.
-    const only = tests?.flatMap((position) => this.suite.tests[position]?.id ?? []);
-    return { sharesResources, only, importsAll: true, until: only ? only.length - 1 : last };
+    const only = tests.flatMap((position) => this.suite.tests[position]?.id ?? []);
+    return { ...trial, only, importsAll: true };
   }
 }

@@ -1,5 +1,5 @@
 // How a mutant is judged, as data. Nothing here runs a test. docs/architecture.md gives the reasons.
-import { firstIndex, halves } from "../model/collections.js";
+import { firstIndex, halves, range } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import type { Files } from "./outcome.js";
 import type { Reach } from "./reach.js";
@@ -11,9 +11,10 @@ export interface Step {
    * - `covering`: the mutant's covering tests, in their order.
    * - `own place`: a test that failed after others were skipped, in the state that those leave.
    * - `import`: a test that failed, with the mutant there from its file's import on.
+   * - `every test`: what stands for the covering tests of a static mutant.
    * - `suite`: every test from the start on, and the end of the run.
    */
-  purpose: "covering" | "own place" | "import" | "suite";
+  purpose: "covering" | "own place" | "import" | "every test" | "suite";
   mutants: readonly Mutant[];
   /** For a change that is no patch to one source: the changed files, with no mutant. */
   files?: Files;
@@ -21,6 +22,8 @@ export interface Step {
   start: number;
   /** The positions of its tests. Absent for `suite`. */
   tests?: number[];
+  /** Plain tests are called directly, without the reporting of the test runner. */
+  isDirect?: boolean;
   /** The mutant's earlier covering tests ran in another fork. */
   isResumed?: boolean;
 }
@@ -30,9 +33,9 @@ export type Sequel = Step[] | "killed" | "survived" | "passed its tests";
 
 /**
  * A failure with no test skipped before it needs no second fork and no control, which take about
- * this long together. So the tests between the first covering ones run too, up to this time.
+ * this long together. So for this time the tests between the covering ones run too.
  */
-const FILLER_SECONDS = 0.02;
+export const FILLER_SECONDS = 0.02;
 
 /** Whether a step has left out any test before the one at a position. */
 export function skipsBefore({ tests, start }: Step, position: number): boolean {
@@ -44,18 +47,21 @@ export function skipsBefore({ tests, start }: Step, position: number): boolean {
 export class Planner {
   /** Tests that fail in a fork with no mutant. */
   readonly unforkable = new Set<number>();
+  private readonly everyTest: number[];
 
   constructor(
     private readonly timeline: Timeline,
     private readonly reachOf: (mutant: Mutant) => Reach,
-  ) {}
+  ) {
+    this.everyTest = range(0, timeline.tests.length - 1);
+  }
 
   /** Absent if no test runs the mutant. */
   first(mutant: Mutant): Step | undefined {
     const { moment, positions } = this.reachOf(mutant);
     if (moment === "child") return this.inNewProcess([mutant]);
     if (positions.length > 0) return this.covering(mutant, positions);
-    return moment === "never" ? undefined : this.suite([mutant]);
+    return moment === "never" ? undefined : this.undecided([mutant]);
   }
 
   inNewProcess(mutants: readonly Mutant[]): Step {
@@ -82,17 +88,23 @@ export class Planner {
 
   private covering(mutant: Mutant, positions: number[]): Step {
     const start = this.timeline.startOf(positions[0] ?? 0, this.reachOf(mutant).isShared);
-    const filled = positions.slice(0, 1);
-    let [index, seconds] = [1, 0];
-    for (let next = positions[index]; next !== undefined; next = positions[++index]) {
-      const from = (filled.at(-1) ?? 0) + 1;
-      seconds += this.timeline.seconds(from, next - 1);
-      const isBlocked = [...this.unforkable].some((at) => from <= at && at < next);
-      if (seconds > FILLER_SECONDS || isBlocked) break;
-      for (let at = from; at <= next; at++) filled.push(at);
-    }
-    const tests = [...filled, ...positions.slice(index)];
-    return { purpose: "covering", mutants: [mutant], start, tests };
+    const [first = 0] = positions;
+    const blocked = [...this.unforkable].filter((at) => at > first && !positions.includes(at));
+    const end = Math.min(this.timeline.lastWithin(first, FILLER_SECONDS) + 1, ...blocked);
+    const filled = Math.max(
+      1,
+      firstIndex(positions, (position) => position > end),
+    );
+    const tests = [...range(first, positions[filled - 1] ?? first), ...positions.slice(filled)];
+    return { purpose: "covering", mutants: [mutant], start, tests, isDirect: true };
+  }
+
+  /** For a mutant that its covering tests have not decided. A static one may act on any test. */
+  private undecided(mutants: readonly Mutant[]): Step {
+    const [mutant] = mutants;
+    if (!mutant || this.reachOf(mutant).moment !== "import") return this.suite(mutants);
+    const start = this.timeline.importOf(mutant.file);
+    return { purpose: "every test", mutants, start, tests: this.everyTest, isDirect: true };
   }
 
   /** `reached` is the last test that ran, if the run was cut short. */
@@ -100,10 +112,11 @@ export class Planner {
     const { purpose, mutants, tests = [] } = step;
     const [mutant] = mutants;
     if (purpose === "suite") return "survived";
-    if (purpose !== "covering" || !mutant) return [this.suite(mutants)];
+    if (purpose === "every test") return "passed its tests";
+    if (purpose !== "covering" || !mutant) return [this.undecided(mutants)];
     const { moment, positions } = this.reachOf(mutant);
     // A static mutant has not yet had its effect on the import.
-    if (moment === "import" || reached < (tests[0] ?? 0)) return [this.suite(mutants)];
+    if (moment === "import" || reached < (tests[0] ?? 0)) return [this.undecided(mutants)];
     const rest = positions.filter((position) => position > reached);
     return rest.length > 0
       ? [{ ...this.covering(mutant, rest), isResumed: true }]
@@ -115,20 +128,30 @@ export class Planner {
     const { purpose, mutants, start } = step;
     const [mutant, other] = mutants;
     if (other) return this.divided(step, killer);
-    if (!mutant || purpose === "suite") return "killed";
+    if (!mutant || purpose === "suite" || purpose === "every test") return "killed";
     // Any other failure may come from the choice of tests, as when all of them skip themselves.
     if (purpose === "import")
-      return killer === step.tests?.at(-1) ? "killed" : [this.suite(mutants)];
+      return killer === step.tests?.at(-1) ? "killed" : [this.undecided(mutants)];
     if (killer === undefined || step.isResumed) return [this.suite(mutants)];
     const { moment, positions, isShared, isReadAtImport, readers } = this.reachOf(mutant);
     if (skipsBefore(step, killer)) {
       const own = Math.max(start, this.timeline.startOf(killer, isShared));
-      return [{ purpose: "own place", mutants, start: own, tests: [killer] }];
+      return [
+        { purpose: "own place", mutants, start: own, tests: [killer], isDirect: step.isDirect },
+      ];
     }
     const needsImport = moment === "import" || isReadAtImport || readers.includes(killer);
     if (!needsImport) return "killed";
     const tests = [...positions.filter((position) => position < killer), killer];
-    return [{ purpose: "import", mutants, start: this.timeline.importOf(mutant.file), tests }];
+    return [
+      {
+        purpose: "import",
+        mutants,
+        start: this.timeline.importOf(mutant.file),
+        tests,
+        isDirect: step.isDirect,
+      },
+    ];
   }
 
   /** The mutants that the failed test runs are kept apart, since they may fail only together. */
@@ -142,7 +165,8 @@ export class Planner {
 
   /** The step has failed with no mutant too, at the test at `position` if that is known. */
   afterFailedControl(step: Step, position: number | undefined): Step {
-    if (position !== undefined && skipsBefore(step, position)) return this.suite(step.mutants);
+    if (position !== undefined && skipsBefore(step, position)) return this.undecided(step.mutants);
+    if (step.isDirect) return { ...step, isDirect: false };
     // Some of the set-up that came before the fork may not work in one.
     const before = this.timeline.startOf(step.tests?.[0] ?? 0, true);
     if (step.tests && before < step.start) return { ...step, start: before };

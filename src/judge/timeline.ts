@@ -1,3 +1,4 @@
+import { firstIndex } from "../model/collections.js";
 import { type Suite, type Test, testFamily } from "../model/suite.js";
 import type { Goal, ReplyOf } from "./protocol.js";
 
@@ -13,12 +14,14 @@ export class Timeline {
   readonly tests: readonly Test[];
   private readonly opened: readonly string[];
   private readonly elapsed = [0];
+  private readonly elapsedDirectly = [0];
   private readonly positions = new Map<string, number>();
 
   constructor({ tests, opened }: Pick<Suite, "tests" | "opened">) {
     [this.tests, this.opened] = [tests, opened];
-    for (const [position, { id, seconds }] of tests.entries()) {
+    for (const [position, { id, seconds, directSeconds = seconds }] of tests.entries()) {
       this.elapsed.push((this.elapsed[position] ?? 0) + seconds);
+      this.elapsedDirectly.push((this.elapsedDirectly[position] ?? 0) + directSeconds);
       // An id that differs on each collection stands for the last case of its function.
       this.positions.set(testFamily(id), position).set(id, position);
     }
@@ -31,6 +34,12 @@ export class Timeline {
   /** From the start of one test to the end of another. */
   seconds(first: number, last = this.tests.length - 1): number {
     return (this.elapsed[last + 1] ?? 0) - (this.elapsed[first] ?? 0);
+  }
+
+  /** The last test that a fork finishes in this time from the start of another, calling directly. */
+  lastWithin(first: number, seconds: number): number {
+    const end = (this.elapsedDirectly[first] ?? 0) + seconds;
+    return firstIndex(this.elapsedDirectly, (each) => each > end) - 2;
   }
 
   startOf(position: number, isBeforeSetUp: boolean): number {

@@ -14,6 +14,7 @@ const PURPOSE_WORDS: Record<Step["purpose"], string> = {
   covering: "Its covering tests",
   "own place": "That test after all the earlier ones",
   import: "Its covering tests up to that one",
+  "every test": "Every test",
   suite: "The whole suite",
 };
 

@@ -55,6 +55,9 @@ export function unlessStreamEnded(error: unknown): undefined {
 const HARMLESS_LEFTOVER =
   /(^|\/)(\.pytest_cache|\.hypothesis|__pycache__)(\/|$)|^\/.*\/(pytest-of-|tmp)[^/]*$/;
 
+/** Only a stream needs the baseline's lists of tests. */
+const NEW_ORDER = { order: undefined, direct: undefined };
+
 interface Stream {
   helper: Promise<Helper>;
   /** For a stream that was started early, until it is given the baseline's order. */
@@ -104,7 +107,7 @@ export class Worker {
   async run(trial: Trial, options: RunOptions = {}): Promise<Outcome> {
     await this.endStream();
     for (const [path, content] of options.files ?? []) this.copy.write(path, content);
-    const helper = await this.start({ ...trial, order: undefined });
+    const helper = await this.start({ ...trial, ...NEW_ORDER });
     try {
       const outcome = await this.follow(helper, options);
       for (const path of options.files?.keys() ?? []) this.copy.restoreFile(path);
@@ -158,7 +161,7 @@ export class Worker {
 
   /** Starts a stream that collects the tests while the baseline is still running. */
   startEarly(): void {
-    const helper = this.start({ goal: { test: 0 }, isEarly: true, order: undefined });
+    const helper = this.start({ goal: { test: 0 }, isEarly: true, ...NEW_ORDER });
     // Whatever goes wrong here does so again when the stream is needed, and is handled there.
     const reply = helper.then((started) => started.receive(replySchema)).catch(() => undefined);
     this.stream = { helper, isReady: reply.then((first) => first?.type === "ready"), events: [] };

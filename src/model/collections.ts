@@ -14,6 +14,11 @@ export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
 
+/** The whole numbers from one to another, with both. */
+export function range(first: number, last: number): number[] {
+  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
+}
+
 /** The numbers of some lists, each once, rising. */
 export function inOrder(...lists: (readonly number[])[]): number[] {
   return unique(lists.flat()).sort((a, b) => a - b);

@@ -48,6 +48,8 @@ export const testSchema = z.object({
   /** It ran another program, or could not be traced, so it may use anything. */
   opaque: z.boolean().optional(),
   untraced: z.boolean().optional(),
+  /** Its time without the test runner's reporting, if it can be called directly. */
+  directSeconds: z.number().optional(),
   /** How many shared fixtures it sets up. */
   setUps: z.number().optional(),
 });

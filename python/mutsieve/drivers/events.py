@@ -1,6 +1,6 @@
 """What a driver and its listener know of each other."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple, Protocol
 
 from ..channel import Message
@@ -28,8 +28,11 @@ class Driver(Protocol):
     def prepare_forks(self, order: Sequence[str] | None) -> bool:
         """Puts the tests in the baseline's order. False if it has collected other tests."""
 
-    def keep(self, positions: Sequence[int]) -> None:
-        """Goes on with these tests, after the one that is running."""
+    def keep(self, positions: Sequence[int], direct: Container[str] = ()) -> None:
+        """Runs only these tests, of which the first may have begun. Some may be called directly."""
+
+    def direct_seconds(self, position: int) -> float | None:
+        """What the test that has just run would take if called directly. None if it cannot be."""
 
     def stop(self) -> None:
         """Ends the run after the test that is running, with the usual teardown."""

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Generator, Sequence
+from collections.abc import Container, Generator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,7 +10,8 @@ import pytest
 
 from ..internals import freezegun
 from ..internals.hypothesis import skip_shrinking
-from ..internals.pytest import keep_packages_visible, skip_tracebacks, tear_down
+from ..internals.pytest import direct_arguments, keep_packages_visible, skip_tracebacks, tear_down
+from . import pytest_direct
 from .events import Failure, Listener
 from .pytest_names import family, name_of, with_lost_families
 from .pytest_options import NeutralOptions
@@ -45,7 +46,10 @@ class PytestDriver:
         self._items: list[pytest.Item] = []
         self._positions: dict[int, int] = {}
         self._position = -1
-        self._is_skipped = self._has_gaps = False
+        self._is_skipped = self._is_in_own_loop = False
+        self._kept: Sequence[int] = ()
+        self._direct: Container[str] = ()
+        self._seconds: dict[str, float] = {}
         self._ending = "assertion"
         self._prepared: Listener | None = None
 
@@ -67,13 +71,15 @@ class PytestDriver:
         self.names = list(order)
         return True
 
-    def keep(self, positions: Sequence[int]) -> None:
-        # pytest's loop reads the list as it goes. Removing the rest would touch each of them.
-        following = self._position + 1
-        self._session.items[following : following + len(positions)] = [
-            self._items[at] for at in positions
-        ]
-        self._has_gaps = True
+    def keep(self, positions: Sequence[int], direct: Container[str] = ()) -> None:
+        self._kept, self._direct = positions, direct
+
+    def direct_seconds(self, position: int) -> float | None:
+        item = self._items[position]
+        if not pytest_direct.is_plain(item):
+            return None
+        has_fixtures = direct_arguments(item) is None
+        return sum(self._seconds.values()) if has_fixtures else self._seconds.get("call")
 
     def stop(self) -> None:
         self._session.shouldfail = "stopping at the first failure"
@@ -144,14 +150,36 @@ class PytestDriver:
         yield
 
     def around_test(self, item: pytest.Item) -> Wrapper:
-        if self._has_gaps:
-            tear_down(self._session, keeping=item.parent)
         position = self._position = self._positions.get(id(item), self._position)
-        self._is_skipped = False
+        self._is_skipped, self._seconds = False, {}
         self._listener.current.before_test(position)
+        if self.names[position] in self._direct and not self._is_in_own_loop:
+            self._run(self._kept)
         outcome = yield
         if outcome.excinfo is None:
             self._listener.current.after_test(position, self._is_skipped)
+            if self._kept and not self._is_in_own_loop:
+                self._run(self._kept[1:])
+
+    def _run(self, positions: Sequence[int]) -> None:
+        """Each test ends as it does in the suite: with the fixtures that its successor needs."""
+        self._is_in_own_loop = True
+        listener = self._listener.current
+        for position in positions:
+            if self._session.shouldfail:
+                return
+            item = self._items[position]
+            following = self._items[position + 1] if position + 1 < len(self._items) else None
+            if self.names[position] not in self._direct:
+                tear_down(self._session, keeping=item.parent)
+                item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+                continue
+            listener.before_test(position)
+            if (error := pytest_direct.call(item, following)) is not None:
+                listener.failed(
+                    Failure(self.names[position], _ending_of(error), type(error).__name__)
+                )
+            listener.after_test(position, False)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Wrapper:
@@ -175,6 +203,7 @@ class PytestDriver:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._seconds[report.when or ""] = report.duration
         if report.passed or hasattr(report, "wasxfail"):
             return
         self._is_skipped |= report.skipped

@@ -8,19 +8,13 @@ from typing import Any
 import pytest
 
 from ..internals.pytest import rewrite_untraced
+from .pytest_names import other_hooks
 
 _PHASES = [f"pytest_runtest_{name}" for name in ("setup", "call", "teardown")]
 _BETWEEN_PHASES = [
     *(f"pytest_runtest_{name}" for name in ("protocol", "logstart", "makereport", "logreport")),
     *("pytest_report_teststatus", "pytest_exception_interact"),
 ]
-
-
-def _other_hooks(hooks: Any, name: str) -> list[Any]:
-    """The implementations of a hook that are neither pytest's nor ours."""
-    own = ("_pytest", __name__.partition(".")[0])
-    found = getattr(hooks, name).get_hookimpls()
-    return [each for each in found if str(each.function.__module__).partition(".")[0] not in own]
 
 
 class UntracedWork:
@@ -62,10 +56,10 @@ class UntracedWork:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         hooks = session.config.hook
-        around = (each for name in _PHASES for each in _other_hooks(hooks, name))
+        around = (each for name in _PHASES for each in other_hooks(hooks, name))
         self._are_reports_pytests_own = not (
             any(each.hookwrapper or getattr(each, "wrapper", False) for each in around)
-            or any(_other_hooks(hooks, name) for name in _BETWEEN_PHASES)
+            or any(other_hooks(hooks, name) for name in _BETWEEN_PHASES)
         )
 
     @pytest.hookimpl(trylast=True)

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,47 @@ def tear_down(session: pytest.Session, keeping: Any = None) -> bool:
     except BaseException:  # A fixture may fail with anything, and the method may be gone.
         return False
     return True
+
+
+def run_phases(item: Any, following: pytest.Item | None) -> None:
+    """A test's set-up, call and teardown, with no hook around them. It raises if they fail."""
+    if key := getattr(sys.modules.get("_pytest.tmpdir"), "tmppath_result_key", None):
+        item.stash[key] = {}  # `tmp_path` looks there for the test's reports.
+    item.session._setupstate.teardown_exact(item.parent)
+    try:
+        item.session._setupstate.setup(item)
+        item.runtest()
+        for error in vars(item).pop("_excinfo", None) or ():  # A unittest keeps its failures.
+            raise error.value
+    finally:
+        item.session._setupstate.teardown_exact(following)
+        item._request, item.funcargs = False, None  # As pytest does, to free the values.
+
+
+def warning_filters(item: pytest.Item) -> AbstractContextManager[object]:
+    """Handles warnings as pytest does around this test."""
+    if not item.config.pluginmanager.has_plugin("warnings"):
+        return nullcontext()
+    catch = sys.modules["_pytest.warnings"].catch_warnings_for_item
+    context: AbstractContextManager[object] = catch(item.config, item.config.hook, "runtest", item)
+    return context
+
+
+def direct_arguments(item: Any) -> dict[str, object] | None:
+    """A test function's arguments, if it has no fixture besides its own parameters."""
+    parameters = getattr(getattr(item, "callspec", None), "params", {})
+    definitions = item._fixtureinfo.name2fixturedefs
+    is_direct = not is_unittest(item) and all(
+        name in parameters
+        and name in definitions
+        and definitions[name][-1].func.__name__ == "get_direct_param_fixture_func"
+        for name in item.fixturenames
+    )
+    return parameters if is_direct else None
+
+
+def is_unittest(item: pytest.Item) -> bool:
+    return type(item) is getattr(sys.modules.get("_pytest.unittest"), "TestCaseFunction", None)
 
 
 def keep_cases(metafunc: Any, wanted: set[str]) -> None:

@@ -98,6 +98,7 @@ class Observer(Run):
             seconds=max(_now() - self._test_started, process_time() - self._cpu),
             setUps=self._set_ups,
             **self._used(),
+            directSeconds=self._recorder and self.driver.direct_seconds(position),
         )
 
     def ended(self, code: int) -> None:

@@ -45,6 +45,7 @@ class Stream(Run):
         self._goal: Message = request["goal"]
         self._position, self._set_ups = -1, 0
         self._is_leaving = False
+        self._direct = _direct_tests(request)
         audit.listen(["open"], self._before_open)
 
     def _before_open(self, arguments: audit.Arguments) -> None:
@@ -70,6 +71,7 @@ class Stream(Run):
             self.timer.pause()
             self.send("ready")
             self.request = self.channel.receive() or os._exit(0)
+            self._direct = _direct_tests(self.request)
             self.timer.apply(self.request.get("limits"))
         if not driver.prepare_forks(self.request.get("order")):
             self.send("mismatch")
@@ -155,9 +157,10 @@ class Stream(Run):
         if request.get("observe"):
             self.current = Observer(request, self.channel, self.timer)
             return
-        trial = self.current = Trial(request, self.channel, self.timer)
+        trial = self.current = Trial(request, self.channel, self.timer, self._direct)
         if self.driver:
-            trial.take_over(self.driver, self._position)
+            trial.collected(self.driver)
+            trial.before_test(self._position)
 
     def _settle(self, file: str | None) -> Checkpoint:
         """Notes all that a fork can disturb, and tells mutsieve that forks can begin."""
@@ -190,6 +193,10 @@ class Stream(Run):
         patched = {os.path.join(self._control.copy, path) for path in request.get("files", ())}
         checkpoint.restore([*_dirty(events), *self._descriptors.writable], patched)
         self.send("ended", code=code, events=_others(events))
+
+
+def _direct_tests(request: Message) -> frozenset[str]:
+    return frozenset(request.get("direct", ())).difference(request.get("skip", ()))
 
 
 def _dirty(events: list[list[str]]) -> list[str]:

@@ -1,6 +1,7 @@
 """A run that ends at its first failure. In a fork, it ends as soon as it is decided."""
 
 import os
+from collections.abc import Container
 from typing import NoReturn
 
 from ..channel import Channel, Message
@@ -12,20 +13,27 @@ from .timer import Timer
 class Trial(Run):
     """`judge/protocol.ts` describes the request."""
 
-    def __init__(self, request: Message, channel: Channel, timer: Timer) -> None:
+    def __init__(
+        self, request: Message, channel: Channel, timer: Timer, direct: Container[str] = ()
+    ) -> None:
         super().__init__(request, channel, timer)
+        self._direct = direct if request.get("isDirect") else ()
         self._is_fork = request.get("type") == "fork"
         #: Whether a server, a connection or an outside file would keep what this run leaves.
         self._tidies_up: bool = request.get("sharesResources", False) or not self._is_fork
         self._until: int | None = request.get("until")
         self._reached = -1
 
-    def take_over(self, driver: Driver, position: int) -> None:
-        """Goes on from where a stream has stopped, in or before the test at a position."""
-        self.collected(driver)
-        if "tests" in self.request:
-            driver.keep(self.request["tests"][1:])
-        self.before_test(position)
+    def collected(self, driver: Driver) -> None:
+        super().collected(driver)
+        tests = self.request.get("tests")
+        if tests is None and self._until is not None:
+            # A mutant that acts at import may have changed the number of tests.
+            self._until = min(self._until, len(driver.names) - 1)
+            tests = range(self._until + 1) if self._direct else None
+        if tests:
+            # A direct call that fails ends the process, with no teardown and no hook being asked.
+            driver.keep(tests, () if self._tidies_up or driver.may_forgive else self._direct)
 
     def _leave(self) -> NoReturn:
         self.send("result", reached=self._reached)
