@@ -8,7 +8,6 @@ import { type GateRules, hasRules } from "../model/gate.js";
 import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
 import { operation, projectInput } from "../model/operation.js";
 import { countStatuses } from "../model/score.js";
-import { shortened } from "../model/wording.js";
 import { folderInRepository } from "../project/git.js";
 import { describeScope, isWholeProject } from "../project/scope.js";
 import { REPORT_FORMATS } from "../report/formats.js";
@@ -20,18 +19,17 @@ import { markdownReport } from "../report/markdown.js";
 import { readBaselineFor } from "../report/read.js";
 import { sarifReport } from "../report/sarif.js";
 import { shardData } from "../report/shards.js";
-import type { ReportedSurvivor, View } from "../report/view.js";
+import { reportedGap, reportedSurvivor, type View } from "../report/view.js";
 import { incompleteness } from "../results/completeness.js";
 import { partialRun } from "../results/partial.js";
 import { type Results, withResults } from "../results/results.js";
 import { scoreWarnings } from "../results/source-readers.js";
 import { isAllJudged, storedScope } from "../results/summary.js";
-import { ensureRanks, gapsOf, rankMutants, rankOf } from "../results/survivor-list.js";
+import { ensureRanks, gapsOf, rankMutants } from "../results/survivor-list.js";
 import { uncheckedLines } from "../results/unchecked.js";
 import { writeAtomically } from "../system/files.js";
 import { searchSecondsInput, searchWithinBudget } from "../witness/budget.js";
 
-const LONGEST_DIFF = 1500;
 const GAPS_SEARCHED = 20;
 
 export const reportInput = projectInput.extend({
@@ -103,20 +101,13 @@ async function survivorsPart(
       .map(({ mutant }) => mutant),
   );
   if (problem) context.onNotice?.(`The search for witnesses is incomplete. ${problem}`);
-  const reported = (mutant: JudgedMutant): ReportedSurvivor => ({
-    mutant,
-    rank: rankOf(results, mutant),
-    diff: shortened(results.sources.diff(mutant), LONGEST_DIFF),
-    witness: results.witnesses().get(mutant.fingerprint),
-    isKnown: isKnown(mutant),
-  });
   return {
-    survivors: rankMutants(results, alive).map(({ mutant }) => reported(mutant)),
-    gaps: [...gapsOf(results, added), ...gapsOf(results, known)].map((gap) => ({
-      ...reported(gap.mutant),
-      others: gap.others.map(reported),
-      uncoveredLines: gap.uncoveredLines,
-    })),
+    survivors: rankMutants(results, alive).map(({ mutant }) =>
+      reportedSurvivor(results, mutant, isKnown(mutant)),
+    ),
+    gaps: [...gapsOf(results, added), ...gapsOf(results, known)].map((gap) =>
+      reportedGap(results, gap, isKnown(gap.mutant)),
+    ),
     hasBaseline: baseline !== undefined,
   };
 }

@@ -35,3 +35,10 @@ export function withCode(
     .map((part, index) => (index % 2 === 0 ? plain(part) : code(part)))
     .join("");
 }
+
+/** A Markdown code block that no text can close. */
+export function fenced(language: string, text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${visible(text)}\n${fence}`;
+}

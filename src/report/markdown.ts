@@ -4,7 +4,7 @@ import { typableId } from "../model/mutant-names.js";
 import { type Counts, countStatuses, formatScore, scoreOf, tallyText } from "../model/score.js";
 import { placeText } from "../model/unchecked.js";
 import { plural, shortened } from "../model/wording.js";
-import { entity, visible, withCode } from "./escape.js";
+import { entity, fenced, visible, withCode } from "./escape.js";
 import { lineUrl } from "./links.js";
 import {
   acceptedIn,
@@ -49,12 +49,6 @@ function code(text: string): string {
 }
 
 const prose = (sentence: string) => withCode(sentence, plain, code);
-
-function fenced(language: string, text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${visible(text)}\n${fence}`;
-}
 
 /** The first items that fit, and a line about the others. */
 function within(room: number, items: string[], noun: string): string[] {

@@ -6,7 +6,10 @@ import { type Counts, formatScore, scoreOf } from "../model/score.js";
 import type { Unchecked } from "../model/unchecked.js";
 import { testSource, type Witness } from "../model/witness.js";
 import { plural, shortened } from "../model/wording.js";
+import type { Gap } from "../rank/gaps.js";
 import type { PartialRun } from "../results/partial.js";
+import type { Results } from "../results/results.js";
+import { rankOf } from "../results/survivor-list.js";
 import type { Sources } from "../store/sources.js";
 
 export interface ReportedSurvivor {
@@ -50,9 +53,31 @@ export interface View {
   unchecked?: Unchecked[];
 }
 
-const LONGEST_WITNESS = 400;
+const LONGEST_DIFF = 1500;
 
 export const THRESHOLDS = { high: 80, low: 60 };
+
+export function reportedSurvivor(
+  results: Results,
+  mutant: JudgedMutant,
+  isKnown: boolean,
+): ReportedSurvivor {
+  return {
+    mutant,
+    rank: rankOf(results, mutant),
+    diff: shortened(results.sources.diff(mutant), LONGEST_DIFF),
+    witness: results.witnesses().get(mutant.fingerprint),
+    isKnown,
+  };
+}
+
+export function reportedGap(results: Results, gap: Gap, isKnown = false): ReportedGap {
+  return {
+    ...reportedSurvivor(results, gap.mutant, isKnown),
+    others: gap.others.map((other) => reportedSurvivor(results, other, isKnown)),
+    uncoveredLines: gap.uncoveredLines,
+  };
+}
 
 export function headline({ counts, gate, partial }: View): string {
   const name = partial ? "Partial mutation score" : "Mutation score";
@@ -86,11 +111,11 @@ export function matters({ rank }: ReportedSurvivor): boolean {
   return rank.tier === "material" || rank.tier === "uncertain";
 }
 
-/** What a gap holds besides its first survivor, or "" if nothing. */
-export function extentOf({ others, uncoveredLines }: ReportedGap): string {
-  const [first, last] = uncoveredLines ?? [];
+/** The lines of a gap that no test runs, and how many more survivors it has. "" if neither. */
+export function extentOf({ mutant, others, uncoveredLines }: ReportedGap): string {
+  const [first, last] = uncoveredLines ?? (mutant.status === "noCoverage" ? [mutant.line] : []);
   return [
-    first !== last && `No test runs lines ${first}-${last}.`,
+    first && `No test runs ${last && last > first ? `lines ${first}-${last}` : `line ${first}`}.`,
     others.length > 0 &&
       `The same test would probably kill ${plural(others.length, "more survivor")}.`,
   ]
@@ -103,10 +128,11 @@ export function reasonsOf({ rank, witness }: ReportedSurvivor): {
   witness?: string;
   rules: string[];
 } {
-  const [first, ...rest] = rank.reasons;
-  if (rank.rules[0] === "witness") return { witness: first, rules: rest };
-  const found = witness?.outcome === "found" ? witness.description : undefined;
-  return { witness: found && shortened(found, LONGEST_WITNESS), rules: rank.reasons };
+  return {
+    // The sentence ends with the values that differ, and the rank's copy of it may be cut short.
+    witness: witness?.outcome === "found" ? witness.description : undefined,
+    rules: rank.reasons.slice(rank.rules[0] === "witness" ? 1 : 0),
+  };
 }
 
 /** A test that passes now and fails with the change, if a witness was found. */
