@@ -5,8 +5,8 @@ import { pathToFileURL } from "node:url";
 
 /** A folder may import those after it. */
 const LAYERS = [
-  ...["index.ts", "cli", "mcp", "text", "operations", "init", "audit", "run", "gate", "report"],
-  ...["author", "fuzz", "witness", "new-tests", "results", "rank", "judge", "mutants"],
+  ...["index.ts", "cli", "mcp", "lsp", "text", "operations", "init", "audit", "run", "gate"],
+  ...["report", "author", "fuzz", "witness", "new-tests", "results", "rank", "judge", "mutants"],
   ...["provider", "workspace", "project", "store", "system", "model"],
 ];
 

@@ -17,7 +17,7 @@ export const MARKERS = [
   ".git",
 ];
 
-function nearestProject(start: string): string {
+export function nearestProject(start: string): string {
   for (let folder = start; folder !== dirname(folder); folder = dirname(folder)) {
     if (folder === homedir() || folder === tmpdir()) break;
     if (MARKERS.some((marker) => existsSync(join(folder, marker)))) return folder;
@@ -43,7 +43,7 @@ export function findRoot(given: string | undefined): string {
   return root;
 }
 
-function realPathSoFar(path: string): string {
+export function realPathSoFar(path: string): string {
   if (existsSync(path)) return realpathSync(path);
   return join(realPathSoFar(dirname(path)), relative(dirname(path), path));
 }

@@ -1,6 +1,7 @@
 import type { CommandDeclaration } from "../command.js";
 import { AUTHORING_COMMANDS } from "./authoring.js";
 import { CI_COMMANDS } from "./ci.js";
+import { EDITOR_COMMANDS } from "./editor.js";
 import { FUZZING_COMMANDS } from "./fuzzing.js";
 import { MUTATION_COMMANDS } from "./mutation.js";
 import { SET_UP_COMMANDS } from "./set-up.js";
@@ -20,5 +21,5 @@ export const COMMAND_GROUPS: Record<string, CommandDeclaration[]> = {
   "Gate and report:": CI_COMMANDS,
   "Work with a model:": AUTHORING_COMMANDS,
   "Find crashes:": FUZZING_COMMANDS,
-  "Set up and maintain:": [...SET_UP_COMMANDS, ...UPKEEP_COMMANDS],
+  "Set up and maintain:": [...SET_UP_COMMANDS, ...UPKEEP_COMMANDS, ...EDITOR_COMMANDS],
 };
