@@ -1,4 +1,5 @@
 // Links the programs that the tests need into .tools/bin, and installs those that are missing.
+// With `--neovim`, it does the same for Neovim, which only `npm run test:neovim` needs.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -71,8 +72,20 @@ function newerPython() {
   return join(folder, "bin/python");
 }
 
+/** Debian 12's Neovim is too old for `vim.lsp.config`. */
+function neovim() {
+  const version = spawnSync("nvim", ["--version"]).stdout?.toString() ?? "";
+  if (/^NVIM v(0\.1[1-9]|[1-9])/.test(version)) return onPath("nvim");
+  if (!onPath("micromamba"))
+    throw new Error("This test needs Neovim 0.11 or later. Install it, or micromamba to fetch it.");
+  const folder = join(TOOLS, "neovim");
+  run(["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", "nvim>=0.11"]);
+  return join(folder, "bin/nvim");
+}
+
+const optional = process.argv.includes("--neovim") ? { neovim } : {};
 mkdirSync(join(TOOLS, "bin"), { recursive: true });
-for (const [name, find] of Object.entries({ browser, actionlint, newerPython })) {
+for (const [name, find] of Object.entries({ browser, actionlint, newerPython, ...optional })) {
   const link = join(TOOLS, "bin", name);
   if (existsSync(link)) continue;
   console.error(`Setting up the tests' ${name}`);

@@ -3,11 +3,12 @@ import { structuredPatch } from "diff";
 import { z } from "zod";
 import { type Addition, type Change, planChange, writeChange } from "../init/change.js";
 import { clientAddition, interpreterArguments } from "../init/clients.js";
+import { EDITOR_NOTES, editorAddition } from "../init/editors.js";
 import { isLocal, launchCommand, namesThisMachine, ownRequirement } from "../init/installation.js";
 import { settingsAddition } from "../init/settings.js";
 import { skillAdditions } from "../init/skill.js";
 import { SOURCE_VARIABLE, workflowAddition } from "../init/workflows.js";
-import { CI_SYSTEMS, CLIENTS } from "../model/clients.js";
+import { CI_SYSTEMS, CLIENTS, EDITORS } from "../model/clients.js";
 import { unique } from "../model/collections.js";
 import { operation, projectInput } from "../model/operation.js";
 import { discoverProject, type Project, requireSources } from "../project/project.js";
@@ -17,6 +18,7 @@ import { isWithin } from "../system/files.js";
 export const initInput = projectInput.extend({
   settings: z.boolean().optional().describe("Default: true if nothing else is asked for."),
   clients: z.array(z.enum(CLIENTS)).default([]),
+  editor: z.enum(EDITORS).optional(),
   skill: z.boolean().default(false),
   ci: z.enum(CI_SYSTEMS).optional(),
   from: z
@@ -66,6 +68,13 @@ function agentPart(project: Project, { clients, skill, from, python, venv }: Wis
   };
 }
 
+function editorPart(project: Project, { editor, from, python, venv }: Wishes): Part {
+  if (!editor) return { additions: [] };
+  const args = ["lsp", ...interpreterArguments(project, (python ?? venv) !== undefined)];
+  const addition = editorAddition(editor, project.root, [...launchCommand(project, from), ...args]);
+  return { additions: [addition], note: EDITOR_NOTES[editor] };
+}
+
 function ciPart(project: Project, { ci, from }: Wishes): Part {
   const own = ownRequirement();
   const requirement = from ?? (own && !isLocal(own) ? own : undefined);
@@ -88,10 +97,12 @@ function shown(root: string, { path, action, before, after, reason }: Change) {
 export const init = operation(initInput, async (input, context): Promise<InitResult> => {
   const project = await discoverProject(findRoot(input.project), input, context);
   requireSources(project);
-  const wantsSettings = input.settings ?? !(input.clients.length > 0 || input.skill || input.ci);
+  const wantsSettings =
+    input.settings ?? !(input.clients.length > 0 || input.skill || input.ci || input.editor);
   const parts: Part[] = [
     { additions: wantsSettings ? [settingsAddition(project)] : [] },
     agentPart(project, input),
+    editorPart(project, input),
     ciPart(project, input),
   ];
   const planned = parts.map(({ additions, note }) => ({

@@ -1,5 +1,12 @@
 import { Option } from "commander";
-import { CI_SYSTEMS, type CiSystem, CLIENTS, type Client } from "../../model/clients.js";
+import {
+  CI_SYSTEMS,
+  type CiSystem,
+  CLIENTS,
+  type Client,
+  EDITORS,
+  type Editor,
+} from "../../model/clients.js";
 import { ExitCode } from "../../model/errors.js";
 import { initOutcomeText, initPlanText, pathsToWrite, prepareText } from "../../text/set-up.js";
 import { paragraphs } from "../../text/style.js";
@@ -9,6 +16,7 @@ import { confirm, printable } from "../terminal.js";
 interface InitFlags {
   settings?: boolean;
   client?: Client[];
+  editor?: Editor;
   skill?: boolean;
   ci?: CiSystem;
   from?: string;
@@ -17,11 +25,13 @@ interface InitFlags {
 
 const initCommand = defineCommand<InitFlags>({
   usage: "init",
-  description: "Set up settings, an MCP client, the agent skill or CI. It shows the changes first.",
+  description:
+    "Set up settings, an MCP client, an editor, the agent skill or CI. It shows the changes first.",
   options: (command) =>
     command
       .option("--settings", "add [tool.mutsieve] to pyproject.toml (the default)")
       .addOption(new Option("--client <names...>", "set up these MCP clients").choices(CLIENTS))
+      .addOption(new Option("--editor <name>", "show gaps in this editor").choices(EDITORS))
       .option("--skill", "write the agent skill for killing survivors")
       .addOption(new Option("--ci <system>", "gate pull requests there").choices(CI_SYSTEMS))
       .option("--from <requirement>", "where clients and CI get mutsieve (default: as this copy)")
