@@ -1,12 +1,10 @@
 import { LOWEST_SCORE, type Rank } from "../model/rank.js";
 import type { Witness } from "../model/witness.js";
-import { shortened } from "../model/wording.js";
 import { UNTESTED_BRANCH } from "./untested-branch.js";
 
 const CONFIRMED_SCORE = 90;
 /** A search that found nothing in fewer calls than this says nothing about a mutant. */
 const MANY_CALLS = 50;
-const LONGEST_REASON = 400;
 
 function withWitness({ tier, score, rules }: Rank): Pick<Rank, "tier" | "score"> {
   if (tier === "material") return { tier, score: CONFIRMED_SCORE + Math.floor(score / 9) };
@@ -22,7 +20,7 @@ export function refined(rank: Rank, witness: Witness | undefined): Rank {
   // A search tells what the mutant changes, and an untested branch matters whatever that is.
   if (!witness || witness.outcome === "skipped" || rank === UNTESTED_BRANCH) return rank;
   const { tier, score, reasons, rules } = rank;
-  const reason = shortened(witness.description, LONGEST_REASON);
+  const reason = witness.description;
   const isLow = score < LOWEST_SCORE.uncertain;
   if (witness.outcome === "found") {
     const kept = tier === "likely equivalent" ? { reasons: [], rules: [] } : rank;

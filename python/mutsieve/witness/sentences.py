@@ -13,6 +13,8 @@ from .draft import Draft
 from .replay import ERROR, OUTPUT, Run
 
 _LONGEST_SET_UP, _LONGEST_QUOTE, _CONTEXT = 260, 90, 20
+#: The argument that matters is often a call's last, so only a call of several lines is cut.
+_LONGEST_CODE = 500
 
 
 def skipped(reason: str) -> Message:
@@ -31,9 +33,13 @@ def double_quoted(source: str) -> str:
     return "\n".join(lines)
 
 
-def quoted(source: str) -> str:
+def quoted(source: str, longest: int = _LONGEST_QUOTE) -> str:
     source = double_quoted(source)
-    return source if len(source) <= _LONGEST_QUOTE else f"{source[: _LONGEST_QUOTE - 1]}…"
+    return source if len(source) <= longest else f"{source[: longest - 1]}…"
+
+
+def as_code(source: str) -> str:
+    return f"`{quoted(source, _LONGEST_CODE)}`"
 
 
 def contrast(original: str, mutated: str | None) -> str:
@@ -68,7 +74,7 @@ def _after(steps: list[Step], claim: str) -> str:
         return f"{claim}."
     if len("; ".join(codes)) <= _LONGEST_SET_UP:
         return f"After `{'; '.join(codes)}`, {claim}."
-    return f"After {len(codes)} steps that end with `{quoted(steps[-1].code)}`, {claim}."
+    return f"After {len(codes)} steps that end with {as_code(steps[-1].code)}, {claim}."
 
 
 def sentence(comparison: Comparison, difference: Difference) -> str:
@@ -77,7 +83,7 @@ def sentence(comparison: Comparison, difference: Difference) -> str:
         draft = Draft(run, subject, True)
         verb = "returns" if draft.subject.endswith(")") else "is"
         return _after(
-            draft.set_up, f"`{quoted(draft.subject)}` {verb} {contrast(original, mutated)}"
+            draft.set_up, f"{as_code(draft.subject)} {verb} {contrast(original, mutated)}"
         )
     *before, last = Draft(run, "", True).set_up
     if kind != "value":
@@ -89,11 +95,11 @@ def sentence(comparison: Comparison, difference: Difference) -> str:
     else:
         data = subject.replace(ERROR, "error")
         told = f"{_behaviour(run)}, and `{data}` is {contrast(original, mutated)}"
-    return _after(before, f"`{quoted(last.source)}` {told}")
+    return _after(before, f"{as_code(last.source)} {told}")
 
 
 def wording_sentence(comparison: Comparison) -> str:
     _, subject, original, mutated = comparison.differences[0]
     last = Draft(comparison.original, "", True).set_up[-1].source
     what = "the text" if re.search(r"\b_\d|^raised", subject) else subject
-    return f"Only wording differs: for `{quoted(last)}`, {what} is {contrast(original, mutated)}."
+    return f"Only wording differs: for {as_code(last)}, {what} is {contrast(original, mutated)}."

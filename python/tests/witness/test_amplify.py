@@ -349,3 +349,19 @@ def test_a_name_does_not_tell_of_a_step_that_was_dropped():
 def body(witness):
     assert witness["outcome"] == "found", witness
     return witness["example"]["body"]
+
+
+def test_a_sentence_has_the_whole_call_and_the_names_of_its_test(amplify):
+    source = """
+    from types import SimpleNamespace
+
+    def post(url, note, count):
+        return SimpleNamespace(status_code=200 + count * 2, url=url + "/")
+    """
+    call = f'post("/orders", "{"long " * 20}", 1)'
+    search = amplify(source, f"from shop import post\n\ndef test_post():\n    {call}\n")
+    witness = search("* 2", "* 4")
+    assert body(witness).startswith(f"response = {call}\n")
+    assert witness["description"] == (
+        f"After `response = {call}`, `response.status_code` is 202, but 204 with this mutant."
+    )

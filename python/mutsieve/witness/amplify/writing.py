@@ -2,12 +2,13 @@
 
 import ast
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from ...calls.script import expression, mentions, parse, substituted
 from ...channel import Message
 from ..replay import ERROR
-from ..sentences import contrast, double_quoted, quoted
+from ..sentences import as_code, contrast, double_quoted, quoted
 from .comparison import Check, Difference
 from .draft import Draft, Step, free_name, lines_of
 from .suite import Origin
@@ -69,6 +70,14 @@ def _without_unread(step: Step, read: set[str]) -> Step:
     return step
 
 
+def _value_of(step: Step) -> str:
+    return ast.unparse(getattr(parse(step.code), "value", None) or parse(step.code))
+
+
+def _one_line(steps: list[Step]) -> str:
+    return "; ".join(double_quoted(step.code).replace("\n", "; ") for step in steps)
+
+
 class Written:
     """A difference as a test. `checks` are asserted in their order, and the last one names it."""
 
@@ -77,6 +86,11 @@ class Written:
         self._uses_methods = origin.is_unittest and "self.assert" in origin.test.text
         draft = difference.draft
         self.assertions = [_assertion(check) for check in checks]
+        #: What the test writes for the draft's result, if it has no variable of that name.
+        self._renamed: dict[str, str] = {}
+        #: The test's steps before its assertions, as it writes them.
+        self._set_up: list[Step] = []
+        self._action: list[Step] = []
         self.steps = self._steps(draft)
         self.lines = lines_of(self.steps)
         used = {name for step in self.steps if step.code for name in step.names}
@@ -97,7 +111,7 @@ class Written:
         error, assertions = self._difference.original.error, self.assertions
         uses = [name for each in assertions for name in mentions(each)]
         action = [last] * (last.code != "pass")
-        value = ast.unparse(getattr(parse(last.code), "value", None) or parse(last.code))
+        value = _value_of(last)
         if error:
             kept = " as raised" * ("raised" in uses)
             raises = "self.assertRaises" if self._uses_methods else "pytest.raises"
@@ -117,11 +131,12 @@ class Written:
                 and not is_response
                 and "await " not in value
             ):
-                action, assertions = [], [inlined]
+                action, assertions, self._renamed = [], [inlined], {draft.result: value}
             elif last.is_expression:
                 name = free_name("response", draft.names) if is_response else draft.result
                 action = [replace(last, code=f"{name} = {value}")]
-                assertions = [substituted(each, {draft.result: name}) for each in assertions]
+                self._renamed = {draft.result: name}
+                assertions = [substituted(each, self._renamed) for each in assertions]
         self.assertions = [
             _as_unittest(each) if self._uses_methods else each for each in assertions
         ]
@@ -136,6 +151,7 @@ class Written:
             checking.append(Step(assertion, contexts))
         read = {name for step in (*earlier, *action, *checking) for name in step.reads}
         earlier, action = ([_without_unread(s, read) for s in part] for part in (earlier, action))
+        self._set_up, self._action = earlier, action
         parts = [part for part in (earlier, action, checking) if part]
         is_long = sum(map(len, parts)) > 2
         steps: list[Step] = []
@@ -149,33 +165,39 @@ class Written:
         steps = (*(step for step in self.steps if step.code), Step("pass"))
         return Draft(self._origin.id, self.parameters, steps)
 
+    def _as_written(self, source: str) -> str:
+        source = source.replace(ERROR, "raised.exception") if self._uses_methods else source
+        return as_code(substituted(source, self._renamed))
+
     def sentence(self) -> str:
         difference = self._difference
         draft, original, mutated = difference[:3]
-        *earlier, last = (double_quoted(step.code.replace("\n", "; ")) for step in draft.steps)
+        last = draft.steps[-1]
+        call = as_code(_one_line([replace(last, code=_value_of(last)) if draft.result else last]))
         if difference.checks:
-            check = difference.checks[0]
-            fact = check.fact
-            action = f"`{quoted(last)}`" if last != "pass" else "its fixtures"
-            claim = f"after {action}, {_claim(check)}"
-            if (
-                fact.subject == draft.result
-                and fact.form == "equal"
-                and draft.steps[-1].is_expression
-            ):
-                claim = f"{action} returns {contrast(fact.value, check.mutated)}"
+            check = self._checks[-1] if self._checks else difference.checks[0]
+            fact, claim = check.fact, _claim(check, self._as_written)
+            if fact.subject == draft.result and fact.form == "equal" and last.is_expression:
+                claim = f"{call} returns {contrast(fact.value, check.mutated)}"
+            elif self._action:
+                claim = f"after {as_code(_one_line(self._action))}, {claim}"
+            elif last.code == "pass":
+                claim = f"after its fixtures, {claim}"
         else:
             told = [
                 f"raises {t.error['type']}" if t.error else "succeeds" for t in (original, mutated)
             ]
             told[1] = told[1] if mutated.is_complete else "fails earlier"
-            claim = f"`{quoted(last)}` {told[0]}, but {told[1]} with this mutant"
-        set_up = "; ".join(earlier)
-        given = f" and `{set_up}`" if set_up and len(set_up) <= _LONGEST_SET_UP else ""
-        if set(draft.parameters) - {"self"} or self._origin.test.owner or (earlier and not given):
+            claim = f"{call} {told[0]}, but {told[1]} with this mutant"
+        set_up = _one_line(self._set_up)
+        is_long = len(set_up) > _LONGEST_SET_UP
+        # Of a long set-up, the steps that the search changed are the ones that matter.
+        told_of = _one_line([step for step in self._set_up if step.changes]) if is_long else set_up
+        given = f" and {as_code(told_of)}" if told_of else ""
+        if set(draft.parameters) - {"self"} or self._origin.test.owner or is_long:
             return f"With the set-up of {self._origin.test.name}{given}, {claim}."
         return (
-            f"After `{set_up}`, {claim.replace('after', 'then', 1)}."
+            f"After `{set_up}`, {re.sub('^after', 'then', claim)}."
             if set_up
             else f"{claim[0].upper()}{claim[1:]}."
         )
@@ -196,13 +218,13 @@ class Written:
         }
 
 
-def _claim(check: Check) -> str:
-    fact, subject = check.fact, f"`{quoted(check.fact.subject)}`"
+def _claim(check: Check, as_written: Callable[[str], str]) -> str:
+    fact, subject = check.fact, as_written(check.fact.subject)
     if check.part:
         verb = "lacks" if check.is_absent else "holds"
         return f"{subject} {verb} {quoted(repr(check.part))}, but not with this mutant"
     if check.is_absent or fact.form == "statement" or fact.subject.endswith(" is not None"):
-        return f"`{quoted(_assertion(check))}` holds, but not with this mutant"
+        return f"{as_written(_assertion(check))} holds, but not with this mutant"
     if fact.form == "text":
         return f"{subject} is {contrast(repr(fact.value), repr(check.mutated))}"
     return f"{subject} is {contrast(fact.value, check.mutated)}"
