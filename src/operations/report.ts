@@ -6,6 +6,7 @@ import type { Context } from "../model/context.js";
 import { errorMessage, isDiskFull, MutsieveError } from "../model/errors.js";
 import { type GateRules, hasRules } from "../model/gate.js";
 import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
+import { typableId } from "../model/mutant-names.js";
 import { operation, projectInput } from "../model/operation.js";
 import { countStatuses } from "../model/score.js";
 import { folderInRepository } from "../project/git.js";
@@ -150,9 +151,9 @@ async function render(results: Results, input: Input, context: Context): Promise
   if (format === "json") return fullJson(results, context);
   const view = await viewOf(results, input, context);
   for (const warning of view.warnings) context.onNotice?.(warning);
-  return format === "html"
-    ? htmlReport(view, jsonReport({ ...results, mutants: view.mutants }))
-    : RENDERERS[format](view);
+  if (format !== "html") return RENDERERS[format](view);
+  const mutants = view.mutants.map((mutant) => ({ ...mutant, id: typableId(mutant.id) }));
+  return htmlReport(view, jsonReport({ ...results, mutants }));
 }
 
 function write(path: string, text: string): void {

@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { diffWordsWithSpace } from "diff";
 import { groupBy } from "../model/collections.js";
 import { countEndings, endingsText } from "../model/endings.js";
+import { type Status, statusSchema } from "../model/mutant.js";
 import { typableId } from "../model/mutant-names.js";
 import { tallyText } from "../model/score.js";
 import { withPlainNewlines } from "../model/source-text.js";
@@ -33,6 +34,25 @@ const read = (path: string | URL) => withPlainNewlines(readFileSync(path, "utf8"
 const asset = (name: string) => read(packageFile(`report/page/${name}`));
 const code = (text: string) => `<code>${markup(text)}</code>`;
 const prose = (sentence: string) => withCode(sentence, markup, code);
+
+/** The source browser's words for what became of a mutant, which the list above it uses too. */
+const STATUS_WORDS = {
+  killed: "killed",
+  timeout: "timeout",
+  survived: "survived",
+  noCoverage: "no coverage",
+  accepted: "ignored as accepted",
+  skipped: "ignored as skipped",
+  pending: "pending",
+} as const satisfies Record<Status, string>;
+
+/** The page's script aims the link, as only the source browser knows a file's route. */
+function sourceLink({ mutant }: ReportedSurvivor, text: string): string {
+  return `<a data-id="${attribute(typableId(mutant.id))}">${markup(text)}</a>`;
+}
+
+const nameOf = ({ mutant }: ReportedSurvivor) =>
+  `${code(typableId(mutant.id))} ${STATUS_WORDS[mutant.status]}`;
 
 /** The words that differ are marked, as a mutant is often one character in a long line. */
 function diffBlock(diff: string): string {
@@ -67,8 +87,8 @@ function testBlock(gap: ReportedGap): string {
 
 function othersBlock({ others }: ReportedGap): string {
   if (others.length === 0) return "";
-  const block = ({ mutant, diff }: ReportedSurvivor) =>
-    `<p class="muted">${code(typableId(mutant.id))}, line ${mutant.line}</p>${diffBlock(diff)}`;
+  const block = (other: ReportedSurvivor) =>
+    `<p class="muted">${sourceLink(other, `Line ${other.mutant.line}`)} ${nameOf(other)}</p>${diffBlock(other.diff)}`;
   const unlisted = others.length - MOST.others;
   return `<details><summary>${plural(others.length, "more survivor")}</summary>
 ${others.slice(0, MOST.others).map(block).join("\n")}
@@ -80,10 +100,9 @@ function gapBlock(view: View, gap: ReportedGap): string {
   const { mutant, rank, diff, isKnown } = gap;
   const { witness, rules } = reasonsOf(gap);
   const url = lineUrl(view, mutant);
-  const place = markup(`${mutant.file}:${mutant.line}`);
-  return `<article data-tier="${rank.tier}" data-file="${attribute(mutant.file)}">
-<h3><span class="tier ${rank.tier}">${rank.tier}</span> ${url ? `<a href="${attribute(url)}">${place}</a>` : place}
-<span class="muted">${code(typableId(mutant.id))}${isKnown ? ", as in the baseline" : ""}</span></h3>
+  return `<article tabindex="-1" data-id="${attribute(typableId(mutant.id))}" data-tier="${rank.tier}" data-file="${attribute(mutant.file)}">
+<h3><span class="tier ${rank.tier}">${rank.tier}</span> ${sourceLink(gap, `${mutant.file}:${mutant.line}`)}
+<span class="muted">${nameOf(gap)}${isKnown ? ", as in the baseline" : ""}</span>${url ? ` <span><a href="${attribute(url)}">In the repository</a></span>` : ""}</h3>
 ${diffBlock(diff)}
 ${witness ? `<p>${prose(witness)}</p>` : ""}
 <p class="muted">${rules.map(prose).join(" ")} ${extentOf(gap)}</p>${testBlock(gap)}${othersBlock(gap)}
@@ -107,6 +126,8 @@ function filters(gaps: ReportedGap[]): string {
 <select name="file" aria-label="File"><option value="">All files</option>${files.join("")}</select>
 <div>${tiers.join("\n")}
 <label><input type="checkbox" name="tested"> only with a test (${withTest})</label></div>
+<div><output aria-label="Gaps that match"></output>
+<button type="button" name="clear">Clear the filters</button></div>
 </form>`;
 }
 
@@ -118,7 +139,8 @@ function gapsPart(view: View): string {
 <p class="muted">${GAPS_LEAD}</p>
 ${filters(gaps)}
 ${gaps.map((gap) => gapBlock(view, gap)).join("\n")}
-<p id="paging" hidden><span role="status"></span> <button type="button">Show more</button></p>
+<p id="no-match" hidden>No gap matches.</p>
+<button type="button" id="more" hidden></button>
 ${unlisted > 0 ? `<p class="muted">The source browser has the other ${plural(unlisted, "gap")}.</p>` : ""}`;
 }
 
@@ -127,7 +149,7 @@ function acceptedPart(view: View): string {
     ({ mutant, reason }) => `<li>${code(typableId(mutant.id))}: ${prose(reason)}</li>`,
   );
   if (items.length === 0) return "";
-  return `<details><summary>${items.length} accepted</summary><ul>${items.join("\n")}</ul></details>`;
+  return `<details><summary>${items.length} ${STATUS_WORDS.accepted}</summary><ul>${items.join("\n")}</ul></details>`;
 }
 
 function notesPart({ gate, warnings }: View): string {
@@ -151,12 +173,20 @@ function uncheckedPart({ unchecked = [] }: View): string {
 <ul>${items.join("\n")}</ul></details>`;
 }
 
-/** One page that needs no network. Its policy lets no script run but its own. */
+function statusesText({ counts }: View): string {
+  const present = statusSchema.options.filter((status) => counts[status] > 0);
+  const parts = present.map((status) => `${counts[status]} ${STATUS_WORDS[status]}`);
+  return parts.length > 0 ? ` (${parts.join(", ")})` : "";
+}
+
+/**
+ * One page that needs no network. Its policy lets no script run but its own. The ids in
+ * `json` must be typable ones, as the gaps' are.
+ */
 export function htmlReport(view: View, json: string): string {
   const scripts = [
     read(createRequire(import.meta.url).resolve(VIEWER)),
-    asset("viewer.js"),
-    asset("gaps.js"),
+    ...["address.js", "viewer.js", "gaps.js"].map(asset),
   ];
   const hashes = scripts.map(
     (script) => `'sha256-${createHash("sha256").update(script).digest("base64")}'`,
@@ -175,13 +205,13 @@ export function htmlReport(view: View, json: string): string {
 <body>
 <main>
 <h1>${headline(view)}</h1>
-<p class="muted">In ${markup(view.scope)}: ${tallyText(view.counts)}. ${endingsText(countEndings(view.mutants))}</p>
+<p class="muted">In ${markup(view.scope)}: ${tallyText({ ...view.counts, accepted: 0, skipped: 0, pending: 0 })}${statusesText(view)}. ${endingsText(countEndings(view.mutants))}</p>
 ${notesPart(view)}
 ${uncheckedPart(view)}
 ${gapsPart(view)}
 ${acceptedPart(view)}
+<h2>Source browser</h2>
 </main>
-<mutation-test-report-app title-postfix="mutsieve"></mutation-test-report-app>
 <script type="application/json" id="report">${json.replaceAll("<", "\\u003c")}</script>
 ${scripts.map((script) => `<script>${script}</script>`).join("\n")}
 </body>

@@ -1,14 +1,12 @@
-import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import Ajv from "ajv";
 import AjvDraft4 from "ajv-draft-04";
 import addFormats from "ajv-formats";
-import { chromium } from "playwright-core";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { REPORT_FORMATS } from "../../../src/report/formats.js";
-import { Project, REPOSITORY } from "../../support/project.js";
+import { launchBrowser } from "../../support/browser.js";
+import { Project } from "../../support/project.js";
 import { append, copyOf, READ_MARKDOWN, readWithPython, SHOP } from "../../support/shop.js";
 
 const AWKWARD = "</script><img src=x onerror=alert(1)> ]]> ``` ::error::a %0A <!-- \x07";
@@ -64,10 +62,7 @@ test("the JSON follows the published schema, and names the tests that kill and c
 });
 
 test("the page works offline in Chromium, filters and copies, and text stays text", async () => {
-  const browser = await chromium.launch({
-    executablePath: realpathSync(join(REPOSITORY, ".tools/bin/browser")),
-    args: ["--disable-gpu", "--disable-quic"],
-  });
+  const browser = await launchBrowser();
   onTestFinished(() => browser.close());
   const page = await browser.newPage({
     offline: true,
@@ -98,7 +93,7 @@ test("the page works offline in Chromium, filters and copies, and text stays tex
   expect(await gaps()).toEqual([expect.stringContaining("count > 9")]);
   await page.getByLabel("Search the gaps").fill("");
   await page.getByLabel("material").uncheck();
-  expect(await page.locator("#paging").textContent()).toContain("No gap matches.");
+  expect(await gaps()).toEqual([]);
   await page.getByLabel("material").check();
   await page.getByLabel("only with a test").check();
   expect(await gaps()).toEqual([expect.stringContaining("discount(100)")]);
@@ -109,6 +104,7 @@ test("the page works offline in Chromium, filters and copies, and text stays tex
     /^from shop.prices import discount\n\n\ndef test_\w+\(\):\n {4}assert discount\(100\) == 0\n$/,
   );
 
+  await page.getByRole("link", { name: "src/shop", exact: true }).click();
   await page.locator("mutation-test-report-app").getByRole("link", { name: "a,b:" }).click();
   await page.locator("mte-file").getByText("onerror=alert(1)").first().waitFor();
   await page.getByRole("tab", { name: "Tests" }).click();
