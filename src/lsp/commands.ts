@@ -156,7 +156,7 @@ export class Commands {
   }
 
   private async kill(view: SourceView, ids: string[], context: Context): Promise<string> {
-    const { workspace, window } = this.capabilities;
+    const { workspace } = this.capabilities;
     if (!workspace?.workspaceEdit?.resourceOperations?.includes("create"))
       throw new MutsieveError("This editor cannot create a file.", "Run `mutsieve kill` instead.");
     const { kill } = await import("../operations/kill.js");
@@ -167,8 +167,9 @@ export class Commands {
     const reasons = unique(remaining.map(({ reason }) => reason)).slice(0, 1);
     if (files.length === 0) throw new MutsieveError(`No test was found. ${reasons}`, NO_TEST);
     const uris = await this.propose(view, files);
-    if (window?.showDocument?.support)
-      for (const uri of uris) await this.connection.window.showDocument({ uri, takeFocus: true });
+    // Helix can show a file, but does not declare it. In an editor that cannot, the message names it.
+    for (const uri of uris)
+      this.connection.window.showDocument({ uri, takeFocus: true }).catch(() => {});
     const left = reasons.map(
       (why) => `${plural(remaining.length, "survivor")} got no test. ${why}`,
     );

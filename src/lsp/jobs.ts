@@ -24,6 +24,10 @@ export class Jobs {
   start(title: string, work: (context: Context) => Promise<string | undefined>): AbortController {
     const controller = new AbortController();
     const done = this.perform(title, work, controller)
+      // Helix clears its status line when progress ends, so messages come after that.
+      .then((outcome) => {
+        if (outcome) say(this.connection, MessageType.Info, outcome);
+      })
       .catch((error: unknown) => {
         if (!controller.signal.aborted)
           say(this.connection, MessageType.Error, errorMessage(error));
@@ -42,13 +46,13 @@ export class Jobs {
     title: string,
     work: (context: Context) => Promise<string | undefined>,
     controller: AbortController,
-  ): Promise<void> {
+  ): Promise<string | undefined> {
     const progress = await this.connection.window.createWorkDoneProgress();
     progress.token.onCancellationRequested(() => controller.abort());
     progress.begin(title, 0, undefined, true);
     let last = { stage: "", at: 0 };
     try {
-      const outcome = await work({
+      return await work({
         signal: controller.signal,
         onNotice: (notice) => say(this.connection, MessageType.Info, notice),
         onProgress({ stage, done = 0, total }) {
@@ -58,7 +62,6 @@ export class Jobs {
           else progress.report(stage);
         },
       });
-      if (outcome) say(this.connection, MessageType.Info, outcome);
     } finally {
       progress.done();
     }
