@@ -27,6 +27,11 @@ function neovim(text: string, server: Launch): string {
   return `vim.lsp.config("${NAME}", {
   cmd = { ${server.map(luaString).join(", ")} },
   filetypes = { "python" },
+  on_attach = function(_, bufnr)
+    if vim.fn.has("nvim-0.12") == 1 then
+      vim.lsp.codelens.enable(true, { bufnr = bufnr })
+    end
+  end,
   commands = {
     -- The protocol has no way to ask for text.
     ["${NAME}.accept"] = function(command, context)

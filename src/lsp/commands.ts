@@ -63,7 +63,7 @@ export class Commands {
         "Open a file that `mutsieve doctor` lists among the sources.",
       );
     }
-    const { ids = survivorsOf(view), function: member, reason } = subject;
+    const { ids = survivorsOf(view), function: member } = subject;
     if (name === "run") {
       if (this.documents.isUnsaved(view.uri))
         throw new MutsieveError(`${view.path} has unsaved changes.`, "Save it, then judge it.");
@@ -78,6 +78,8 @@ export class Commands {
     } else if (name === "kill") {
       this.start("Writing a test", view, (context) => this.kill(view, ids, context));
     } else {
+      const reason = subject.reason ?? (await this.askForReason());
+      if (reason === undefined) return;
       this.start("Accepting", view, (context) => this.accept(view, ids, reason, context));
     }
   }
@@ -139,17 +141,13 @@ export class Commands {
     return mutants[0]?.witness.description;
   }
 
-  private async accept(
-    view: SourceView,
-    ids: string[],
-    given: string | undefined,
-    context: Context,
-  ) {
+  private async askForReason(): Promise<string | undefined> {
     const choices = USUAL_REASONS.map((title) => ({ title }));
     const question = "Why is no test worth writing?";
-    const reason =
-      given ?? (await this.connection.window.showInformationMessage(question, ...choices))?.title;
-    if (reason === undefined) return undefined;
+    return (await this.connection.window.showInformationMessage(question, ...choices))?.title;
+  }
+
+  private async accept(view: SourceView, ids: string[], reason: string, context: Context) {
     const { accept } = await import("../operations/accept.js");
     const { accepted, file } = await accept({ ...this.where(view), ids, reason }, context);
     return `Accepted ${plural(accepted.length, "survivor")} in ${file}.`;

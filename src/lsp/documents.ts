@@ -4,8 +4,12 @@ import { fileURLToPath } from "node:url";
 import type { Range } from "vscode-languageserver";
 import { errorMessage } from "../model/errors.js";
 import { qualifiedName } from "../model/outline.js";
-import type { Counts } from "../model/score.js";
-import { type AnnotatedGap, type Annotations, annotate } from "../operations/annotate.js";
+import {
+  type AnnotatedFunction,
+  type AnnotatedGap,
+  type Annotations,
+  annotate,
+} from "../operations/annotate.js";
 import { ACCEPTED_FILE } from "../project/accepted-file.js";
 import { MARKERS, nearestProject, realPathSoFar } from "../project/root.js";
 import { databasePath } from "../store/database.js";
@@ -21,7 +25,7 @@ interface Placed {
   isEdited: boolean;
 }
 export type PlacedGap = AnnotatedGap & Placed;
-export type PlacedFunction = Placed & { name: string; counts: Counts; lastLine: number };
+export type PlacedFunction = Placed & AnnotatedFunction & { lastLine: number };
 
 /** An open source file, with its results where they belong in the editor's text. */
 export interface SourceView extends Omit<Annotations, "files"> {
@@ -166,8 +170,8 @@ function viewOf(
       return { ...gap, range: placement.rangeOf(gap.mutant), isEdited };
     }),
     functions: file.functions.map((each) => ({
+      ...each,
       name: qualifiedName(each),
-      counts: each.counts,
       range: placement.lineRange(each.defLine),
       lastLine: placement.lineRange(each.endLine).end.line,
       isEdited: placement.isEdited(each.firstLine, each.endLine),

@@ -17,10 +17,10 @@ const SEVERITY: Record<Tier, DiagnosticSeverity> = {
   "likely equivalent": DiagnosticSeverity.Hint,
 };
 
+const oneLine = (text: string) => visible(text).replaceAll("\n", " ");
 /** Terminal editors show entities and tags as they are, so only backslashes escape here. */
-const plain = (text: string) => visible(text).replace(/[\\`*[\]<>&|~$#]|\b_|_\b/g, "\\$&");
-const code = (text: string) =>
-  text.includes("`") ? plain(text) : `\`${visible(text).replaceAll("\n", " ")}\``;
+const plain = (text: string) => oneLine(text).replace(/[\\`*[\]<>&|~$#]|\b_|_\b/g, "\\$&");
+const code = (text: string) => (text.includes("`") ? plain(text) : `\`${oneLine(text)}\``);
 const prose = (sentence: string) => withCode(sentence, plain, code);
 
 /** The mutated code on one line, to tell a gap from its neighbours. */

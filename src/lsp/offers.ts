@@ -9,10 +9,11 @@ function command(title: string, name: CommandName, subject: Subject) {
   return { title, command: `mutsieve.${name}`, arguments: [subject] };
 }
 
-function scoreText({ counts, isEdited }: PlacedFunction): string {
+function scoreText({ counts, isEdited, isStale }: PlacedFunction): string {
   if (counts.pending === counts.total) return "Judge its mutants";
   const score = `${formatScore(scoreOf(counts))}: ${tallyText(counts)}`;
-  return isEdited ? `${score} (edited since)` : score;
+  if (isEdited) return `${score} (edited since)`;
+  return isStale ? `${score} (may be out of date)` : score;
 }
 
 export function lensesOf({ uri, functions }: SourceView): CodeLens[] {

@@ -27,11 +27,17 @@ export interface AnnotatedGap extends ReportedGap {
   coveredBy: string[];
 }
 
+export interface AnnotatedFunction extends FunctionOutline {
+  counts: Counts;
+  /** A later change may have altered one of its verdicts. */
+  isStale: boolean;
+}
+
 export interface AnnotatedFile {
   /** The text that was mutated. Every line and offset here refers to it. Absent before a run. */
   source?: SourceText;
   gaps: AnnotatedGap[];
-  functions: (FunctionOutline & { counts: Counts })[];
+  functions: AnnotatedFunction[];
 }
 
 export interface Annotations {
@@ -79,6 +85,7 @@ async function annotateFile(
     functions: source.outline.functions.map((each) => ({
       ...each,
       counts: countStatuses(byFunction.get(each) ?? []),
+      isStale: byFunction.get(each)?.some(({ verdict }) => verdict?.stale) ?? false,
     })),
   };
 }
@@ -99,7 +106,8 @@ export const annotate = operation(annotateInput, async (input, context): Promise
     const mutated = store.sources.versions();
     for (const path of paths.filter((each) => mutated.has(each)))
       files.set(path, await annotateFile(results, path, context));
-    const { python, pytestArgs, skipFailing, scope } = results.run;
+    const { pytestArgs, skipFailing, scope } = results.run;
+    const python = results.run.python && findOnPath(results.run.python);
     const operators = scope.operators && operatorsText(scope.operators);
     return {
       files,

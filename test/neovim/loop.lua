@@ -39,6 +39,12 @@ wait_for("a gap shows", function()
   return gap and gap.severity == vim.diagnostic.severity.WARN and vim.lsp.status():find("Judging")
 end)
 
+if vim.fn.has("nvim-0.12") == 1 then
+  wait_for("each function has its score", function()
+    return select(2, vim.inspect(vim.lsp.codelens.get({ bufnr = source })):gsub("mutants detected", "")) == 2
+  end)
+end
+
 go_to(BOUNDARY_LINE)
 vim.lsp.buf.hover()
 wait_for("its hover has the diff and the covering tests", function()
