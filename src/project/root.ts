@@ -16,7 +16,7 @@ export const MARKERS = [
   ".git",
 ];
 
-function nearestProject(start: string): string {
+export function nearestProject(start: string): string {
   for (let folder = start; folder !== dirname(folder); folder = dirname(folder)) {
     if (folder === homedir() || folder === tmpdir()) break;
     if (MARKERS.some((marker) => existsSync(join(folder, marker)))) return folder;
@@ -53,7 +53,7 @@ export function findRoot(given: string | undefined): string {
   return root;
 }
 
-function realPathSoFar(path: string): string {
+export function realPathSoFar(path: string): string {
   if (existsSync(path)) return realPath(path);
   return join(realPathSoFar(dirname(path)), relative(dirname(path), path));
 }
