@@ -5,7 +5,7 @@ import type { Editor } from "../model/clients.js";
 import { tableAt } from "../project/config-files.js";
 import { type Addition, Obstacle } from "./change.js";
 import type { Launch } from "./installation.js";
-import { addToJson, addToToml, hasTomlTable } from "./merge.js";
+import { addToJson, addToToml } from "./merge.js";
 
 const NAME = "mutsieve";
 /** Zed starts only servers that it knows by name, so mutsieve takes the place of one that is off. */
@@ -50,7 +50,7 @@ vim.lsp.enable("${NAME}")
 
 function helix(text: string, [command, ...args]: Launch): string {
   const table = ["language-server", NAME];
-  if (hasTomlTable(text, table)) return text;
+  if (tableAt(parseToml(text), ...table)) return text;
   const { language } = parseToml(text);
   if (language !== undefined && !/^\s*\[\[\s*language\s*\]\]/m.test(text))
     throw new Obstacle("its languages are not [[language]] tables");

@@ -55,7 +55,7 @@ export class Controls {
     const { failed = "", ending } = outcome;
     if (ending !== "assertion") checkCache(this.pool.workspace.folder);
     const [isIsolated, slowdown] = [this.runner.isIsolated(worker), this.slowdown];
-    const last = ending === "collection" ? 0 : killer;
+    const last = ending === "collection" ? (step.tests?.[0] ?? 0) : killer;
     // A stream has run the same tests, so the only question is whether this one works in a fork.
     const isLikeStream = isIsolated && last !== undefined && !skipsBefore(step, last);
     const nodeAt = (position: number | undefined) => this.nodeFor(step, position, isLikeStream);

@@ -13,7 +13,7 @@ import { allFinished, type Pool } from "./pool.js";
 import { Coverage, type Reach } from "./reach.js";
 import { StepQueue } from "./step-queue.js";
 import { StepRunner } from "./step-runner.js";
-import { Planner, type Sequel, type Step } from "./steps.js";
+import { COLLECTION, Planner, type Sequel, type Step } from "./steps.js";
 import { NEW_PROCESS, Timeline } from "./timeline.js";
 import { Verdicts, verdictOf } from "./verdicts.js";
 import { isBusy, StreamEnded, type Worker } from "./worker.js";
@@ -128,11 +128,8 @@ export class Judge {
     const update = () => {
       if (covering === 0 && !isGrouped && verdicts.candidates.size > 0) {
         isGrouped = true;
-        const candidates = [...verdicts.candidates];
-        // With one start for all, any worker can take any group, or a part of one that has failed.
-        const start = planner.suiteStart(candidates);
-        for (const group of groupsOf(candidates, (path) => this.sources.get(path)))
-          queue.add(planner.suite(group, start));
+        for (const group of groupsOf([...verdicts.candidates], (path) => this.sources.get(path)))
+          queue.add(planner.suite(group));
       }
       const done = verdicts.decided.size + (isGrouped ? 0 : verdicts.candidates.size);
       pool.report({ stage: isGrouped ? STAGES.suite : STAGES.covering, done, total });
@@ -196,7 +193,8 @@ export class Judge {
     if (isSignalled || (outcome.wasIdle && isAtBusyStop))
       return [planner.inNewProcess(step.mutants)];
 
-    const killer = this.timeline.positionOf(outcome.failed);
+    const isUncollectable = outcome.ending === "collection" && outcome.failed !== "";
+    const killer = isUncollectable ? COLLECTION : this.timeline.positionOf(outcome.failed);
     const finding = await this.controls.examine(worker, step, outcome, killer);
     if (finding.kind === "repeat") return [step];
     if (finding.kind === "confirmed")

@@ -28,6 +28,9 @@ export interface Step {
   isResumed?: boolean;
 }
 
+/** Stands for a killer's position when a test file cannot be imported. */
+export const COLLECTION = -1;
+
 /** What follows a step: more steps, or the same fate for all its mutants. */
 export type Sequel = Step[] | "killed" | "survived" | "passed its tests";
 
@@ -69,7 +72,7 @@ export class Planner {
   }
 
   /** The latest start at which the mutants can be put in with no test before it noticing. */
-  suiteStart(mutants: readonly Mutant[]): number {
+  private suiteStart(mutants: readonly Mutant[]): number {
     const starts = mutants.map((mutant) => {
       const { moment, positions, isShared, isReadAtImport, readers } = this.reachOf(mutant);
       if (moment === "import" || isReadAtImport) return this.timeline.importOf(mutant.file);
@@ -79,7 +82,12 @@ export class Planner {
       );
       return this.timeline.startOf(first, isShared || readers.length > 0);
     });
-    return starts.reduce((earliest, start) => Math.min(earliest, start));
+    const earliest = starts.reduce((a, b) => Math.min(a, b));
+    return earliest < 0 ? this.importOf(mutants) : earliest;
+  }
+
+  private importOf(mutants: readonly Mutant[]): number {
+    return mutants.reduce((start, { file }) => Math.min(start, this.timeline.importOf(file)), 0);
   }
 
   suite(mutants: readonly Mutant[], start = this.suiteStart(mutants)): Step {
@@ -123,7 +131,7 @@ export class Planner {
       : "passed its tests";
   }
 
-  /** The step has failed, and has passed with no mutant. `killer` is absent outside any test. */
+  /** The step has failed, and has passed with no mutant. `killer` is absent if no test or file failed. */
   afterFailure(step: Step, killer: number | undefined): Sequel {
     const { purpose, mutants, start } = step;
     const [mutant, other] = mutants;
@@ -131,8 +139,11 @@ export class Planner {
     if (!mutant || purpose === "suite" || purpose === "every test") return "killed";
     // Any other failure may come from the choice of tests, as when all of them skip themselves.
     if (purpose === "import")
-      return killer === step.tests?.at(-1) ? "killed" : [this.undecided(mutants)];
-    if (killer === undefined || step.isResumed) return [this.suite(mutants)];
+      return killer === step.tests?.at(-1) || killer === COLLECTION
+        ? "killed"
+        : [this.undecided(mutants)];
+    if (killer === undefined || killer === COLLECTION || step.isResumed)
+      return [this.suite(mutants)];
     const { moment, positions, isShared, isReadAtImport, readers } = this.reachOf(mutant);
     if (skipsBefore(step, killer)) {
       const own = Math.max(start, this.timeline.startOf(killer, isShared));
@@ -176,8 +187,7 @@ export class Planner {
 
   /** The next slower way, for a step that no fork at its start can run. */
   earlier({ mutants, start }: Step): Step {
-    const imports = mutants.map(({ file }) => this.timeline.importOf(file));
-    const beforeImport = imports.reduce((earliest, each) => Math.min(earliest, each));
+    const beforeImport = this.importOf(mutants);
     return beforeImport < start ? this.suite(mutants, beforeImport) : this.inNewProcess(mutants);
   }
 

@@ -1,8 +1,10 @@
 """Calls a plain test directly, without pytest's reporting, which takes far longer than most tests.
 
-With no plugin acting around it, such a test fails exactly if it raises.
+With no plugin acting around it, such a test fails if it raises. What only pytest would notice, such
+as an error in a finalizer, shows when the mutant meets the whole suite.
 """
 
+import logging
 import os
 from typing import Any
 from unittest import SkipTest
@@ -26,6 +28,16 @@ def _may_apply(marker: pytest.Mark) -> bool:
     return marker.name in _MARKERS and not (marker.name == "skipif" and is_off)
 
 
+class _Formatter(logging.Handler):
+    """As under pytest, a log message that cannot be formatted raises."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        record.getMessage()
+
+
+_FORMATTER = _Formatter()
+
+
 def is_plain(item: Any) -> bool:
     return (
         (type(item) is pytest.Function or is_unittest(item))
@@ -39,6 +51,8 @@ def is_plain(item: Any) -> bool:
 def call(item: Any, following: pytest.Item | None) -> BaseException | None:
     """Returns what has failed the test, if anything has."""
     os.environ["PYTEST_CURRENT_TEST"] = f"{item.nodeid} (call)"
+    if item.config.pluginmanager.has_plugin("logging-plugin"):
+        logging.root.addHandler(_FORMATTER)
     try:
         with warning_filters(item):
             if (arguments := direct_arguments(item)) is None:
@@ -51,4 +65,6 @@ def call(item: Any, following: pytest.Item | None) -> BaseException | None:
         return None if stop.returncode == 0 else stop
     except BaseException as error:
         return error
+    finally:
+        logging.root.removeHandler(_FORMATTER)
     return None

@@ -65,7 +65,8 @@ class Inputs:
         self._files = ProjectFiles(control)
         self._reported: set[tuple[str, str]] = set()
         # Installed packages are compared by their versions.
-        ours = [dirname(os.__file__), dirname(dirname(realpath(__file__))), settings["temporary"]]
+        helpers = dirname(dirname(dirname(realpath(__file__))))
+        ours = [dirname(os.__file__), helpers, settings["temporary"]]
         folders = [*ours, *settings["environments"], *settings["guard"]["protected"]]
         self._ignored = (
             *_SYSTEM_FOLDERS,

@@ -1,7 +1,6 @@
 // `npm run test:differential` tries 500 projects. SEEDS=FIRST-LAST tries others.
 import { existsSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { report, run } from "../../../dist/index.js";
 import { chooser, edit, LIBRARY, makeModel, render } from "../../support/generated-project.js";
 import { isDetected, passesWith } from "../../support/plain-pytest.js";
 import { Project, python } from "../../support/project.js";
@@ -25,6 +24,7 @@ const tidy = (project) => rmSync(project.path("cell.txt"), { force: true });
 
 /** Writes the project, with checks that expect what the code does now. */
 async function writePassing(project, model) {
+  project.env = { SHELF_LEVEL: String(model.numbers.level), SHELF_HOME: project.path("..") };
   write(project, render(model));
   const { stdout, exitCode } = await project.pytest("-s", "--assert=plain");
   expect(exitCode, stdout).toBe(0);
@@ -35,15 +35,10 @@ async function writePassing(project, model) {
 }
 
 async function judged(project, jobs) {
-  const where = { project: project.root, python: project.python };
-  const notices = [];
-  await run({ ...where, jobs }, { onNotice: (notice) => notices.push(notice) });
+  const { exitCode, stderr } = await project.mutsieve("run", "--jobs", String(jobs));
   // A step back to slower ways would give right verdicts, and test nothing.
-  expect(notices.filter((notice) => notice.includes("slower"))).toEqual([]);
-  const { source, mutants } = JSON.parse((await report({ ...where, format: "json" })).text).files[
-    "core.py"
-  ];
-  return mutants.map((mutant) => ({ ...mutant, source, file: "core.py" }));
+  expect([exitCode, stderr]).toEqual([0, expect.not.stringContaining("slower")]);
+  return project.mutants();
 }
 
 const statusesOf = (mutants) => Object.fromEntries(mutants.map(({ id, status }) => [id, status]));

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Planner, skipsBefore } from "../../../src/judge/steps.js";
+import { COLLECTION, Planner, skipsBefore } from "../../../src/judge/steps.js";
 import { NEW_PROCESS, Timeline } from "../../../src/judge/timeline.js";
 
 // Test 1 is quick, test 3 is slow, and test 4 sets up a shared fixture.
@@ -8,6 +8,7 @@ const tests = [0.001, 0.001, 0.001, 1, 0.001, 0.001].map((seconds, at) => ({
 }));
 const timeline = new Timeline({ tests, opened: ["shop.py", "cart.py"] });
 const IMPORT = -2;
+const EVERY_TEST = "every test -2 0,1,2,3,4,5";
 
 const mutant = (positions, more = {}) => ({
   ...{ file: "shop.py", moment: "test", positions, readers: [], isShared: false, ...more },
@@ -31,11 +32,7 @@ test.each([
     mutant([2], { moment: "import" }),
     "covering 4 2",
   ],
-  [
-    "with none it meets the suite from its import",
-    mutant([], { moment: "import" }),
-    "suite -2 all",
-  ],
+  ["with none it meets the suite from its import", mutant([], { moment: "import" }), EVERY_TEST],
   ["code that runs at exit needs only the end", mutant([], { moment: "exit" }), "suite 10 all"],
   ["no fork reaches a lasting child", mutant([2], { moment: "child" }), `suite ${NEW_PROCESS} all`],
 ])("%s", (_, each, expected) => {
@@ -74,7 +71,8 @@ describe("after a failure", () => {
 
   test("from the import it must be the same test that fails", () => {
     const [check] = planner.afterFailure(planner.first(mutant([2], { moment: "import" })), 2);
-    expect(brief(planner.afterFailure(check, undefined))).toBe("suite -2 all");
+    expect(brief(planner.afterFailure(check, undefined))).toBe(EVERY_TEST);
+    expect(planner.afterFailure(check, COLLECTION)).toBe("killed");
   });
 
   test("a group has its suspects kept apart, or else is halved", () => {
@@ -107,7 +105,7 @@ describe("after a pass", () => {
 
   test("a static mutant still has to be imported", () => {
     expect(brief(planner.afterPass(planner.first(mutant([2], { moment: "import" })), 2))).toBe(
-      "suite -2 all",
+      EVERY_TEST,
     );
   });
 
@@ -124,18 +122,18 @@ describe("after a failed control", () => {
     expect(brief(planner.afterFailedControl(planner.first(mutant([0, 5])), 5))).toBe("suite 0 all");
   });
 
-  test("the fork is made ever earlier, and at last not at all", () => {
+  test("direct calls are given up, then the fork is made ever earlier, and at last not at all", () => {
     const [own, starts] = [newPlanner(), []];
     for (let step = own.first(mutant([4])); step.start !== NEW_PROCESS; ) {
       step = own.afterFailedControl(step, 4);
       starts.push(step.start);
     }
-    expect(starts).toEqual([8, IMPORT, NEW_PROCESS]);
+    expect(starts).toEqual([9, 8, IMPORT, NEW_PROCESS]);
   });
 
   test("a test that fails in a fork slows only its own mutants", () => {
     const own = newPlanner();
-    own.afterFailedControl(own.first(mutant([1])), 1);
+    own.afterFailedControl({ ...own.first(mutant([1])), isDirect: false }, 1);
     const [near, far] = [own.first(mutant([0, 2])), own.first(mutant([0, 1]))];
     expect([brief(near), own.isHopeless(near), own.isHopeless(far)]).toEqual([
       "covering 0 0,2",
@@ -147,9 +145,10 @@ describe("after a failed control", () => {
 });
 
 test("a group starts before all that can notice any of it", () => {
-  expect(planner.suiteStart([mutant([4]), mutant([5])])).toBe(9);
-  expect(planner.suiteStart([mutant([4], { readers: [2] })])).toBe(4);
-  expect(planner.suiteStart([mutant([4]), mutant([5], { isReadAtImport: true })])).toBe(IMPORT);
+  const startOf = (...group) => planner.suite(group).start;
+  expect(startOf(mutant([4]), mutant([5]))).toBe(9);
+  expect(startOf(mutant([4], { readers: [2] }))).toBe(4);
+  expect(startOf(mutant([4]), mutant([5], { file: "cart.py", isReadAtImport: true }))).toBe(IMPORT);
 });
 
 test("a run from an import skips the tests before its first", () => {
