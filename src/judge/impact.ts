@@ -21,6 +21,8 @@ export interface Impact {
   neighbours: Set<string>;
   /** Whether anything may go otherwise before the first test, apart from new tests being made. */
   altersImport: boolean;
+  /** Whether every changed test is new. */
+  onlyAdds: boolean;
 }
 
 type Run = Pick<Baseline, "uses"> & { suite: { tests: readonly { id: string }[] } };
@@ -212,5 +214,6 @@ export function impactOf(change: Change): Impact | undefined {
   if (![...modules].filter(differs).every((path) => assessment.addFile(path))) return undefined;
   assessment.addSuiteChanges();
   const { changed, altersImport } = assessment;
-  return { changed, altersImport, neighbours: assessment.neighbours() };
+  const onlyAdds = !altersImport && !idsOf(before).some((id) => changed.has(id));
+  return { changed, altersImport, onlyAdds, neighbours: assessment.neighbours() };
 }

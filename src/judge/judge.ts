@@ -24,6 +24,7 @@ const STAGES = { covering: "Judging mutants", suite: "Running the whole suite on
 function workOf({ purpose, mutants, start }: Step, { ending }: Outcome): string {
   if (ending === "timeout") return "timeouts";
   if (start === NEW_PROCESS) return "new processes";
+  if (purpose === "new tests") return "earlier survivors with new tests";
   if (mutants.length > 1) return "the whole suite, for groups of survivors";
   if (purpose === "suite") return "the whole suite, for one mutant";
   if (purpose === "every test") return "static mutants";
@@ -128,14 +129,23 @@ export class Judge {
     const update = () => {
       if (covering === 0 && !isGrouped && verdicts.candidates.size > 0) {
         isGrouped = true;
-        for (const group of groupsOf([...verdicts.candidates], (path) => this.sources.get(path)))
-          queue.add(planner.suite(group));
+        const { candidates } = verdicts;
+        for (const group of groupsOf([...candidates.keys()], (path) => this.sources.get(path))) {
+          const [first, ...rest] = group.map((mutant) => candidates.get(mutant));
+          queue.add(
+            first && rest.every(Boolean) ? planner.newTests(group, first) : planner.suite(group),
+          );
+        }
       }
       const done = verdicts.decided.size + (isGrouped ? 0 : verdicts.candidates.size);
       pool.report({ stage: isGrouped ? STAGES.suite : STAGES.covering, done, total });
     };
     const take = async (worker: Worker, step: Step) => {
-      const sequel = await this.perform(worker, step);
+      const [{ id } = { id: "" }, other] = step.mutants;
+      worker.task = other ? `${step.mutants.length} mutants` : id;
+      const sequel = await this.perform(worker, step).finally(() => {
+        worker.task = undefined;
+      });
       covering += sequel.filter(isCovering).length - Number(isCovering(step));
       for (const each of sequel) queue.add(each);
       update();
@@ -168,8 +178,6 @@ export class Judge {
   private async perform(worker: Worker, step: Step): Promise<Step[]> {
     const { planner, steps, verdicts, pool } = this;
     if (step.start > this.latestStart || planner.isHopeless(step)) return [planner.earlier(step)];
-    worker.task =
-      step.mutants.length === 1 ? step.mutants[0]?.id : `${step.mutants.length} mutants`;
     const isThere = await pool.profile.work("streams with no mutant", () =>
       steps.moveTo(worker, step.start),
     );
@@ -242,8 +250,13 @@ export class Judge {
     await pool.endStreams();
     this.controls.forget();
     const isInStream = error instanceof StreamEnded;
+    verdicts.withdraw(({ status, killedBy }) => isDetected(status) && (killedBy ?? "") === test);
+    // A branch is a fork, and the test may fail only there.
+    if (isInStream && error.wasBranch) {
+      this.steps.mayBranch = false;
+      return;
+    }
     if (test !== undefined) {
-      verdicts.withdraw(({ status, killedBy }) => isDetected(status) && (killedBy ?? "") === test);
       const isExplained = await this.diagnosis.examine(test, isInStream || error.seenFailing);
       if (pool.jobs !== jobs) verdicts.withdraw(({ status }) => isDetected(status));
       const isMissed = (mutant: Mutant) =>
@@ -252,8 +265,7 @@ export class Judge {
         verdicts.withdraw(({ status }, each) => !isDetected(status) && isMissed(each));
       if (isExplained) return;
     }
-    if (isInStream && error.wasBranch) this.steps.mayBranch = false;
-    else if (isInStream) {
+    if (isInStream) {
       const position = this.timeline.positionOf(test ?? "");
       const before = position === undefined ? -1 : this.timeline.startOf(position, true);
       this.latestStart = before < this.latestStart ? before : NEW_PROCESS;

@@ -19,8 +19,10 @@ export interface PlanInput extends Omit<Change, "before"> {
 export interface Plan {
   /** Verdicts that the change may have altered, in the scope or not. */
   outdated: JudgedMutant[];
-  /** Of those, the survivors whose covering tests are as they were. They need only the whole suite. */
+  /** Of those, the survivors whose covering tests are as they were. They need no fork of their own. */
   candidates: JudgedMutant[];
+  /** The positions of the tests that those meet besides their covering tests. Absent for all. */
+  candidateTests?: number[];
   /** The mutants to judge now. */
   open: JudgedMutant[];
 }
@@ -68,6 +70,14 @@ class Reuse {
     );
   }
 
+  /** Survivors have met all the other tests already, unless one of those has changed or gone. */
+  get candidateTests(): number[] | undefined {
+    const isWanted = (id: string) => this.impact.changed.has(id) || !this.selfContained.has(id);
+    return this.impact.onlyAdds
+      ? this.ids.flatMap((id, at) => (isWanted(id) ? at : []))
+      : undefined;
+  }
+
   fateOf(verdict: Verdict, reach: Reach): Fate {
     const { status, killedBy } = verdict;
     const { moment, positions, isShared, isReadAtImport, readers } = reach;
@@ -92,34 +102,28 @@ class Reuse {
   }
 }
 
-function fatesOf(input: PlanInput): (mutant: JudgedMutant, verdict: Verdict) => Fate {
-  const { before, after, selfContained, sourceOf } = input;
-  const impact = before && impactOf({ ...input, before });
-  if (!impact) return () => "outdated";
-  const reuse = new Reuse({ ...input, before }, impact, selfContained);
-  const coverage = new Coverage(after.suite, (path) => after.uses.get(path));
-  const traced = new Set(after.suite.traced);
-  return (mutant, verdict) =>
-    traced.has(mutant.file)
-      ? reuse.fateOf(verdict, coverage.reach(mutant, sourceOf(mutant.file)))
-      : "outdated";
-}
-
 /** Decides what to judge, from two baselines and the changes between them. */
 export function planRun(input: PlanInput): Plan {
-  const [fateOf, outdated, candidates] = [
-    fatesOf(input),
-    new Set<JudgedMutant>(),
-    [] as JudgedMutant[],
-  ];
-  for (const mutant of input.mutants) {
-    const { verdict } = mutant;
-    const fate = verdict && !verdict.stale ? fateOf(mutant, verdict) : "holds";
-    if (fate !== "holds") outdated.add(mutant);
-    if (fate === "needs the suite" && verdict?.runner === "fast") candidates.push(mutant);
-  }
-  const open = input.mutants.filter(
-    (mutant) => mutant.inScope && (outdated.has(mutant) || needsJudging(mutant, input.runner)),
-  );
-  return { outdated: [...outdated], candidates, open };
+  const { before, after, selfContained, sourceOf } = input;
+  const impact = before && impactOf({ ...input, before });
+  const reuse = impact && new Reuse({ ...input, before }, impact, selfContained);
+  const coverage = new Coverage(after.suite, (path) => after.uses.get(path));
+  const traced = new Set(after.suite.traced);
+  const fateOf = (mutant: JudgedMutant): Fate => {
+    const { verdict, file } = mutant;
+    if (!verdict || verdict.stale) return "holds";
+    if (!reuse || !traced.has(file)) return "outdated";
+    const fate = reuse.fateOf(verdict, coverage.reach(mutant, sourceOf(file)));
+    return fate === "holds" || verdict.runner === "fast" ? fate : "outdated";
+  };
+  const fates = new Map(input.mutants.map((mutant) => [mutant, fateOf(mutant)]));
+  const isOutdated = (mutant: JudgedMutant) => fates.get(mutant) !== "holds";
+  return {
+    outdated: input.mutants.filter(isOutdated),
+    candidates: input.mutants.filter((mutant) => fates.get(mutant) === "needs the suite"),
+    candidateTests: reuse?.candidateTests,
+    open: input.mutants.filter(
+      (each) => each.inScope && (isOutdated(each) || needsJudging(each, input.runner)),
+    ),
+  };
 }

@@ -1,5 +1,5 @@
 // How a mutant is judged, as data. Nothing here runs a test. docs/architecture.md gives the reasons.
-import { firstIndex, halves, range } from "../model/collections.js";
+import { firstIndex, halves, inOrder, range } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import type { Files } from "./outcome.js";
 import type { Reach } from "./reach.js";
@@ -12,9 +12,10 @@ export interface Step {
    * - `own place`: a test that failed after others were skipped, in the state that those leave.
    * - `import`: a test that failed, with the mutant there from its file's import on.
    * - `every test`: what stands for the covering tests of a static mutant.
+   * - `new tests`: earlier survivors' covering tests, and those that they have not met.
    * - `suite`: every test from the start on, and the end of the run.
    */
-  purpose: "covering" | "own place" | "import" | "every test" | "suite";
+  purpose: "covering" | "own place" | "import" | "every test" | "new tests" | "suite";
   mutants: readonly Mutant[];
   /** For a change that is no patch to one source: the changed files, with no mutant. */
   files?: Files;
@@ -94,6 +95,16 @@ export class Planner {
     return { purpose: "suite", mutants, start };
   }
 
+  newTests(mutants: readonly Mutant[], others: number[]): Step {
+    const whole = this.suite(mutants);
+    const own = mutants.flatMap((mutant) => [
+      this.reachOf(mutant).positions,
+      this.reachOf(mutant).readers,
+    ]);
+    const tests = inOrder(others, ...own).filter((position) => position >= whole.start >> 1);
+    return whole.start < 0 ? whole : { ...whole, purpose: "new tests", tests };
+  }
+
   private covering(mutant: Mutant, positions: number[]): Step {
     const start = this.timeline.startOf(positions[0] ?? 0, this.reachOf(mutant).isShared);
     const [first = 0] = positions;
@@ -120,6 +131,8 @@ export class Planner {
     const { purpose, mutants, tests = [] } = step;
     const [mutant] = mutants;
     if (purpose === "suite") return "survived";
+    if (purpose === "new tests")
+      return reached < (tests.at(-1) ?? 0) ? [this.suite(mutants)] : "survived";
     if (purpose === "every test") return "passed its tests";
     if (purpose !== "covering" || !mutant) return [this.undecided(mutants)];
     const { moment, positions } = this.reachOf(mutant);
@@ -142,7 +155,7 @@ export class Planner {
       return killer === step.tests?.at(-1) || killer === COLLECTION
         ? "killed"
         : [this.undecided(mutants)];
-    if (killer === undefined || killer === COLLECTION || step.isResumed)
+    if (killer === undefined || killer === COLLECTION || step.isResumed || purpose === "new tests")
       return [this.suite(mutants)];
     const { moment, positions, isShared, isReadAtImport, readers } = this.reachOf(mutant);
     if (skipsBefore(step, killer)) {

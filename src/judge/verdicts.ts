@@ -15,6 +15,7 @@ const PURPOSE_WORDS: Record<Step["purpose"], string> = {
   "own place": "That test after all the earlier ones",
   import: "Its covering tests up to that one",
   "every test": "Every test",
+  "new tests": "Its covering tests and the new ones",
   suite: "The whole suite",
 };
 
@@ -24,13 +25,13 @@ function guardNote({ events }: Pick<Outcome, "events">): string | undefined {
 }
 
 /** The verdict that a run gives by itself. */
-export function verdictOf({ tests }: Step, outcome: Outcome, runner: Runner): Verdict {
+export function verdictOf({ tests, purpose }: Step, outcome: Outcome, runner: Runner): Verdict {
   const { failed, ending } = outcome;
   return {
     status: failed === undefined ? "survived" : ending === "timeout" ? "timeout" : "killed",
     runner,
     killedBy: failed || undefined,
-    method: tests ? "selected tests" : "whole suite",
+    method: tests && purpose !== "every test" ? "selected tests" : "whole suite",
     ending,
     note: guardNote(outcome),
   };
@@ -55,8 +56,8 @@ function logLine(step: Step, outcome: Outcome, timeline: Timeline): string {
 /** Stores each verdict, with the log of its runs, as it arrives. */
 export class Verdicts {
   readonly decided = new Map<Mutant, Verdict>();
-  /** Mutants that have passed their covering tests, and wait for the whole suite. */
-  readonly candidates = new Set<Mutant>();
+  /** Mutants that have passed their covering tests, and wait for the rest. See `Candidate`. */
+  readonly candidates = new Map<Mutant, number[] | undefined>();
   private readonly logs = new Map<Mutant, string[]>();
   private readonly guardNotes = new Map<Mutant, string>();
 
@@ -82,16 +83,16 @@ export class Verdicts {
   resume(mutants: readonly Mutant[]): void {
     const earlier = this.store.candidates.all();
     for (const mutant of mutants) {
-      const { log, note } = earlier.get(mutant.fingerprint) ?? {};
+      const { log, note, tests } = earlier.get(mutant.fingerprint) ?? {};
       if (!log || this.decided.has(mutant)) continue;
-      this.candidates.add(mutant);
+      this.candidates.set(mutant, tests);
       this.logs.set(mutant, log);
       if (note) this.guardNotes.set(mutant, note);
     }
   }
 
   addCandidate(mutant: Mutant): void {
-    this.candidates.add(mutant);
+    this.candidates.set(mutant, undefined);
     const [log = [], note] = [this.logs.get(mutant), this.guardNotes.get(mutant)];
     this.store.candidates.write(mutant.fingerprint, { log, note });
   }

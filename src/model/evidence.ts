@@ -11,5 +11,10 @@ export const endingSchema = z
 export type Ending = z.infer<typeof endingSchema>;
 
 /** What is known of a mutant that has passed its covering tests. */
-export const candidateSchema = z.object({ log: z.array(z.string()), note: z.string().optional() });
+export const candidateSchema = z.object({
+  log: z.array(z.string()),
+  note: z.string().optional(),
+  /** For an earlier survivor: the positions of the only other tests that it has to meet. */
+  tests: z.array(z.number()).optional(),
+});
 export type Candidate = z.infer<typeof candidateSchema>;

@@ -1,4 +1,4 @@
-import { READS_SOURCE } from "../judge/verdicts.js";
+import { LEFT_OUT_TEST, READS_SOURCE } from "../judge/verdicts.js";
 import { groupBy } from "../model/collections.js";
 import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
 import { plural } from "../model/wording.js";
@@ -38,8 +38,9 @@ export function sourceReaderWarnings(
 
 /** What a reader must know before trusting the score of `mutants`. */
 export function scoreWarnings(mutants: readonly JudgedMutant[]): string[] {
-  return sourceReaderWarnings(
-    mutants,
-    ({ verdict }) => verdict?.note?.includes(READS_SOURCE) ?? false,
-  );
+  const hasNote = (text: string) => (mutant: JudgedMutant) =>
+    mutant.verdict?.note?.includes(text) ?? false;
+  const { length } = mutants.filter(hasNote(LEFT_OUT_TEST));
+  const unsure = `${plural(length, "undetected mutant has", "undetected mutants have")} not met a covering test, which was left out as flaky or failing. \`mutsieve survivors --all\` marks them.`;
+  return [...sourceReaderWarnings(mutants, hasNote(READS_SOURCE)), ...(length > 0 ? [unsure] : [])];
 }

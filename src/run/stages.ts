@@ -162,7 +162,11 @@ export function commit(
       store.candidates.clear();
     }
     for (const { fingerprint, verdict } of plan.candidates)
-      store.candidates.write(fingerprint, { log: [], note: verdict?.note });
+      store.candidates.write(fingerprint, {
+        log: [],
+        note: verdict?.note,
+        tests: plan.candidateTests,
+      });
     store.uses.replaceAll(baseline.uses);
     store.modules.replaceAll(baseline.modules);
     saveSuite(session, baseline.suite, request);

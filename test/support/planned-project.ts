@@ -141,6 +141,6 @@ export function planBetween([before, after], judged, overrides = {}) {
     ...overrides,
   });
   return Object.fromEntries(
-    Object.entries(plan).map(([key, all]) => [key, all.map(({ id }) => id)]),
+    Object.entries(plan).map(([key, all]) => [key, all?.map((each) => each.id ?? each)]),
   );
 }

@@ -103,6 +103,16 @@ test("a mutant that waits for ever is ended with its child, and one that is only
   await expectNoProcessLeft(name);
 });
 
+test("a deadlock ends a run whose time limit is far off", async () => {
+  const project = new Project({
+    "pyproject.toml": "[tool.mutsieve]\ntimeout_constant = 100000\n",
+    "switch.py": "def locks():\n    return False\n",
+    "test_switch.py":
+      "import switch, threading\ndef test_lock():\n    if switch.locks():\n        threading.Event().wait()\n",
+  });
+  expect((await project.json("run")).counts).toMatchObject({ timeout: 1, total: 1 });
+});
+
 test("outside the copy, a mutant changes only what it made or what the tests wrote", async () => {
   const outside = new Project({ "keep.txt": "not the tests' file" });
   const logs = new Project({ log: "" });
@@ -185,11 +195,15 @@ test.each([
   const project = failingWhen(condition);
   expect((await project.json("run")).flakyTests).toEqual(["test_moody.py::test_moody"]);
   expect(await project.statuses()).toEqual(SMALL_STATUSES);
+  expect(await project.json("results")).toMatchObject({
+    warnings: [expect.stringContaining("2 undetected")],
+  });
+  expect((await project.json("show", "is_adult__mutmut_1")).note).toContain("test_moody");
 });
 
-test("a suite that is red for a moment kills nothing", async () => {
+test("a suite that is red for a moment, as after damage to its data, kills nothing and loses no test", async () => {
   const project = failingWhen("2 <= n <= 4");
-  await project.json("run");
+  expect((await project.json("run")).flakyTests).toEqual([]);
   expect(await project.statuses()).toEqual(SMALL_STATUSES);
 });
 
@@ -246,7 +260,7 @@ test("a suite that fails in a fork gets a new process for each mutant", async ()
     "conftest.py":
       "import os, pytest\nPID = os.getpid()\n@pytest.fixture(autouse=True)\ndef same_process():\n    assert os.getpid() == PID\n",
   });
-  expect((await project.mutsieve("run")).stderr).toContain("Each mutant gets a new process");
+  expect((await project.mutsieve("run")).stderr).toContain("test_add fails in a fork");
   expect(await project.statuses()).toEqual(SMALL_STATUSES);
 });
 

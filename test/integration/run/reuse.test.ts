@@ -51,15 +51,16 @@ beforeAll(async () => {
   expect((await project.json("run")).counts).toMatchObject({ killed: 4, survived: 3 });
 });
 
-test("a document changes nothing, and everyday edits outdate only a killer with a random id", async () => {
+test("a document changes nothing, and everyday edits leave the kills in other files alone", async () => {
   project.write({ "README.md": "# Boxes" });
   expect((await project.json("results")).changedFiles).toEqual([]);
   project.edit("sums.py", '"""Sums."""', '"""Adds up."""\nimport re\n\nLIMIT = 3');
-  project.edit("boxes.py", "def by_alias", "# Boxes.\ndef spare():\n    pass\ndef by_alias");
+  project.edit("boxes.py", "def by_alias", "# Boxes.\ndef by_alias");
   project.edit("conftest.py", "pytest\n", "pytest\n@pytest.fixture\ndef spare():\n    pass\n");
   project.edit("pyproject.toml", '"1"', '"2"');
   project.write({ Makefile: "test:\n\tpytest\n" });
-  expect((await project.json("run")).judged).toBe(1);
+  // A test with a new id counts as a new one that may need the others, so the survivors meet it.
+  expect((await project.json("run")).judged).toBe(4);
   expect((await project.json("show", "by_alias__mutmut_1")).reused).toBe(true);
 });
 

@@ -154,7 +154,7 @@ test("a test that reads the source gets what an earlier test leaves for it", asy
   await project.json("run");
   expect(await project.json("show", "add__mutmut_1")).toMatchObject({
     status: "survived",
-    method: "selected tests",
+    method: "whole suite",
   });
 });
 
@@ -259,19 +259,39 @@ test("a member of a uv workspace sees the settings, files and repository above i
   expect((await member.json("run")).score).toBe(0);
 });
 
-test("a mutant that acts at import first meets the tests that killed its neighbours", async () => {
+test("a test that notices a mutant only in its own place is left to the whole suite, as the log shows", async () => {
   const project = new Project({
-    "calc.py": "def size(n):\n    return n * 2 + 1\n\n\nSIZE = size(3)\n",
-    "test_a.py": "import time\ndef test_slow():\n    time.sleep(0.2)\n",
-    "test_b.py": "import calc\ndef test_size():\n    assert calc.SIZE == 7\n",
+    "calc.py": "def key(n):\n    return n + n\n",
+    "tests/data/.DS_Store": "sample",
+    "test_calc.py": `
+      import calc, pathlib, time
+      seen = {}
+
+      def test_register():
+          seen["new"] = calc.key(9)
+
+      def test_activate():
+          time.sleep(0.06)
+          seen[pathlib.Path("tests/data/.DS_Store").read_text()] = seen.pop("new")
+
+      def test_log_in():
+          assert seen["sample"] == calc.key(9)
+    `,
   });
-  await project.json("run", "--jobs", "1");
-  const method = async (number) => (await project.json("show", `size__mutmut_${number}`)).method;
-  expect([await method(1), await method(4)]).toEqual(["whole suite", "selected tests"]);
-  await expectPlainVerdicts(project);
+  const { profile } = await project.json("run", "--profile");
+  expect(profile.slowestTests[0].name).toBe("test_calc.py::test_activate");
+  expect(profile.slowestMutants).toMatchObject([{ name: "calc.x_key__mutmut_1" }]);
+  expect(await project.json("show", "key__mutmut_1")).toMatchObject({
+    status: "survived",
+    log: [
+      expect.stringMatching(/^Its covering tests \(2\), .* failed at .*test_log_in \(KeyError\)/),
+      "That run fails with no mutant too",
+      expect.stringMatching(/^The whole suite, from .*test_register: passed/),
+    ],
+  });
 });
 
-test("a test that fails when such a mutant is swapped in is only its likely killer", async () => {
+test("a static mutant is killed only by a test that also fails when it is there from the import on", async () => {
   const project = new Project({
     "shop/__init__.py": "",
     "shop/keys.py": "def key(n):\n    return n + 1\n\n\ndef size(n):\n    return n - 1\n",

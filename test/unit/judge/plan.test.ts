@@ -189,6 +189,12 @@ test("a survivor whose covering tests are as they were needs only the whole suit
   expect(plan({ edit: facts(TEST_NEW, { runs: [ADULT] }) }).candidates).toEqual([]);
 });
 
+test("such a survivor meets only the new tests and those that need others, unless a test has changed", () => {
+  const given = facts(TEST_PAD, { needsOthers: true });
+  expect(plan({ given, edit: facts(TEST_NEW) }).candidateTests).toEqual([2, 4]);
+  expect(plan({ given, edit: rewrite(TEST_ADD) }).candidateTests).toBeUndefined();
+});
+
 test("outside the scope a verdict is outdated, and not judged", () => {
   const mutants = { pad: kill(PAD, TEST_PAD, { inScope: false }) };
   expect(plan({ edit: rewrite(PAD), mutants })).toMatchObject({ outdated: ["pad"], open: [] });

@@ -151,6 +151,13 @@ test("a group starts before all that can notice any of it", () => {
   expect(startOf(mutant([4]), mutant([5], { file: "cart.py", isReadAtImport: true }))).toBe(IMPORT);
 });
 
+test("earlier survivors meet their covering tests and the new ones, and all after a failure", () => {
+  const step = planner.newTests([mutant([1, 5])], [0, 3]);
+  expect([brief(step), planner.afterPass(step, 5)]).toEqual(["new tests 2 1,3,5", "survived"]);
+  expect(brief(planner.afterFailure(step, 3))).toBe("suite 2 all");
+  expect(brief(planner.afterPass(step, 3))).toBe("suite 2 all");
+});
+
 test("a run from an import skips the tests before its first", () => {
   expect([4, IMPORT].map((start) => skipsBefore({ start, tests: [2, 3] }, 3))).toEqual([
     false,
