@@ -3,8 +3,9 @@
 import json
 import os
 from io import FileIO
-from os import close, write
+from os import fstat, write
 from os import open as open_descriptor
+from os.path import samestat
 from typing import Any
 
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT
@@ -16,13 +17,26 @@ def is_within(path: str, folder: str) -> bool:
     return path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", os.sep)
 
 
-def append_record(path: str, *fields: object) -> None:
-    """One write for each record, so that processes cannot interleave or lose it."""
-    descriptor = open_descriptor(path, _APPEND, 0o600)
-    try:
-        write(descriptor, _encode(fields).encode() + b"\n")
-    finally:
-        close(descriptor)
+class Appender:
+    """Adds records to a file. It holds the file open, since a test may forbid or fake `open`."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._open()
+
+    def _open(self) -> None:
+        self._descriptor = open_descriptor(self._path, _APPEND, 0o600)
+        self._status = fstat(self._descriptor)
+
+    def append(self, *fields: object) -> None:
+        """One write for each record, so that processes cannot interleave or lose it."""
+        try:
+            is_held = samestat(fstat(self._descriptor), self._status)
+        except OSError:
+            is_held = False
+        if not is_held:  # A test has closed the descriptor, and another file may have its number.
+            self._open()
+        write(self._descriptor, _encode(fields).encode() + b"\n")
 
 
 class Records:
@@ -62,13 +76,18 @@ class Control:
         self.trace_path = os.path.join(home, "trace")
         self.progress_path = os.path.join(home, "progress")
         self.own_files = (self.events_path, self.trace_path, self.progress_path)
-        with open(os.path.join(home, "control.json"), "rb") as file:
-            self.settings: dict[str, Any] = json.load(file)
+        self.settings = self.read_settings()
+        self._events = Appender(self.events_path)
         self.project: str = self.settings["project"]
         self.copy: str = self.settings["copy"]
 
+    def read_settings(self) -> dict[str, Any]:
+        with open(os.path.join(self.home, "control.json"), "rb") as file:
+            settings: dict[str, Any] = json.load(file)
+        return settings
+
     def report(self, kind: str, detail: str) -> None:
-        append_record(self.events_path, kind, detail)
+        self._events.append(kind, detail)
 
     def events(self) -> list[list[Any]]:
         """All that the write guard has reported in this run."""

@@ -3,6 +3,7 @@ import { digest } from "../model/digest.js";
 import { throwIfAborted } from "../model/errors.js";
 import { Profile } from "../model/profile.js";
 import type { Suite } from "../model/suite.js";
+import { shortened } from "../model/wording.js";
 import { pytestArguments } from "../project/project.js";
 import type { Session } from "../workspace/session.js";
 import type { Workspace } from "../workspace/workspace.js";
@@ -23,6 +24,7 @@ const WARM_WORKERS = 2;
 const MOST_WORKERS_PER_JOB = 8;
 /** After this long with no progress, the display says what is running. */
 const SILENCE_MS = 2000;
+const LONGEST_ID = 100;
 
 /** The workers of a run, and the conditions that they share. */
 export class Pool {
@@ -81,7 +83,7 @@ export class Pool {
 
   private reportRunning({ task }: Worker, test: string): void {
     if (performance.now() - this.last.at < SILENCE_MS) return;
-    const running = `${test || "collecting the tests"}${task ? `, for ${task}` : ""}`;
+    const running = `${shortened(test, LONGEST_ID) || "the collection of the tests"}${task ? `, for ${task}` : ""}`;
     this.report({ ...this.last.progress, running });
   }
 

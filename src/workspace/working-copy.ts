@@ -16,7 +16,15 @@ import { digestBytes } from "../model/digest.js";
 import { MutsieveError } from "../model/errors.js";
 import { isSettingsFile } from "../project/config-files.js";
 import type { Project } from "../project/project.js";
-import { isWithin, listFolder, readJson, remove, writeAtomically } from "../system/files.js";
+import { realPathSoFar } from "../project/root.js";
+import {
+  isWithin,
+  listFolder,
+  readJson,
+  realPath,
+  remove,
+  writeAtomically,
+} from "../system/files.js";
 import type { HelperOptions } from "../system/helper.js";
 import type { Environment } from "../system/process.js";
 import { Mirror, type Plan, removeForcibly, setTimeFromContent } from "./mirror.js";
@@ -157,13 +165,13 @@ export class WorkingCopy {
   write(path: string, content: string | Uint8Array): void {
     const target = join(this.root, path);
     const planned = this.setting.plan.get(`${this.setting.place}/${path}`);
-    mkdirSync(dirname(target), { recursive: true });
     // A link, or a path in another letter case, could lead to the user's own file.
-    if (!isWithin(realpathSync.native(dirname(target)), realpathSync.native(this.mirror.root)))
+    if (!isWithin(realPathSoFar(dirname(target)), realPath(this.mirror.root)))
       throw new MutsieveError(
         `${path} lies outside mutsieve's copy of the project, so it cannot be changed there.`,
         "Name the file by its own path, and not through a link.",
       );
+    mkdirSync(dirname(target), { recursive: true });
     remove(target);
     writeFileSync(target, content, { mode: planned?.kind === "file" ? planned.mode : undefined });
     setTimeFromContent(target, digestBytes(content));

@@ -30,7 +30,7 @@ def warm_up(control: Control) -> None:
         importlib.import_module("..drivers.pytest", __package__)
         select([0], [], [])
         is_current = (
-            Control(control.home).settings == control.settings
+            control.read_settings() == control.settings
             and _importable_names() == names
             and not has_loaded_the_project(control)
             and not is_traced()  # Another run's baseline has taken this process for its child.

@@ -95,8 +95,7 @@ class Inputs:
     def _report(self, kind: str, detail: str) -> None:
         if (kind, detail) not in self._reported:
             self._reported.add((kind, detail))
-            with audit.Unheard():
-                self._control.report(kind, detail)
+            self._control.report(kind, detail)
 
     def _on_open(self, arguments: audit.Arguments) -> None:
         if arguments[2] & os.O_ACCMODE != os.O_WRONLY:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from types import FrameType, FunctionType
 
-from ..control import Control, Records, append_record
+from ..control import Appender, Control, Records
 from ..isolation import audit
 from .files import ProjectFiles, path_argument
 from .inputs import calling_packages, is_import, is_routine_read
@@ -40,7 +40,7 @@ class LineTracer:
         self.files = ProjectFiles(control)
         self._uses: set[Use] = set()
         self._lines: dict[str, set[int]] = {}
-        self._trace_path = control.trace_path
+        self._trace = Appender(control.trace_path)
         self._is_child = is_child
         self._spawns = 0
         self._traced = frozenset(traced)
@@ -68,7 +68,7 @@ class LineTracer:
         if use not in self._uses:
             self._uses.add(use)
             if self._is_child:
-                append_record(self._trace_path, os.getpid(), *use)
+                self._trace.append(os.getpid(), *use)
 
     def enter(self, frame: FrameType) -> AddLine | bool:
         code, files = frame.f_code, self.files
@@ -125,5 +125,5 @@ class LineTracer:
 def trace_child(control: Control) -> None:
     """Traces a process that a traced test has started."""
     traced = Records(control.trace_path).first()
-    append_record(control.trace_path, os.getpid(), "start", "", 0)
+    Appender(control.trace_path).append(os.getpid(), "start", "", 0)
     LineTracer(control, traced, is_child=True).events.start()

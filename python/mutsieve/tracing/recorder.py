@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from ..channel import Message
-from ..control import Control, Records, append_record
+from ..control import Appender, Control, Records
 from ..isolation import audit
 from .lines import LineTracer, Use
 
@@ -28,7 +28,7 @@ class Recorder:
         self._path = control.trace_path
         # While this file exists, child processes trace themselves.
         open(self._path, "wb").close()
-        append_record(self._path, *traced)
+        Appender(self._path).append(*traced)
         self._children = Records(self._path)
         self._children.take()
         self._kept: set[Use] = set()

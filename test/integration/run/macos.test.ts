@@ -1,7 +1,9 @@
 // What macOS does otherwise, simulated. verdicts.test.ts has the fork that crashes.
-import { mkdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { discoverProject } from "../../../dist/project/project.js";
+import { Workspace } from "../../../dist/workspace/workspace.js";
 import { Project, python, scratchFolder } from "../../support/project.js";
 import { SMALL, SMALL_STATUSES } from "../../support/samples.js";
 
@@ -50,4 +52,20 @@ test("a refused memory limit, a long TMPDIR and folders behind links change noth
   expect([exitCode, stderr]).toEqual([0, expect.not.stringMatching(/slower|one job/)]);
   expect(await project.statuses()).toEqual(SMALL_STATUSES);
   expect(await project.json("run")).toMatchObject({ judged: 0, guarded: 0 });
+});
+
+test("a change is never written through a link that leads out of the copy", async () => {
+  const project = new Project(SMALL);
+  const workspace = new Workspace(
+    await discoverProject(project.root, { python: project.python }, {}),
+    [],
+  );
+  const copy = workspace.copy();
+  // On macOS a path in another letter case led through such a link to the user's own folder.
+  symlinkSync(project.root, join(copy.root, "real"));
+  const before = project.snapshot();
+  for (const path of ["real/shop.py", "real/new/file.py"])
+    expect(() => copy.write(path, "mutant")).toThrow("outside mutsieve's copy");
+  workspace.close();
+  expect([project.snapshot(), existsSync(project.path("new"))]).toEqual([before, false]);
 });
