@@ -139,18 +139,18 @@ export interface BaselineRequest {
   /** The files whose lines are to be traced. */
   traced: string[];
   structuresOf: Structures["of"];
-  /** Whether the second worker is free to collect the tests meanwhile. */
-  mayStartStream: boolean;
+  /** A run on the second worker. With none, that worker collects the tests meanwhile. */
+  beside?: Promise<unknown>;
 }
 
 /** Runs the whole suite once with no mutant. */
 export async function runBaseline(pool: Pool, request: BaselineRequest): Promise<Baseline> {
-  const { skipFailing, traced, structuresOf, mayStartStream } = request;
+  const { skipFailing, traced, structuresOf, beside } = request;
   const proof = proveChildImports(pool.workspace.project, pool.worker().copy, pool.context);
   const running = runGreen(pool, skipFailing, traced, (collected) => {
-    if (mayStartStream && canCollectBeside(collected)) pool.startOneStream();
+    if (!beside && canCollectBeside(collected)) pool.startOneStream();
   });
-  await allFinished<unknown>([proof, running]);
+  await allFinished<unknown>([proof, running, beside ?? proof]);
   const green = await running;
   const suite = describeSuite(pool, green, traced);
   if (suite.place === undefined) await pool.endStreams();

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { digest } from "../model/digest.js";
 import type { RunRecord } from "../model/run.js";
@@ -6,7 +7,7 @@ import { ACCEPTED_FILE } from "../project/accepted-file.js";
 import { readPytestSettings } from "../project/config-files.js";
 import type { Project, ProjectFiles } from "../project/project.js";
 import { changedPaths, digestFile, isReport, type Snapshot } from "../project/snapshot.js";
-import { isFile, isFolder, isWithin, listFolder, modifiedAt } from "../system/files.js";
+import { isFile, isFolder, isWithin, listFolder } from "../system/files.js";
 import type { Change } from "./impact.js";
 
 /** Formats that tests read through Python's `open`, where the baseline sees it. */
@@ -16,6 +17,8 @@ const BOOKKEEPING =
   /^(\.git(hub|lab)[^/]*(\/.*)?|\.git(ignore|attributes)|\.(vscode|idea)\/.*|\.pre-commit-config\.yaml|(reports?\/)?[^/]*\.xml)$|\.egg-info\/|\/\.(DS_Store|coverage|hypothesis\/.*)$/;
 /** The swap files, locks and backups of editors. */
 export const EDITOR_FILE = /(^|\/)\.?#[^/]*$|\.sw[a-p]$|~$/;
+/** A larger outside file, such as a program or a model, goes by its size and time. */
+const LARGEST_DIGESTED_BYTES = 1 << 20;
 /** Raise it when stored verdicts can no longer be trusted, so that all are judged again. */
 const ENGINE = 3;
 /** These name a shell, a terminal or a CI job. They count only if the project asks for them by name. */
@@ -68,8 +71,10 @@ export function changesToAssess(
 /** Such a file is not copied, so after an edit during a run nobody knows which version was used. */
 function outsideDigest(path: string, startedAt: string): string {
   if (isFolder(path)) return digest(listFolder(path));
-  if ((modifiedAt(path) ?? 0) > Date.parse(startedAt)) return `edited ${startedAt}`;
-  return isFile(path) ? digestFile(path) : "";
+  if (!isFile(path)) return "";
+  const { size, mtimeMs } = statSync(path);
+  if (mtimeMs > Date.parse(startedAt)) return `edited ${startedAt}`;
+  return size > LARGEST_DIGESTED_BYTES ? `${size} ${mtimeMs}` : digestFile(path);
 }
 
 /** A digest of all that decides verdicts besides the project's own files. It holds no path. */

@@ -60,6 +60,7 @@ class Assessment {
   private readonly touched = new Set<string>();
   private readonly versions: Baseline[];
   private readonly graph: ImportGraph;
+  private readonly users = new Map<string, string[]>();
   private readonly testsIn = new Map<string, string[]>();
 
   constructor(private readonly change: Change) {
@@ -70,13 +71,17 @@ class Assessment {
   }
 
   /** The tests that lie in a file, or run any of its code. */
-  usersOf(path: string): string[] {
+  private usersOf(path: string): string[] {
+    const known = this.users.get(path);
+    if (known) return known;
     const runners = this.versions.flatMap((version) => {
       const { lines, inspectors } = useOf(version, path);
       const positions = new Set([...Object.values(lines), ...Object.values(inspectors)].flat());
       return [...positions].map((position) => version.suite.tests[position]?.id ?? "");
     });
-    return [...runners, ...(this.testsIn.get(path) ?? [])];
+    const users = [...runners, ...(this.testsIn.get(path) ?? [])];
+    this.users.set(path, users);
+    return users;
   }
 
   private add(tests: Iterable<string>): true {
@@ -152,14 +157,20 @@ class Assessment {
       this.change.before.modules.get(path)?.structure?.units.map(({ name }) => name),
     );
     // A new name, such as a helper's or an import's, shows in the tests that use it.
-    const isNew = (unit: Unit) => unit.kind !== "value" && !oldNames.has(unit.name);
+    const isNew = (unit: Unit) =>
+      /[^.]$/.test(unit.name) && unit.kind !== "value" && !oldNames.has(unit.name);
     const own = new Set([...removed, ...added].filter(isTest).map(({ name }) => name));
     this.add(tests.filter((id) => own.has(nameOf(id))));
-    this.altersImport ||= removed.some(({ kind }) => kind !== "function");
+    const altersHeader = removed.some(({ kind }) => kind !== "function");
+    this.altersImport ||= altersHeader;
     for (const each of [path, ...this.graph.importedBy(path)]) this.touched.add(each);
     const isLocal =
       !isReordered && removed.every(isTest) && added.every((each) => isTest(each) || isNew(each));
-    return isLocal || this.add(this.graph.dependentsOf(path).flatMap((each) => this.usersOf(each)));
+    // A class in another file may inherit a test, with its parameters and marks.
+    const affected = this.graph
+      .dependentsOf(path)
+      .filter((each) => !isLocal || (altersHeader && each !== path));
+    return this.add(affected.flatMap((each) => this.usersOf(each)));
   }
 
   /** Adds the tests that are new, gone, moved, left out, or on other lines than they were. */

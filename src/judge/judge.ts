@@ -1,4 +1,3 @@
-import { throwIfAborted } from "../model/errors.js";
 import { isDetected, type Mutant, type Runner, type Verdict } from "../model/mutant.js";
 import { Sources } from "../store/sources.js";
 import type { Store } from "../store/store.js";
@@ -9,9 +8,9 @@ import { Diagnosis, UnreliableTest } from "./diagnosis.js";
 import { groupsOf } from "./groups.js";
 import { mutatedFiles } from "./mutation.js";
 import type { Files, Outcome } from "./outcome.js";
-import { allFinished, type Pool } from "./pool.js";
+import type { Pool } from "./pool.js";
 import { Coverage, type Reach } from "./reach.js";
-import { StepQueue } from "./step-queue.js";
+import { takeSteps } from "./step-queue.js";
 import { StepRunner } from "./step-runner.js";
 import { COLLECTION, Planner, type Sequel, type Step } from "./steps.js";
 import { NEW_PROCESS, Timeline } from "./timeline.js";
@@ -19,6 +18,8 @@ import { Verdicts, verdictOf } from "./verdicts.js";
 import { isBusy, StreamEnded, type Worker } from "./worker.js";
 
 const STAGES = { covering: "Judging mutants", suite: "Running the whole suite on the survivors" };
+
+const mayEndInCandidate = ({ purpose }: Step) => purpose === "covering" || purpose === "every test";
 
 /** What a run's time counts as in the profile. */
 function workOf({ purpose, mutants, start }: Step, { ending }: Outcome): string {
@@ -120,64 +121,39 @@ export class Judge {
     return undefined;
   }
 
-  /** Has the workers take steps until none is left. The groups form once all candidates are known. */
+  /** Has the workers take steps until none is left. */
   private async work(first: Step[], total: number): Promise<void> {
-    const { pool, verdicts, planner } = this;
-    const [queue, running] = [new StepQueue(first), new Set<Promise<unknown>>()];
-    const isCovering = ({ purpose }: Step) => purpose === "covering" || purpose === "every test";
-    let [covering, isGrouped, hasFailed] = [first.filter(isCovering).length, false, false];
-    const update = () => {
-      if (covering === 0 && !isGrouped && verdicts.candidates.size > 0) {
-        isGrouped = true;
-        const { candidates } = verdicts;
-        for (const group of groupsOf([...candidates.keys()], (path) => this.sources.get(path))) {
-          const [first, ...rest] = group.map((mutant) => candidates.get(mutant));
-          queue.add(
-            first && rest.every(Boolean) ? planner.newTests(group, first) : planner.suite(group),
-          );
-        }
-      }
-      const done = verdicts.decided.size + (isGrouped ? 0 : verdicts.candidates.size);
-      pool.report({ stage: isGrouped ? STAGES.suite : STAGES.covering, done, total });
-    };
-    const take = async (worker: Worker, step: Step) => {
-      const [{ id } = { id: "" }, other] = step.mutants;
-      worker.task = other ? `${step.mutants.length} mutants` : id;
-      const sequel = await this.perform(worker, step).finally(() => {
-        worker.task = undefined;
+    const { pool, verdicts } = this;
+    const grouped = new Set<Mutant>();
+    let proposing = first.filter(mayEndInCandidate).length;
+    /** The groups form once all candidates are known, so that there are few. */
+    const groups = (): Step[] => {
+      const waiting =
+        proposing > 0 ? [] : [...verdicts.candidates.keys()].filter((each) => !grouped.has(each));
+      for (const mutant of waiting) grouped.add(mutant);
+      const done = verdicts.decided.size + (grouped.size > 0 ? 0 : verdicts.candidates.size);
+      pool.report({ stage: grouped.size > 0 ? STAGES.suite : STAGES.covering, done, total });
+      return groupsOf(waiting, (path) => this.sources.get(path)).map((group) => {
+        const [tests, ...rest] = group.map((mutant) => verdicts.candidates.get(mutant));
+        return tests && rest.every(Boolean)
+          ? this.planner.newTests(group, tests)
+          : this.planner.suite(group);
       });
-      covering += sequel.filter(isCovering).length - Number(isCovering(step));
-      for (const each of sequel) queue.add(each);
-      update();
     };
-    const serve = async (index: number) => {
-      while (!hasFailed && queue.size + running.size > 0) {
-        throwIfAborted(pool.context.signal);
-        const worker = queue.size > 0 ? pool.worker(index) : undefined;
-        const step = worker && queue.take(this.steps.placeOf(worker));
-        if (!step) {
-          await Promise.race(running);
-          continue;
-        }
-        const taking = take(worker, step);
-        const settled = taking
-          .catch(() => {
-            hasFailed = true;
-          })
-          .finally(() => running.delete(settled));
-        running.add(settled);
-        await settled;
-        await taking;
-      }
-    };
-    update();
-    await allFinished(pool.workerIndexes().map(serve));
+    const placeOf = (worker: Worker) => this.steps.placeOf(worker);
+    await takeSteps(pool, [...first, ...groups()], placeOf, async (worker, step) => {
+      const sequel = await this.perform(worker, step);
+      proposing += sequel.filter(mayEndInCandidate).length - Number(mayEndInCandidate(step));
+      return [...sequel, ...groups()];
+    });
   }
 
   /** Runs a step, and returns those that follow from it. */
   private async perform(worker: Worker, step: Step): Promise<Step[]> {
     const { planner, steps, verdicts, pool } = this;
-    if (step.start > this.latestStart || planner.isHopeless(step)) return [planner.earlier(step)];
+    const possible =
+      step.start > this.latestStart ? planner.earlier(step) : planner.avoidingUnforkable(step);
+    if (possible !== step) return [possible];
     const isThere = await pool.profile.work("streams with no mutant", () =>
       steps.moveTo(worker, step.start),
     );

@@ -1,3 +1,4 @@
+import { freemem } from "node:os";
 import type { Context, Progress } from "../model/context.js";
 import { digest } from "../model/digest.js";
 import { throwIfAborted } from "../model/errors.js";
@@ -22,6 +23,8 @@ const WARM_WORKERS = 2;
 
 /** A suite that mostly waits gets up to this many workers for each job. */
 const MOST_WORKERS_PER_JOB = 8;
+/** A stream, its branch and a fork. */
+const PROCESSES_OF_A_WORKER = 3;
 /** After this long with no progress, the display says what is running. */
 const SILENCE_MS = 2000;
 const LONGEST_ID = 100;
@@ -60,8 +63,11 @@ export class Pool {
     this.tests = { order: suite.tests.map(({ id }) => id), direct };
     this.usesServices = suite.usesServices;
     // A worker that only waits needs no core. With one job, the user wants one run at a time.
-    if (this.jobs > 1 && !suite.usesServices)
-      this.jobs *= Math.min(MOST_WORKERS_PER_JOB, Math.max(1, Math.floor(1 / suite.busyShare)));
+    if (this.jobs > 1 && this.mayFork && !suite.usesServices) {
+      const fitting = freemem() / (this.jobs * PROCESSES_OF_A_WORKER * suite.peakBytes);
+      const each = Math.min(MOST_WORKERS_PER_JOB, 1 / suite.busyShare, fitting);
+      this.jobs *= Math.max(1, Math.floor(each));
+    }
     for (const test of [...suite.flaky, ...suite.failing]) this.skip.add(test);
   }
 

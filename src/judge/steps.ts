@@ -50,14 +50,19 @@ export function skipsBefore({ tests, start }: Step, position: number): boolean {
 
 export class Planner {
   /** Tests that fail in a fork with no mutant. */
-  readonly unforkable = new Set<number>();
-  private readonly everyTest: number[];
+  private readonly unforkable = new Set<number>();
+  /** Absent if calling tests directly would save too little to make up for a second run. */
+  private readonly everyTest: number[] | undefined;
+  /** The mutants of one statement share their lists of tests. */
+  private readonly filled = new WeakMap<number[], number[]>();
 
   constructor(
     private readonly timeline: Timeline,
     private readonly reachOf: (mutant: Mutant) => Reach,
   ) {
-    this.everyTest = range(0, timeline.tests.length - 1);
+    const last = timeline.tests.length - 1;
+    const isQuicker = timeline.lastWithin(0, timeline.seconds(0) / 2) === last;
+    this.everyTest = isQuicker ? range(0, last) : undefined;
   }
 
   /** Absent if no test runs the mutant. */
@@ -107,21 +112,26 @@ export class Planner {
 
   private covering(mutant: Mutant, positions: number[]): Step {
     const start = this.timeline.startOf(positions[0] ?? 0, this.reachOf(mutant).isShared);
+    const tests = this.filled.get(positions) ?? this.withFillers(positions);
+    this.filled.set(positions, tests);
+    return { purpose: "covering", mutants: [mutant], start, tests, isDirect: true };
+  }
+
+  private withFillers(positions: number[]): number[] {
     const [first = 0] = positions;
-    const blocked = [...this.unforkable].filter((at) => at > first && !positions.includes(at));
-    const end = Math.min(this.timeline.lastWithin(first, FILLER_SECONDS) + 1, ...blocked);
-    const filled = Math.max(
+    const end = this.timeline.lastWithin(first, FILLER_SECONDS) + 1;
+    const count = Math.max(
       1,
       firstIndex(positions, (position) => position > end),
     );
-    const tests = [...range(first, positions[filled - 1] ?? first), ...positions.slice(filled)];
-    return { purpose: "covering", mutants: [mutant], start, tests, isDirect: true };
+    return [...range(first, positions[count - 1] ?? first), ...positions.slice(count)];
   }
 
   /** For a mutant that its covering tests have not decided. A static one may act on any test. */
   private undecided(mutants: readonly Mutant[]): Step {
     const [mutant] = mutants;
-    if (!mutant || this.reachOf(mutant).moment !== "import") return this.suite(mutants);
+    if (!mutant || !this.everyTest || this.reachOf(mutant).moment !== "import")
+      return this.suite(mutants);
     const start = this.timeline.importOf(mutant.file);
     return { purpose: "every test", mutants, start, tests: this.everyTest, isDirect: true };
   }
@@ -195,7 +205,8 @@ export class Planner {
     const before = this.timeline.startOf(step.tests?.[0] ?? 0, true);
     if (step.tests && before < step.start) return { ...step, start: before };
     if (position !== undefined && step.start >= 0) this.unforkable.add(position);
-    return this.earlier(step);
+    const avoiding = this.avoidingUnforkable(step);
+    return avoiding === step ? this.earlier(step) : avoiding;
   }
 
   /** The next slower way, for a step that no fork at its start can run. */
@@ -204,9 +215,15 @@ export class Planner {
     return beforeImport < start ? this.suite(mutants, beforeImport) : this.inNewProcess(mutants);
   }
 
-  /** Whether the step would come to a test that is known to fail in its fork. */
-  isHopeless({ start, tests }: Step): boolean {
+  /** The step without the tests that are known to fail in a fork, or a slower one if it needs them. */
+  avoidingUnforkable(step: Step): Step {
+    const { start, tests, mutants } = step;
     const isRun = (at: number) => tests?.includes(at) ?? this.timeline.startOf(at, false) >= start;
-    return start >= 0 && [...this.unforkable].some(isRun);
+    const met = start < 0 ? [] : [...this.unforkable].filter(isRun);
+    if (met.length === 0) return step;
+    const isNeeded = (at: number) =>
+      mutants.some((each) => this.reachOf(each).positions.includes(at));
+    if (step.purpose !== "covering" || met.some(isNeeded)) return this.earlier(step);
+    return { ...step, tests: tests?.filter((at) => !met.includes(at)) };
   }
 }

@@ -91,10 +91,10 @@ async function currentBaseline(
   const backwards = earlier && runBackwards(pool, earlier, traced);
   if (pool.jobs === 1) await backwards;
   const running = runBaseline(pool, {
-    ...{ skipFailing: request.skipFailing, traced, mayStartStream: !backwards },
+    ...{ skipFailing: request.skipFailing, traced, beside: backwards },
     structuresOf: (paths) => parsing.then(() => structures.of(paths)),
   });
-  await allFinished<unknown>([parsing, running, backwards ?? parsing]);
+  await allFinished<unknown>([parsing, running]);
   const fresh = await running;
   const baseline = { ...fresh, suite: withInputs(pool, fresh.suite, before?.suite) };
   const selfContained = backwards

@@ -174,6 +174,7 @@ class PytestDriver:
                 tear_down(self._session, keeping=item.parent)
                 item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
                 continue
+            self._position = position
             listener.before_test(position)
             if (error := pytest_direct.call(item, following)) is not None:
                 listener.failed(

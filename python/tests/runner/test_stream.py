@@ -68,6 +68,50 @@ def test_forks_share_the_set_up_and_run_only_their_tests(runner, monkeypatch, tm
     assert logged() == ["zero", "dropped"]
 
 
+def test_direct_calls_keep_fixtures_and_fail_as_pytest_would(runner):
+    runner.write(
+        test_shop="""
+        import logging, unittest, warnings, pytest, shop
+
+        @pytest.mark.parametrize("n", [1])
+        def test_argument(n): assert shop.add(n, 0) == n
+        def test_fixture(tmp_path): assert shop.add(1, 1) == 2 and tmp_path.is_dir()
+        def test_skip(): pytest.skip()
+        class TestCase(unittest.TestCase):
+            def test_method(self): self.assertEqual(shop.add(2, 2), 4)
+        def test_log(): logging.warning("%d", shop.add(3, 3))
+        @pytest.mark.filterwarnings("error")
+        def test_warning(): shop.add(4, 4)
+        def test_capture(capsys): assert shop.add(5, 5) == 10
+        @pytest.mark.xfail
+        def test_expected(): assert 0
+        """
+    )
+    tests = runner.start(observe=True, trace=[])["test"]
+    names = [test["id"] for test in tests]
+    direct = [test["id"] for test in tests if test["directSeconds"] is not None]
+    assert direct == names[:6]
+    runner.close()
+    runner.start(order=names, direct=direct, goal={"test": 0})
+
+    def failures(mutant):
+        replies = runner.fork(mutant, tests=list(range(8)), until=7, isDirect=True)
+        found = replies.get("failure", [])
+        assert replies["ended"][0]["code"] == len(found)
+        return [(names.index(each["test"]), each["error"]) for each in found]
+
+    assert failures("b + a") == []
+    for position, case, value, error in [
+        (0, "b == 0", "0", "AssertionError"),
+        (1, "b == 1", "0", "AssertionError"),
+        (3, "b == 2", "0", "AssertionError"),
+        (4, "b == 3", "None", "TypeError"),
+        (5, "b == 4", "__import__('warnings').warn('old')", "UserWarning"),
+        (6, "b == 5", "0", "AssertionError"),
+    ]:
+        assert failures(f"{value} if {case} else b + a") == [(position, error)]
+
+
 def test_a_fork_that_shares_resources_leaves_the_streams_fixtures(runner, monkeypatch, tmp_path):
     _, logged = started(runner, monkeypatch, tmp_path)
     logged()

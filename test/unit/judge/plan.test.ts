@@ -132,6 +132,13 @@ describe("an edit to the tests", () => {
   judges("a constant of a test file", SHOP, (v) =>
     v.file("test_shop.py").set("value", "pytestmark"),
   );
+  judges("a new attribute of a test class", SHOP, (v) =>
+    v.file("test_shop.py").set("decorated", "Shop."),
+  );
+  judges("the marks of a test that another file inherits", ["adult", "total", ...TEXT], {
+    given: (v) => v.file("test_text.py").import("test_shop"),
+    edit: (v) => v.file("test_shop.py").set("definition", "test_adult", "marked"),
+  });
   judges("a call as a test file is imported", ALL, (v) =>
     v.file("test_text.py").set("effect", "seed"),
   );

@@ -4,7 +4,7 @@ import { NEW_PROCESS, Timeline } from "../../../src/judge/timeline.js";
 
 // Test 1 is quick, test 3 is slow, and test 4 sets up a shared fixture.
 const tests = [0.001, 0.001, 0.001, 1, 0.001, 0.001].map((seconds, at) => ({
-  ...{ id: `t::${at}`, file: "t", seconds, setUps: at === 4 ? 1 : 0 },
+  ...{ id: `t::${at}`, file: "t", seconds, directSeconds: seconds / 4, setUps: at === 4 ? 1 : 0 },
 }));
 const timeline = new Timeline({ tests, opened: ["shop.py", "cart.py"] });
 const IMPORT = -2;
@@ -134,13 +134,18 @@ describe("after a failed control", () => {
   test("a test that fails in a fork slows only its own mutants", () => {
     const own = newPlanner();
     own.afterFailedControl({ ...own.first(mutant([1])), isDirect: false }, 1);
-    const [near, far] = [own.first(mutant([0, 2])), own.first(mutant([0, 1]))];
-    expect([brief(near), own.isHopeless(near), own.isHopeless(far)]).toEqual([
+    const steps = [
+      own.first(mutant([0, 2])),
+      own.first(mutant([0, 1])),
+      own.suite([mutant([0])]),
+      own.suite([mutant([2])]),
+    ];
+    expect(steps.map((step) => brief(own.avoidingUnforkable(step)))).toEqual([
       "covering 0 0,2",
-      false,
-      true,
+      "suite -2 all",
+      "suite -2 all",
+      "suite 4 all",
     ]);
-    expect([0, 2].map((at) => own.isHopeless(own.suite([mutant([at])])))).toEqual([true, false]);
   });
 });
 
