@@ -16,8 +16,11 @@ from .files import ProjectFiles, path_argument, source_behind
 
 _OWN_PACKAGE = __name__.partition(".")[0]
 #: What these read follows from the code and the settings, which are compared by themselves.
-_ROUTINE_READERS = frozenset({"_pytest", "iniconfig", "warnings", "traceback", "site"})
-_ROUTINE_LISTERS = _ROUTINE_READERS | {"importlib", "pkg_resources", "hypothesis"}
+#: Hypothesis reads the sources only for constants to try.
+_ROUTINE_READERS = frozenset(
+    {"_pytest", "iniconfig", "warnings", "traceback", "site", "hypothesis"}
+)
+_ROUTINE_LISTERS = _ROUTINE_READERS | {"importlib", "pkg_resources"}
 _PASSING_ON = frozenset({__name__, audit.__name__, "os", "collections.abc", "_collections_abc"})
 _SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/")
 
