@@ -14,6 +14,7 @@ from itertools import count
 from .channel import Channel, Message
 from .outline import Function, first_line, is_fixture, parse_quietly
 from .source import code_of
+from .testcase import as_test_case
 
 _HOOKS = {"pytestmark", "setUpModule", "tearDownModule"} | {
     f"{moment}_{scope}" for moment in ("setup", "teardown") for scope in ("module", "function")
@@ -458,6 +459,8 @@ def lay_out(file: Message, request: Message) -> Message:
     parts: list[Message] = []
     for source in map(tidied, file["sources"]):
         problem = _problem(source, file["module"].partition(".")[0])
+        if not problem and "unittest" in request:
+            source, problem = as_test_case(source, file["module"], request["unittest"])
         parts.append(
             {"names": [], "problem": problem} if problem else {"names": merged.add(source)}
         )

@@ -41,7 +41,7 @@ function named(targets: string[], tests: string[]): string[] {
   if (unknown === undefined) return tests.filter((test) => targets.some((t) => names(t, test)));
   throw new MutsieveError(
     `"${unknown}" names no test that the suite runs.`,
-    "Give a test file, a folder of them, or an id as `pytest --collect-only -q` lists it.",
+    "Give a test file, a folder of them, or an id such as tests/test_cart.py::TestCart::test_total.",
   );
 }
 

@@ -24,8 +24,8 @@ function checkImport(run: TestRun, { source, destination }: Subject): Measuremen
   }
   if (run.tests.length === 0) {
     throw new MutsieveError(
-      `pytest's settings leave out a new test in ${testPath}.`,
-      "Look for -k, -m or --ignore in addopts, and in pytest_args under [tool.mutsieve].",
+      `The test command leaves out a new test in ${testPath}.`,
+      "Look for -k, -m or --ignore in addopts, and in pytest_args or test_command under [tool.mutsieve].",
     );
   }
   if (Object.keys(run.measurement.runs).length === 0) {

@@ -147,7 +147,8 @@ export async function findSubject(
     .map((file) => ({ path: file, text: readText(join(root, file)) ?? "" }));
   const word = module.split(".").at(-1) ?? module;
   const related = tests.filter(({ text }) => text.includes(word));
-  const framework = choice.framework ?? usualFramework(tests);
+  const framework =
+    choice.framework ?? (layout.tests.driver === "unittest" ? "unittest" : usualFramework(tests));
   const beside = related.map((file) => file.path);
   const usual = newTestPath(project, { source: path, suffix: choice.suffix, beside });
   const isSingleFile =

@@ -78,7 +78,7 @@ async function finish(loop: TestLoop, drafts: Draft[], root: string): Promise<Wr
   const [file] = files;
   if (file) writeNewFile(root, file.path, file.text);
   if (file && !suite?.tests.some((test) => test.file === file.path))
-    context.onNotice?.(`pytest's settings leave out ${file.path}. Name it to run it.`);
+    context.onNotice?.(`The test command leaves out ${file.path}. Name it to run it.`);
   const after = suite?.measurement ?? initial.measurement;
   const named = ({ name, target }: Draft) => ({ name, target });
   return {

@@ -67,7 +67,9 @@ function measure(session: Session, base: Base, testFiles: string[], rerun: Rerun
       onProgress?.({ ...progress, stage: `${progress.stage}, at the merge base` }),
   };
   // Naming the files instead would run those that the project's settings leave out.
-  const others = session.project.layout.testFiles.filter((file) => !testFiles.includes(file));
+  const { tests, testFiles: all } = session.project.layout;
+  // The unittest driver takes pytest's option, and a plain command can only run them all.
+  const others = all.filter((file) => tests.driver !== "command" && !testFiles.includes(file));
   const pytestArgs = [...others.map((file) => `--ignore=${file}`), ...rerun.pytestArgs];
   return withBaseCopy(session.project, base.commit, base.paths, async (project) => {
     try {

@@ -90,6 +90,7 @@ export function setupDigest(
     readPytestSettings(project.root),
     project.mutmutSettings.onlyCoveredLines,
     settings.do_not_copy,
+    [project.layout.tests.command, project.layout.tests.folder, settings.env],
     interpreter.version,
     [...interpreter.packages].sort(),
     pytestArguments,

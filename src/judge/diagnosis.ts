@@ -79,7 +79,7 @@ export class Diagnosis {
   private tooUnreliable(test: string): MutsieveError {
     const fix =
       "It fails only now and then. Make it reliable, or leave it out with `-- --deselect TEST`. Finished verdicts are kept.";
-    const problem = `${test || "pytest"} has failed with no mutant.`;
+    const problem = `${test || "The suite"} has failed with no mutant.`;
     return this.failing(test, fix) ?? new MutsieveError(problem, fix, ExitCode.TestsFail);
   }
 

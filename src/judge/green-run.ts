@@ -1,6 +1,9 @@
 import { inOrder } from "../model/collections.js";
+import { MutsieveError } from "../model/errors.js";
 import { unusedFile } from "../model/suite.js";
 import { listed } from "../model/wording.js";
+import type { Project } from "../project/project.js";
+import { runnerName } from "../project/test-command.js";
 import { brokenSuite, NoTestsError } from "./failing-suite.js";
 import { type Observed, observe } from "./observation.js";
 import type { Pool } from "./pool.js";
@@ -77,6 +80,17 @@ function addLeftOutCoverage(
   }
 }
 
+/** A plain command may do anything unseen, but it must be seen to run the copy's code. */
+function acceptCommand({ layout }: Project, { observation }: Observed): void {
+  for (const test of observation.tests) test.opaque = true;
+  if (observation.namesOf("imported", "loaded").some((path) => layout.sources.includes(path)))
+    return;
+  throw new MutsieveError(
+    `${runnerName(layout.tests)} ran none of the sources in mutsieve's working copy, so no mutant would be seen.`,
+    "Have test_command start `python` from PATH. A command that brings its own environment, as tox, `uv run` and Docker do, tests other files: give the command that it runs.",
+  );
+}
+
 /** Runs the suite with no mutant in a new process, traced, until it passes or is known to fail. */
 export async function runGreen(
   pool: Pool,
@@ -85,6 +99,7 @@ export async function runGreen(
   onCollected?: OnCollected,
 ): Promise<GreenRun> {
   const found: Omit<GreenRun, keyof Observed> = { flaky: [], failing: [], untraceable: new Set() };
+  const { layout } = pool.workspace.project;
   const earlier: Observed[] = [];
   const run: Run = (request, isTraced) => {
     const report = progressOf(pool);
@@ -105,7 +120,8 @@ export async function runGreen(
     if (pool.workspace.unshare(refused.map(({ detail }) => detail))) continue;
     const suspects = [...failedTests(traced)].filter((test) => !found.untraceable.has(test));
     if (suspects.length === 0 && finished) {
-      if (tests.every(({ outcome }) => outcome === "skipped")) throw new NoTestsError();
+      if (tests.every(({ outcome }) => outcome === "skipped")) throw new NoTestsError(layout.tests);
+      if (layout.tests.driver === "command") acceptCommand(pool.workspace.project, traced);
       return { ...traced, ...found };
     }
     const hasNotBegun = suspects.includes("") && tests.length === 0;

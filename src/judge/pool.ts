@@ -3,7 +3,7 @@ import { digest } from "../model/digest.js";
 import { throwIfAborted } from "../model/errors.js";
 import { Profile } from "../model/profile.js";
 import type { Suite } from "../model/suite.js";
-import { pytestArguments } from "../project/project.js";
+import { driverArguments } from "../project/project.js";
 import type { Session } from "../workspace/session.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { limitsFor } from "./limits.js";
@@ -39,13 +39,14 @@ export class Pool {
 
   constructor(
     readonly workspace: Workspace,
-    readonly pytestArguments: string[],
+    readonly driverArguments: string[],
     public jobs: number,
     mayFork: boolean,
     readonly context: Context,
     readonly profile = new Profile(),
   ) {
-    this.mayFork = mayFork && workspace.project.interpreter.canFork;
+    const { interpreter, layout } = workspace.project;
+    this.mayFork = mayFork && interpreter.canFork && layout.tests.driver !== "command";
   }
 
   /** Takes on what the baseline has shown. */
@@ -63,8 +64,8 @@ export class Pool {
   conditions(): Conditions {
     const { limits, order } = this;
     return {
-      driver: "pytest",
-      arguments: this.pytestArguments,
+      ...this.workspace.project.layout.tests,
+      arguments: this.driverArguments,
       skip: [...this.skip],
       limits,
       order,
@@ -87,7 +88,7 @@ export class Pool {
     copy.allowWrites(this.writes);
     const existing = this.started.get(index);
     if (existing?.copy === copy) return existing;
-    // pytest-django adds this to the name of its test database.
+    // pytest-django and the unittest driver add this to the name of the test database.
     const variables = index > 0 && this.hasDjango ? { TOX_PARALLEL_ENV: `job${index}` } : {};
     const worker: Worker = new Worker(copy, {
       conditions: () => this.conditions(),
@@ -116,6 +117,7 @@ export class Pool {
 
   get hasDjango(): boolean {
     const { interpreter, layout } = this.workspace.project;
+    if (layout.tests.driver === "command") return false;
     return interpreter.packages.has("pytest-django") || layout.needsPytestDjango;
   }
 
@@ -156,7 +158,7 @@ export class Pool {
 export interface PoolOptions {
   jobs?: number;
   mayFork: boolean;
-  /** Added to the project's own pytest arguments. */
+  /** Added to the project's test command. */
   pytestArgs?: string[];
 }
 
@@ -165,7 +167,7 @@ export async function withPool<T>(
   { jobs, mayFork, pytestArgs = [] }: PoolOptions,
   work: (pool: Pool) => Promise<T>,
 ): Promise<T> {
-  const args = [...pytestArguments(session.project), ...pytestArgs];
+  const args = [...driverArguments(session.project), ...pytestArgs];
   const workspace = await session.workspace();
   const pool = new Pool(
     workspace,

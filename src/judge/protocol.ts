@@ -1,6 +1,8 @@
 // What is said to the Python in `python/mutsieve/runner/`, and what it answers.
+
 import { z } from "zod";
 import { endingSchema } from "../model/evidence.js";
+import type { TestCommand } from "../project/test-command.js";
 import { guardEventSchema } from "../workspace/working-copy.js";
 
 /** Seconds are of CPU time. */
@@ -12,10 +14,11 @@ export interface Limits {
 }
 
 /** What every run of a pool is given. */
-export interface Conditions {
-  /** The module of `python/mutsieve/drivers/` that runs the suite. */
-  driver: "pytest";
+export interface Conditions extends Omit<TestCommand, "reason"> {
+  /** All of pytest's arguments, or those to add to any other command. */
   arguments: string[];
+  /** For the unittest driver: modules whose `for_unittest()` watches each test. */
+  plugins?: string[];
   /** Tests to skip, and files that cannot be collected. */
   skip: string[];
   limits?: Limits;

@@ -10,7 +10,7 @@ export const ENDING_WORDS: Record<Ending, string> = {
   collection: "an error at import or collection",
   timeout: "the time limit",
   crash: "a crash",
-  session: "a check as pytest ended",
+  session: "a check as the suite ended",
 };
 
 const SHORT_WORDS: Record<Ending, string> = {
@@ -19,7 +19,7 @@ const SHORT_WORDS: Record<Ending, string> = {
   collection: "import error",
   timeout: "timeout",
   crash: "crash",
-  session: "a check as pytest ended",
+  session: "a check as the suite ended",
 };
 
 export const endingsSchema = z.object({

@@ -7,7 +7,7 @@ export type Method = z.infer<typeof methodSchema>;
 
 export const endingSchema = z
   .enum(["assertion", "exception", "collection", "timeout", "crash", "session"])
-  .describe("What failed the run. `session` is a hook or a check as pytest ends.");
+  .describe("What failed the run. `session` is a hook or a check as the suite ends.");
 export type Ending = z.infer<typeof endingSchema>;
 
 /** What is known of a mutant that has passed its covering tests. */

@@ -84,8 +84,9 @@ export class KillingTests {
       this.context.onProgress?.({ stage: "Trying tests on the original" });
       const { passed, refused } = await this.prover.screen(waiting.sort(byLine));
       for (const inFile of groupBy(passed, ({ candidate }) => candidate.destination).values()) {
-        for (let start = 0; start < inFile.length; start += TESTS_IN_A_RUN)
-          await this.tryOnMutants(inFile.slice(start, start + TESTS_IN_A_RUN));
+        const size = this.prover.runner.isOpaque ? 1 : TESTS_IN_A_RUN;
+        for (let start = 0; start < inFile.length; start += size)
+          await this.tryOnMutants(inFile.slice(start, start + size));
       }
       // A test may have failed through state that another left, so it is tried without those.
       const again = refused.filter(({ output }) => output !== undefined && passed.length > 0);
@@ -110,7 +111,9 @@ export class KillingTests {
         const failed = await this.failuresOn(proposal.mutant, request, own.path);
         const killers = passing.filter(({ path }) => failed.some((id) => isInFile(id, path)));
         for (const { candidate } of killers) this.kills.get(candidate)?.add(proposal.mutant);
-        if (!killers.includes(own)) this.refusals.set(proposal, "It passes on the mutant too.");
+        const doubt = this.prover.runner.isOpaque ? ", or test_command does not run its file" : "";
+        if (!killers.includes(own))
+          this.refusals.set(proposal, `It passes on the mutant too${doubt}.`);
       }
     }
   }

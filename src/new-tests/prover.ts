@@ -73,7 +73,9 @@ export function resultIn<C extends Candidate>(
   const executed = joined(measured.flatMap(([id, each]) => (isInFile(id, path) ? each : [])));
   const failure =
     run.failures.find(({ test }) => isInFile(test, path)) ?? run.failures.find(({ test }) => !test);
-  const confined = /^It is confined, and tried .*/m.exec(failure?.message ?? "")?.[0];
+  const confined = /(?<=^|^PermissionError: )It is confined, and tried .*/m.exec(
+    failure?.message ?? "",
+  )?.[0];
   if (confined) return { candidate, reason: `${confined} --allow-network lifts that.` };
   if (failure) {
     const output = failure.message.replaceAll(basename(path), basename(candidate.destination.path));
@@ -81,7 +83,8 @@ export function resultIn<C extends Candidate>(
     return { candidate, output, suspectsCode: executed.lines.length > 0 || endedTheRun };
   }
   const tests = run.tests.filter(({ file }) => file === path);
-  if (tests.length === 0) return { candidate, reason: "pytest did not collect it as a test." };
+  if (tests.length === 0)
+    return { candidate, reason: "The test command did not collect it as a test." };
   if (tests.some(({ outcome }) => outcome === "skipped"))
     return { candidate, reason: "It was skipped." };
   return { ...isolated, executed };
@@ -211,10 +214,11 @@ export class Prover {
       if (breakage) return { files, refused, breakage };
     }
     const reason =
-      "The project's pytest settings leave it out of the suite. If they or the run's pytest arguments name test files, name their folder.";
+      "The project's settings leave it out of the suite. If they or the run's arguments name test files, name their folder.";
+    const mustJoin = this.options.mustJoinSuite && !this.runner.isOpaque;
     const refused = files.flatMap(({ path, parts }) =>
       parts
-        .filter(({ names }) => this.options.mustJoinSuite && !idsOf(run, path, names).length)
+        .filter(({ names }) => mustJoin && !idsOf(run, path, names).length)
         .map(({ candidate }) => ({ candidate, reason })),
     );
     return { files, suite: run, refused };

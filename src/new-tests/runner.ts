@@ -1,11 +1,13 @@
-// The only file through which new tests reach the engine that runs pytest.
+// The only file through which new tests reach the engine.
+
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { limitsFor } from "../judge/limits.js";
 import { observe } from "../judge/observation.js";
 import { withPool } from "../judge/pool.js";
 import { unlessStreamEnded, Worker } from "../judge/worker.js";
-import { pytestArguments } from "../project/project.js";
+import { driverArguments } from "../project/project.js";
+import { requireSingleTests } from "../project/test-command.js";
 import { readJson } from "../system/files.js";
 import type { Session } from "../workspace/session.js";
 import { measurementSchema } from "./coverage.js";
@@ -19,7 +21,7 @@ const FIRST_LIMITS = { collectSeconds: 30, testSeconds: 30, slowTests: {}, memor
 export interface RunnerOptions {
   /** Whether a request with `fork` may be run in a fork. */
   mayFork?: boolean;
-  /** Added to the project's own pytest arguments. */
+  /** Added to the project's test command. */
   pytestArgs?: string[];
   /** Existing tests to leave out. */
   skip?: string[];
@@ -29,13 +31,20 @@ export interface RunnerOptions {
   confine?: boolean;
 }
 
-/** Runs new tests with real pytest, one run at a time, in a working copy with the write guard on. */
+/** The outcome of a plain command, as that of each new file. */
+const asTestsOf = (paths: string[], tests: TestRun["tests"]) =>
+  paths.flatMap((file) => tests.map((test) => ({ ...test, id: file, file })));
+
+/** Runs new tests with the project's command, one run at a time, in a working copy with the write guard on. */
 export function withRunner<T>(
   session: Session,
   { mayFork = false, pytestArgs = [], skip = [], writes = [], confine = false }: RunnerOptions,
   work: (runner: TestRunner) => Promise<T>,
 ): Promise<T> {
   const { project, context } = session;
+  const { tests: command } = project.layout;
+  const isOpaque = command.driver === "command";
+  if (confine) requireSingleTests(command, "Without --allow-network, confining a model's tests");
   return withPool(session, { jobs: 1, mayFork }, async (pool) => {
     const report = join(pool.workspace.folder, "coverage.json");
     pool.writes = [report, ...writes];
@@ -49,13 +58,18 @@ export function withRunner<T>(
       await forking?.worker.endStream();
       // Where the project has tests, the whole suite must find the new files as it finds those.
       const named = wholeSuite && project.layout.testFiles.length > 0 ? [] : [...files.keys()];
-      const args = [
-        ...[...pytestArguments(project), ...pytestArgs, "--tb=short", "--color=no"],
-        ...(measure ? ["-p", "_mutsieve.author.measure"] : []),
-        ...(confine ? ["-p", "_mutsieve.author.confinement"] : []),
+      if (measure) requireSingleTests(command, "Measuring what new tests cover");
+      const plugins = [
+        ...(measure ? ["_mutsieve.author.measure"] : []),
+        ...(confine ? ["_mutsieve.author.confinement"] : []),
+      ];
+      const forPytest = [
+        ...["--tb=short", "--color=no", ...plugins.flatMap((name) => ["-p", name])],
         ...(named.length > 0 ? [`--rootdir=${copy.root}`] : []),
         ...named.map((path) => `./${path}`),
       ];
+      const args = [...driverArguments(project), ...pytestArgs];
+      if (command.driver === "pytest") args.push(...forPytest);
       const variables = {
         ...(hashSeed && { PYTHONHASHSEED: String(hashSeed) }),
         ...(confine && {
@@ -66,7 +80,7 @@ export function withRunner<T>(
           MUTSIEVE_MEASURE_REPORT: report,
         }),
       };
-      const conditions = () => ({ ...pool.conditions(), arguments: args });
+      const conditions = () => ({ ...pool.conditions(), arguments: args, plugins });
       const worker = new Worker(copy, { conditions, variables, signal: context.signal });
       forking = undefined;
       if (fork && pool.mayFork) {
@@ -92,10 +106,13 @@ export function withRunner<T>(
       const wroteOutside = outcome.events.some(
         ({ kind, detail }) => (kind === "created" || kind === "changed") && detail !== report,
       );
+      // A plain command's failure can be laid on a new file only if there is no other.
+      const paths = [...files.keys()];
+      const culprit = (paths.length === 1 && paths[0]) || "";
       return {
-        tests: observation.tests,
+        tests: isOpaque ? asTestsOf(paths, observation.tests) : observation.tests,
         failures: observation.failures.map(({ test, message }) => ({
-          test,
+          test: isOpaque ? culprit : test,
           message: message.replaceAll(`${copy.root}/`, "").trim(),
         })),
         finished: observation.finished !== undefined,
@@ -116,7 +133,7 @@ export function withRunner<T>(
       pool.limits = timings && limitsFor(project, timings, slowdown);
     };
     try {
-      return await work({ run, setLimits });
+      return await work({ run, setLimits, isOpaque });
     } finally {
       await forking?.worker.endStream();
     }

@@ -60,7 +60,8 @@ export class TestFileLayout {
   private readonly notices = new Set<string>();
 
   constructor(
-    private readonly project: Pick<Project, "root" | "interpreter">,
+    private readonly project: Pick<Project, "root" | "interpreter"> &
+      Partial<Pick<Project, "layout">>,
     private readonly context: Context,
   ) {}
 
@@ -79,7 +80,9 @@ export class TestFileLayout {
 
   /** A file that only serves for a trial run is not worth formatting. */
   async layOut<C extends Candidate>(plans: FilePlan<C>[], format: boolean): Promise<TestFile<C>[]> {
-    const { root, interpreter } = this.project;
+    const { root, interpreter, layout } = this.project;
+    const driver = layout?.tests.driver ?? "pytest";
+    const hasPytest = interpreter.packages.has("pytest");
     if (format) this.ruff ??= this.ruffCommand();
     const request = {
       files: plans.map(({ destination, candidates }) => ({
@@ -87,6 +90,11 @@ export class TestFileLayout {
         sources: candidates.map(({ source }) => source),
       })),
       prefix: functionPrefix(root),
+      // Every runner finds a TestCase. A plain command may run pytest, and then has its fixtures.
+      unittest:
+        driver === "pytest"
+          ? undefined
+          : { hasPytest, mayBePytest: hasPytest && driver === "command" },
       ruff: format ? await this.ruff : undefined,
       root,
     };

@@ -49,6 +49,8 @@ export interface TestRun {
 }
 
 export interface TestRunner {
+  /** It runs a plain command, so only a kill shows that a new file is run at all. */
+  isOpaque?: boolean;
   run(request: RunRequest): Promise<TestRun>;
   /** Derives the limits of later runs from timings, times `slowdown`. `undefined` lifts them. */
   setLimits(

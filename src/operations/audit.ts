@@ -25,6 +25,7 @@ import { testFamily } from "../model/suite.js";
 import type { Catalog } from "../mutants/catalog.js";
 import { removeBodies } from "../mutants/further.js";
 import { selectorFor, unreadableFiles } from "../project/scope.js";
+import { requireSingleTests } from "../project/test-command.js";
 import { generate, readCatalog } from "../run/generation.js";
 import { judgeApart, leftOutTests, type Trial, withTrial } from "../run/trial.js";
 import { Sources } from "../store/sources.js";
@@ -68,7 +69,7 @@ export const auditResult = z.object({
   removable: z
     .array(removableSchema)
     .describe("Functions whose whole body can be removed with no test of the suite failing."),
-  skippedTests: z.array(z.string()).describe("Not audited, because pytest skips them."),
+  skippedTests: z.array(z.string()).describe("Not audited, because they are skipped."),
   flakyTests: z.array(z.string()),
   failingTests: z.array(z.string()).describe("Tests left out because they fail with no mutant."),
   notMutated: z.array(notMutatedSchema),
@@ -171,6 +172,7 @@ async function measure(
 export const audit = operation(auditInput, (input, context) =>
   withSession(input, context, async (session): Promise<AuditResult> => {
     const { project } = session;
+    requireSingleTests(project.layout.tests, "An audit");
     const operators = parseOperators(input.operators);
     const scope = auditScope(project, input.targets, input.since);
     const catalog = await readCatalog(session);

@@ -4,6 +4,7 @@ import { proveChildImports, proveTestImports } from "../judge/imports-proof.js";
 import { withPool } from "../judge/pool.js";
 import { explained, MutsieveError, throwIfAborted } from "../model/errors.js";
 import { operation, projectInput } from "../model/operation.js";
+import { shellLine } from "../model/shell.js";
 import { listed, plural } from "../model/wording.js";
 import { isMutmut2 } from "../mutants/mutmut/command.js";
 import { modelCheck } from "../provider/check.js";
@@ -63,6 +64,13 @@ function otherToolsCheck({ project }: Session): Check {
       ? "the other tools are installed too"
       : `not installed yet: ${listed(absent)}. Each is fetched when needed, or now by \`mutsieve prepare\``,
   );
+}
+
+function commandCheck({ project }: Session): Check {
+  const { driver, command, folder, reason } = project.layout.tests;
+  const place = folder === "." ? "" : ` in ${folder}`;
+  const cost = driver === "command" ? ". It is run whole, in a new process for each mutant" : "";
+  return ok("command", `${shellLine(command)}${place}, since ${reason}${cost}`);
 }
 
 async function sourceChecks(session: Session): Promise<Check[]> {
@@ -141,6 +149,7 @@ export const doctor = operation(doctorInput, async (input, context): Promise<Doc
       // The other checks would only repeat the failure to install pytest.
       if (checks.some(({ name, status }) => name === "pytest" && status === "problem")) return [];
       await attempt("sources", () => sourceChecks(session));
+      checks.push(commandCheck(session));
       await attempt("tests", () => testChecks(session));
       return [];
     }),

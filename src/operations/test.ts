@@ -1,14 +1,14 @@
 import { z } from "zod";
+import { isUsageError } from "../judge/failing-suite.js";
 import { observe } from "../judge/observation.js";
 import { Pool } from "../judge/pool.js";
 import { MutsieveError } from "../model/errors.js";
 import { operation, projectInput } from "../model/operation.js";
 import { quotedTail } from "../model/wording.js";
-import { pytestArguments } from "../project/project.js";
+import { driverArguments } from "../project/project.js";
 import { projectPath } from "../project/root.js";
+import { requireSingleTests, runnerName } from "../project/test-command.js";
 import { withSession } from "../workspace/session.js";
-
-const PYTEST_USAGE_ERROR = 4;
 
 export const testInput = projectInput.extend({
   selection: z
@@ -41,27 +41,30 @@ export const test = operation(testInput, (input, context) =>
   withSession(input, context, async (session): Promise<TestResult> => {
     const { project, store } = session;
     const selection = input.selection.map((each) => inCopy(project.root, each));
+    const { tests: command } = project.layout;
+    if (selection.length > 0 || input.keyword !== undefined)
+      requireSingleTests(command, "A selection");
+    // Only pytest takes paths and ids as arguments.
+    const named = command.driver === "pytest" ? selection : [];
+    const only = named.length < selection.length ? selection.map((id) => id.slice(2)) : undefined;
     const isPath = (argument: string) =>
       project.tree.entries.has(argument.replace(/^\.\/|\/$|::.*/g, ""));
-    const usual = [...pytestArguments(project), ...(store.run.read()?.pytestArgs ?? [])].filter(
+    const usual = [...driverArguments(project), ...(store.run.read()?.pytestArgs ?? [])].filter(
       (each) => selection.length === 0 || !isPath(each),
     );
     const keyword = input.keyword === undefined ? [] : [`-k=${input.keyword}`];
     const pool = new Pool(
       await session.workspace(),
-      [...usual, ...keyword, ...input.pytestArgs, ...selection],
+      [...usual, ...keyword, ...input.pytestArgs, ...named],
       1,
       false,
       context,
     );
     context.onProgress?.({ stage: "Running the tests" });
-    const { observation, outcome } = await observe(pool.worker());
+    const run = await observe(pool.worker(), { only });
+    const { observation, outcome } = run;
     const { tests, failures } = observation;
-    if (
-      outcome.code === PYTEST_USAGE_ERROR &&
-      !outcome.output.includes("conftest") &&
-      failures.every((failure) => failure.test === "")
-    ) {
+    if (isUsageError(pool, run) && failures.every((failure) => failure.test === "")) {
       throw new MutsieveError(
         `pytest refused the selection or its arguments:\n${quotedTail(outcome.output, 6)}`,
         "Give test files, folders or ids such as tests/test_cart.py::test_total.",
@@ -69,7 +72,7 @@ export const test = operation(testInput, (input, context) =>
     }
     if (tests.length === 0 && failures.length === 0)
       throw new MutsieveError(
-        "pytest found no tests to run.",
+        `${runnerName(command)} found no tests to run.`,
         "Check the selection, or add tests in files named test_*.py.",
       );
     const count = (wanted: string) => tests.filter((each) => each.outcome === wanted).length;

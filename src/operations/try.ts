@@ -31,7 +31,7 @@ export const tryInput = projectInput.extend({
     .optional()
     .describe("A commit whose changes to the sources are undone, as one more mutant."),
   save: z.boolean().default(false).describe(`Add them to ${SAVED_FILE}, to count in every run.`),
-  explain: z.boolean().default(true).describe("Get pytest's message for the first kills."),
+  explain: z.boolean().default(true).describe("Get the test's message for the first kills."),
   jobs: z.int().min(1).max(1024).optional(),
   skipFailing: z.boolean().optional(),
   pytestArgs: z.array(z.string()).default([]),
@@ -48,7 +48,7 @@ const triedSchema = z.object({
   killedBy: z.string().optional(),
   method: methodSchema.optional(),
   ending: endingSchema.optional(),
-  failure: z.string().optional().describe("What pytest said of the killer."),
+  failure: z.string().optional().describe("What the test command said of the killer."),
   note: z.string().optional(),
   commitTests: z
     .array(z.object({ test: z.string(), fails: z.boolean() }))

@@ -36,8 +36,7 @@ export function readIniSection(root: string, name: string, section: string): Tab
   return parseIni(readText(join(root, name)) ?? "").get(section);
 }
 
-/** The project's pytest settings, from the first file that pytest would take them from. */
-export function readPytestSettings(root: string): Table {
+function findPytestSettings(root: string): Table | undefined {
   // A file of pytest's own is its configuration even when it is empty.
   const own = PYTEST_FILES.find((name) => isFile(join(root, name)));
   if (own?.endsWith(".toml")) return tableAt(readToml(root, own), "pytest") ?? {};
@@ -47,10 +46,15 @@ export function readPytestSettings(root: string): Table {
   return (
     (Object.keys(native).length > 0 ? native : tableAt(pyproject, "ini_options")) ??
     readIniSection(root, "tox.ini", "pytest") ??
-    readIniSection(root, "setup.cfg", "tool:pytest") ??
-    {}
+    readIniSection(root, "setup.cfg", "tool:pytest")
   );
 }
+
+/** The project's pytest settings, from the first file that pytest would take them from. */
+export const readPytestSettings = (root: string): Table => findPytestSettings(root) ?? {};
+
+/** An empty file or section counts. */
+export const hasPytestSettings = (root: string) => findPytestSettings(root) !== undefined;
 
 /** A setting that is a list in TOML, and text with separators in INI. */
 export function listSetting(value: unknown, separator: RegExp): string[] {

@@ -20,7 +20,7 @@ const TOOL_FILES = new Set([
   "runtests.py",
   "run_tests.py",
 ]);
-const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg"];
+const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "manage.py"];
 
 function ancestors(path: string): string[] {
   const parent = dirname(path);

@@ -8,17 +8,19 @@ import { FileRoles, LONE_TEST_FILES } from "./file-roles.js";
 import type { MutmutSettings } from "./mutmut-settings.js";
 import type { Settings } from "./settings.js";
 import { argumentsToFindTests, djangoSettings } from "./test-arguments.js";
+import { findTestCommand, type TestCommand, unittestFiles } from "./test-command.js";
 import type { Tree } from "./tree.js";
 
 /** Where a project keeps its code. All paths are relative to it. */
 export interface Layout {
   /** The files to mutate. */
   sources: string[];
-  /** The files that pytest takes for test modules. */
+  tests: TestCommand;
+  /** The files that the test command takes for test modules. */
   testFiles: string[];
   /** Folders that hold top-level modules and packages. */
   importRoots: string[];
-  /** What pytest needs to be told to find tests that it would miss. */
+  /** What pytest needs to be told to find tests that it would miss. Searches always use it. */
   pytestArguments: string[];
   /** The tests are written for Django's own runner, so pytest needs pytest-django. */
   needsPytestDjango: boolean;
@@ -76,9 +78,14 @@ export function findLayout(
   mutmut: MutmutSettings,
 ): Layout {
   const roles = new FileRoles(root, tree);
+  const hasPytestArguments = (settings.pytest_args ?? mutmut.pytestArguments).length > 0;
+  const tests = findTestCommand(roles, settings.test_command, hasPytestArguments);
+  const ownTests = tests.driver === "unittest" ? unittestFiles(roles) : [];
+  const runByCommand = new Set([...ownTests, normalize(tests.command[1] ?? ".")]);
   const code = roles.pythonFiles.filter(
-    (path) => !roles.isTestCode(path) && !roles.isToolFile(path),
+    (path) => !roles.isTestCode(path) && !roles.isToolFile(path) && !runByCommand.has(path),
   );
+  const django = djangoSettings(roles, tests, settings.env);
   const configured = settings.source_paths ?? mutmut.sourcePaths;
   const discovered = discoveredSources(roles, code);
   const found = configured.length > 0 ? configuredSources(roles, code, configured) : discovered;
@@ -91,11 +98,13 @@ export function findLayout(
   const sources = found.filter(isWantedBy(settings, mutmut)).filter((file) => !isInTestPath(file));
   return {
     sources,
-    needsPytestDjango: djangoSettings(roles) !== undefined,
-    testFiles: roles.testFiles.length > 0 ? roles.testFiles : lone,
+    tests,
+    needsPytestDjango: django !== undefined,
+    testFiles: [ownTests, roles.testFiles, lone].find((files) => files.length > 0) ?? [],
     importRoots: unique([...found, ...discovered].map((path) => roles.importRoot(path))),
     pytestArguments: [
-      ...argumentsToFindTests(roles, sources),
+      ...argumentsToFindTests(roles, sources, tests, django),
+      ...(tests.driver === "pytest" ? tests.command.slice(3) : []),
       ...testPaths.map((path) => `./${path}`),
     ],
   };

@@ -48,9 +48,19 @@ export function discoverProject(
   return withInterpreter(readProjectFiles(root), choice, context);
 }
 
-/** The arguments for every run of the project's tests, before any that a command adds. */
+/** The arguments for every run of pytest, before any that a command adds. */
 export function pytestArguments({ layout, mutmutSettings, settings }: ProjectFiles): string[] {
   return [...layout.pytestArguments, ...(settings.pytest_args ?? mutmutSettings.pytestArguments)];
+}
+
+/** What the project's driver is given besides its command. */
+export function driverArguments(project: ProjectFiles): string[] {
+  return project.layout.tests.driver === "pytest" ? pytestArguments(project) : [];
+}
+
+/** For work that only pytest can do. `added` is meant for the test command, which may be another. */
+export function searchArguments(project: ProjectFiles, added: string[]): string[] {
+  return [...pytestArguments(project), ...(project.layout.tests.driver === "pytest" ? added : [])];
 }
 
 export function requireSources({ root, layout }: ProjectFiles): void {

@@ -10,6 +10,22 @@ const texts = z.union(
   "expected a list of strings",
 );
 
+/** The working copy sets these, so that the tests use its interpreter and its folders. */
+const OWN_VARIABLES = ["PATH", "PWD", "TMPDIR", "VIRTUAL_ENV", "PYTHONHOME"];
+const WORDS = 'expected a list of words, such as ["python", "manage.py", "test"]';
+const withoutNul = z.string().regex(/^[^\0]*$/, "it holds a NUL character");
+
+const variables = z
+  .record(z.string(), z.union([withoutNul, z.number().transform(String)], "expected a string"))
+  .superRefine((table, context) => {
+    for (const name of Object.keys(table)) {
+      const message = OWN_VARIABLES.includes(name)
+        ? "mutsieve sets it for its working copy, so set it in your shell instead"
+        : !/^[^=\0]+$/.test(name) && "it is not the name of a variable";
+      if (message) context.addIssue({ code: "custom", path: [name], message });
+    }
+  });
+
 const percent = z.number().min(0).max(100);
 
 /** `[tool.mutsieve]` in pyproject.toml. */
@@ -25,6 +41,14 @@ export const settingsSchema = z.object({
     .optional()
     .describe("`mutmut`, `all` or a list of [operators](operators.md), as `--operators`."),
   jobs: z.int().min(1).optional().describe("Mutants judged at once, as `--jobs`."),
+  test_command: z
+    .array(withoutNul, WORDS)
+    .refine(([program]) => Boolean(program), WORDS)
+    .optional()
+    .describe(
+      "The [command that runs the tests](#the-test-command). `python` is the project's interpreter.",
+    ),
+  env: variables.optional().describe("Environment variables for every run of the tests."),
   pytest_args: texts.optional().describe("Arguments for every run of pytest."),
   skip_failing: z.boolean().optional().describe("Go on without tests that fail with no mutant."),
   timeout_multiplier: z

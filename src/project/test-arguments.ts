@@ -1,14 +1,25 @@
 import { basename, dirname, join, relative } from "node:path";
 import { readText } from "../system/files.js";
 import { DEFAULT_TEST_PATTERNS, type FileRoles, LONE_TEST_FILES } from "./file-roles.js";
+import { hasCode, manageScript, type TestCommand } from "./test-command.js";
 
 const testFilesAre = (patterns: string[]) => ["-o", `python_files=${patterns.join(" ")}`];
 
 /** The settings module of a Django project that has not been set up for pytest. */
-export function djangoSettings({ root, tree, pytest }: FileRoles): string | undefined {
-  const isSetUp = Object.keys(pytest).length > 0 || tree.entries.has("conftest.py");
-  const manage = isSetUp ? undefined : readText(join(root, "manage.py"));
-  return /DJANGO_SETTINGS_MODULE["']\s*,\s*["']([\w.]+)["']/.exec(manage ?? "")?.[1];
+export function djangoSettings(
+  roles: FileRoles,
+  { driver, command }: TestCommand,
+  env: Record<string, string> = {},
+): string | undefined {
+  const isSetUp = Object.keys(roles.pytest).length > 0 || hasCode(roles, "conftest.py");
+  if (isSetUp && driver === "pytest") return undefined;
+  const script = driver === "unittest" && command[1]?.endsWith(".py") ? command[1] : undefined;
+  const texts = [script, manageScript(roles)].map(
+    (path) => path && readText(join(roles.root, path)),
+  );
+  const usual = /DJANGO_SETTINGS_MODULE["']\s*(?:,|\]\s*=)\s*["']([\w.]+)["']/.exec(texts.join());
+  const given = /--(?:settings|ds)[= ](\S+)/.exec(command.join(" "))?.[1];
+  return given ?? env.DJANGO_SETTINGS_MODULE ?? usual?.[1];
 }
 
 /** Whether pytest's usual import mode would give two test files one module name, as in a monorepo. */
@@ -25,10 +36,16 @@ function haveClashingNames(roles: FileRoles): boolean {
 }
 
 /** Extra arguments for a project in which plain pytest would not find or load the tests. */
-export function argumentsToFindTests(roles: FileRoles, sources: string[]): string[] {
+export function argumentsToFindTests(
+  roles: FileRoles,
+  sources: string[],
+  { driver }: TestCommand,
+  django: string | undefined,
+): string[] {
   const { pytest, testFiles, pythonFiles, root } = roles;
-  const django = djangoSettings(roles);
-  if (django) return [`--ds=${django}`, ...testFilesAre(["test*.py", "*_test.py"])];
+  const unittestNames = testFilesAre(["test*.py", "*_test.py"]);
+  if (django) return [`--ds=${django}`, "-p_mutsieve.drivers.pytest_django", ...unittestNames];
+  if (driver === "unittest") return unittestNames;
   if (Object.keys(pytest).length === 0 && haveClashingNames(roles))
     return ["--import-mode=importlib"];
   if (

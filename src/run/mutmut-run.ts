@@ -2,7 +2,9 @@ import { withPool } from "../judge/pool.js";
 import { readSavedMutants, SAVED_FILE } from "../mutants/custom/saved-file.js";
 import { recordVerdicts, takeMutants } from "../mutants/mutmut/import.js";
 import { runMutmutItself } from "../mutants/mutmut/own-run.js";
+import { searchArguments } from "../project/project.js";
 import type { Selector } from "../project/scope.js";
+import { requireSingleTests } from "../project/test-command.js";
 import type { Session } from "../workspace/session.js";
 import { ensureTool } from "../workspace/tools.js";
 import { readCatalog } from "./generation.js";
@@ -17,6 +19,12 @@ export async function leaveToMutmut(
   jobs?: number,
 ): Promise<number> {
   const { project, store, context } = session;
+  const { tests } = project.layout;
+  requireSingleTests(tests, "mutmut's own runner");
+  if (tests.driver === "unittest")
+    context.onNotice?.(
+      "mutmut's own runner runs the tests with pytest, not the project's command.",
+    );
   if (readSavedMutants(project.root).length > 0)
     context.onNotice?.(`mutmut's own runner leaves out the mutants in ${SAVED_FILE}.`);
   const mutmut = await ensureTool(project.interpreter, "mutmut", context);
@@ -32,7 +40,7 @@ export async function leaveToMutmut(
     const leftOut = [...pool.skip].map(
       (test) => `--${test.includes("::") ? "deselect" : "ignore"}=${test}`,
     );
-    const pytestArguments = [...pool.pytestArguments, ...leftOut];
+    const pytestArguments = [...searchArguments(project, request.pytestArgs), ...leftOut];
     workspace.copy().allowWrites(baselines.baseline.suite.writes);
     const results = await runMutmutItself(
       { workspace, mutmut, files, pytestArguments, jobs: pool.jobs },

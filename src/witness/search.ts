@@ -3,7 +3,7 @@ import { unique } from "../model/collections.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError, throwIfAborted } from "../model/errors.js";
 import { shortened } from "../model/wording.js";
-import { pytestArguments } from "../project/project.js";
+import { searchArguments } from "../project/project.js";
 import type { Results } from "../results/results.js";
 import { type Helper, withHelper } from "../system/helper.js";
 import type { Session } from "../workspace/session.js";
@@ -69,15 +69,13 @@ async function serveAll({ session, jobs, context }: Work, search: SearchHelper, 
   );
 }
 
-const argumentsOf = ({ session, results }: Work) => [
-  ...pytestArguments(session.project),
-  ...results.run.pytestArgs,
-];
+const argumentsOf = ({ session, results }: Work) =>
+  searchArguments(session.project, results.run.pytestArgs);
 
 /** Runs the project's own tests, and variations of them, on the original and on each mutant. */
 export async function varyTests(work: Work, targets: Target[], note: SearchHelper["note"]) {
   const { coverage, sources } = work.results;
-  if (!coverage) return;
+  if (!coverage || work.session.project.layout.tests.driver === "command") return;
   const modules = moduleNames(work.session.project);
   const tests = new Map(targets.map((each) => [each, testsToVary(coverage, sources, each)]));
   const start = {

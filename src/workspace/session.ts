@@ -44,7 +44,7 @@ export class Session {
   async workspace(tools: Tool[] = []): Promise<Workspace> {
     if (this.opened) return this.opened;
     const { interpreter, layout } = this.project;
-    checkPytest(interpreter);
+    if (layout.tests.driver === "pytest") checkPytest(interpreter);
     const needed = [await ensureTool(interpreter, "pytest", this.context), ...tools];
     if (layout.needsPytestDjango)
       needed.push(await ensureTool(interpreter, "pytest-django", this.context));

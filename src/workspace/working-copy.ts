@@ -123,6 +123,7 @@ export class WorkingCopy {
         ...toolFolders,
       ]),
       sources: project.layout.sources,
+      driver: project.layout.tests.driver,
       importRoots: project.layout.importRoots.map((folder) => join(this.root, folder)),
       siteFolders,
       toolFolders,
@@ -143,6 +144,7 @@ export class WorkingCopy {
       // The same hashes in every process give the same test order, and the same verdict.
       PYTHONHASHSEED: "0",
       ...Object.fromEntries(inherited),
+      ...this.setting.project.settings.env,
       PATH: [dirname(this.python), process.env.PATH].join(delimiter),
       VIRTUAL_ENV: dirname(dirname(this.python)),
       PWD: this.root,

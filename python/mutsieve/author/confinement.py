@@ -1,5 +1,6 @@
-"""A pytest plugin that keeps a model's tests off the network, and from starting programs.
+"""Keeps a model's tests off the network, and from starting programs.
 
+It is a plugin for pytest and for the unittest driver.
 MUTSIEVE_CONFINED lists their files, as JSON. The project's own tests are left alone. It stops
 accidents: C code that opens a socket itself is not seen.
 """
@@ -9,7 +10,7 @@ import json
 import os
 import sys
 import traceback
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
@@ -55,8 +56,13 @@ class Confinement:
         self._refusal = f"{_REFUSED} {what}."
         raise PermissionError(self._refusal)
 
+    def _applies(self) -> bool:
+        """unittest's discovery does not say which file it imports, so the stack has to."""
+        files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+        return self._is_on or not self._files.isdisjoint(map(os.path.realpath, files))
+
     def _check_host(self, host: Any) -> None:
-        if self._is_on and not is_local(host):
+        if not is_local(host) and self._applies():
             self._refuse(f"to reach {host!r} over the network")
 
     def _check_address(self, arguments: audit.Arguments) -> None:
@@ -65,16 +71,26 @@ class Confinement:
 
     def _check_spawn(self, _: audit.Arguments) -> None:
         """The project's code and fixtures may start programs, as they do in its own tests."""
-        if self._is_on and os.path.realpath(_caller()) in self._files:
+        if os.path.realpath(_caller()) in self._files:
             self._refuse("to start a program")
 
     @contextmanager
-    def _watching(self, path: os.PathLike[str]) -> Iterator[None]:
+    def _watching(self, path: str | os.PathLike[str]) -> Iterator[None]:
         self._is_on = os.path.realpath(path) in self._files
         try:
             yield
         finally:
             self._is_on = False
+
+    @contextmanager
+    def around_test(self, name: str, path: str, fail: Callable[[str], None]) -> Iterator[None]:
+        with self._watching(path):
+            yield
+        if refusal := self._refusal:
+            self._refusal = None
+            fail(refusal)
+
+    def after_tests(self) -> None: ...
 
     def _fail_if_refused(self, report: Any) -> None:
         """Even if the test caught the error."""
@@ -99,3 +115,7 @@ class Confinement:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(Confinement(json.loads(os.environ["MUTSIEVE_CONFINED"])))
+
+
+def for_unittest() -> Confinement:
+    return Confinement(json.loads(os.environ["MUTSIEVE_CONFINED"]))

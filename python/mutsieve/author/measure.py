@@ -1,4 +1,4 @@
-"""A pytest plugin that measures one file with coverage.py, in all and for each test.
+"""A plugin for pytest and the unittest driver that measures one file, in all and for each test.
 
 MUTSIEVE_MEASURE names the file, and MUTSIEVE_MEASURE_REPORT where the answer goes. Measuring starts
 as the plugin is imported, because other plugins may import the project.
@@ -6,8 +6,8 @@ as the plugin is imported, because other plugins may import the project.
 
 import json
 import os
-from collections.abc import Generator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import coverage
@@ -48,7 +48,13 @@ class Measurement:
                 }
         return runs
 
-    def report(self) -> None:
+    @contextmanager
+    def around_test(self, name: str, *_: object) -> Iterator[None]:
+        self.coverage.switch_context(name)
+        yield
+        self.coverage.switch_context("")
+
+    def after_tests(self) -> None:
         if os.getpid() != self._pid:
             return
         self.coverage.stop()
@@ -75,10 +81,13 @@ _measurement = Measurement(
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, Any, None]:
-    _measurement.coverage.switch_context(item.nodeid)
-    yield
-    _measurement.coverage.switch_context("")
+    with _measurement.around_test(item.nodeid):
+        yield
 
 
 def pytest_unconfigure() -> None:
-    _measurement.report()
+    _measurement.after_tests()
+
+
+def for_unittest() -> Measurement:
+    return _measurement

@@ -1,4 +1,4 @@
-"""Uses the wait for a first request to import pytest. See `system/warm.ts`."""
+"""Uses the wait for a first request to import the driver. See `system/warm.ts`."""
 
 import importlib
 import os
@@ -27,7 +27,7 @@ def warm_up(control: Control) -> None:
         return
     with audit.Unheard():
         names = _importable_names()
-        importlib.import_module("..drivers.pytest", __package__)
+        importlib.import_module(f"..drivers.{control.settings['driver']}", __package__)
         select([0], [], [])
         is_current = (
             Control(control.home).settings == control.settings

@@ -59,7 +59,7 @@ function withJudgingFlags(command: Command): Command {
 const runCommand = defineCommand<RunFlags>({
   usage: "run [targets...]",
   description: "Mutation-test the project, or some paths, modules, functions or mutant patterns.",
-  passesOn: "pytest arguments",
+  passesOn: "test arguments",
   options: (command) =>
     withGateFlags(
       withJudgingFlags(command)
@@ -83,7 +83,7 @@ const runCommand = defineCommand<RunFlags>({
 const watchCommand = defineCommand<JudgingFlags>({
   usage: "watch [targets...]",
   description: "Run again on each save, and show what changed.",
-  passesOn: "pytest arguments",
+  passesOn: "test arguments",
   options: withJudgingFlags,
   async answer({ flags, args, passedOn, context, style, print }) {
     const { watch } = await import("../../operations/watch.js");

@@ -13,7 +13,7 @@ const tryCommand = defineCommand<{
   usage: "try [files...]",
   description:
     "Judge mutants of your own: diffs, or JSON lists of file, old and new. `-` is stdin.",
-  passesOn: "pytest arguments",
+  passesOn: "test arguments",
   options: (command) =>
     command
       .option(
@@ -46,7 +46,7 @@ const auditCommand = defineCommand<{
   usage: "audit [targets...]",
   description:
     "Name the tests that kill nothing, only crash or repeat others. Give tests, or code to audit the tests of.",
-  passesOn: "pytest arguments",
+  passesOn: "test arguments",
   options: (command) =>
     command
       .option(

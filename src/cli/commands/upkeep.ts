@@ -8,7 +8,7 @@ import { type ModelFlags, modelOptions } from "../model-options.js";
 const testCommand = defineCommand<{ keyword?: string }>({
   usage: "test [selection...]",
   description: "Run the tests with no mutant, in a working copy.",
-  passesOn: "pytest arguments",
+  passesOn: "test arguments",
   options: (command) =>
     command.option("-k, --keyword <expression>", "only tests that match, as in pytest"),
   async answer({ flags, args, passedOn, context, style }) {
