@@ -1,6 +1,7 @@
 """Rewrites tests in pytest's style as methods of a `TestCase`, which unittest's runners find."""
 
 import ast
+import re
 from typing import cast
 
 from .channel import Message
@@ -10,11 +11,34 @@ _CONTEXTS = {"pytest.raises": "assertRaises", "pytest.warns": "assertWarns"}
 _COMPARISONS = {ast.Eq: "Equal", ast.NotEq: "NotEqual", ast.In: "In", ast.NotIn: "NotIn"}
 #: What `pytest.approx` allows.
 _RELATIVE_ERROR, _ABSOLUTE_ERROR = 1e-6, 1e-12
-_TEMPORARY_FOLDER = """
-folder = tempfile.TemporaryDirectory()
-self.addCleanup(folder.cleanup)
-tmp_path = pathlib.Path(folder.name)
-"""
+_STACK = "stack = contextlib.ExitStack()\nself.addCleanup(stack.close)"
+#: What stands in for each of the fixtures that witnesses use, and for pytest-django's.
+_FIXTURES = {
+    "tmp_path": "tmp_path = pathlib.Path(stack.enter_context(tempfile.TemporaryDirectory()))",
+    "capsys": "printed = stack.enter_context(contextlib.redirect_stdout(io.StringIO()))",
+    "monkeypatch": "",
+    "client": "client = self.client",
+    "db": "",
+}
+_USES = {
+    "monkeypatch.setattr": "stack.enter_context(unittest.mock.patch.object({}, {}, {}))",
+    "monkeypatch.setenv": "stack.enter_context(unittest.mock.patch.dict(os.environ, {{{}: {}}}))",
+}
+_MODULES = (
+    "unittest.mock",
+    "contextlib",
+    "django.test",
+    "io",
+    "os",
+    "pathlib",
+    "tempfile",
+    "unittest",
+)
+_DATABASE_MARK = "pytest.mark.django_db"
+
+
+def _expression(source: str) -> ast.expr:
+    return ast.parse(source, mode="eval").body
 
 
 def _method_call(name: str, *arguments: ast.expr, **options: ast.expr) -> ast.Call:
@@ -48,9 +72,18 @@ class _WithoutPytest(ast.NodeTransformer):
         return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if ast.unparse(node) == "capsys.readouterr().out":
+            return _expression("printed.getvalue()")
         if node.attr == "value" and ast.unparse(node.value) in self._caught:
             node.attr = "exception"
         return self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        template = _USES.get(ast.unparse(node.func))
+        if template and template.count("{}") == len(node.args) and not node.keywords:
+            return _expression(template.format(*map(ast.unparse, node.args)))
+        return node
 
     def visit_Assert(self, node: ast.Assert) -> ast.AST:
         """Under unittest, a bare `assert` does not show the values that differ."""
@@ -74,45 +107,73 @@ def _names(tree: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
 
 
-def _in_class(node: ast.stmt, module: str) -> ast.stmt:
+def _needs_django(test: Function) -> bool:
+    marks = map(ast.unparse, test.decorator_list)
+    return _DATABASE_MARK in marks or any(each.arg in ("client", "db") for each in test.args.args)
+
+
+def _in_class(node: ast.stmt, module: str, has_django: bool) -> ast.stmt:
     """A test function gets a class, and a class of tests with no base gets one."""
-    if isinstance(node, Function) and _is_test(node):
-        node.args.args.insert(0, ast.arg("self"))
+    is_function = isinstance(node, Function)
+    is_bare_class = isinstance(node, ast.ClassDef) and not node.bases
+    members = cast(ast.ClassDef, node).body if is_bare_class else [node]
+    tests = [cast(Function, each) for each in members if _is_test(each)]
+    if not tests:
+        return node
+    ending, base = "", "unittest.TestCase"
+    if has_django and any(map(_needs_django, tests)):
+        ending, base = "WithDatabase", "django.test.TestCase"
+    elif any(isinstance(test, ast.AsyncFunctionDef) for test in tests):
+        ending, base = "Async", "unittest.IsolatedAsyncioTestCase"
+    if is_function:
+        tests[0].args.args.insert(0, ast.arg("self"))
         name = "".join(filter(str.isalnum, module.rpartition(".")[2].title()))
-        holder = cast(ast.ClassDef, parse_quietly(f"class Test{name}: pass").body[0])
-        holder.name += "Async" * isinstance(node, ast.AsyncFunctionDef)
-        holder.body, node = [node], holder
-    if isinstance(node, ast.ClassDef) and not node.bases and any(map(_is_test, node.body)):
-        is_async = any(isinstance(each, ast.AsyncFunctionDef) for each in node.body)
-        base = "IsolatedAsyncioTestCase" if is_async else "TestCase"
-        node.bases = [ast.Attribute(ast.Name("unittest"), base)]
-    return node
+        node = parse_quietly(f"class Test{name}{ending}: pass").body[0]
+    holder = cast(ast.ClassDef, node)
+    holder.bases, holder.body = [_expression(base)], members
+    return holder
+
+
+def _replace_fixtures(test: Function, has_django: bool) -> str | None:
+    """Returns a fixture that nothing can stand in for."""
+    if has_django:
+        test.decorator_list = [e for e in test.decorator_list if ast.unparse(e) != _DATABASE_MARK]
+    # A decorator such as `mock.patch` fills parameters too.
+    if test.decorator_list:
+        return None
+    fixtures = [each.arg for each in test.args.args[1:]]
+    lacking = {"capsys", "monkeypatch"} & _names(test)
+    lacking |= set() if has_django else {"client", "db"}
+    if unknown := [each for each in fixtures if each not in _FIXTURES or each in lacking]:
+        return unknown[0]
+    lines = [_FIXTURES[each] for each in fixtures]
+    needs_stack = not {"client", "db"}.issuperset(fixtures)
+    test.body[:0] = parse_quietly("\n".join([_STACK * needs_stack, *lines])).body
+    del test.args.args[1:]
+    return None
 
 
 def as_test_case(source: str, module: str, options: Message) -> tuple[str, str | None]:
     """The new source, and why unittest cannot run it. `new-tests/test-files.ts` has the options."""
     tree = parse_quietly(source)
     original = ast.dump(tree)
-    tree.body = [_in_class(node, module) for node in tree.body]
+    tree.body = [_in_class(node, module, options["hasDjango"]) for node in tree.body]
     is_wrapped = ast.dump(tree) != original
     classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
     for test in (cast(Function, e) for node in classes for e in node.body if _is_test(e)):
         if is_wrapped or "pytest" in _names(test):
             _WithoutPytest().visit(test)
-        # A decorator such as `mock.patch` fills parameters too.
-        fixtures = [] if test.decorator_list else [each.arg for each in test.args.args[1:]]
-        if fixtures == ["tmp_path"]:
-            test.args.args[1:], test.body[:0] = [], parse_quietly(_TEMPORARY_FOLDER).body
-        elif fixtures:
-            problem = f"It needs pytest's fixture {fixtures[-1]}, and the suite runs with unittest."
+        if fixture := _replace_fixtures(test, options["hasDjango"]):
+            problem = f"It needs pytest's fixture {fixture}, which unittest does not have."
             return source, None if options["mayBePytest"] else problem
-    names = _names(tree)
-    if "pytest" in names and not options["hasPytest"]:
+    if "pytest" not in _names(tree):
+        tree.body = [each for each in tree.body if ast.unparse(each) != "import pytest"]
+    if not options["hasPytest"] and re.search(r"(?m)^\s*(import|from) pytest\b", ast.unparse(tree)):
         return source, "It uses pytest, which the project's environment does not have."
     if ast.dump(tree) == original:
         return source, None
-    kept = [e for e in tree.body if "pytest" in names or ast.unparse(e) != "import pytest"]
-    added = sorted(names & {"pathlib", "tempfile", "unittest"})
+    used = {ast.unparse(node.value) for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+    bound = {(e.asname or e.name) for e in ast.walk(tree) if isinstance(e, ast.alias)}
     # `MergedFile` sorts the imports, and `from __future__` must stay first until then.
-    tree.body = [*kept, *(ast.Import([ast.alias(name)]) for name in added)]
+    tree.body += [ast.Import([ast.alias(each)]) for each in _MODULES if each in used - bound]
     return ast.unparse(tree), None

@@ -34,7 +34,7 @@ def control(tmp_path):
         folder.mkdir(parents=True)
     settings = {name: str(folder) for name, folder in folders.items()} | {"sources": ["shop.py"]}
     guard = {"own": [settings["tree"]], "protected": [], "changeable": None, "extendable": []}
-    settings |= {"environments": [], "guard": guard}
+    settings |= {"environments": [], "driver": "pytest", "guard": guard}
     (home / "control.json").write_text(json.dumps(settings))
     (home / "events").touch()
     return Control(str(home))

@@ -9,8 +9,10 @@ import { encodeSource } from "../project/outlines.js";
 
 /** A test that has met this many of mutmut's mutants, and noticed none, is given up. */
 const MOST_MUTANTS_FOR_A_TEST = 25;
-/** How pytest shows a failed `assert`, assertion method or `pytest.raises`. */
-const FAILED_ASSERTION = /^E +(assert\b|AssertionError\b|Failed\b)/m;
+/** How pytest and unittest show a failed `assert`, assertion method or `pytest.raises`. */
+const FAILED_ASSERTION = /^(E +(assert|AssertionError|Failed)|AssertionError)\b/m;
+/** The file of each frame, in pytest's and in Python's own tracebacks. */
+const FRAME_FILE = /^\S.*(?=:\d+: in )|(?<=^ {2}File ").*(?=", line )/gm;
 const ASSERTS_NOTHING =
   "It asserts nothing about the code under test: no mutant of that code fails an assertion of it.";
 
@@ -84,7 +86,7 @@ export class AssertionCheck {
     const mutated = new Map([[path, bytes]]);
     const run = await this.runner.run({ files, only, mutated, fork: true, explain: true });
     // An `assert` in the code itself may fail too, and then its file is the traceback's last.
-    const isInCode = (message: string) => message.match(/^\S.*(?=:\d+: in )/gm)?.at(-1) === path;
+    const isInCode = (message: string) => message.match(FRAME_FILE)?.at(-1) === path;
     return run.failures
       .filter(({ message }) => FAILED_ASSERTION.test(message) && !isInCode(message))
       .map(({ test }) => test);

@@ -23,6 +23,8 @@ export interface FuzzPlan {
   seconds: number;
   /** Whether Hypothesis can be imported. */
   canDraw: boolean;
+  /** Whether regression tests must be in a TestCase to be found. */
+  isUnittest: boolean;
 }
 
 /** `lines` has those that can run in each function, by the line of its `def`. */

@@ -11,7 +11,7 @@ const failureSchema = z.object({
   code: z.string(),
   call: z.string().describe("The shrunk call, as Python statements."),
   traceback: z.string(),
-  test: z.string().describe("A pytest file that fails until this is fixed."),
+  test: z.string().describe("A test file that fails until this is fixed."),
   count: z.int().describe("Calls that failed in this way."),
 });
 

@@ -94,7 +94,11 @@ export class TestFileLayout {
       unittest:
         driver === "pytest"
           ? undefined
-          : { hasPytest, mayBePytest: hasPytest && driver === "command" },
+          : {
+              hasPytest,
+              hasDjango: layout?.needsPytestDjango,
+              mayBePytest: hasPytest && driver === "command",
+            },
       ruff: format ? await this.ruff : undefined,
       root,
     };

@@ -120,17 +120,18 @@ async function hypothesisFor({ project, context }: Session) {
 
 async function fuzzInProject(
   session: Session,
-  given: Omit<FuzzPlan, "module" | "canDraw">,
+  given: Omit<FuzzPlan, "module" | "canDraw" | "isUnittest">,
   usesFixtures: boolean,
 ): Promise<Fuzzed[]> {
   const hypothesis = await hypothesisFor(session);
   const copy = (await session.workspace(hypothesis ? [hypothesis] : [])).copy();
   const { project, context } = session;
   const module = importName(project.layout, given.path);
-  const plan = { ...given, module, canDraw: Boolean(hypothesis) };
+  const isUnittest = project.layout.tests.driver === "unittest";
+  const plan = { ...given, module, isUnittest, canDraw: Boolean(hypothesis) };
   const { fuzzed, importProblem } = await fuzzInCopy(copy, plan, context);
   const all =
-    usesFixtures && project.layout.testFiles.length > 0
+    usesFixtures && project.layout.testFiles.length > 0 && project.layout.tests.driver !== "command"
       ? await fuzzWithFixtures(copy, project, plan, fuzzed, context)
       : fuzzed;
   // Some modules, such as Django's models, can only be imported once the tests have set things up.

@@ -85,7 +85,8 @@ export function findLayout(
   const code = roles.pythonFiles.filter(
     (path) => !roles.isTestCode(path) && !roles.isToolFile(path) && !runByCommand.has(path),
   );
-  const django = djangoSettings(roles, tests, settings.env);
+  const isOwnPytest = tests.driver === "pytest" && settings.test_command !== undefined;
+  const django = isOwnPytest ? undefined : djangoSettings(roles, tests, settings.env);
   const configured = settings.source_paths ?? mutmut.sourcePaths;
   const discovered = discoveredSources(roles, code);
   const found = configured.length > 0 ? configuredSources(roles, code, configured) : discovered;
@@ -103,8 +104,9 @@ export function findLayout(
     testFiles: [ownTests, roles.testFiles, lone].find((files) => files.length > 0) ?? [],
     importRoots: unique([...found, ...discovered].map((path) => roles.importRoot(path))),
     pytestArguments: [
-      ...argumentsToFindTests(roles, sources, tests, django),
-      ...(tests.driver === "pytest" ? tests.command.slice(3) : []),
+      ...(isOwnPytest
+        ? tests.command.slice(3)
+        : argumentsToFindTests(roles, sources, tests, django)),
       ...testPaths.map((path) => `./${path}`),
     ],
   };

@@ -18,7 +18,8 @@ export function djangoSettings(
     (path) => path && readText(join(roles.root, path)),
   );
   const usual = /DJANGO_SETTINGS_MODULE["']\s*(?:,|\]\s*=)\s*["']([\w.]+)["']/.exec(texts.join());
-  const given = /--(?:settings|ds)[= ](\S+)/.exec(command.join(" "))?.[1];
+  if (driver !== "unittest") return usual ? (env.DJANGO_SETTINGS_MODULE ?? usual[1]) : undefined;
+  const given = /--settings[= ](\S+)/.exec(command.join(" "))?.[1];
   return given ?? env.DJANGO_SETTINGS_MODULE ?? usual?.[1];
 }
 

@@ -36,10 +36,10 @@ function missedText({ missed }: WrittenTests): string[] {
   return withRest("Still missed (lines, and branches from->to):", lines, MOST.missed);
 }
 
-/** pytest's output starts with a traceback, and its lines marked E say what happened. */
+/** A failure starts with a traceback. What happened is marked E by pytest, and is last under unittest. */
 function gist(reason: string): string {
   const [first = ""] = reason.split("\n");
-  const error = /^E +(.+)/m.exec(reason)?.[1];
+  const error = (/^E +(.+)/m.exec(reason) ?? /^(\w.*)(?<=^ {2}.*\n.*)/m.exec(reason))?.[1];
   return shortened(first.startsWith("It ") || !error ? first : error, 200);
 }
 

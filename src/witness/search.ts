@@ -69,13 +69,20 @@ async function serveAll({ session, jobs, context }: Work, search: SearchHelper, 
   );
 }
 
+/** Such a command may set up anything for its tests, so pytest must not run them without it. */
+const isPlainCommand = ({ session }: Work) => session.project.layout.tests.driver === "command";
+
 const argumentsOf = ({ session, results }: Work) =>
   searchArguments(session.project, results.run.pytestArgs);
 
 /** Runs the project's own tests, and variations of them, on the original and on each mutant. */
 export async function varyTests(work: Work, targets: Target[], note: SearchHelper["note"]) {
   const { coverage, sources } = work.results;
-  if (!coverage || work.session.project.layout.tests.driver === "command") return;
+  if (!coverage) return;
+  if (isPlainCommand(work)) {
+    for (const target of targets) note(target, skipped("test_command has no single tests"));
+    return;
+  }
   const modules = moduleNames(work.session.project);
   const tests = new Map(targets.map((each) => [each, testsToVary(coverage, sources, each)]));
   const start = {
@@ -121,7 +128,11 @@ export async function makeCalls(
   context.onProgress?.({ stage: "Recording the tests' calls" });
   workspace.copy(0).allowWrites(results.suite?.writes ?? []);
   const tests = results.coverage && testsToRecord(results.coverage, results.sources, inFunctions);
-  const request = { sources, tests, arguments: argumentsOf(work) };
+  const request = {
+    sources,
+    tests: isPlainCommand(work) ? [] : tests,
+    arguments: argumentsOf(work),
+  };
   const recording = await record(workspace.copy(0), request, context);
   const queue = inFunctions.filter((target) => {
     const reached = target.owner && recording?.outside[keyOf(target.mutant.file, target.owner)];

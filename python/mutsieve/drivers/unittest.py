@@ -48,7 +48,7 @@ class UnittestDriver:
         self._skip = set(listener.request["skip"])
         self._root = guard().control.copy
         self._tests: list[TestCase] = []
-        #: By suite, its inner suites and the positions of its tests. A suite may have its own `run`.
+        #: By suite, its inner suites and the positions of its tests. Each may have its own `run`.
         self._members: dict[int, list[TestSuite | int]] = {}
         self._seen: Counter[str] = Counter()
         self._kept: set[int] | None = None
@@ -254,13 +254,13 @@ def _execute(arguments: list[str]) -> int:
 
 def run(listener: Listener, is_project_loaded: bool) -> int:
     request = listener.request
-    arguments, left_out = _without_left_out(request["arguments"])
+    request["arguments"], left_out = _without_left_out(request["arguments"])
     driver = UnittestDriver(listener, left_out)
     setattr(TestSuite, "run", lambda *given, **named: driver.run_suite(*given, **named))  # noqa: B010
     sys.meta_path.insert(0, driver.django)
     os.chdir(request["folder"])
     os.environ["PWD"] = os.getcwd()
-    code = _execute([*request["command"][1:], *arguments])
+    code = _execute([*request["command"][1:], *request["arguments"]])
     for plugin in driver.plugins:
         plugin.after_tests()
     # The script has left its tests to other programs, so it counts as a plain command.

@@ -21,7 +21,9 @@ def describe(test: TestCase, error: Error, explain: bool) -> tuple[str, str]:
 
 
 def overhear(
-    result: TestResult, on_failure: Callable[[TestCase, Error], None], on_skip: Callable[[], None]
+    result: TestResult,
+    on_failure: Callable[[TestCase, Error], object],
+    on_skip: Callable[[], object],
 ) -> None:
     def before(name: str, hear: Callable[..., object]) -> None:
         record = getattr(result, name)

@@ -16,7 +16,7 @@ from .members import LoadedModule, Member, UnreachableError, find_member, load
 from .mutation import Vocabulary
 from .outcomes import describe
 from .plans import call_for
-from .regression import regression_test
+from .regression import as_method, regression_test
 from .triage import finding
 
 _DRAWN = 60
@@ -46,10 +46,11 @@ class ModuleFuzzer:
 
     def _described(self, member: Member, failure: Failure) -> Message:
         outcome, case = failure.outcome, failure.case
+        test = regression_test(member.name, case, outcome, self._loaded, self._caller.seconds)
         return {
             **finding(outcome, case, failure.verdict),
             "call": "\n".join(statements_of(case)),
-            "test": regression_test(member.name, case, outcome, self._loaded, self._caller.seconds),
+            "test": as_method(test) if self._settings.get("isUnittest") else test,
             "count": failure.count,
         }
 

@@ -1,4 +1,4 @@
-"""Writes a pytest test that fails until a crash is fixed."""
+"""Writes a test that fails until a crash is fixed."""
 
 import re
 from textwrap import indent
@@ -51,3 +51,13 @@ def regression_test(
     imports = [*(Import(None, module) for module in modules), *loading.imports]
     set_up = "\n".join(each.text for each in loading.definitions)
     return render(imports, [f"{header}\n{indent(body, '    ')}"], set_up)
+
+
+def as_method(source: str) -> str:
+    """A regression test in a `TestCase`, for a suite that unittest runs. It keeps its comments."""
+    module = Module(source)
+    [test] = module.tests
+    method = indent(test.text.replace("():", "(self):", 1), "    ")
+    set_up = "\n".join(each.text for each in module.definitions)
+    imports = [*module.imports, Import(None, "unittest")]
+    return render(imports, [f"class TestRegression(unittest.TestCase):\n{method}"], set_up)
