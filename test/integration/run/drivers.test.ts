@@ -102,7 +102,7 @@ test("a model's tests are measured, confined and proven under unittest", async (
   // The model has no reply left for repairs, so the exit code is not 0.
   const flags = ["--function=left", "--no-mutation", "--json"];
   const result = JSON.parse((await project.mutsieve("unit-tests", "fares.py", ...flags)).stdout);
-  expect(result.tests).toHaveLength(1);
+  expect(result.kept).toHaveLength(1);
   expect(result.rejected.map(({ reason }) => reason).join()).toMatch(/confined/);
   expect(result.rejected.map(({ reason }) => reason).join()).toMatch(/asserts nothing/);
 });
