@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from ..bootstrap import guard
 from .events import Failure, Listener
@@ -26,7 +26,10 @@ class CommandDriver:
     def prepare_forks(self, order: Sequence[str] | None) -> bool:
         return order is None or list(order) == self.names
 
-    def keep(self, positions: Sequence[int]) -> None: ...
+    def direct_seconds(self, position: int) -> float | None:
+        return None
+
+    def keep(self, positions: Sequence[int], direct: Container[str] = ()) -> None: ...
     def stop(self) -> None: ...
     def tear_down(self) -> None: ...
 
@@ -54,7 +57,7 @@ def run(listener: Listener, is_project_loaded: bool) -> int:
     print(output, file=sys.stderr, flush=True)
     if code != 0:
         message = f"{output}\nThe command ended with code {code}.".lstrip()
-        listener.current.failed(Failure(name, "crash" if code < 0 else "assertion", message))
+        listener.current.failed(Failure(name, "crash" if code < 0 else "session", message))
     listener.current.after_test(0, is_skipped)
     listener.current.before_end()
     return int(code != 0)

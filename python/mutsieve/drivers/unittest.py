@@ -9,7 +9,7 @@ import runpy
 import sys
 import traceback
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import ExitStack
 from importlib import import_module
 from typing import Any
@@ -68,8 +68,12 @@ class UnittestDriver:
         freezegun.remember_module_names()
         return order is None or list(order) == self.names
 
-    def keep(self, positions: Sequence[int]) -> None:
+    def keep(self, positions: Sequence[int], direct: Container[str] = ()) -> None:
         self._kept = set(positions)
+
+    def direct_seconds(self, position: int) -> float | None:
+        """unittest's own reporting costs too little to avoid."""
+        return None
 
     def stop(self) -> None:
         self._is_stopped = True
@@ -92,7 +96,8 @@ class UnittestDriver:
         return result
 
     def _run_all(self, suite: TestSuite, result: TestResult) -> None:
-        self.has_run, self._result, pid = True, result, os.getpid()
+        self.has_run, self._result = True, result
+        pid = self.django.databases_pid or os.getpid()
         self._fixtures = SharedFixtures(result)
         self._announce_collection()
         request = self._listener.current.request

@@ -27,6 +27,8 @@ class DjangoRunner:
     def __init__(self, before_discovery: Callable[[], None]) -> None:
         #: Whether any failed test is known to fail the command.
         self.is_strict = False
+        #: The process that has made the test databases. Its forks must not drop them.
+        self.databases_pid: int | None = None
         self._before_discovery = before_discovery
 
     def find_spec(
@@ -45,7 +47,11 @@ class DjangoRunner:
         return spec
 
     def _adapt(self, base: Any) -> None:
-        build_suite = base.build_suite
+        build_suite, setup_databases = base.build_suite, base.setup_databases
+
+        def set_up_own_databases(runner: Any, **options: object) -> object:
+            self.databases_pid = os.getpid()
+            return setup_databases(runner, **options)
 
         def build_serial_suite(runner: Any, *labels: object, **options: object) -> object:
             vars(runner).update(_OVERRIDES)
@@ -58,4 +64,4 @@ class DjangoRunner:
             self._before_discovery()
             return build_suite(runner, *labels, **options)
 
-        base.build_suite = build_serial_suite
+        base.build_suite, base.setup_databases = build_serial_suite, set_up_own_databases
