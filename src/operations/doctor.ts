@@ -42,7 +42,7 @@ async function toolChecks({ project, context }: Session, name: ToolName): Promis
   const own = project.interpreter.packages.get(name);
   if (name === "mutmut" && own !== undefined && isMutmut2(own)) {
     const detail = `${own} in the environment, so mutmut itself decides the verdicts`;
-    const fix = "Pass `--runner fast` for plain pytest's verdicts, much sooner.";
+    const fix = "Pass `--runner fast` for the test command's own verdicts, much sooner.";
     return [{ name, status: "warning", detail, fix }];
   }
   const { version, source } = await prepareTool(project.interpreter, name, context);

@@ -53,7 +53,7 @@ export function caveats(summary: Summary, style: Style): string[] {
   return [
     summary.partial && partialText(summary.partial, style),
     unconfirmed > 0 &&
-      `${plural(unconfirmed, "verdict is", "verdicts are")} mutmut's own, and unconfirmed. ${style.step("rerun", "rerun_mutmut_on_survivor")} checks the survivors with plain pytest.`,
+      `${plural(unconfirmed, "verdict is", "verdicts are")} mutmut's own, and unconfirmed. ${style.step("rerun", "rerun_mutmut_on_survivor")} checks the survivors with the project's test command.`,
     stale > 0 && `${plural(stale, "verdict")} may be out of date. ${update} judges only those.`,
     changedFilesText(summary.changedFiles, style),
     guarded > 0 &&
