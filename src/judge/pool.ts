@@ -5,7 +5,7 @@ import { throwIfAborted } from "../model/errors.js";
 import { Profile } from "../model/profile.js";
 import type { Suite } from "../model/suite.js";
 import { shortened } from "../model/wording.js";
-import { pytestArguments } from "../project/project.js";
+import { driverArguments } from "../project/project.js";
 import type { Session } from "../workspace/session.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { limitsFor } from "./limits.js";
@@ -44,13 +44,14 @@ export class Pool {
 
   constructor(
     readonly workspace: Workspace,
-    readonly pytestArguments: string[],
+    readonly driverArguments: string[],
     public jobs: number,
     mayFork: boolean,
     readonly context: Context,
     readonly profile = new Profile(),
   ) {
-    this.mayFork = mayFork && workspace.project.interpreter.canFork;
+    const { interpreter, layout } = workspace.project;
+    this.mayFork = mayFork && interpreter.canFork && layout.tests.driver !== "command";
   }
 
   /** Takes on what the baseline has shown. */
@@ -74,8 +75,8 @@ export class Pool {
   conditions(): Conditions {
     const { limits, tests } = this;
     return {
-      driver: "pytest",
-      arguments: this.pytestArguments,
+      ...this.workspace.project.layout.tests,
+      arguments: this.driverArguments,
       skip: [...this.skip],
       limits,
       ...tests,
@@ -98,7 +99,7 @@ export class Pool {
     copy.allowWrites(this.writes);
     const existing = this.started.get(index);
     if (existing?.copy === copy) return existing;
-    // pytest-django adds this to the name of its test database.
+    // pytest-django and the unittest driver add this to the name of the test database.
     const variables = index > 0 && this.hasDjango ? { TOX_PARALLEL_ENV: `job${index}` } : {};
     const worker: Worker = new Worker(copy, {
       conditions: () => this.conditions(),
@@ -127,6 +128,7 @@ export class Pool {
 
   get hasDjango(): boolean {
     const { interpreter, layout } = this.workspace.project;
+    if (layout.tests.driver === "command") return false;
     return interpreter.packages.has("pytest-django") || layout.needsPytestDjango;
   }
 
@@ -167,7 +169,7 @@ export class Pool {
 export interface PoolOptions {
   jobs?: number;
   mayFork: boolean;
-  /** Added to the project's own pytest arguments. */
+  /** Added to the project's test command. */
   pytestArgs?: string[];
 }
 
@@ -176,7 +178,7 @@ export async function withPool<T>(
   { jobs, mayFork, pytestArgs = [] }: PoolOptions,
   work: (pool: Pool) => Promise<T>,
 ): Promise<T> {
-  const args = [...pytestArguments(session.project), ...pytestArgs];
+  const args = [...driverArguments(session.project), ...pytestArgs];
   const workspace = await session.workspace();
   const pool = new Pool(
     workspace,

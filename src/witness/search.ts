@@ -3,7 +3,7 @@ import { unique } from "../model/collections.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError, throwIfAborted } from "../model/errors.js";
 import { shortened } from "../model/wording.js";
-import { pytestArguments } from "../project/project.js";
+import { searchArguments } from "../project/project.js";
 import type { Results } from "../results/results.js";
 import { type Helper, withHelper } from "../system/helper.js";
 import type { Session } from "../workspace/session.js";
@@ -69,15 +69,20 @@ async function serveAll({ session, jobs, context }: Work, search: SearchHelper, 
   );
 }
 
-const argumentsOf = ({ session, results }: Work) => [
-  ...pytestArguments(session.project),
-  ...results.run.pytestArgs,
-];
+/** Such a command may set up anything for its tests, so pytest must not run them without it. */
+const isPlainCommand = ({ session }: Work) => session.project.layout.tests.driver === "command";
+
+const argumentsOf = ({ session, results }: Work) =>
+  searchArguments(session.project, results.run.pytestArgs);
 
 /** Runs the project's own tests, and variations of them, on the original and on each mutant. */
 export async function varyTests(work: Work, targets: Target[], note: SearchHelper["note"]) {
   const { coverage, sources } = work.results;
   if (!coverage) return;
+  if (isPlainCommand(work)) {
+    for (const target of targets) note(target, skipped("test_command has no single tests"));
+    return;
+  }
   const modules = moduleNames(work.session.project);
   const tests = new Map(targets.map((each) => [each, testsToVary(coverage, sources, each)]));
   const start = {
@@ -123,7 +128,11 @@ export async function makeCalls(
   context.onProgress?.({ stage: "Recording the tests' calls" });
   workspace.copy(0).allowWrites(results.suite?.writes ?? []);
   const tests = results.coverage && testsToRecord(results.coverage, results.sources, inFunctions);
-  const request = { sources, tests, arguments: argumentsOf(work) };
+  const request = {
+    sources,
+    tests: isPlainCommand(work) ? [] : tests,
+    arguments: argumentsOf(work),
+  };
   const recording = await record(workspace.copy(0), request, context);
   const queue = inFunctions.filter((target) => {
     const reached = target.owner && recording?.outside[keyOf(target.mutant.file, target.owner)];
