@@ -113,7 +113,8 @@ export async function runGreen(
     const traced = await run({}, true);
     addLeftOutCoverage(traced, earlier, pool.skip);
     earlier.push(traced);
-    const { tests, finished, failures } = traced.observation;
+    const { tests, collected, failures } = traced.observation;
+    const finished = traced.observation.finished && tests.length >= (collected?.count ?? 0);
     const refused = traced.outcome.events.filter(({ kind }) => kind === "denied");
     // What follows may replace the copies, or leave tests out.
     if (refused.length + failures.length > 0) await pool.endStreams();
