@@ -1,6 +1,6 @@
-import { mutatedFiles } from "../judge/mutation.js";
-import type { Pool } from "../judge/pool.js";
-import type { Coverage } from "../judge/reach.js";
+import { mutatedFiles } from "../judge/execute/mutation.js";
+import type { Pool } from "../judge/execute/pool.js";
+import type { Coverage } from "../judge/plan/reach.js";
 import { unique } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import type { SourceFile } from "../model/outline.js";

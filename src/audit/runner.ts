@@ -1,8 +1,8 @@
 // The only file through which an audit runs tests. Unlike a verdict, it needs every failure.
-import { type Observed, observe } from "../judge/observation.js";
-import type { Files } from "../judge/outcome.js";
-import type { Pool } from "../judge/pool.js";
-import { unlessStreamEnded, type Worker } from "../judge/worker.js";
+import { type Observed, observe } from "../judge/baseline/observation.js";
+import type { Files } from "../judge/execute/outcome.js";
+import type { Pool } from "../judge/execute/pool.js";
+import { unlessStreamEnded, type Worker } from "../judge/execute/worker.js";
 import { digest } from "../model/digest.js";
 import type { Ending } from "../model/evidence.js";
 import type { Suite } from "../model/suite.js";

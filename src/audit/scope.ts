@@ -1,6 +1,6 @@
 // Which tests an audit is about, and which sources it mutates for them.
 import { fileOf, writtenTests } from "../gate/changed-tests.js";
-import type { Coverage } from "../judge/reach.js";
+import type { Coverage } from "../judge/plan/reach.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import { qualifiedName, type SourceFile } from "../model/outline.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { mutatedFiles } from "../judge/mutation.js";
+import { mutatedFiles } from "../judge/execute/mutation.js";
 import { plural } from "../model/wording.js";
 import { KillingTests } from "../new-tests/killing-tests.js";
 import { Prover } from "../new-tests/prover.js";

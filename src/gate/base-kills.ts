@@ -1,6 +1,6 @@
 // What the edited tests killed at the merge base. Without it, a weakened test cannot be noticed.
 import { z } from "zod";
-import { NoTestsError } from "../judge/failing-suite.js";
+import { NoTestsError } from "../judge/baseline/failing-suite.js";
 import type { Context } from "../model/context.js";
 import { digest, digestBytes } from "../model/digest.js";
 import { ExitCode, MutsieveError } from "../model/errors.js";

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import type { Coverage } from "../judge/reach.js";
+import type { Coverage } from "../judge/plan/reach.js";
 import { unique } from "../model/collections.js";
 import { importName } from "../project/layout.js";
 import type { ProjectFiles } from "../project/project.js";

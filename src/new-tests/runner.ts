@@ -2,10 +2,10 @@
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { limitsFor } from "../judge/limits.js";
-import { observe } from "../judge/observation.js";
-import { withPool } from "../judge/pool.js";
-import { unlessStreamEnded, Worker } from "../judge/worker.js";
+import { observe } from "../judge/baseline/observation.js";
+import { limitsFor } from "../judge/execute/limits.js";
+import { withPool } from "../judge/execute/pool.js";
+import { unlessStreamEnded, Worker } from "../judge/execute/worker.js";
 import { driverArguments } from "../project/project.js";
 import { requireSingleTests } from "../project/test-command.js";
 import { readJson } from "../system/files.js";
@@ -13,7 +13,7 @@ import type { Session } from "../workspace/session.js";
 import { measurementSchema } from "./coverage.js";
 import type { RunRequest, TestRun, TestRunner } from "./test-run.js";
 
-export { NoTestsError, testsFail } from "../judge/failing-suite.js";
+export { NoTestsError, testsFail } from "../judge/baseline/failing-suite.js";
 
 /** For the runs that come before any timings. */
 const FIRST_LIMITS = { collectSeconds: 30, testSeconds: 30, slowTests: {}, memoryBytes: 2 ** 32 };

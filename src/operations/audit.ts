@@ -9,7 +9,7 @@ import {
   filesFor,
   testsRunning,
 } from "../audit/scope.js";
-import { Coverage } from "../judge/reach.js";
+import { Coverage } from "../judge/plan/reach.js";
 import { unique } from "../model/collections.js";
 import { isSurvivor, type Mutant } from "../model/mutant.js";
 import { operation, projectInput } from "../model/operation.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { runGreen } from "../judge/green-run.js";
-import { proveChildImports, proveTestImports } from "../judge/imports-proof.js";
-import { withPool } from "../judge/pool.js";
+import { runGreen } from "../judge/baseline/green-run.js";
+import { proveChildImports, proveTestImports } from "../judge/baseline/imports-proof.js";
+import { withPool } from "../judge/execute/pool.js";
 import { explained, MutsieveError, throwIfAborted } from "../model/errors.js";
 import { operation, projectInput } from "../model/operation.js";
 import { shellLine } from "../model/shell.js";

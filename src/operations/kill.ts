@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { killTargets, killWithModel } from "../author/kill-proposals.js";
 import { resolveSince } from "../gate/since.js";
-import { mutatedFiles } from "../judge/mutation.js";
+import { mutatedFiles } from "../judge/execute/mutation.js";
 import { MutsieveError } from "../model/errors.js";
 import { isDetected, isSurvivor, type JudgedMutant, type Mutant } from "../model/mutant.js";
 import { operation, projectInput } from "../model/operation.js";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { relevantChanges } from "../judge/changes.js";
+import { relevantChanges } from "../judge/plan/changes.js";
 import { unique } from "../model/collections.js";
 import { MutsieveError } from "../model/errors.js";
 import { operation, projectInput } from "../model/operation.js";

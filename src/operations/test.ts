@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { isUsageError } from "../judge/failing-suite.js";
-import { observe } from "../judge/observation.js";
-import { Pool } from "../judge/pool.js";
+import { isUsageError } from "../judge/baseline/failing-suite.js";
+import { observe } from "../judge/baseline/observation.js";
+import { Pool } from "../judge/execute/pool.js";
 import { MutsieveError } from "../model/errors.js";
 import { operation, projectInput } from "../model/operation.js";
 import { quotedTail } from "../model/wording.js";

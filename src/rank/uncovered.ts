@@ -1,4 +1,4 @@
-import type { Coverage } from "../judge/reach.js";
+import type { Coverage } from "../judge/plan/reach.js";
 import { groupBy } from "../model/collections.js";
 import type { Mutant } from "../model/mutant.js";
 import type { Sources } from "../store/sources.js";

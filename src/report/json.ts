@@ -1,4 +1,4 @@
-import type { Coverage } from "../judge/reach.js";
+import type { Coverage } from "../judge/plan/reach.js";
 import type { Acceptance } from "../model/acceptance.js";
 import { groupBy, unique } from "../model/collections.js";
 import { endingText } from "../model/endings.js";

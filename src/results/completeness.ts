@@ -1,4 +1,4 @@
-import { relevantChanges } from "../judge/changes.js";
+import { relevantChanges } from "../judge/plan/changes.js";
 import { MutsieveError } from "../model/errors.js";
 import { listed, plural } from "../model/wording.js";
 import { SAVED_FILE } from "../mutants/custom/saved-file.js";

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { z } from "zod";
-import { runnersOf } from "../judge/reach.js";
+import { runnersOf } from "../judge/plan/reach.js";
 import { groupBy } from "../model/collections.js";
 import type { Context } from "../model/context.js";
 import type { JudgedMutant } from "../model/mutant.js";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { relevantChanges } from "../judge/changes.js";
-import { Coverage } from "../judge/reach.js";
+import { relevantChanges } from "../judge/plan/changes.js";
+import { Coverage } from "../judge/plan/reach.js";
 import { type Acceptance, withAcceptances } from "../model/acceptance.js";
 import type { Context } from "../model/context.js";
 import type { JudgedMutant } from "../model/mutant.js";

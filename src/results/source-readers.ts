@@ -1,4 +1,4 @@
-import { LEFT_OUT_TEST, READS_SOURCE } from "../judge/verdicts.js";
+import { LEFT_OUT_TEST, READS_SOURCE } from "../judge/execute/verdicts.js";
 import { groupBy } from "../model/collections.js";
 import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
 import { plural } from "../model/wording.js";

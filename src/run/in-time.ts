@@ -1,7 +1,7 @@
-import type { Baseline } from "../judge/baseline.js";
-import { needsJudging } from "../judge/plan.js";
-import type { Pool } from "../judge/pool.js";
-import { Timeline } from "../judge/timeline.js";
+import type { Baseline } from "../judge/baseline/baseline.js";
+import type { Pool } from "../judge/execute/pool.js";
+import { needsJudging } from "../judge/plan/reuse.js";
+import { Timeline } from "../judge/plan/timeline.js";
 import type { JudgedMutant } from "../model/mutant.js";
 import type { Catalog } from "../mutants/catalog.js";
 import { readResults } from "../results/results.js";

@@ -1,4 +1,4 @@
-import { withPool } from "../judge/pool.js";
+import { withPool } from "../judge/execute/pool.js";
 import type { Catalog } from "../mutants/catalog.js";
 import { type Selector, selectorFor, unreadableFiles } from "../project/scope.js";
 import type { Session } from "../workspace/session.js";

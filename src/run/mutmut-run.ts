@@ -1,4 +1,4 @@
-import { withPool } from "../judge/pool.js";
+import { withPool } from "../judge/execute/pool.js";
 import { readSavedMutants, SAVED_FILE } from "../mutants/custom/saved-file.js";
 import { recordVerdicts, takeMutants } from "../mutants/mutmut/import.js";
 import { runMutmutItself } from "../mutants/mutmut/own-run.js";

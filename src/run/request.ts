@@ -1,4 +1,4 @@
-import { setupDigest } from "../judge/changes.js";
+import { setupDigest } from "../judge/plan/changes.js";
 import type { RunRecord } from "../model/run.js";
 import type { Suite } from "../model/suite.js";
 import { type ProjectFiles, pytestArguments } from "../project/project.js";

@@ -1,4 +1,4 @@
-import { withPool } from "../judge/pool.js";
+import { withPool } from "../judge/execute/pool.js";
 import type { Mutant } from "../model/mutant.js";
 import { readResults } from "../results/results.js";
 import type { Session } from "../workspace/session.js";

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { dirname, join } from "node:path";
-import { EDITOR_FILE, relevantChanges } from "../judge/changes.js";
+import { EDITOR_FILE, relevantChanges } from "../judge/plan/changes.js";
 import { MutsieveError } from "../model/errors.js";
 import { ACCEPTED_FILE } from "../project/accepted-file.js";
 import { isSettingsFile } from "../project/config-files.js";

@@ -5,13 +5,13 @@ import {
   runBaseline,
   selfContainedTests,
   withInputs,
-} from "../judge/baseline.js";
-import { changesToAssess } from "../judge/changes.js";
-import { BASELINE_STAGE } from "../judge/green-run.js";
-import { Judge } from "../judge/judge.js";
-import { type Plan, planRun } from "../judge/plan.js";
-import { allFinished, type Pool } from "../judge/pool.js";
-import { Structures } from "../judge/structures.js";
+} from "../judge/baseline/baseline.js";
+import { BASELINE_STAGE } from "../judge/baseline/green-run.js";
+import { Structures } from "../judge/baseline/structures.js";
+import { Judge } from "../judge/execute/judge.js";
+import { allFinished, type Pool } from "../judge/execute/pool.js";
+import { changesToAssess } from "../judge/plan/changes.js";
+import { type Plan, planRun } from "../judge/plan/reuse.js";
 import { unique } from "../model/collections.js";
 import type { JudgedMutant, Mutant } from "../model/mutant.js";
 import type { Suite } from "../model/suite.js";

@@ -1,9 +1,9 @@
 // Judges changes that are no part of the stored results, and leaves those results alone.
-import type { Baseline } from "../judge/baseline.js";
-import { Judge } from "../judge/judge.js";
-import { observe } from "../judge/observation.js";
-import { type Pool, withPool } from "../judge/pool.js";
-import type { Worker } from "../judge/worker.js";
+import type { Baseline } from "../judge/baseline/baseline.js";
+import { observe } from "../judge/baseline/observation.js";
+import { Judge } from "../judge/execute/judge.js";
+import { type Pool, withPool } from "../judge/execute/pool.js";
+import type { Worker } from "../judge/execute/worker.js";
 import { unique } from "../model/collections.js";
 import type { Mutant, Verdict } from "../model/mutant.js";
 import type { SourceFile } from "../model/outline.js";

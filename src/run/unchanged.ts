@@ -1,5 +1,5 @@
-import { changesToAssess } from "../judge/changes.js";
-import { needsJudging } from "../judge/plan.js";
+import { changesToAssess } from "../judge/plan/changes.js";
+import { needsJudging } from "../judge/plan/reuse.js";
 import { covers, generatorKey } from "../mutants/generator.js";
 import { isWholeProject, type Selector } from "../project/scope.js";
 import type { Session } from "../workspace/session.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Coverage } from "../judge/reach.js";
+import type { Coverage } from "../judge/plan/reach.js";
 import { groupBy, unique } from "../model/collections.js";
 import type { Context } from "../model/context.js";
 import { type Test, testFamily } from "../model/suite.js";

@@ -1,4 +1,4 @@
-import { allFinished } from "../judge/pool.js";
+import { allFinished } from "../judge/execute/pool.js";
 import { unique } from "../model/collections.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError, throwIfAborted } from "../model/errors.js";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { swapFor } from "../judge/mutation.js";
-import type { Reach } from "../judge/reach.js";
+import { swapFor } from "../judge/execute/mutation.js";
+import type { Reach } from "../judge/plan/reach.js";
 import type { Mutant } from "../model/mutant.js";
 import { type FunctionOutline, functionAt } from "../model/outline.js";
 import { applyPatch, patchedLines } from "../model/patch.js";

@@ -1,5 +1,5 @@
 // A project in memory for tests of the plan: its files, what its tests run, and some verdicts.
-import { planRun } from "../../src/judge/plan.js";
+import { planRun } from "../../src/judge/plan/reuse.js";
 import { suiteSchema, unusedFile } from "../../src/model/suite.js";
 
 export function suiteOf(tests, more = {}) {

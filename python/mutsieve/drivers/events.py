@@ -45,7 +45,7 @@ class Listener:
     """Hears the events of one run. A shared fixture is one that outlives its test."""
 
     def __init__(self, request: Message) -> None:
-        #: `judge/protocol.ts` describes the fields.
+        #: `judge/execute/protocol.ts` describes the fields.
         self.request = request
         #: Who hears the next event. A stream hands each of its forks over to another listener.
         self.current = self

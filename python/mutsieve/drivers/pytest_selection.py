@@ -11,7 +11,7 @@ from .pytest_names import family, name_of, with_lost_families
 
 
 class Selection:
-    """A pytest plugin. `judge/protocol.ts` describes the fields of the request."""
+    """A pytest plugin. `judge/execute/protocol.ts` describes the fields of the request."""
 
     def __init__(self, request: Message) -> None:
         self._imports_all = request.get("importsAll", False)

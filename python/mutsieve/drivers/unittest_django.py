@@ -12,7 +12,7 @@ _OVERRIDES = {"parallel": 0, "interactive": False, "pdb": False}
 
 
 def _name_databases_for_this_worker() -> None:
-    """`judge/pool.ts` sets the variable, which pytest-django reads to the same end."""
+    """`judge/execute/pool.ts` sets the variable, which pytest-django reads to the same end."""
     if suffix := os.environ.get("TOX_PARALLEL_ENV"):
         for connection in sys.modules["django.db"].connections.all():
             settings = connection.settings_dict

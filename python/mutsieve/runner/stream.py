@@ -28,7 +28,7 @@ from .trial import Trial
 
 
 class Stream(Run):
-    """`judge/protocol.ts` describes the requests."""
+    """`judge/execute/protocol.ts` describes the requests."""
 
     def __init__(self, request: Message, channel: Channel, timer: Timer) -> None:
         super().__init__(request, channel, timer)

@@ -1,4 +1,4 @@
-"""The limit on each step of a run, and the progress note that `judge/watchdog.ts` reads."""
+"""The limit on each step of a run, and the progress note that `judge/execute/watchdog.ts` reads."""
 
 import os
 from os import pwrite

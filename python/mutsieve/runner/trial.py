@@ -11,7 +11,7 @@ from .timer import Timer
 
 
 class Trial(Run):
-    """`judge/protocol.ts` describes the request."""
+    """`judge/execute/protocol.ts` describes the request."""
 
     def __init__(
         self, request: Message, channel: Channel, timer: Timer, direct: Container[str] = ()

@@ -1,6 +1,6 @@
 """Reports the files, folders, modules and variables that a process of a working copy asks for.
 
-A verdict holds only while these stay as they were. See `judge/changes.ts`.
+A verdict holds only while these stay as they were. See `judge/plan/changes.ts`.
 """
 
 import os

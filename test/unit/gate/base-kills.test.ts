@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { withBaseCopy } from "../../../src/gate/base-copy.js";
 import { baseKills } from "../../../src/gate/base-kills.js";
-import { NoTestsError } from "../../../src/judge/failing-suite.js";
+import { NoTestsError } from "../../../src/judge/baseline/failing-suite.js";
 import { ExitCode, MutsieveError } from "../../../src/model/errors.js";
 import { changesSince } from "../../../src/project/git.js";
 import { readProjectFiles } from "../../../src/project/project.js";
