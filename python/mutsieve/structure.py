@@ -1,4 +1,4 @@
-"""Divides a Python file into units, so that `judge/plan/edits.ts` can tell what an edit has changed.
+"""Divides a Python file into units, so that `judge/plan/edits.ts` can tell what an edit changed.
 
 A unit's digest ignores comments and layout. Its kind says how far a change to it can reach:
 - function: the body of a function, which acts only when it is called;
