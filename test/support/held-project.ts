@@ -16,12 +16,16 @@ export function heldProject() {
         import os, subprocess, sys, time
         from shop import is_adult
 
+        # Had Python looked for the sign, its arrival would outdate the verdicts.
+        def is_held():
+            return subprocess.run(["test", "-e", os.environ["SIGNS"] + "released"]).returncode
+
         def test_hold():
-            if not is_adult(18) and not os.path.exists(os.environ["SIGNS"] + "released"):
+            if not is_adult(18) and is_held():
                 subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
                 # The write guard would refuse Python a file that only a mutant makes.
                 subprocess.run(["touch", os.environ["SIGNS"] + "reached"])
-                while not os.path.exists(os.environ["SIGNS"] + "released"):
+                while is_held():
                     time.sleep(0.05)
       `,
     },

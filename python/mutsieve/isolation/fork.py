@@ -1,9 +1,9 @@
 """Forks that leave nothing running: the one way in which mutsieve makes and ends them."""
 
 import os
+import posix
 import sys
 import warnings
-from os import fork as system_fork
 from os import setpgid, waitpid
 from signal import SIGKILL
 
@@ -20,7 +20,7 @@ class Fork:
         random_state = random.getstate() if random else None
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Python warns if another thread is running.
-            self.pid = system_fork()
+            self.pid = posix.fork()  # A test may have replaced `os.fork`.
         if self.is_child:
             setpgid(0, 0)
             if random:

@@ -315,8 +315,8 @@ test("a static mutant is killed only by a test that also fails when it is there 
   await project.json("run", "--jobs", "1");
   expect(await project.json("show", "key__mutmut_1")).toMatchObject({ status: "survived" });
   expect(await project.json("show", "size__mutmut_1")).toMatchObject({
+    status: "killed",
     killedBy: "test_b.py::test_size",
-    method: "selected tests",
   });
   await expectPlainVerdicts(project);
 });
