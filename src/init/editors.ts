@@ -1,11 +1,10 @@
 import { join } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
-import { parse as parseToml } from "smol-toml";
 import type { Editor } from "../model/clients.js";
 import { tableAt } from "../project/config-files.js";
 import { type Addition, Obstacle } from "./change.js";
 import type { Launch } from "./installation.js";
-import { addToJson, addToToml } from "./merge.js";
+import { addToJson, addToToml, tomlData } from "./merge.js";
 
 const NAME = "mutsieve";
 /** Zed starts only servers that it knows by name, so mutsieve takes the place of one that is off. */
@@ -50,8 +49,9 @@ vim.lsp.enable("${NAME}")
 
 function helix(text: string, [command, ...args]: Launch): string {
   const table = ["language-server", NAME];
-  if (tableAt(parseToml(text), ...table)) return text;
-  const { language } = parseToml(text);
+  const data = tomlData(text);
+  if (tableAt(data, ...table)) return text;
+  const { language } = data;
   if (language !== undefined && !/^\s*\[\[\s*language\s*\]\]/m.test(text))
     throw new Obstacle("its languages are not [[language]] tables");
   if ([language].flat().some((each) => Object(each).name === "python"))

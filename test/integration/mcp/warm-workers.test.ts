@@ -17,7 +17,7 @@ test("workers wait between calls, see every edit, and end with the server", asyn
   const { call, client } = await connect(project);
   const rerun = async () => {
     await vi.waitFor(
-      async () => expect((await processesMentioning(name)).join()).toContain("runner.observed"),
+      async () => expect((await processesMentioning(name)).join()).toContain("runner.main"),
       PATIENTLY,
     );
     return (await call("rerun_mutmut_on_survivor", SURVIVOR)).data.mutants[0].status;
