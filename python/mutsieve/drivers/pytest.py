@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Container, Generator, Sequence
 from contextlib import suppress
+from os import getpid
 from typing import Any
 
 import pytest
@@ -187,11 +188,11 @@ class PytestDriver:
         if fixturedef.scope == "function":
             yield
             return
-        listener, pid = self._listener, os.getpid()
+        listener, pid = self._listener, getpid()
         # Finalizers run last first, so these two enclose the fixture's own teardown.
         request.addfinalizer(lambda: listener.current.after_shared_teardown())
         yield
-        request.addfinalizer(lambda: listener.current.before_shared_teardown(pid != os.getpid()))
+        request.addfinalizer(lambda: listener.current.before_shared_teardown(pid != getpid()))
         listener.current.after_shared_set_up()
 
     @pytest.hookimpl(tryfirst=True)

@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from contextlib import ExitStack
 from importlib import import_module
+from os import getpid
 from typing import Any
 from unittest import TestCase, TestResult, TestSuite
 
@@ -97,7 +98,7 @@ class UnittestDriver:
 
     def _run_all(self, suite: TestSuite, result: TestResult) -> None:
         self.has_run, self._result = True, result
-        pid = self.django.databases_pid or os.getpid()
+        pid = self.django.databases_pid or getpid()
         self._fixtures = SharedFixtures(result)
         self._announce_collection()
         request = self._listener.current.request
@@ -112,7 +113,7 @@ class UnittestDriver:
         self._run_members(suite, result)
         self.tear_down()
         # What the runner has set up, such as a test database, is a fixture that all tests share.
-        self._listener.current.before_shared_teardown(pid != os.getpid())
+        self._listener.current.before_shared_teardown(pid != getpid())
         self._listener.current.before_end()
 
     def _collect(self, suite: TestSuite, result: TestResult) -> None:
@@ -177,8 +178,8 @@ class UnittestDriver:
     def _set_up(self, suite: TestSuite, test: TestCase) -> bool:
         kind, is_new = type(test), self._active is None
         if self._module is None:
-            self._module, self._module_pid, self._last_failure = kind.__module__, os.getpid(), None
-        self._active = self._active or (kind, suite, os.getpid())
+            self._module, self._module_pid, self._last_failure = kind.__module__, getpid(), None
+        self._active = self._active or (kind, suite, getpid())
         self._suite = suite
         is_ready = self._fixtures.set_up(suite, test)
         if is_new and _has_shared_fixtures(kind):
@@ -196,7 +197,7 @@ class UnittestDriver:
             (kind, suite, pid), self._active = self._active, None
             is_shared = _has_shared_fixtures(kind)
             if is_shared:
-                listener.before_shared_teardown(pid != os.getpid())
+                listener.before_shared_teardown(pid != getpid())
             self._fixtures.tear_down_class(suite)
             if is_shared:
                 listener.after_shared_teardown()
@@ -204,7 +205,7 @@ class UnittestDriver:
             module, self._module = sys.modules.get(self._module), None
             is_shared = hasattr(module, "setUpModule") or hasattr(module, "tearDownModule")
             if is_shared:
-                listener.before_shared_teardown(self._module_pid != os.getpid())
+                listener.before_shared_teardown(self._module_pid != getpid())
             self._fixtures.tear_down_module(self._suite)
             if is_shared:
                 listener.after_shared_teardown()

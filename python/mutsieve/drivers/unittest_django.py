@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
+from os import getpid
 from typing import Any
 
 _RUNNER_MODULE = "django.test.runner"
@@ -50,7 +51,7 @@ class DjangoRunner:
         build_suite, setup_databases = base.build_suite, base.setup_databases
 
         def set_up_own_databases(runner: Any, **options: object) -> object:
-            self.databases_pid = os.getpid()
+            self.databases_pid = getpid()
             return setup_databases(runner, **options)
 
         def build_serial_suite(runner: Any, *labels: object, **options: object) -> object:

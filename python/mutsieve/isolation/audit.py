@@ -6,8 +6,10 @@ from _thread import get_ident
 from collections.abc import Callable, Iterable
 from functools import partial
 from os import fsdecode, lstat, readlink
-from os.path import basename, dirname, join, realpath
+from os.path import basename, dirname, join
 from typing import Any
+
+from ..unpatched import realpath
 
 Arguments = tuple[Any, ...]
 Listener = Callable[[Arguments], None]

@@ -10,11 +10,12 @@ import re
 import sys
 from collections.abc import Iterable
 from functools import partial
-from os.path import basename, dirname, realpath
+from os.path import basename, dirname
 from types import FrameType
 from typing import NoReturn
 
 from ..control import Control, is_within
+from ..unpatched import realpath
 from . import audit
 
 # pytest makes its folder for rewritten asserts with `os.makedirs`.

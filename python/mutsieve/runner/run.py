@@ -1,6 +1,6 @@
 """What every kind of run does: it keeps to its limits, and reports its first failure."""
 
-import os
+from os import getpid
 
 from ..channel import Channel, Message
 from ..drivers.events import Driver, Failure, Listener
@@ -14,13 +14,13 @@ class Run(Listener):
         self.timer = timer
         self.driver: Driver | None = None
         self.has_failed = False
-        self.pid = os.getpid()
+        self.pid = getpid()
         timer.apply(request.get("limits"))
 
     @property
     def is_own_process(self) -> bool:
         """A test's own fork may run on through the suite, and must not speak for it."""
-        return os.getpid() == self.pid
+        return getpid() == self.pid
 
     def send(self, kind: str, **fields: object) -> None:
         if self.is_own_process:

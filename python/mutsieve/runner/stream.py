@@ -8,6 +8,7 @@ shared fixtures have been set up.
 import gc
 import os
 import sys
+from os import getpid
 from signal import ITIMER_REAL, setitimer
 
 from ..bootstrap import guard
@@ -144,7 +145,7 @@ class Stream(Run):
     def _go_on(self, request: Message) -> None:
         """A fork that goes on is a branch: when it ends, the stream is back at this stop."""
         if request["type"] == "fork" and self._checkpoint:
-            self.pid = os.getpid()
+            self.pid = getpid()
             adopt_orphans()
             with audit.Unheard():
                 self._checkpoint.branch()

@@ -1,7 +1,7 @@
 """The limit on each step of a run, and the progress note that `judge/execute/watchdog.ts` reads."""
 
 import os
-from os import pwrite
+from os import getpid, pwrite
 from signal import ITIMER_PROF, ITIMER_VIRTUAL, setitimer
 
 from ..channel import Message
@@ -29,7 +29,7 @@ class Timer:
 
     def apply(self, limits: Message | None) -> None:
         self._limits = limits
-        self._pid = os.getpid()
+        self._pid = getpid()
         if limits:
             limit_resources(limits["memoryBytes"], _FILE_BYTES)
         self.outside_tests()

@@ -2,9 +2,12 @@
 
 import os
 import sys
+from os import fsdecode, getcwd
+from os.path import basename, dirname, join, split
 from types import ModuleType
 
 from ..control import Control, is_within
+from ..unpatched import realpath
 
 _TAG = f".{sys.implementation.cache_tag}"
 
@@ -20,16 +23,16 @@ def path_argument(argument: object) -> str | None:
     """The path in the argument of an audit event, which may be a descriptor or anything else."""
     if not isinstance(argument, (str, bytes, os.PathLike)):
         return None
-    path = os.fsdecode(argument)
+    path = fsdecode(argument)
     return None if "\0" in path else path
 
 
 def source_behind(path: str) -> str:
     """The source that a bytecode file stands for. Any other path is returned as it is."""
-    folder, name = os.path.split(path)
-    if _TAG not in name or os.path.basename(folder) != "__pycache__":
+    folder, name = split(path)
+    if _TAG not in name or basename(folder) != "__pycache__":
         return path
-    return os.path.join(os.path.dirname(folder), name.partition(_TAG)[0] + ".py")
+    return join(dirname(folder), name.partition(_TAG)[0] + ".py")
 
 
 class ProjectFiles:
@@ -46,7 +49,7 @@ class ProjectFiles:
             return self._names[path]
         name = None
         if self.leads_through_copy(path):
-            real = os.path.realpath(path)
+            real = realpath(path)
             name = next((real[len(h) + 1 :] for h in self._homes if is_within(real, h)), None)
         if path.startswith(("/", "<")):  # A relative path changes with the current folder.
             self._names[path] = name
@@ -56,7 +59,7 @@ class ProjectFiles:
         if path.startswith("/"):
             return path.startswith((self._tree, *self._homes))
         try:
-            return not path.startswith("<") and self.leads_through_copy(os.getcwd())
+            return not path.startswith("<") and self.leads_through_copy(getcwd())
         except OSError:  # A test has removed the current folder.
             return False
 

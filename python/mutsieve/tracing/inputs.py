@@ -6,12 +6,14 @@ A verdict holds only while these stay as they were. See `judge/plan/changes.ts`.
 import os
 import sys
 from collections.abc import Iterator
-from os.path import basename, dirname, realpath
+from os import access
+from os.path import basename, dirname
 from types import FrameType
 from typing import Any
 
 from ..control import Control
 from ..isolation import audit
+from ..unpatched import realpath
 from .files import ProjectFiles, path_argument, source_behind
 
 _OWN_PACKAGE = __name__.partition(".")[0]
@@ -114,7 +116,7 @@ class Inputs:
         elif "__pycache__" not in path and routine.isdisjoint(calling_packages()):
             name = self._files.name(path)
             # To look at a folder is not to list it.
-            if use == "stat" and os.access(path + "/.", os.F_OK):
+            if use == "stat" and access(path + "/.", os.F_OK):
                 return
             if name is not None:
                 self._report("read", name)

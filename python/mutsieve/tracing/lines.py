@@ -4,6 +4,7 @@ import linecache
 import os
 import sys
 from collections.abc import Iterable
+from os import getpid
 from types import FrameType, FunctionType
 
 from ..control import Appender, Control, Records
@@ -68,7 +69,7 @@ class LineTracer:
         if use not in self._uses:
             self._uses.add(use)
             if self._is_child:
-                self._trace.append(os.getpid(), *use)
+                self._trace.append(getpid(), *use)
 
     def enter(self, frame: FrameType) -> AddLine | bool:
         code, files = frame.f_code, self.files
@@ -101,7 +102,7 @@ class LineTracer:
         is_repeat = len(arguments) == 3 and next(calling_packages(), "") == "subprocess"
         if not is_repeat:
             self._spawns += 1
-            self._add(("spawn", str(os.getpid()), self._spawns))
+            self._add(("spawn", str(getpid()), self._spawns))
 
     def _note_inspection(self, arguments: audit.Arguments) -> None:
         """A function's defaults and bytecode can be used without its being called."""
@@ -125,5 +126,5 @@ class LineTracer:
 def trace_child(control: Control) -> None:
     """Traces a process that a traced test has started."""
     traced = Records(control.trace_path).first()
-    Appender(control.trace_path).append(os.getpid(), "start", "", 0)
+    Appender(control.trace_path).append(getpid(), "start", "", 0)
     LineTracer(control, traced, is_child=True).events.start()

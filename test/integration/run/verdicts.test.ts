@@ -320,3 +320,28 @@ test("a static mutant is killed only by a test that also fails when it is there 
   });
   await expectPlainVerdicts(project);
 });
+
+test.each(["pytest", "newer"])("a test's mocks of os see only its own calls (%s)", async (name) => {
+  const project = new Project(
+    {
+      "sizes.py": "import os\n\n\ndef size(path):\n    return os.stat(path).st_size + 1\n",
+      "test_sizes.py": `
+        import os
+        from unittest import mock
+        from sizes import size
+
+        def test_size():
+            spies = dict.fromkeys(["access", "getcwd", "getpid", "lstat", "readlink"], mock.DEFAULT)
+            with mock.patch.multiple(os, **spies) as mocks:
+                with open("made.txt", "w") as file:
+                    file.write("ab")
+                assert size("made.txt") == 3
+            assert [name for name, spy in mocks.items() if spy.called] == []
+      `,
+    },
+    { python: python(name) },
+  );
+  const { counts } = await project.json("run");
+  expect(counts).toMatchObject({ total: 3, killed: 3 });
+  expect((await project.json("show", "size__mutmut_2")).method).toBe("selected tests");
+});
