@@ -48,9 +48,9 @@ test.each([
 });
 
 test.each([
-  ["none is collected", [new NoTestsError()], []],
+  ["none is collected", [new NoTestsError({ driver: "pytest", command: [] })], []],
   ["one fails", [RED, undefined], []],
-  ["all fail", [RED, new NoTestsError()], undefined],
+  ["all fail", [RED, new NoTestsError({ driver: "pytest", command: [] })], undefined],
 ])("when %s at the merge base", async (_, [strict, lenient], expected) => {
   const run = async ({ skipFailing }) => {
     const error = skipFailing ? lenient : strict;
