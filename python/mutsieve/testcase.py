@@ -5,7 +5,7 @@ import re
 from typing import cast
 
 from .channel import Message
-from .outline import Function, parse_quietly
+from .syntax.nodes import Function, parse_quietly
 
 _CONTEXTS = {"pytest.raises": "assertRaises", "pytest.warns": "assertWarns"}
 _COMPARISONS = {ast.Eq: "Equal", ast.NotEq: "NotEqual", ast.In: "In", ast.NotIn: "NotIn"}

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from .channel import Channel, Message
-from .outline import Function, first_line, is_fixture, parse_quietly
-from .source import code_of
+from .syntax.nodes import Function, first_line, is_fixture, parse_quietly
+from .syntax.source import code_of
 from .testcase import as_test_case
 
 _HOOKS = {"pytestmark", "setUpModule", "tearDownModule"} | {

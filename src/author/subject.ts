@@ -108,7 +108,7 @@ function importOf(
 async function isInstalled(project: Project, module: string, context: Context): Promise<boolean> {
   const [top = ""] = module.split(".");
   const { places } = await askHelper(
-    "locate",
+    "syntax.locate",
     { modules: [top] },
     z.object({ places: z.record(z.string(), z.array(z.string())) }),
     { python: project.interpreter.executable, flags: ["-B"], cwd: "/", signal: context.signal },

@@ -46,21 +46,25 @@ async function pythonChanges(
   const found: ChangedCode = { changes: [], aroundDeletions: new Map() };
   if (edited.length === 0) return found;
   const sources = new Set(layout.sources);
-  return withHelper("changed_code", { python: interpreter.executable, signal }, async (helper) => {
-    for (const { path, file } of edited) {
-      helper.send({ ...bothVersions(root, commit, path), hunks: hunks.get(file) });
-      const { changes, scope } = await helper.expect(replySchema);
-      const isSource = sources.has(file);
-      if (isSource && scope.length > 0) found.aroundDeletions.set(file, scope);
-      for (const change of changes)
-        found.changes.push({
-          ...change,
-          file,
-          ...(!isSource && { kind: "notSource", checkedBy: null }),
-        });
-    }
-    return found;
-  });
+  return withHelper(
+    "syntax.changed_code",
+    { python: interpreter.executable, signal },
+    async (helper) => {
+      for (const { path, file } of edited) {
+        helper.send({ ...bothVersions(root, commit, path), hunks: hunks.get(file) });
+        const { changes, scope } = await helper.expect(replySchema);
+        const isSource = sources.has(file);
+        if (isSource && scope.length > 0) found.aroundDeletions.set(file, scope);
+        for (const change of changes)
+          found.changes.push({
+            ...change,
+            file,
+            ...(!isSource && { kind: "notSource", checkedBy: null }),
+          });
+      }
+      return found;
+    },
+  );
 }
 
 /** All that a diff changes outside the tests, whether or not a mutant will check it. */

@@ -55,7 +55,7 @@ export async function changedTests(
       return { path, ...versions, ...(!changed.has(path) && { before: undefined }) };
     });
   const reply = await askHelper(
-    "changed_tests",
+    "syntax.changed_tests",
     { files, tests },
     z.object({
       changed: z.array(z.string()),
@@ -85,7 +85,7 @@ export async function writtenTests(
     return { path, ...versions, ...(to && { after: fileAt(root, to, path).toString("latin1") }) };
   });
   const reply = await askHelper(
-    "changed_tests",
+    "syntax.changed_tests",
     { files, tests, onlyWritten: true },
     z.object({ changed: z.array(z.string()) }),
     { python: interpreter.executable, signal },

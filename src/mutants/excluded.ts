@@ -17,8 +17,8 @@ async function excludedLines({ project, base }: Workspace, paths: string[], cont
   const { folder = "" } = await ensureTool(project.interpreter, "coverage", context);
   const python = project.interpreter.executable;
   // The settings may name a plugin of the environment's, such as covdefaults.
-  const command = [...helperCommand(python, "excluded", ["-B"]), folder];
-  const helper = await Helper.ofCommand("excluded", command, {
+  const command = [...helperCommand(python, "syntax.excluded", ["-B"]), folder];
+  const helper = await Helper.ofCommand("syntax.excluded", command, {
     python,
     cwd: base,
     signal: context.signal,

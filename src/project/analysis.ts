@@ -88,7 +88,7 @@ async function ask(
   python: string,
   { signal }: Context,
 ): Promise<Analysis> {
-  const reply = await askHelper("analysis", request, replySchema, { python, signal });
+  const reply = await askHelper("syntax.analysis", request, replySchema, { python, signal });
   if (!("problem" in reply)) return reply;
   throw new MutsieveError(
     `Cannot analyze ${label}: ${reply.problem}.`,

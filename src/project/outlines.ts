@@ -51,7 +51,7 @@ export async function readOutlines(
   });
   if (readable.length === 0) return outlined;
   return withHelper(
-    "outline",
+    "syntax.outline",
     { python: project.interpreter.executable, signal: context.signal, mayBeWarm: true },
     async (helper) => {
       helper.send({ paths: readable.map((path) => join(folder, path)) });

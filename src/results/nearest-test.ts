@@ -97,7 +97,7 @@ export async function nearestTest(
   const roles = new FileRoles(project.root, project.tree);
   const paths = roles.pythonFiles.filter((path) => roles.isTestCode(path));
   const { test } = await askHelper(
-    "excerpts",
+    "syntax.excerpts",
     { candidates, subject: name === "__init__" ? className : name, paths },
     z.object({ test: quotedSchema.nullable() }),
     { python: await results.findPython(context), cwd: project.root, signal: context.signal },

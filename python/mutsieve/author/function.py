@@ -1,7 +1,7 @@
 """Checks a written function: its cases, its specification, its code, and then its results."""
 
 from ..channel import Channel, Message
-from ..outline import Function, parse_quietly
+from ..syntax.nodes import Function, parse_quietly
 from ..testfile import syntax_problem, tidied
 from .calling import call
 from .cases import BadCasesError, Case, is_name, read_cases, shown

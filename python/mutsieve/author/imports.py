@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..outline import Function, is_fixture
+from ..syntax.nodes import Function, is_fixture
 from ..testfile import Import, Module, tidied
 
 

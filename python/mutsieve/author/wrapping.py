@@ -4,7 +4,7 @@ import ast
 from copy import deepcopy
 from typing import cast
 
-from ..outline import Function
+from ..syntax.nodes import Function
 from ..testfile import Module, syntax_problem
 from .imports import Subject
 

@@ -9,7 +9,7 @@ import sys
 import typing
 from typing import Any
 
-from ..outline import parse_quietly
+from ..syntax.nodes import parse_quietly
 
 
 def parse_definition(source: str) -> ast.Module:

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from types import CodeType
 
-from ..outline import Function, parse_quietly
+from ..syntax.nodes import Function, parse_quietly
 
 
 def _lines_in_functions(code: CodeType) -> Iterator[int]:

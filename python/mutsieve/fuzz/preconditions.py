@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from ..outline import Function
+from ..syntax.nodes import Function
 
 _NAMES = {each.__name__: each for each in (len, isinstance, abs, int, float, str, bool, list, dict)}
 _HARMLESS = (

@@ -16,7 +16,7 @@ from ..calls.shapes import ANYTHING, UNKNOWN, narrowed, shape_of
 from ..calls.source import QUALIFIED, Snippet, to_source
 from ..calls.values import edge_values
 from ..channel import Channel, Message
-from ..outline import Function, parse_quietly
+from ..syntax.nodes import Function, parse_quietly
 from .examples import Example, parse_literal, proposed_example
 from .preconditions import is_refused
 

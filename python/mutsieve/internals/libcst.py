@@ -1,50 +1,13 @@
-"""The private parts of libcst that mutsieve uses: its code generator, and how it is imported."""
+"""The private part of libcst that mutsieve uses: its code generator."""
 
-import sys
 from collections.abc import Iterable
 from importlib import import_module
 from itertools import accumulate
-from types import ModuleType
 from typing import Any, NamedTuple
 
 cst: Any = import_module("libcst")
 _CodegenState: Any = import_module("libcst._nodes.internal").CodegenState
 _SIMPLE_LINES = (cst.SimpleStatementLine, cst.SimpleStatementSuite)
-_ANYTHING = object()
-
-
-class _Pattern:
-    def __init__(self, kinds: tuple[type, ...], fields: dict[str, object]) -> None:
-        self.kinds = kinds
-        self.fields = fields
-
-    def __or__(self, other: "_Pattern") -> "_Pattern":
-        return _Pattern(self.kinds + other.kinds, {})
-
-
-def _matches(value: object, pattern: object) -> bool:
-    if not isinstance(pattern, _Pattern):
-        return pattern is _ANYTHING or value == pattern
-    return type(value) in pattern.kinds and all(
-        _matches(getattr(value, name), each) for name, each in pattern.fields.items()
-    )
-
-
-def replace_matchers(kinds: Iterable[str]) -> None:
-    """Stands in for `libcst.matchers`, which takes as long to import as all the rest of mutmut.
-
-    It matches nodes of the given kinds by their fields. Alternatives can have no fields.
-    """
-
-    def matcher(kind: type) -> object:
-        return lambda value=_ANYTHING, **fields: _Pattern(
-            (kind,), fields if value is _ANYTHING else {"value": value, **fields}
-        )
-
-    module = ModuleType("libcst.matchers")
-    vars(module).update({kind: matcher(getattr(cst, kind)) for kind in kinds})
-    vars(module).update(matches=_matches, DoNotCare=lambda: _ANYTHING)
-    sys.modules[module.__name__] = module
 
 
 class Place(NamedTuple):
@@ -59,7 +22,7 @@ class Place(NamedTuple):
     precedes_statement: bool
 
 
-class _Recorder(_CodegenState):  # type: ignore[misc]
+class _PlaceRecorder(_CodegenState):  # type: ignore[misc]
     def __init__(self, module: Any, nodes: Iterable[Any]) -> None:
         super().__init__(module.default_indent, module.default_newline)
         self.places: dict[int, Place] = {}
@@ -94,7 +57,7 @@ class Rendering:
 
     def __init__(self, module: Any, nodes: Iterable[Any]) -> None:
         self._module = module
-        recorder = _Recorder(module, nodes)
+        recorder = _PlaceRecorder(module, nodes)
         for part in (*module.header, *module.body):
             part._codegen(recorder)
         self._places = recorder.places

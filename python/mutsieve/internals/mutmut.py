@@ -5,7 +5,7 @@ from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
-from .libcst import cst, replace_matchers
+from .libcst import cst
 
 _WITH_OPERATOR = (
     "BinaryOperation",
@@ -20,7 +20,6 @@ class Mutmut:
     """mutmut's generator, with the settings of the current folder."""
 
     def __init__(self) -> None:
-        replace_matchers(("Name", "Attribute", "Lambda", *_WITH_OPERATOR))
         self._api: Any = import_module("mutmut.mutation.file_mutation")
         self._api.config()  # Settings that mutmut refuses must not be blamed on a file.
         self._skip_needless_work()

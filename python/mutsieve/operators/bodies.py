@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Collection, Iterator
 
-from ..outline import Function, top_level_functions
-from .code import Code, Edit, name_of, yield_count
-from .places import is_logging
+from ..syntax.module import Edit, ParsedModule
+from ..syntax.nodes import Function, name_of
+from .places import is_logging, yield_count
 
 
 def _does_nothing(statement: ast.stmt) -> bool:
@@ -27,8 +27,8 @@ def _empty_body(function: Function) -> str:
     return "yield" if is_manager else "return; yield"
 
 
-def removed_bodies(code: Code, ignored_lines: Collection[int]) -> Iterator[Edit]:
-    for _, function in top_level_functions(code.tree):
+def removed_bodies(code: ParsedModule, ignored_lines: Collection[int]) -> Iterator[Edit]:
+    for _, function in code.top_level_functions():
         body = function.body[ast.get_docstring(function) is not None :]
         lines = [function.lineno, *(statement.lineno for statement in body)]
         if all(map(_does_nothing, body)) or any(line in ignored_lines for line in lines):

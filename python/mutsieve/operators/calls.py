@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from .code import FUNCTIONS, Code, Edit, name_of
+from ..syntax.module import Edit, ParsedModule
+from ..syntax.nodes import Function, name_of
 from .patterns import is_anchored
 from .places import is_declared
 from .statements import is_deletable
@@ -57,11 +58,11 @@ _OWN = {"self", "cls", "util", "utils", "helpers"}
 _MODULES = {"copy", "re", "html", "os", "path", "math", "parse", "shlex", "dataclasses", "shutil"}
 
 
-def _dot_of(code: Code, method: ast.expr) -> int:
+def _dot_of(code: ParsedModule, method: ast.expr) -> int:
     return code.bare.rindex(".", 0, code.span(method)[1])
 
 
-def _is_optional_lookup(code: Code, call: ast.Call) -> bool:
+def _is_optional_lookup(code: ParsedModule, call: ast.Call) -> bool:
     """`a.get(key)`, which gives None where `a[key]` raises."""
     match call:
         case ast.Call(ast.Attribute(owner, "get"), [key] | [key, ast.Constant(None)], []):
@@ -81,7 +82,7 @@ def _is_own_class(node: ast.expr) -> bool:
     return False
 
 
-def near_miss(code: Code, node: ast.AST) -> Iterator[Edit]:
+def near_miss(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     match node:
         case ast.Call(func=function) if _is_own_class(function):
             # A subclass gets an instance of its base.
@@ -103,11 +104,11 @@ def near_miss(code: Code, node: ast.AST) -> Iterator[Edit]:
 
 
 @lru_cache(maxsize=1)
-def _converters(code: Code) -> set[str]:
+def _converters(code: ParsedModule) -> set[str]:
     """The module's functions whose result, by its annotation, their argument cannot pass for."""
     names = set()
     for node in code.tree.body:
-        if isinstance(node, FUNCTIONS) and node.returns and node.args.args:
+        if isinstance(node, Function) and node.returns and node.args.args:
             sides = node.args.args[0].annotation or node.returns, node.returns
             taken, made = (set(re.findall(r"\w+", code.source(each))) for each in sides)
             is_numeric = taken & _NUMBERS and made & _NUMBERS
@@ -116,7 +117,7 @@ def _converters(code: Code) -> set[str]:
     return names
 
 
-def _wrapped(code: Code, call: ast.Call) -> list[ast.expr]:
+def _wrapped(code: ParsedModule, call: ast.Call) -> list[ast.expr]:
     """The arguments that could stand in the call's place."""
     name, values = name_of(call), call.args
     if any(isinstance(value, ast.Starred | ast.GeneratorExp) for value in values):
@@ -140,7 +141,7 @@ def _wrapped(code: Code, call: ast.Call) -> list[ast.expr]:
     return values[:1] if normalises or (is_plain and name in _WRAPPERS) else []
 
 
-def wrapper(code: Code, node: ast.AST) -> Iterator[Edit]:
+def wrapper(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     match node:
         case ast.Subscript(copied, ast.Slice(None, None, None), ast.Load()):
             yield code.replace(node, code.atom(copied))

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ..outline import Function
-from .code import FUNCTIONS, Code, Edit, name_of
+from ..syntax.module import Edit, ParsedModule
+from ..syntax.nodes import Function, name_of
 from .places import asks_about_environment
+from .removal import remove
 from .statements import is_deletable
 
 _NEGATED_BY_MUTMUT = (ast.Eq, ast.NotEq, ast.Is, ast.IsNot, ast.In, ast.NotIn)
@@ -18,7 +19,7 @@ _NAMES_A_VALUE = re.compile(
 )
 
 
-def _negated(code: Code, test: ast.expr) -> Iterator[Edit]:
+def _negated(code: ParsedModule, test: ast.expr) -> Iterator[Edit]:
     match test:
         case ast.UnaryOp(op=ast.Not()):
             pass  # mutmut drops the `not`.
@@ -30,7 +31,7 @@ def _negated(code: Code, test: ast.expr) -> Iterator[Edit]:
             yield code.replace(test, f"not {code.atom(test)}")
 
 
-def _forced(code: Code, test: ast.expr, value: bool) -> Iterator[Edit]:
+def _forced(code: ParsedModule, test: ast.expr, value: bool) -> Iterator[Edit]:
     # Dropping each operand asks more of the tests than dropping them all.
     if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) == value:
         return
@@ -41,7 +42,7 @@ def _forced(code: Code, test: ast.expr, value: bool) -> Iterator[Edit]:
 
 
 @lru_cache(maxsize=64)
-def _emptiable(code: Code, function: Function) -> set[str]:
+def _emptiable(code: ParsedModule, function: Function) -> set[str]:
     """The variables that can be 0 or empty, by their annotation, or else their use or name."""
     variables = (n for n in ast.walk(function) if isinstance(n, ast.Name | ast.Attribute))
     found = {
@@ -58,9 +59,9 @@ def _emptiable(code: Code, function: Function) -> set[str]:
     return found
 
 
-def _may_be_empty(code: Code, variable: ast.expr) -> bool:
+def _may_be_empty(code: ParsedModule, variable: ast.expr) -> bool:
     scope = code.scope(variable)
-    return isinstance(scope, FUNCTIONS) and code.source(variable) in _emptiable(code, scope)
+    return isinstance(scope, Function) and code.source(variable) in _emptiable(code, scope)
 
 
 def _is_none(node: ast.AST) -> bool:
@@ -71,7 +72,7 @@ def _is_ordering(node: ast.AST) -> bool:
     return isinstance(node, ast.Compare) and type(node.ops[0]) in _SYMBOLS
 
 
-def condition(code: Code, node: ast.AST) -> Iterator[Edit]:
+def condition(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     match node:
         case ast.If(test=ast.Constant()) | ast.While(test=ast.Constant()):
             pass
@@ -96,13 +97,13 @@ def condition(code: Code, node: ast.AST) -> Iterator[Edit]:
                 yield code.replace(node, "not " * isinstance(op, ast.Is) + code.atom(left))
 
 
-def operand(code: Code, node: ast.AST) -> Iterator[Edit]:
+def operand(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.BoolOp):
         spans = [code.span(value) for value in node.values]
         for index, value in enumerate(node.values):
             # Without a name that it binds, the rest could only crash.
             if not any(isinstance(each, ast.NamedExpr) for each in ast.walk(value)):
-                yield code.remove(spans, index)
+                yield remove(code, spans, index)
     elif isinstance(node, ast.Compare) and len(node.ops) == 2:
         # `a < b < c` is `a < b and b < c`.
         first, middle, last = map(code.atom, [node.left, *node.comparators])

@@ -4,10 +4,11 @@ import ast
 import re
 from collections.abc import Iterator
 
-from ..outline import Function
-from .code import FUNCTIONS, Code, Edit, is_text, name_of
+from ..syntax.module import Edit, ParsedModule
+from ..syntax.nodes import Function, is_text, name_of
 from .patterns import is_pattern
 from .places import TABLES, entries, is_declared, is_descriptive, sampled
+from .removal import remove, remove_node
 
 _NUMERAL = re.compile(r"-?\d+(\.\d+)?")
 _PROSE = re.compile(r"[^\W\d]{2} [^\W\d]")
@@ -26,7 +27,7 @@ _HAS_DEFAULT = re.compile(r"__(eq|hash|bool|reduce(_ex)?|[gs]etstate|(deep)?copy
 _NOT_OVERRIDES = {"__init__", "__new__", "__repr__", "__str__"}
 
 
-def _is_named_value(code: Code, node: ast.AST) -> bool:
+def _is_named_value(code: ParsedModule, node: ast.AST) -> bool:
     """The 30 of `LIMIT = 30` or `LIMIT = timedelta(days=30)`, as opposed to an option or entry."""
     above = code.parent(node)
     above = code.parent(above) if isinstance(above, ast.keyword) else above
@@ -38,19 +39,19 @@ def _is_named_value(code: Code, node: ast.AST) -> bool:
     return False
 
 
-def _other_numbers(code: Code, node: ast.AST, value: float) -> list[float]:
+def _other_numbers(code: ParsedModule, node: ast.AST, value: float) -> list[float]:
     """One more shows an untested boundary, and ten times as much a limit with no test at all."""
     return [value + 1, value * 10] if value >= 10 and _is_named_value(code, node) else [value + 1]
 
 
-def marked(code: Code, node: ast.AST) -> Edit:
+def marked(code: ParsedModule, node: ast.AST) -> Edit:
     """Puts XX at the start of a string, as mutmut does."""
     opening = re.compile(r"\w*('''|\"\"\"|'|\")").match(code.text, code.span(node)[0])
     at = opening.end() if opening else code.span(node)[0]
     return Edit(at, at, "XX")
 
 
-def _is_data(code: Code, node: ast.Constant) -> bool:
+def _is_data(code: ParsedModule, node: ast.Constant) -> bool:
     """A string that is a value, as opposed to prose, a pattern, or a name that a call is given."""
     above = code.parent(node)
     if isinstance(above, ast.Assign) and name_of(above.targets[0]).endswith("__"):
@@ -61,7 +62,7 @@ def _is_data(code: Code, node: ast.Constant) -> bool:
     return is_value and not _PROSE.search(repr(node.value)) and not is_pattern(code, node)
 
 
-def _sizes_a_type(code: Code, node: ast.Constant) -> bool:
+def _sizes_a_type(code: ParsedModule, node: ast.Constant) -> bool:
     """The 16 of `column(String(16))`."""
     call = code.parent(node)
     outer = code.parent(call)
@@ -69,7 +70,7 @@ def _sizes_a_type(code: Code, node: ast.Constant) -> bool:
     return is_nested and isinstance(node.value, int) and name_of(call).istitle()
 
 
-def constant(code: Code, node: ast.AST) -> Iterator[Edit]:
+def constant(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     if not isinstance(node, ast.Constant) or not is_declared(code, node):
         return
     above, value = code.parent(node), node.value
@@ -89,7 +90,7 @@ def constant(code: Code, node: ast.AST) -> Iterator[Edit]:
         yield marked(code, node)
 
 
-def _is_set_of_choices(code: Code, table: ast.AST) -> bool:
+def _is_set_of_choices(code: ParsedModule, table: ast.AST) -> bool:
     """In a function, a table that is searched, looped over, caught or given as an option."""
     match code.parent(table):
         case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[searched]):
@@ -106,14 +107,14 @@ def _is_set_of_choices(code: Code, table: ast.AST) -> bool:
     return False
 
 
-def _is_row(code: Code, table: ast.AST) -> bool:
+def _is_row(code: ParsedModule, table: ast.AST) -> bool:
     """A tuple whose length the code relies on."""
     above = code.parent(table)
     is_unpacked = isinstance(above, ast.Assign) and isinstance(above.targets[0], ast.Tuple)
     return isinstance(table, ast.Tuple) and (is_unpacked or isinstance(above, (*TABLES, ast.BinOp)))
 
 
-def element(code: Code, node: ast.AST) -> Iterator[Edit]:
+def element(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     if not isinstance(node, TABLES) or isinstance(getattr(node, "ctx", None), ast.Store):
         return
     if _is_row(code, node) or not (is_declared(code, node) or _is_set_of_choices(code, node)):
@@ -124,7 +125,7 @@ def element(code: Code, node: ast.AST) -> Iterator[Edit]:
             rest = "".join(f"{code.atom(e)}," for e in node.elts if e is not node.elts[index])
             yield code.replace(node, f"({rest})")
         else:
-            yield code.remove(spans, index)
+            yield remove(code, spans, index)
 
 
 def _is_option(argument: ast.expr, position: int) -> bool:
@@ -133,14 +134,14 @@ def _is_option(argument: ast.expr, position: int) -> bool:
     return position > 0 and (is_flag or isinstance(argument, ast.Call))
 
 
-def _dropped_arguments(code: Code, call: ast.Call) -> Iterator[Edit]:
+def _dropped_arguments(code: ParsedModule, call: ast.Call) -> Iterator[Edit]:
     given = [*call.args, *call.keywords]
     if len(given) == 1 and isinstance(code.parent(call), ast.keyword):
         return  # The whole call is dropped.
     are_names = len(call.args) > 1 and all(map(is_text, call.args)) and not _is_entrance(call)
     for position, argument in enumerate(call.args):
         if _is_option(argument, position) or (are_names and _in_decorator(code, call)):
-            yield code.remove_node(given, argument)
+            yield remove_node(code, given, argument)
     for keyword in call.keywords:
         if keyword.arg and not is_descriptive(keyword):
             value = keyword.value
@@ -151,10 +152,10 @@ def _dropped_arguments(code: Code, call: ast.Call) -> Iterator[Edit]:
             # `constant` changes the one, and `element` empties the other. A limit needs a test
             # at its boundary, and also one beyond it.
             if _LIMIT.fullmatch(keyword.arg) or not (is_changed or is_lone_entry):
-                yield code.remove_node(given, keyword)
+                yield remove_node(code, given, keyword)
 
 
-def _in_decorator(code: Code, node: ast.AST) -> bool:
+def _in_decorator(code: ParsedModule, node: ast.AST) -> bool:
     return node in getattr(code.parent(node), "decorator_list", [])
 
 
@@ -170,15 +171,15 @@ def _unread_defaults(function: Function) -> Iterator[ast.expr]:
     return (default for name, default in calls if name not in read)
 
 
-def declaration(code: Code, node: ast.AST) -> Iterator[Edit]:
+def declaration(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.Call) and is_declared(code, node) and not _in_decorator(code, node):
         yield from _dropped_arguments(code, node)
-    elif isinstance(node, FUNCTIONS):
+    elif isinstance(node, Function):
         yield from (code.replace(default, "None") for default in _unread_defaults(node))
     elif isinstance(node, ast.ClassDef):
         bases = [base for base in node.bases if name_of(base) not in _STRUCTURAL_BASES]
         for base in bases if len(bases) > 1 else []:
-            yield code.remove_node([*node.bases, *node.keywords], base)
+            yield remove_node(code, [*node.bases, *node.keywords], base)
 
 
 def _is_entrance(decorator: ast.expr) -> bool:
@@ -189,7 +190,7 @@ def _is_entrance(decorator: ast.expr) -> bool:
     return bool(_REGISTERS.fullmatch(name_of(decorator)))
 
 
-def decorator(code: Code, node: ast.AST) -> Iterator[Edit]:
+def decorator(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     if not isinstance(node, ast.expr) or not _in_decorator(code, node):
         return
     if name_of(node) not in _STRUCTURAL_DECORATORS and not _is_entrance(node):
@@ -205,10 +206,10 @@ def _calls_inherited(method: Function) -> bool:
     return any(name_of(call.value) == "super" for call in calls)
 
 
-def override(code: Code, node: ast.AST) -> Iterator[Edit]:
+def override(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     """Renames a method, so that the inherited one is used."""
     owner = code.parent(node)
-    if not isinstance(node, FUNCTIONS) or not isinstance(owner, ast.ClassDef):
+    if not isinstance(node, Function) or not isinstance(owner, ast.ClassDef):
         return
     if "Protocol" in map(name_of, owner.bases):
         return

@@ -5,8 +5,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
-from ..outline import parse_quietly
-from .code import Code, Edit, Span
+from ..syntax.module import Edit, ParsedModule, Span
+from ..syntax.nodes import parse_quietly
 
 _LONG = 200
 # These need not parse alone, even in brackets.
@@ -34,7 +34,7 @@ def _tree_of(line: str) -> str | None:
     return None
 
 
-def _short_expressions(code: Code) -> Iterator[Span]:
+def _short_expressions(code: ParsedModule) -> Iterator[Span]:
     """The largest expressions that are short, in those that are not."""
     pending: list[tuple[ast.AST, bool]] = [(code.tree, False)]
     while pending:
@@ -60,8 +60,9 @@ class Effects:
     So the cost of an edit follows neither its function's length nor its table's.
     """
 
-    def __init__(self, code: Code, existing: Iterable[Edit]) -> None:
+    def __init__(self, code: ParsedModule, existing: Iterable[Edit]) -> None:
         self._code = code
+        self._lines = [line.span for line in code.logical_lines]
         self._parts = sorted(_short_expressions(code))
         self._seen: dict[Span, set[str | None]] = {}
         self._unparsed: dict[Span, list[Edit]] = {}
@@ -70,7 +71,7 @@ class Effects:
                 self._unparsed.setdefault(span, []).append(edit)
 
     def _span_of(self, edit: Edit) -> Span | None:
-        return _around(self._parts, edit) or _around(self._code.logical_lines, edit)
+        return _around(self._parts, edit) or _around(self._lines, edit)
 
     def _tree(self, span: Span, edit: Edit) -> str | None:
         text = self._code.edited(span, edit)

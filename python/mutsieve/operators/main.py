@@ -9,16 +9,16 @@ from typing import Any
 
 from ..channel import Channel, Message
 from ..mutmut_command import collect_rarely, put_first_on_path
-from ..source import Utf16, code_of
+from ..syntax.module import Edit, ParsedModule
+from ..syntax.source import Utf16, code_of
 from .bodies import removed_bodies
-from .code import Code, Edit
 from .mutants import make
 
 
 def _edits(mutmut: Any, request: Message) -> list[tuple[str, int, int, str]]:
     from ..mutations import mutated_functions
 
-    code, path = Code(request["code"]), request["path"]
+    code, path = ParsedModule(request["code"]), request["path"]
     units = Utf16(code.text)
     existing = [
         Edit(units.index(start), units.index(end), code_of(text))

@@ -3,13 +3,13 @@
 import ast
 from collections.abc import Callable, Collection, Iterator, Sequence
 
+from ..syntax.module import Edit, ParsedModule
 from . import calls, conditions, declarations, patterns, skipped, statements
-from .code import Code, Edit
 from .effects import Effects
 from .places import mutable_nodes
 
 # Of two operators that make the same change, the earlier keeps it.
-OPERATORS: dict[str, Callable[[Code, ast.AST], Iterator[Edit]]] = {
+OPERATORS: dict[str, Callable[[ParsedModule, ast.AST], Iterator[Edit]]] = {
     "statement": statements.statement,
     "condition": conditions.condition,
     "operand": conditions.operand,
@@ -29,7 +29,10 @@ OPERATORS: dict[str, Callable[[Code, ast.AST], Iterator[Edit]]] = {
 
 
 def make(
-    code: Code, existing: Sequence[Edit], ignored_lines: Collection[int], mutate: skipped.Mutate
+    code: ParsedModule,
+    existing: Sequence[Edit],
+    ignored_lines: Collection[int],
+    mutate: skipped.Mutate,
 ) -> Iterator[tuple[str, Edit]]:
     """Each edit with its operator. `existing` holds mutmut's. None touches an ignored line."""
     nodes = list(mutable_nodes(code))

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, islice, pairwise, zip_longest
 
-from .code import Code, Edit, is_text, name_of
+from ..syntax.module import Edit, ParsedModule
+from ..syntax.nodes import is_text, name_of
 
 MOST_PER_LITERAL = 10
 
@@ -22,7 +23,7 @@ _TOKEN = r"""(?P<anchor>E[AZb]|[\^$]) | (?P<set>E[dws]|\[\^?\]?(?:E.|\\.|[^\]])*
     | (?P<count>(?:[*+?]|\{\d*,?\d*\})[?+]?) | E. | \\. COMMENT | ."""
 
 
-def is_pattern(code: Code, node: ast.AST) -> bool:
+def is_pattern(code: ParsedModule, node: ast.AST) -> bool:
     if not isinstance(node, ast.Constant) or not is_text(node):
         return False
     match code.parent(node):
@@ -39,7 +40,7 @@ def _as_text(value: object) -> str:
 
 
 @lru_cache(maxsize=1)
-def _attributes_by_owner(code: Code) -> dict[str, set[str]]:
+def _attributes_by_owner(code: ParsedModule) -> dict[str, set[str]]:
     attributes: dict[str, set[str]] = {}
     for node in ast.walk(code.tree):
         if isinstance(node, ast.Attribute):
@@ -47,7 +48,7 @@ def _attributes_by_owner(code: Code) -> dict[str, set[str]]:
     return attributes
 
 
-def _methods_used(code: Code, node: ast.AST) -> set[str]:
+def _methods_used(code: ParsedModule, node: ast.AST) -> set[str]:
     """How the pattern is applied, as far as this module shows."""
     call = code.parent(node)
     if name_of(call) != "compile":
@@ -57,7 +58,7 @@ def _methods_used(code: Code, node: ast.AST) -> set[str]:
 
 
 @lru_cache(maxsize=1)
-def _anchored_names(code: Code) -> set[str]:
+def _anchored_names(code: ParsedModule) -> set[str]:
     """The module's compiled patterns that can only match at the start."""
     names = set()
     for node in code.tree.body:
@@ -72,7 +73,7 @@ def _starts_anchored(node: ast.AST) -> bool:
     return text.startswith(("^", r"\A")) and "|" not in text
 
 
-def is_anchored(code: Code, call: ast.Call) -> bool:
+def is_anchored(code: ParsedModule, call: ast.Call) -> bool:
     """Whether `match` and `search` come to the same in this call."""
     match call:
         case ast.Call(ast.Attribute(value=ast.Name(id="re")), [pattern, _], []):
@@ -148,7 +149,7 @@ def _compiles(literal: str, flags: int) -> bool:
     return True
 
 
-def regex(code: Code, node: ast.AST) -> Iterator[Edit]:
+def regex(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     if not is_pattern(code, node):
         return
     methods = _methods_used(code, node)

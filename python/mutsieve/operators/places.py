@@ -3,9 +3,11 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from zlib import crc32
 
-from .code import FUNCTIONS, Code, name_of
+from ..syntax.module import ParsedModule
+from ..syntax.nodes import Function, name_of, own_nodes
 
 MOST_TABLE_ENTRIES = 6
 TABLES = (ast.List, ast.Tuple, ast.Set, ast.Dict)
@@ -39,6 +41,11 @@ def is_logging(node: ast.AST) -> bool:
     return False
 
 
+@lru_cache(maxsize=64)
+def yield_count(function: ast.AST) -> int:
+    return sum(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(function))
+
+
 def asks_about_environment(test: ast.expr) -> bool:
     """Such as `TYPE_CHECKING`: no test can make it come out the other way."""
     return any(name_of(node) in _ENVIRONMENT for node in ast.walk(test))
@@ -69,13 +76,13 @@ def _constraints(annotation: ast.AST) -> Iterator[ast.AST]:
             yield from (e for e in getattr(node.slice, "elts", [])[1:] if isinstance(e, ast.Call))
 
 
-def is_declared(code: Code, node: ast.AST) -> bool:
+def is_declared(code: ParsedModule, node: ast.AST) -> bool:
     """Whether it is outside every function's body: in a module, class, decorator or default."""
     below = node
     for above in code.ancestors(node):
         if isinstance(above, ast.Lambda):
             return False
-        if isinstance(above, FUNCTIONS) and isinstance(below, ast.stmt):
+        if isinstance(above, Function) and isinstance(below, ast.stmt):
             return False
         below = above
     return True
@@ -89,7 +96,7 @@ def entries(table: ast.AST) -> list[tuple[ast.expr, ast.expr]]:
     return [(each, each) for each in getattr(table, "elts", [])]
 
 
-def sampled(code: Code, table: ast.AST) -> list[int]:
+def sampled(code: ParsedModule, table: ast.AST) -> list[int]:
     """The entries that stand for a long table. Their text chooses them, so edits move few."""
     texts = [code.source(first).encode() for first, _ in entries(table)]
     chosen = sorted(range(len(texts)), key=lambda index: crc32(texts[index]))
@@ -104,7 +111,7 @@ def is_descriptive(node: ast.AST) -> bool:
     return False
 
 
-def _children(code: Code, node: ast.AST) -> Iterator[ast.AST]:
+def _children(code: ParsedModule, node: ast.AST) -> Iterator[ast.AST]:
     match node:
         case ast.JoinedStr():
             return  # Before Python 3.12, the places of its parts are not reliable.
@@ -131,7 +138,7 @@ def _children(code: Code, node: ast.AST) -> Iterator[ast.AST]:
                 yield child
 
 
-def mutable_nodes(code: Code) -> Iterator[ast.AST]:
+def mutable_nodes(code: ParsedModule) -> Iterator[ast.AST]:
     """Every node but logging, typing, assertions and metadata, parents first."""
     pending: list[ast.AST] = [code.tree]
     while pending:

@@ -7,8 +7,9 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 
 from ..channel import Message
-from ..source import Utf16
-from .code import FUNCTIONS, Code, Edit, is_text, name_of
+from ..syntax.module import Edit, ParsedModule
+from ..syntax.nodes import Function, is_text, name_of
+from ..syntax.source import Utf16
 from .declarations import marked
 from .patterns import is_pattern
 from .places import is_declared
@@ -21,8 +22,8 @@ _SKIPPED_IN_ENUMS = {"__init__", "_generate_next_value_"}
 _COMPUTATIONS = (ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp)
 
 
-def _is_skipped_function(code: Code, node: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
-    if any(isinstance(above, FUNCTIONS) for above in code.ancestors(node)):
+def _is_skipped_function(code: ParsedModule, node: Function) -> bool:
+    if any(isinstance(above, Function) for above in code.ancestors(node)):
         return bool(node.decorator_list) or node.name in _SKIPPED_METHODS
     owner = code.parent(node)
     if not isinstance(owner, ast.ClassDef):
@@ -37,7 +38,7 @@ def _is_skipped_function(code: Code, node: ast.FunctionDef | ast.AsyncFunctionDe
     )
 
 
-def _is_skipped_expression(code: Code, node: ast.AST) -> bool:
+def _is_skipped_expression(code: ParsedModule, node: ast.AST) -> bool:
     above = code.parent(node)
     if isinstance(above, ast.Call) and node in above.args[:1] and not isinstance(node, ast.Name):
         is_plain = isinstance(above.func, ast.Name) and not isinstance(node, ast.Starred)
@@ -52,10 +53,10 @@ def _is_skipped_expression(code: Code, node: ast.AST) -> bool:
     return not is_join and not isinstance(above, _COMPUTATIONS)
 
 
-def _lifted(code: Code, node: ast.AST, name: str) -> tuple[str, int] | None:
+def _lifted(code: ParsedModule, node: ast.AST, name: str) -> tuple[str, int] | None:
     """A class whose one method holds the place, and where that method's text ends in the file."""
     start, end = code.span(node) if isinstance(node, ast.stmt | ast.expr) else (0, 0)
-    if isinstance(node, FUNCTIONS) and _is_skipped_function(code, node):
+    if isinstance(node, Function) and _is_skipped_function(code, node):
         indent = code.text[code.starts[node.lineno - 1] : start]
         text = code.text[start:end].replace(f"def {node.name}", "def f", 1)
         return f"class {name}:\n{indent}{text}\n", end
@@ -64,7 +65,7 @@ def _lifted(code: Code, node: ast.AST, name: str) -> tuple[str, int] | None:
     return None
 
 
-def mutmut_edits(code: Code, nodes: Iterable[ast.AST], mutate: Mutate) -> Iterator[Edit]:
+def mutmut_edits(code: ParsedModule, nodes: Iterable[ast.AST], mutate: Mutate) -> Iterator[Edit]:
     places: dict[str, tuple[ast.AST, str, int]] = {}
     for node in nodes:
         name = f"C{len(places)}"
@@ -82,7 +83,7 @@ def mutmut_edits(code: Code, nodes: Iterable[ast.AST], mutate: Mutate) -> Iterat
                 yield Edit(units.index(first) + shift, units.index(last) + shift, text)
 
 
-def skipped_text(code: Code, node: ast.AST) -> Iterator[Edit]:
+def skipped_text(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     """mutmut's change of a string, for f-strings and triple quotes that are not a message."""
     if isinstance(node, ast.JoinedStr):
         has_text = any(map(is_text, node.values))

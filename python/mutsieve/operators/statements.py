@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 
-from .code import FUNCTIONS, Code, Edit, name_of, own_nodes, yield_count
-from .places import is_declared, is_logging
+from ..syntax.module import Edit, ParsedModule
+from ..syntax.nodes import Function, name_of, own_nodes
+from .places import is_declared, is_logging, yield_count
+from .removal import remove
 
 _BROAD = {"Exception", "BaseException"}
 _IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
 
 
-def _ends(code: Code, statement: ast.AST, kinds: tuple[type, ...]) -> bool:
+def _ends(code: ParsedModule, statement: ast.AST, kinds: tuple[type, ...]) -> bool:
     """Whether nothing of the nearest function or loop could run after it."""
     while code.siblings(statement)[-1] is statement:
         above = code.parent(statement)
@@ -31,7 +33,7 @@ def _ends(code: Code, statement: ast.AST, kinds: tuple[type, ...]) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _first_bindings(code: Code, first: ast.stmt) -> dict[str, int]:
+def _first_bindings(code: ParsedModule, first: ast.stmt) -> dict[str, int]:
     """For the block that begins with this statement, the place where each name gets a value."""
     places: dict[str, int] = {}
     for index, each in reversed(list(enumerate(code.siblings(first)))):
@@ -43,10 +45,10 @@ def _first_bindings(code: Code, first: ast.stmt) -> dict[str, int]:
     return places
 
 
-def _rebinds(code: Code, statement: ast.AST, name: str) -> bool:
+def _rebinds(code: ParsedModule, statement: ast.AST, name: str) -> bool:
     """Whether the name surely has a value before this statement."""
     for node in chain([statement], code.ancestors(statement)):
-        if isinstance(node, FUNCTIONS):
+        if isinstance(node, Function):
             return any(isinstance(n, ast.arg) and n.arg == name for n in ast.walk(node.args))
         if isinstance(node, ast.For | ast.AsyncFor) and name_of(node.target) == name:
             return True
@@ -56,22 +58,22 @@ def _rebinds(code: Code, statement: ast.AST, name: str) -> bool:
     return False
 
 
-def _initialises(code: Code, statement: ast.AST, target: ast.expr) -> bool:
+def _initialises(code: ParsedModule, statement: ast.AST, target: ast.expr) -> bool:
     """`self.x = x` in a constructor: without it the code only crashes, as it does with None."""
     above = code.parent(statement)
     is_own = isinstance(target, ast.Attribute) and name_of(target.value) == "self"
-    return is_own and isinstance(above, FUNCTIONS) and above.name == "__init__"
+    return is_own and isinstance(above, Function) and above.name == "__init__"
 
 
-def _is_placeholder(code: Code, statement: ast.AST, error: ast.expr) -> bool:
+def _is_placeholder(code: ParsedModule, statement: ast.AST, error: ast.expr) -> bool:
     """Whether its function is there to be replaced: it takes nothing, and only raises."""
     above = code.parent(statement)
-    is_all = isinstance(above, FUNCTIONS) and len(above.body) == 1
+    is_all = isinstance(above, Function) and len(above.body) == 1
     is_stub = is_all and isinstance(code.parent(above), ast.Module) and not above.args.args
     return is_stub or name_of(error) == "NotImplementedError"
 
 
-def is_deletable(code: Code, node: ast.AST) -> bool:
+def is_deletable(code: ParsedModule, node: ast.AST) -> bool:
     match node:
         case ast.Expr(value=ast.Yield(value=ast.expr()) | ast.YieldFrom()):
             # Without its only `yield` it is no generator, and every caller crashes.
@@ -83,7 +85,7 @@ def is_deletable(code: Code, node: ast.AST) -> bool:
         case ast.Delete(targets=targets):
             return not all(isinstance(target, ast.Name) for target in targets)
         case ast.Return():
-            return not _ends(code, node, FUNCTIONS)
+            return not _ends(code, node, (ast.FunctionDef, ast.AsyncFunctionDef))
         case ast.Continue():
             return not _ends(code, node, (ast.For, ast.AsyncFor, ast.While))
         case ast.AugAssign() | ast.Break():
@@ -95,12 +97,12 @@ def is_deletable(code: Code, node: ast.AST) -> bool:
     return False
 
 
-def statement(code: Code, node: ast.AST) -> Iterator[Edit]:
+def statement(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     if is_deletable(code, node):
         yield code.replace(node, "pass")
 
 
-def dropped_await(code: Code, node: ast.AST) -> Iterator[Edit]:
+def dropped_await(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.Await):
         start = code.span(node)[0]
         rest = code.source(node).removeprefix("await").lstrip(" ")
@@ -113,14 +115,14 @@ def _names_read(scope: ast.AST) -> set[str]:
     return set(map(name_of, reads))
 
 
-def _is_needed(code: Code, block: ast.AST, item: ast.withitem) -> bool:
+def _is_needed(code: ParsedModule, block: ast.AST, item: ast.withitem) -> bool:
     """Whether the code reads what the manager gives it."""
     if not isinstance(item.optional_vars, ast.Name):
         return item.optional_vars is not None
     return item.optional_vars.id in _names_read(code.scope(block))
 
 
-def manager(code: Code, node: ast.AST) -> Iterator[Edit]:
+def manager(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     if not isinstance(node, ast.With | ast.AsyncWith):
         return
     spans = [
@@ -131,12 +133,12 @@ def manager(code: Code, node: ast.AST) -> Iterator[Edit]:
         if _is_needed(code, node, item):
             continue
         if len(spans) > 1:
-            yield code.remove(spans, index)
+            yield remove(code, spans, index)
         else:
             yield Edit(code.span(node)[0], code.bare.index(":", spans[0][1]), "if True")
 
 
-def _cleanup_on_success(code: Code, block: ast.Try) -> Iterator[Edit]:
+def _cleanup_on_success(code: ParsedModule, block: ast.Try) -> Iterator[Edit]:
     """Makes `finally` run only if no error leaves the block."""
     last = (block.orelse or block.handlers or block.body)[-1]
     inside = (n for part in (*block.body, *block.handlers, *block.orelse) for n in own_nodes(part))
@@ -149,7 +151,7 @@ def _cleanup_on_success(code: Code, block: ast.Try) -> Iterator[Edit]:
         yield Edit(start, keyword + len("finally"), f"{indent}finally: pass\n{indent}if True")
 
 
-def handler(code: Code, node: ast.AST) -> Iterator[Edit]:
+def handler(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.Try) and node.finalbody:
         yield from _cleanup_on_success(code, node)
     if not isinstance(node, ast.ExceptHandler):

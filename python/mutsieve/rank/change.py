@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ..outline import first_line, parse_quietly
-from ..source import Utf16, code_start
+from ..syntax.nodes import first_line, parse_quietly
+from ..syntax.source import Utf16, code_start
 from .flow import uses_of
 from .program import Program
 from .syntax import NOT_LITERAL, call_of, literal, parent, receiver_of

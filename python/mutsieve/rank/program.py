@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..outline import parse_quietly
-from ..source import code_of
+from ..syntax.nodes import parse_quietly
+from ..syntax.source import code_of
 from .syntax import (
     Function,
     ancestors,

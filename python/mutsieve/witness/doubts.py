@@ -3,7 +3,7 @@
 import ast
 import re
 
-from ..outline import Function
+from ..syntax.nodes import Function
 
 _NOT_A_NUMBER = re.compile(r"\bisnan\(|\.(nan|inf)\b|float\(['\"]-?(nan|inf)")
 _SERVER_ERROR = re.compile(r"status_code(, | == )500\b")

@@ -2,7 +2,7 @@
 
 import ast
 
-from ..outline import Function
+from ..syntax.nodes import Function
 
 _PLAIN_DECORATORS = {"functools", "contextlib", "typing", "t", "abc", "np", "numba", "nb"}
 

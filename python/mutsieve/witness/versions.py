@@ -15,7 +15,7 @@ from ..calls.running import Interrupted
 from ..calls.scope import Scope, real_path
 from ..channel import Message
 from ..runner.swap import CannotSwapError, LiveFunctions, Swap
-from ..source import code_of
+from ..syntax.source import code_of
 
 #: The forbidden functions that the current script has called, even if it caught the error.
 forbidden_calls: list[str] = []

@@ -3,8 +3,8 @@ from textwrap import dedent
 
 import pytest
 
-from mutsieve.operators.code import Code
 from mutsieve.operators.mutants import make
+from mutsieve.syntax.module import ParsedModule
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def mutants():
     """Gives each mutant of an operator as its changed lines. mutmut is not asked for any."""
 
     def changed_lines(operator, source, existing=(), ignored=()):
-        code = Code(dedent(source).lstrip("\n"))
+        code = ParsedModule(dedent(source).lstrip("\n"))
         found = []
         for name, edit in make(code, existing, ignored, lambda _: {}):
             ast.parse(code.edited((0, len(code.text)), edit))

@@ -3,8 +3,8 @@ import sys
 import pytest
 
 from mutsieve.operators.bodies import removed_bodies
-from mutsieve.operators.code import Code, Edit
 from mutsieve.operators.mutants import OPERATORS, make
+from mutsieve.syntax.module import Edit, ParsedModule
 
 
 def function(*lines, header="def f(a, b):"):
@@ -207,7 +207,7 @@ def test_a_removed_body_keeps_the_docstring_and_the_kind_of_function():
         "def e(): log.info('e')",
         "def ignored(): return 1",
     ]
-    code = Code("\n".join(source))
+    code = ParsedModule("\n".join(source))
     edits = removed_bodies(code, {len(code.lines)})
     assert [(code.text[start:end], text) for start, end, text in edits] == [
         ("@wrap\n    def g(): yield\n    return g", "pass"),
@@ -226,7 +226,7 @@ def calls_made(source):
     before = sys.getprofile()
     sys.setprofile(profile)
     try:
-        list(make(Code(source), [], (), lambda _: {}))
+        list(make(ParsedModule(source), [], (), lambda _: {}))
     finally:
         sys.setprofile(before)
     return count

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from mutsieve.operators.code import Code
 from mutsieve.operators.skipped import mutmut_edits
+from mutsieve.syntax.module import ParsedModule
 
 
 def raise_sevens(text):
@@ -28,7 +28,7 @@ def raise_sevens(text):
     ],
 )
 def test_only_the_code_that_mutmut_skips_is_given_to_it_again(source, is_skipped):
-    code = Code(source)
+    code = ParsedModule(source)
     edits = mutmut_edits(code, ast.walk(code.tree), raise_sevens)
 
     mutated = [code.edited((0, len(source)), edit) for edit in edits]

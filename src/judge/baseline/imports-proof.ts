@@ -36,7 +36,7 @@ export async function proveChildImports(
     project.layout.sources.map((path) => importName(project.layout, path).split(".")[0] ?? ""),
   );
   const options = { python: copy.python, flags: [], cwd: "/", env: {}, signal: context.signal };
-  const { places } = await askHelper("locate", { modules }, placesSchema, options);
+  const { places } = await askHelper("syntax.locate", { modules }, placesSchema, options);
   for (const [module, paths] of Object.entries(places)) {
     if (paths[0] !== undefined && isInProject(project, paths[0]))
       throw notFromCopy(module, paths[0], "Child processes would");

@@ -29,7 +29,7 @@ export class Structures {
       signal: this.context.signal,
       mayBeWarm: true,
     };
-    await withHelper("structure", options, async (helper) => {
+    await withHelper("syntax.structure", options, async (helper) => {
       helper.send({ paths: wanted.map((path) => join(base, path)) });
       for (const path of wanted) this.known.set(path, (await helper.expect(replySchema)).structure);
     });

@@ -138,7 +138,7 @@ export async function resolveChanges(
   const paths = located.flatMap((each) => (each instanceof Map ? [...each.keys()] : []));
   await resolver.parse(unique(paths), context);
   const options = { python: project.interpreter.executable, signal: context.signal };
-  return withHelper("compiles", options, async (compiler) => {
+  return withHelper("syntax.compiles", options, async (compiler) => {
     const resolved: Resolved[] = [];
     for (const each of located) {
       resolved.push(

@@ -90,7 +90,7 @@ export async function generateByCommand(
   const staged = new StagedFiles(generation, files);
   await staged.runAll(files);
   const options = { python: workspace.project.interpreter.executable, signal: context.signal };
-  await withHelper("generated", options, async (finder) => {
+  await withHelper("syntax.generated", options, async (finder) => {
     for (const file of files.filter((each) => staged.isDone(each)))
       onFile(file, await readGeneratedFile(finder, staged.outputOf(file), file));
   });

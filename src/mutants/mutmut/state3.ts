@@ -35,7 +35,7 @@ export function readState3(
   python: string,
   context: Context,
 ): Promise<MutmutResults> {
-  return withHelper("generated", { python, signal: context.signal }, async (finder) => {
+  return withHelper("syntax.generated", { python, signal: context.signal }, async (finder) => {
     const results: MutmutResults = new Map();
     for (const file of files) {
       const codes = readJson(join(folder, `${file.path}.meta`), metaSchema)?.exit_code_by_key;

@@ -7,8 +7,8 @@ from functools import cache
 
 from ...calls.clues import Clues, is_prose
 from ...channel import Message
-from ...outline import Function, parse_quietly
-from ...source import code_of
+from ...syntax.nodes import Function, parse_quietly
+from ...syntax.source import code_of
 from ..handlers import is_handler
 from .runner import Trace
 

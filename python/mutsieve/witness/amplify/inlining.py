@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ...outline import Function, is_fixture
+from ...syntax.nodes import Function, is_fixture
 from .draft import Draft, steps_of
 from .suite import Origin, Suite, SuiteFile
 

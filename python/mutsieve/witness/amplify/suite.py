@@ -14,8 +14,8 @@ from pathlib import PurePath
 from ...calls.literals import scalar
 from ...calls.script import mentions
 from ...channel import Message
-from ...outline import Function
-from ...source import read_code
+from ...syntax.nodes import Function
+from ...syntax.source import read_code
 from ...testfile import Module, Test
 from ..naming import snake
 from .draft import Draft, Step, steps_of, with_values

@@ -1,6 +1,6 @@
 import pytest
 
-from mutsieve.changed_tests import changed_tests, edited_files, reached_files
+from mutsieve.syntax.changed_tests import SuiteChange
 
 SUITE = {
     "conftest": "def base():\n    return 1\n\ndef cart(base):\n    return [base]\n",
@@ -53,9 +53,9 @@ def test_an_edit_changes_the_tests_that_it_can_reach(file, old, new, expected):
         | ({"before": text, "after": text.replace(old, new)} if name == file else {})
         for name, text in SUITE.items()
     ]
-    assert list(changed_tests(files, ALL)) == expected
-    assert edited_files(files) == ([f"tests/{file}.py"] if expected else [])
-    assert ("tests/test_a.py" in reached_files(files)) == bool(expected)
+    assert list(SuiteChange(files).changed_tests(ALL)) == expected
+    assert SuiteChange(files).edited_files() == ([f"tests/{file}.py"] if expected else [])
+    assert ("tests/test_a.py" in SuiteChange(files).reached_files()) == bool(expected)
 
 
 def test_a_new_conftest_reaches_only_its_own_folder_and_a_new_test_file_nothing():
@@ -63,9 +63,11 @@ def test_a_new_conftest_reaches_only_its_own_folder_and_a_new_test_file_nothing(
         {"path": path, "before": "", "after": "def pytest_runtest_setup(): skip()"}
         for path in ("a/conftest.py", "ab/test_new.py")
     ]
-    assert list(changed_tests(files, ["a/test_a.py::t", "ab/test_a.py::t"])) == ["a/test_a.py::t"]
-    assert edited_files(files) == ["a/conftest.py"]
-    assert reached_files(files) == []
+    assert list(SuiteChange(files).changed_tests(["a/test_a.py::t", "ab/test_a.py::t"])) == [
+        "a/test_a.py::t"
+    ]
+    assert SuiteChange(files).edited_files() == ["a/conftest.py"]
+    assert SuiteChange(files).reached_files() == []
 
 
 def test_an_edited_test_reaches_the_files_that_inherit_it_and_no_other():
@@ -76,4 +78,4 @@ def test_an_edited_test_reaches_the_files_that_inherit_it_and_no_other():
         {"path": "test_grandchild.py", "after": "class TestLast(Child): pass"},
         {"path": "test_other.py", "after": "class TestOther: pass"},
     ]
-    assert reached_files(files) == ["base.py", "test_child.py", "test_grandchild.py"]
+    assert SuiteChange(files).reached_files() == ["base.py", "test_child.py", "test_grandchild.py"]

@@ -2,7 +2,7 @@ from difflib import SequenceMatcher
 
 import pytest
 
-from mutsieve.changed_code import compare
+from mutsieve.syntax.changed_code import compare
 
 BANK = '''"""A bank."""
 from rules import check

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from .channel import Channel
+from ..channel import Channel
 
 
 def _places(name: str) -> list[str]:

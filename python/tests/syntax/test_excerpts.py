@@ -2,8 +2,7 @@ import textwrap
 
 import pytest
 
-from mutsieve import excerpts as module
-from mutsieve.excerpts import nearest_test
+from mutsieve.syntax.excerpts import nearest_test
 
 FILES = {
     "conftest.py": """
@@ -62,8 +61,6 @@ def nearest(tmp_path, monkeypatch):
         saved = "\ufeff" + textwrap.dedent(text).lstrip().replace("\n", "\r\n")
         (tmp_path / path).write_bytes(saved.encode())
     monkeypatch.chdir(tmp_path)
-    module._code.cache_clear()
-    module._module.cache_clear()
 
     def find(*names, file="tests/test_shop.py", namesake=None):
         candidates = [
@@ -93,8 +90,8 @@ def test_a_function_comes_with_what_it_uses(nearest):
         "user tests/base.py:1",
         "clock conftest.py:4",
         "url tests/conftest.py:2",
-        "SIZES tests/test_shop.py:4",
         "order tests/test_shop.py:5",
+        "SIZES tests/test_shop.py:4",
     ]
 
 

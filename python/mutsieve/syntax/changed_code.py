@@ -1,88 +1,49 @@
 """Says which of a diff's lines change a file's code, and what kind of code that is."""
 
 import ast
-import io
-import tokenize
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from .channel import Channel, Message
-from .outline import UNREADABLE, Function, parse_quietly
-from .source import code_of, decode
+from ..channel import Channel, Message
+from .module import LogicalLine, ParsedModule
+from .nodes import UNREADABLE, Function, Import, Lines, bound_name, imported_from, last_line
 
-Lines = tuple[int, int]
-
-_LAYOUT = (tokenize.NL, tokenize.ENDMARKER)
 # These have no mutant of their own, and mean something only with the code around them.
 _BARE_KEYWORDS = {("else", ":"), ("try", ":"), ("finally", ":"), ("pass",), ("...",)}
 
 
-@dataclass(frozen=True)
-class _Statement:
-    """A logical line: a simple statement, a decorator, or the header of a block."""
-
-    lines: Lines = field(compare=False)
-    depth: int
-    words: tuple[str, ...]
-
-
 def _overlaps(one: Lines, other: Lines) -> bool:
-    """Also true of a gap such as (5, 4) that lies between two lines of the other."""
+    """Whether two ranges meet. An empty range such as (5, 4) meets one that surrounds it."""
     return one[0] <= other[1] and other[0] <= one[1]
 
 
 def _lines_of(node: ast.stmt) -> Lines:
-    return node.lineno, node.end_lineno or node.lineno
+    return node.lineno, last_line(node)
 
 
-def _origins(node: ast.Import | ast.ImportFrom) -> dict[str, str]:
+def _origins(node: Import) -> dict[str, str]:
     """What each name that an import binds comes from."""
-    module = "." * getattr(node, "level", 0) + (getattr(node, "module", None) or "")
-    return {
-        alias.asname or alias.name.split(".")[0]: f"{module}:{alias.name}" for alias in node.names
-    }
+    return {bound_name(alias): f"{imported_from(node)}:{alias.name}" for alias in node.names}
 
 
 class _Version:
     """A file before or after the change."""
 
     def __init__(self, data: bytes) -> None:
-        code = code_of(decode(data).text)
-        nodes = list(ast.walk(parse_quietly(data)))
-        self.functions = [_lines_of(node) for node in nodes if isinstance(node, Function)]
-        self.definitions = {
-            node.lineno: node for node in nodes if isinstance(node, Function | ast.ClassDef)
-        }
-        self.defined = {node.name for node in self.definitions.values()}
+        module = ParsedModule(data)
+        nodes = list(ast.walk(module.tree))
+        self.functions = [_lines_of(n) for n in module.definitions if isinstance(n, Function)]
+        self.definitions = {node.lineno: node for node in module.definitions}
+        self.defined = {node.name for node in module.definitions}
         self.names = {node.id for node in nodes if isinstance(node, ast.Name)}
-        imports = [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+        imports = [node for node in nodes if isinstance(node, Import)]
         self.imports = {node.lineno: _origins(node) for node in imports}
         self.imported = {item for node in imports for item in _origins(node).items()}
-        self.statements: list[_Statement] = []
-        self.pragmas: dict[int, str] = {}
-        self._read(tokenize.generate_tokens(io.StringIO(code).readline))
+        self.statements = [each for each in module.logical_lines if not each.is_docstring]
+        comments = module.comments.items()
+        self.pragmas = {n: c for n, c in comments if "pragma:" in c and "no mutate" in c}
 
-    def _read(self, tokens: Iterable[tokenize.TokenInfo]) -> None:
-        depth = 0
-        pending: list[tokenize.TokenInfo] = []
-        for token in tokens:
-            if token.type == tokenize.COMMENT:
-                if "pragma:" in token.string and "no mutate" in token.string:
-                    self.pragmas[token.start[0]] = token.string
-            elif token.type in (tokenize.INDENT, tokenize.DEDENT):
-                depth += 1 if token.type == tokenize.INDENT else -1
-            elif token.type == tokenize.NEWLINE:
-                # A statement of strings alone is a docstring.
-                if any(each.type != tokenize.STRING for each in pending):
-                    lines = pending[0].start[0], pending[-1].end[0]
-                    words = tuple(each.string for each in pending)
-                    self.statements.append(_Statement(lines, depth, words))
-                pending = []
-            elif token.type not in _LAYOUT:
-                pending.append(token)
-
-    def statements_in(self, lines: Lines) -> list[_Statement]:
+    def statements_in(self, lines: Lines) -> list[LogicalLine]:
         return [each for each in self.statements if _overlaps(each.lines, lines)]
 
     def pragmas_in(self, lines: Lines) -> dict[int, str]:
@@ -92,8 +53,8 @@ class _Version:
         """The outermost function that holds a line."""
         return next((each for each in self.functions if each[0] <= line <= each[1]), None)
 
-    def is_plain_import(self, statement: _Statement, other: "_Version") -> bool:
-        """Whether it only brings in names for code that `other` lacks, which counts by itself."""
+    def is_plain_import(self, statement: LogicalLine, other: "_Version") -> bool:
+        """Whether an import adds only names that new code uses. That code counts as the change."""
         origins = self.imports.get(statement.lines[0])
         return (
             origins is not None
@@ -107,11 +68,11 @@ class _Version:
 
 
 def _change(kind: str, lines: Lines, checked_by: Lines | None) -> Message:
-    """A judged mutant on the lines `checked_by` checks it. With none, no mutant can."""
+    """`checked_by` holds the lines whose mutants test the change, or None if no mutant can."""
     return {"kind": kind, "line": lines[0], "endLine": lines[1], "checkedBy": checked_by}
 
 
-def _edit(statement: _Statement, lines: Lines, old: _Version, new: _Version) -> Message:
+def _edit(statement: LogicalLine, lines: Lines, old: _Version, new: _Version) -> Message:
     start = statement.lines[0]
     definition, function = new.definitions.get(start), new.function_at(start)
     kind = "decorator" if statement.words[0] == "@" else "noMutant" if function else "moduleLevel"
@@ -124,7 +85,7 @@ def _edit(statement: _Statement, lines: Lines, old: _Version, new: _Version) -> 
     return _change(kind, lines, lines)
 
 
-def _neighbours(new: _Version, line: int) -> list[_Statement]:
+def _neighbours(new: _Version, line: int) -> list[LogicalLine]:
     """The statements just above and below the gap above `line`."""
     above = [each for each in new.statements if each.lines[1] < line]
     below = [each for each in new.statements if each.lines[1] >= line]
@@ -134,7 +95,7 @@ def _neighbours(new: _Version, line: int) -> list[_Statement]:
 def _hunk_changes(
     old: _Version, new: _Version, before: Lines, after: Lines, scope: list[Lines]
 ) -> Iterator[Message]:
-    """Also adds to `scope` the code around what the hunk deletes."""
+    """A hunk's changes. The lines around each deletion are added to `scope`."""
     removed = [each for each in old.statements_in(before) if not old.is_plain_import(each, new)]
     added = [each for each in new.statements_in(after) if not new.is_plain_import(each, old)]
     matcher = SequenceMatcher(None, removed, added)
@@ -161,7 +122,7 @@ def _hunk_changes(
             yield _change("pragma", (line, line), None)
 
 
-def _is_in_body(version: _Version, statement: _Statement) -> bool:
+def _is_in_body(version: _Version, statement: LogicalLine) -> bool:
     function = version.function_at(statement.lines[0])
     return function is not None and function[0] != statement.lines[0]
 
@@ -169,7 +130,7 @@ def _is_in_body(version: _Version, statement: _Statement) -> bool:
 def _version_or_none(data: bytes) -> _Version | None:
     try:
         return _Version(data)
-    except (*UNREADABLE, tokenize.TokenError):
+    except UNREADABLE:
         return None
 
 

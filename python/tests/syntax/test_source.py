@@ -1,6 +1,6 @@
 import pytest
 
-from mutsieve.source import code_of, code_start, decode, read_code
+from mutsieve.syntax.source import code_of, code_start, decode, read_code
 
 FILES = [
     (b"x = '\xc3\xa9'\n", "x = 'é'\n", "utf-8"),

@@ -1,6 +1,6 @@
 import pytest
 
-from mutsieve.analysis import analyse
+from mutsieve.syntax.analysis import analyse
 
 SOURCE = '''"""Shop."""
 import os.path as p, re

@@ -3,11 +3,20 @@
 import ast
 from collections.abc import Iterator
 
-from .channel import Channel, Message
-from .outline import UNREADABLE, Function, first_line, parse_quietly, why_unreadable
+from ..channel import Channel, Message
+from .module import ParsedModule
+from .nodes import (
+    Function,
+    FunctionOrClass,
+    first_line,
+    imported_from,
+    last_line,
+    name_of,
+    own_nodes,
+    why_unreadable,
+)
 from .source import read_code
 
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 _LONGEST_SNIPPET = 120
 _KIND_BY_DECORATOR = {
     "staticmethod": "staticmethod",
@@ -17,16 +26,6 @@ _KIND_BY_DECORATOR = {
     "setter": "setter",
     "deleter": "deleter",
 }
-
-
-def own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
-    """What is in `scope`, in source order, without the insides of the scopes that it holds."""
-    pending = list(ast.iter_child_nodes(scope))[::-1]
-    while pending:
-        node = pending.pop()
-        yield node
-        if not isinstance(node, _SCOPES):
-            pending += list(ast.iter_child_nodes(node))[::-1]
 
 
 def _source(node: ast.AST | None) -> str | None:
@@ -96,39 +95,34 @@ def _signature(node: Function) -> str:
     return f"{keyword} {node.name}({ast.unparse(node.args)}){result}"
 
 
-def _is_public(qualified_name: str) -> bool:
-    parts = qualified_name.split(".")
-    return not any(part.startswith("_") and not part.endswith("__") for part in parts)
-
-
-def _definition(node: Function | ast.ClassDef, owner: str | None) -> Message:
-    qualified_name = f"{owner}.{node.name}" if owner else node.name
+def _definition(node: FunctionOrClass, owners: list[FunctionOrClass]) -> Message:
+    names = [each.name for each in [*owners, node]]
     return {
         "name": node.name,
-        "qualifiedName": qualified_name,
-        "isPublic": _is_public(qualified_name),
+        "qualifiedName": ".".join(names),
+        "isPublic": not any(name.startswith("_") and not name.endswith("__") for name in names),
         "decorators": [ast.unparse(each) for each in node.decorator_list],
         "docstring": ast.get_docstring(node),
         "firstLine": first_line(node),
         "line": node.lineno,
-        "endLine": node.end_lineno or node.lineno,
+        "endLine": last_line(node),
     }
 
 
-def _function(node: Function, owner: str | None, is_in_class: bool, is_local: bool) -> Message:
-    described = _definition(node, owner)
-    flow: dict[str, list[Message]] = {
-        group: [] for group in ("branches", "loops", "exceptionPaths", "returns")
-    }
+def _function(node: Function, owners: list[FunctionOrClass]) -> Message:
+    described = _definition(node, owners)
+    is_method = bool(owners) and isinstance(owners[-1], ast.ClassDef)
+    is_local = any(isinstance(each, Function) for each in owners)
+    flow: Message = {"branches": [], "loops": [], "exceptionPaths": [], "returns": []}
     for child in own_nodes(node):
         for group, point in _flow_points(child):
             flow[group].append(point)
-    marks = (_KIND_BY_DECORATOR.get(each.rpartition(".")[2]) for each in described["decorators"])
+    marks = (_KIND_BY_DECORATOR.get(name_of(each)) for each in node.decorator_list)
     return {
         **described,
         "isPublic": described["isPublic"] and not is_local,
-        "className": owner if is_in_class else None,
-        "kind": next(filter(None, marks), "method") if is_in_class else "function",
+        "className": ".".join(each.name for each in owners) if is_method else None,
+        "kind": next(filter(None, marks), "method") if is_method else "function",
         "isNested": is_local,
         "isAsync": isinstance(node, ast.AsyncFunctionDef),
         "isGenerator": any(point["kind"] == "yield" for point in flow["returns"]),
@@ -139,20 +133,6 @@ def _function(node: Function, owner: str | None, is_in_class: bool, is_local: bo
     }
 
 
-def _collect(scope: ast.AST, owner: str | None, is_local: bool, found: Message) -> None:
-    for node in own_nodes(scope):
-        if isinstance(node, ast.ClassDef):
-            described = _definition(node, owner)
-            methods = [each.name for each in own_nodes(node) if isinstance(each, Function)]
-            bases = [ast.unparse(base) for base in node.bases]
-            found["classes"].append({**described, "bases": bases, "methods": methods})
-            _collect(node, described["qualifiedName"], is_local, found)
-        elif isinstance(node, Function):
-            described = _function(node, owner, isinstance(scope, ast.ClassDef), is_local)
-            found["functions"].append(described)
-            _collect(node, described["qualifiedName"], True, found)
-
-
 def _imports(module: ast.Module) -> Iterator[Message]:
     for node in ast.walk(module):
         if isinstance(node, ast.Import):
@@ -161,7 +141,7 @@ def _imports(module: ast.Module) -> Iterator[Message]:
                 yield {"module": alias.name, "names": [], "line": node.lineno, "code": code}
         elif isinstance(node, ast.ImportFrom):
             yield {
-                "module": "." * node.level + (node.module or ""),
+                "module": imported_from(node),
                 "names": [alias.name for alias in node.names],
                 "line": node.lineno,
                 "code": ast.unparse(node),
@@ -169,22 +149,29 @@ def _imports(module: ast.Module) -> Iterator[Message]:
 
 
 def analyse(source: str) -> Message:
-    module = parse_quietly(source)
-    found: Message = {"classes": [], "functions": []}
-    _collect(module, None, False, found)
+    module = ParsedModule(source)
+    classes: dict[ast.AST, Message] = {}
+    functions = []
+    for node, around in module.definitions.items():
+        owners = [each for each in around if isinstance(each, FunctionOrClass)]
+        if isinstance(node, ast.ClassDef):
+            bases = [ast.unparse(base) for base in node.bases]
+            classes[node] = {**_definition(node, owners), "bases": bases, "methods": []}
+            continue
+        functions.append(_function(node, owners))
+        if owners and owners[-1] in classes:
+            classes[owners[-1]]["methods"].append(node.name)
     return {
         "source": source,
-        "docstring": ast.get_docstring(module),
-        "imports": sorted(_imports(module), key=lambda each: each["line"]),
-        **found,
+        "docstring": ast.get_docstring(module.tree),
+        "imports": sorted(_imports(module.tree), key=lambda each: each["line"]),
+        "classes": list(classes.values()),
+        "functions": functions,
     }
 
 
 def main() -> None:
-    channel = Channel()
-    request = channel.request()
-    try:
-        source = request["source"] if "source" in request else read_code(request["path"])
-        channel.send(analyse(source))
-    except UNREADABLE as error:
-        channel.send({"problem": why_unreadable(error)})
+    Channel().serve(
+        lambda given: analyse(given["source"] if "source" in given else read_code(given["path"])),
+        lambda error: {"problem": why_unreadable(error)},
+    )

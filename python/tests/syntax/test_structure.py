@@ -1,6 +1,6 @@
 import pytest
 
-from mutsieve.structure import structure
+from mutsieve.syntax.structure import structure
 
 
 def units(source):

@@ -12,11 +12,11 @@ import ast
 import hashlib
 from collections.abc import Iterator
 
-from .channel import Channel, Message
-from .outline import UNREADABLE, first_line, parse_quietly
+from ..channel import Message
+from . import outline
+from .module import ParsedModule
+from .nodes import Function, Import, Lines, first_line, header, last_line
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_IMPORTS = (ast.Import, ast.ImportFrom)
 _PLAIN_STATEMENTS = (ast.Assign, ast.AnnAssign, ast.Expr, ast.Pass)
 
 
@@ -25,7 +25,7 @@ def _imports(module: ast.Module) -> Iterator[str]:
     packages: set[str] = set()
     attributes: list[tuple[str, str]] = []
     for node in ast.walk(module):
-        if isinstance(node, _IMPORTS):
+        if isinstance(node, Import):
             for name in (getattr(node, "module", None) or "", *(a.name for a in node.names)):
                 yield from filter(None, name.split("."))
             if isinstance(node, ast.Import):
@@ -43,33 +43,33 @@ def _has_effect(node: ast.AST) -> bool:
     )
 
 
-def _unit(kind: str, name: str, lines: tuple[int, int], *parts: object) -> Message:
+def _unit(kind: str, name: str, lines: Lines, *parts: object) -> Message:
     text = repr([ast.dump(part) if isinstance(part, ast.AST) else part for part in parts])
     digest = hashlib.sha256(f"{kind} {name} {text}".encode()).hexdigest()[:12]
     return {"kind": kind, "name": name, "digest": digest, "lines": lines}
 
 
 def _units(body: list[ast.stmt], prefix: str, is_seen: bool) -> Iterator[Message]:
-    """With `is_seen`, the body is that of a class which a library may look through."""
+    """`is_seen` marks the body of a class that a base class or a decorator can inspect."""
     for node in body:
-        lines = first_line(node), node.end_lineno or node.lineno
-        if isinstance(node, _IMPORTS):
+        lines = first_line(node), last_line(node)
+        if isinstance(node, Import):
             # One unit for each name, so that adding a name leaves the others as they were.
             origin = getattr(node, "module", ""), getattr(node, "level", 0)
             for alias in node.names:
                 kind = "value" if alias.name == "*" or origin[0] == "__future__" else "definition"
                 yield _unit(kind, prefix + (alias.asname or alias.name), lines, origin, alias)
-        elif isinstance(node, _FUNCTIONS):
-            inner, node.body, docstring = node.body, [], ast.get_docstring(node)
-            kind = "decorated" if node.decorator_list or _has_effect(node) else "definition"
-            # A decorator may well read the docstring.
-            yield _unit(kind, prefix + node.name, lines, node, node.decorator_list and docstring)
-            yield _unit("function", prefix + node.name, lines, *inner)
+        elif isinstance(node, Function):
+            head, docstring = header(node), ast.get_docstring(node)
+            kind = "decorated" if node.decorator_list or _has_effect(head) else "definition"
+            # The docstring counts as part of a decorated header, since a decorator can read it.
+            yield _unit(kind, prefix + node.name, lines, head, node.decorator_list and docstring)
+            yield _unit("function", prefix + node.name, lines, *node.body)
         elif isinstance(node, ast.ClassDef):
-            inner, node.body = node.body, []
             is_open = bool(node.bases or node.keywords or node.decorator_list)
-            yield _unit("decorated" if is_open else "definition", prefix + node.name, lines, node)
-            yield from _units(inner, f"{prefix}{node.name}.", is_seen or is_open)
+            kind = "decorated" if is_open else "definition"
+            yield _unit(kind, prefix + node.name, lines, header(node))
+            yield from _units(node.body, f"{prefix}{node.name}.", is_seen or is_open)
         elif isinstance(node, _PLAIN_STATEMENTS) and not _has_effect(node):
             yield _unit("decorated" if is_seen else "value", prefix, lines, node)
         else:
@@ -77,16 +77,10 @@ def _units(body: list[ast.stmt], prefix: str, is_seen: bool) -> Iterator[Message
 
 
 def structure(data: bytes) -> Message:
-    module = parse_quietly(data)
+    module = ParsedModule(data).tree
     imports = sorted(set(_imports(module)))
     return {"units": list(_units(module.body, "", is_seen=False)), "imports": imports}
 
 
 def main() -> None:
-    channel = Channel()
-    for path in channel.request()["paths"]:
-        try:
-            with open(path, "rb") as file:
-                channel.send({"structure": structure(file.read())})
-        except UNREADABLE:
-            channel.send({})
+    outline.main(lambda data: {"structure": structure(data)})

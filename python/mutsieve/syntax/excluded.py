@@ -7,15 +7,15 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from .channel import Channel
-from .mutmut_command import put_first_on_path
+from ..channel import Channel
+from ..mutmut_command import put_first_on_path
 
 if TYPE_CHECKING:
     from coverage import Coverage
 
 
 def excluded_lines(coverage: "Coverage", path: str) -> list[int]:
-    from .internals.coverage import StatementMap
+    from ..internals.coverage import StatementMap
 
     path = os.path.abspath(path)
     excluded = set(coverage.analysis2(path)[2])

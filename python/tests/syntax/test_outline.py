@@ -1,6 +1,7 @@
 import pytest
 
-from mutsieve.outline import UNREADABLE, outline, why_unreadable
+from mutsieve.syntax.nodes import UNREADABLE, why_unreadable
+from mutsieve.syntax.outline import outline
 
 SOURCE = b'''\
 @dataclass
