@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { z } from "zod";
 import { createProgram } from "../dist/cli/program.js";
-import { Jobs } from "../dist/mcp/jobs.js";
+import { ToolJobs } from "../dist/mcp/jobs.js";
 import { TOOLS } from "../dist/mcp/tools/index.js";
 import { jobStatusTool } from "../dist/mcp/tools/job-status.js";
 import { settingsSchema } from "../dist/project/settings.js";
@@ -41,7 +41,7 @@ function typeOf({ type, anyOf, enum: choices }) {
 }
 
 function tools() {
-  return [...TOOLS, jobStatusTool(new Jobs())].flatMap(
+  return [...TOOLS, jobStatusTool(new ToolJobs())].flatMap(
     ({ name, description, annotations, schema }) => {
       const { properties, required = [] } = z.toJSONSchema(schema, { io: "input" });
       const own = Object.entries(properties).filter(

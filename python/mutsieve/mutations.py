@@ -25,7 +25,7 @@ def _changed_part(old: Any, new: Any) -> tuple[Any, Any]:
 
 
 def _joins_words(tokens: list[str], start: int, end: int, text: str) -> bool:
-    """As when `return~x` loses its operator."""
+    """Whether an edit runs two words together, as when `return~x` loses its operator."""
     left = next(tokens[i] for i in range(start - 1, -1, -1) if tokens[i])
     right = next(tokens[i] for i in range(end, len(tokens)) if tokens[i])
     return any(map(_TWO_LETTERS.fullmatch, (left[-1] + text[:1], text[-1:] + right[0])))

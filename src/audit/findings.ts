@@ -44,7 +44,7 @@ function coveringTests(test: string, rows: Row[], gone: ReadonlySet<string>): st
   return [...cover(new Map([...shared].map(([other, each]) => [other, new Set(each)]))).keys()];
 }
 
-/** Each of the `audited` is in one list at most. The rows may name other tests too. */
+/** Puts each audited test in one list at most. `rows` may also name tests that are not audited. */
 export function findWeakTests(
   audited: string[],
   rows: Iterable<Row>,

@@ -6,7 +6,7 @@ import type { Mutant } from "../model/mutant.js";
 import type { SourceFile } from "../model/outline.js";
 import { type Test, testFamily } from "../model/suite.js";
 import type { Row } from "./findings.js";
-import type { Runner } from "./runner.js";
+import type { AuditRunner } from "./runner.js";
 
 const placeOf = ({ file, function: name }: Mutant) => `${file}:${name}`;
 
@@ -16,7 +16,7 @@ export class KillMatrix {
   /** For each test function, the number of mutants that it was run with. */
   readonly tried = new Map<string, number>();
   private readonly unrun = new Map<Mutant, string[]>();
-  /** By function, the tests that get its results without running it, as from a cache. */
+  /** For each function, the tests that get its results without running it, as from a cache. */
   private readonly dependants = new Map<string, Test[]>();
   private readonly tests: Test[];
   private readonly opaque: Test[];
@@ -24,7 +24,7 @@ export class KillMatrix {
 
   constructor(
     private readonly pool: Pool,
-    private readonly runner: Runner,
+    private readonly runner: AuditRunner,
     private readonly coverage: Coverage,
     private readonly sources: { get(path: string): SourceFile },
     private readonly audited: ReadonlySet<string>,

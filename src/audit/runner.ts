@@ -8,13 +8,13 @@ import type { Ending } from "../model/evidence.js";
 import type { Suite } from "../model/suite.js";
 
 export interface Failures {
-  /** By test. Each of these passes in the same run with no mutant. */
+  /** How each failing test ended. All of them pass in the same run with no mutant. */
   failed: Map<string, Ending>;
   /** The tests that did not get their turn, because one before them hung or ended Python. */
   unrun: string[];
 }
 
-export class Runner {
+export class AuditRunner {
   /** Tests that fail in a run of the whole suite with no mutant, though the baseline passed. */
   readonly unreliable = new Set<string>();
   private readonly known: Set<string>;

@@ -12,7 +12,7 @@ import { projectPath } from "../project/root.js";
 import { isWithin } from "../system/files.js";
 
 export interface AuditScope {
-  /** As `run` takes them. */
+  /** The code to mutate, written as the targets of `run`. */
   code: string[];
   /** Test files, folders of them, and pytest's ids. */
   tests: string[];

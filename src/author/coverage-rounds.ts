@@ -3,7 +3,7 @@ import { shortened } from "../model/wording.js";
 import { between, type Executed, missedBy, sizeOf, without } from "../new-tests/coverage.js";
 import type { AnalyzedFunction } from "../project/analysis.js";
 import type { Draft } from "./drafts.js";
-import type { Subject } from "./subject.js";
+import type { TestedFile } from "./subject.js";
 import type { TestLoop } from "./test-loop.js";
 import type { Wanted } from "./test-prompts.js";
 
@@ -12,7 +12,7 @@ export interface CoverageGap extends Executed {
 }
 
 /** What is missed, function by function. */
-export function gapsIn({ functions }: Subject, missed: Executed): CoverageGap[] {
+export function gapsIn({ functions }: TestedFile, missed: Executed): CoverageGap[] {
   return functions
     .map((owner) => ({ owner, ...between(missed, owner.firstLine, owner.endLine) }))
     .filter((gap) => sizeOf(gap) > 0);

@@ -34,7 +34,7 @@ function written(
   return kept.join("\n").replace(/\n{4,}/g, "\n\n\n");
 }
 
-/** As much of a file as suits a request, losing first what has least to do with the focus. */
+/** Shortens a file to fit a request. The code least related to the focus goes first. */
 export function excerpt(file: SourceFile, { lines, room, notes }: Focus): string {
   const source = new SourceText(file.text.trimEnd());
   const { functions } = file.outline;

@@ -104,7 +104,7 @@ export class FunctionWriter {
     return Math.min(CASES_SHOWN, Math.ceil(this.model.room / 2000));
   }
 
-  /** With cases, the parameters are known. */
+  /** The specification's schema. If there are cases, their inputs fix the parameters' names. */
   private replySchema(): z.ZodType<Specification> {
     if (this.names.length === 0) return specificationSchema;
     const parameter = z.object({ name: oneOf(this.names), type: z.string() });

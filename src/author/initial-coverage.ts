@@ -3,7 +3,7 @@ import { quotedTail } from "../model/wording.js";
 import { type Executed, joined, type Measurement } from "../new-tests/coverage.js";
 import type { Prover } from "../new-tests/prover.js";
 import type { TestRun } from "../new-tests/test-run.js";
-import type { Subject } from "./subject.js";
+import type { TestedFile } from "./subject.js";
 
 /** The file's coverage before any new test. */
 export interface InitialCoverage {
@@ -13,7 +13,7 @@ export interface InitialCoverage {
 }
 
 /** Throws unless a new test can import the file. Returns the measurement of that import. */
-function checkImport(run: TestRun, { source, destination }: Subject): Measurement {
+function checkImport(run: TestRun, { source, destination }: TestedFile): Measurement {
   const { module, path: testPath } = destination;
   const [failure] = run.failures;
   if (failure || !run.measurement) {
@@ -40,7 +40,7 @@ function checkImport(run: TestRun, { source, destination }: Subject): Measuremen
 /** Finds all that would make a request to the model a waste, and sets the limits for new tests. */
 export async function measureInitialCoverage(
   prover: Prover,
-  subject: Subject,
+  subject: TestedFile,
 ): Promise<InitialCoverage> {
   const imported = await prover.runImport(subject.destination, subject.source.path);
   const atImport = checkImport(imported, subject);

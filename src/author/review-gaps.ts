@@ -62,7 +62,7 @@ export interface Reviewed {
   whatToTest(mutant: JudgedMutant): string;
 }
 
-/** All of them, unless the settings choose. mutmut's own runner judges no others. */
+/** The operators of a review: all by default, or mutmut's alone under mutmut's own runner. */
 export function reviewOperators({ settings }: ProjectFiles): string | string[] {
   return settings.operators ?? (settings.runner === "mutmut" ? "mutmut" : "all");
 }
@@ -86,7 +86,7 @@ function oneLineAtATime<T>(items: readonly T[], lineOf: (item: T) => number): T[
   ];
 }
 
-/** For a mutant with no witness. `near` is the test to start from. */
+/** Says what to test for a mutant with no witness. `near` is the test to start from. */
 function adviceFor(source: SourceFile, mutant: JudgedMutant, near?: Test): string {
   const { before, after } = changedLines(new SourceText(source.text), mutant);
   const quoted = (code: string) => `\`${shortened(code.trim().replace(/\s+/g, " "), 80)}\``;
@@ -98,7 +98,7 @@ function adviceFor(source: SourceFile, mutant: JudgedMutant, near?: Test): strin
   return near ? `${advice} Start from ${near.id}.` : advice;
 }
 
-/** From the stored verdicts of a file that has just been run. */
+/** The gaps of a file that has just been run, from its stored verdicts. */
 export async function gapsOfTestedFile(
   session: Session,
   path: string,

@@ -26,9 +26,9 @@ const MODULE_NAME = /^[\p{ID_Start}_]\p{ID_Continue}*(\.[\p{ID_Start}_]\p{ID_Con
 const BODILESS = /(^|\.)(overload|abstractmethod)$/;
 
 /** The file to write tests for, and how this project would have them written. */
-export interface Subject {
+export interface TestedFile {
   source: SourceFile;
-  /** Those to write tests for. */
+  /** The functions to write tests for. */
   functions: AnalyzedFunction[];
   everyFunction: AnalyzedFunction[];
   framework: Framework;
@@ -126,7 +126,7 @@ export async function findSubject(
   project: Project,
   choice: SubjectChoice,
   context: Context,
-): Promise<Subject> {
+): Promise<TestedFile> {
   const { root, layout, tree } = project;
   const { path } = choice;
   const analysis = await analyzeFile(project.interpreter.executable, root, path, context);

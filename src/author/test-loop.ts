@@ -8,8 +8,8 @@ import type { Session } from "../workspace/session.js";
 import type { AssertionCheck } from "./assertion-check.js";
 import { type Draft, splitTests } from "./drafts.js";
 import type { InitialCoverage } from "./initial-coverage.js";
-import type { Subject } from "./subject.js";
-import { commonParts, type Proposal, testsQuestion, type Wanted } from "./test-prompts.js";
+import type { TestedFile } from "./subject.js";
+import { commonParts, type TestProposal, testsQuestion, type Wanted } from "./test-prompts.js";
 
 const MOST_REPAIRS = 3;
 const MOST_TESTS_IN_A_REPLY = 200;
@@ -33,7 +33,7 @@ export class TestLoop {
 
   constructor(
     readonly session: Session,
-    readonly subject: Subject,
+    readonly subject: TestedFile,
     readonly initial: InitialCoverage,
     readonly prover: Prover,
     readonly client: BatchClient,
@@ -69,7 +69,7 @@ export class TestLoop {
   }
 
   /** The tests of each proposal, less those that have been tried already. */
-  private async newDrafts(proposals: Proposal[], repairs: number): Promise<Draft[][]> {
+  private async newDrafts(proposals: TestProposal[], repairs: number): Promise<Draft[][]> {
     const { destination, source, framework } = this.subject;
     const subject = { module: destination.module, text: source.text, framework };
     const split = await splitTests(this.session, subject, proposals);

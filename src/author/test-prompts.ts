@@ -4,12 +4,12 @@ import type { Question } from "../provider/batches.js";
 import { fenced, prompt } from "../provider/prompt.js";
 import { atMost, oneOf } from "../provider/reply-schema.js";
 import { excerpt, type Focus } from "./excerpt.js";
-import type { Subject } from "./subject.js";
+import type { TestedFile } from "./subject.js";
 
 /** The example's share of a request. A small model gets too little of it to be of use, so none. */
 const EXAMPLE = { share: 1 / 30, least: 500, most: 3000 };
 
-export interface Proposal {
+export interface TestProposal {
   /** The function that it tests. */
   target: string;
   code: string;
@@ -20,7 +20,7 @@ function className(module: string): string {
   return `Test${words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("")}`;
 }
 
-function exampleOf({ example }: Subject, room: number): string {
+function exampleOf({ example }: TestedFile, room: number): string {
   const most = Math.min(room * EXAMPLE.share, EXAMPLE.most);
   if (!example || most < EXAMPLE.least) return "";
   const { text } = example;
@@ -29,7 +29,7 @@ function exampleOf({ example }: Subject, room: number): string {
 }
 
 /** The parts that every request for tests has. The code comes first, where servers cache it. */
-export function commonParts(subject: Subject, focus: Focus) {
+export function commonParts(subject: TestedFile, focus: Focus) {
   const { module } = subject.destination;
   const names = { className: className(module) };
   const outlines = {
@@ -59,9 +59,9 @@ export interface Wanted {
 /** `name` is that of the prompt. */
 export function testsQuestion(
   name: string,
-  subject: Subject,
+  subject: TestedFile,
   room: number,
-): Question<Wanted, { tests: Proposal[] }> {
+): Question<Wanted, { tests: TestProposal[] }> {
   const targetsOf = (batch: Wanted[]) => batch.map(({ owner }) => owner.qualifiedName);
   return {
     most: 12,

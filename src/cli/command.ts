@@ -19,7 +19,7 @@ export interface Invocation<Flags> {
   wantsJson: boolean;
   context: Context;
   style: Style;
-  /** For a command that answers many times. With `--json`, each answer is one line. */
+  /** Prints one of a command's many answers. With `--json`, each answer is one line. */
   print(answer: Answer): void;
 }
 

@@ -10,7 +10,7 @@ function hidden(key: string): string {
   return key;
 }
 
-/** For a command that runs a model's tests. */
+/** Adds `--allow-network` to a command that runs a model's tests. */
 export function networkOption(command: Command): Command {
   return command.option(
     "--allow-network",

@@ -7,7 +7,7 @@ import type { Style } from "../text/style.js";
 const OWN_CODE = "\udbff[";
 const CODE = "\x1b[";
 
-/** Its text must go through `printable`. */
+/** The colours for a stream. Text in this style must go through `printable` before it is shown. */
 export function styleFor(stream: NodeJS.WriteStream): Style {
   return {
     paint(colour, text) {
@@ -23,7 +23,7 @@ export function printable(text: string): string {
   return text.split(OWN_CODE).map(visible).join(CODE);
 }
 
-/** Only a yes is a yes: the end of the input is not. */
+/** Asks a yes-or-no question. The end of the input counts as no. */
 export async function confirm(question: string, signal?: AbortSignal): Promise<boolean> {
   const { createInterface } = await import("node:readline");
   process.stdout.write(`${question} [y/N] `);

@@ -2,7 +2,7 @@ import { basename, join } from "node:path";
 import { z } from "zod";
 import type { Context } from "../model/context.js";
 import type { LineRange } from "../model/run.js";
-import { type Change, changeSchema } from "../model/unchecked.js";
+import { type CodeChange, changeSchema } from "../model/unchecked.js";
 import { ACCEPTED_FILE } from "../project/accepted-file.js";
 import { isSettingsFile } from "../project/config-files.js";
 import { FileRoles } from "../project/file-roles.js";
@@ -24,7 +24,7 @@ const replySchema = z.object({
 });
 
 export interface ChangedCode {
-  changes: Change[];
+  changes: CodeChange[];
   /** For each source, the lines next to what was deleted from it. */
   aroundDeletions: Map<string, LineRange[]>;
 }
@@ -86,7 +86,7 @@ export async function changedCode(
       (file in snapshot && isReport(file, snapshot)) ||
       tree.entries.get(file)?.kind === "folder"
     );
-  const whole = (file: string, kind: Change["kind"], reason: string): Change => ({
+  const whole = (file: string, kind: CodeChange["kind"], reason: string): CodeChange => ({
     ...firstChange(diff, file),
     kind,
     reason,
@@ -94,7 +94,7 @@ export async function changedCode(
   // Git lists a nested repository as one path, and not the sources in it.
   const listed = new Set(diff.paths.map(({ after }) => after));
   const nested = [...diff.lines.keys()].filter((file) => !listed.has(file));
-  const changes: Change[] = [];
+  const changes: CodeChange[] = [];
   const edited: { path: ChangedPath; file: string }[] = [];
   for (const path of [...diff.paths, ...nested.map((after): ChangedPath => ({ after }))]) {
     const { before, after } = path;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse } from "smol-toml";
 import { unique } from "../model/collections.js";
-import type { Change } from "../model/unchecked.js";
+import type { CodeChange } from "../model/unchecked.js";
 import { shortened } from "../model/wording.js";
 import { SETTINGS_SECTIONS, type Table, tableAt } from "../project/config-files.js";
 import { parseIni } from "../project/ini.js";
@@ -32,12 +32,12 @@ function lineOf(text: string, section: string, key: string): number {
 }
 
 /** One change for each setting that differs between two versions of a settings file. */
-export function changedSettings(file: string, before: string, after: string): Change[] {
+export function changedSettings(file: string, before: string, after: string): CodeChange[] {
   return (SETTINGS_SECTIONS.get(file) ?? []).flatMap((section) => {
     const [old, now] = [sectionOf(file, before, section), sectionOf(file, after, section)];
     return unique([...Object.keys(now), ...Object.keys(old)])
       .filter((key) => !isDeepStrictEqual(old[key], now[key]))
-      .map((key): Change => {
+      .map((key): CodeChange => {
         const line = lineOf(after, section, key);
         const what =
           key in now

@@ -12,7 +12,7 @@ import { askHelper } from "../system/helper.js";
 export const fileOf = (test: string) => test.split("::")[0] ?? test;
 
 export interface ChangedTests {
-  /** Those that were removed or edited, or use a fixture or helper that was. */
+  /** The tests that were removed or edited, or use a fixture or helper that was. */
   tests: Set<string>;
   /** The test code in which existing definitions were removed or edited. */
   files: string[];

@@ -28,7 +28,7 @@ import { isFile } from "../system/files.js";
 import { matchBaseline } from "./baseline.js";
 import { applyGate, type Comparison, floorWarnings } from "./rules.js";
 
-/** Each overrides the setting of the same name in `[tool.mutsieve]`. */
+/** The gate's rules. Each overrides the setting of the same name in `[tool.mutsieve]`. */
 export const rulesInput = z.object({
   minScore: z.number().min(0).max(100).optional(),
   maxMaterialSurvivors: z.int().min(0).optional(),

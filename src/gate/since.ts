@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { unique } from "../model/collections.js";
 import type { Since } from "../model/run.js";
-import type { Change } from "../model/unchecked.js";
+import type { CodeChange } from "../model/unchecked.js";
 import { type Changes, changesSince, mergeBase } from "../project/git.js";
 import type { Session } from "../workspace/session.js";
 import { type Base, baseKills, type Rerun } from "./base-kills.js";
@@ -42,7 +42,11 @@ async function killsOfChangedTests(
 }
 
 /** A change that rewrites its own baseline can make its survivors look old. */
-function editedBaseline(root: string, baseline: string | undefined, { paths }: Changes): Change[] {
+function editedBaseline(
+  root: string,
+  baseline: string | undefined,
+  { paths }: Changes,
+): CodeChange[] {
   const file = baseline && relative(root, baseline);
   if (!file || !paths.some(({ before }) => before === file)) return [];
   return [{ file, line: 1, endLine: 1, kind: "setting", reason: "the baseline itself changed" }];
@@ -84,7 +88,7 @@ export async function resolveSince(
     rechecked: [...rechecked.values()],
     changes: [
       ...changes,
-      ...unexplained.map((file): Change => ({ ...firstChange(diff, file), kind: "test" })),
+      ...unexplained.map((file): CodeChange => ({ ...firstChange(diff, file), kind: "test" })),
       ...editedBaseline(project.root, baseline, diff),
     ],
     isEmpty: paths.length === 0 && lines.size === 0,

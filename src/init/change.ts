@@ -29,11 +29,11 @@ export interface Addition {
   obstacle?: string;
 }
 
-export interface Change {
+export interface InitChange {
   path: string;
   action: "create" | "merge" | "keep" | "manual";
   before: string;
-  /** With `manual`, what a new file would hold. */
+  /** The file's new text. For a `manual` change, the text that a new file would hold. */
   after: string;
   reason?: string;
 }
@@ -50,7 +50,7 @@ function nearestEntry(path: string): string {
   return lstatSync(path, { throwIfNoEntry: false }) ? path : parent;
 }
 
-export function planChange({ path, addTo, obstacle }: Addition): Change {
+export function planChange({ path, addTo, obstacle }: Addition): InitChange {
   try {
     if (obstacle) throw new Obstacle(obstacle);
     const entry = nearestEntry(path);
@@ -75,7 +75,7 @@ export function planChange({ path, addTo, obstacle }: Addition): Change {
   }
 }
 
-export function writeChange({ path, action, after }: Change): void {
+export function writeChange({ path, action, after }: InitChange): void {
   if (action === "merge") writeAtomically(path, after);
   if (action !== "create") return;
   mkdirSync(dirname(path), { recursive: true });

@@ -19,7 +19,7 @@ export interface Job {
   /** The project's folder in the repository, or "" at its top. */
   folder: string;
   python: string;
-  /** Without one, the job reads it from a variable. */
+  /** Where the job installs mutsieve from. If absent, the job reads that from a CI variable. */
   requirement?: string;
   /** The lines that install the project. */
   install: string[];

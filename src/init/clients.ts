@@ -42,12 +42,12 @@ export function clientsFolder(root: string): string {
 
 const isInProject = (command: string) => command.includes("/") && !isAbsolute(command);
 
-/** For a client that names the project's folder in full, or by a variable. */
+/** The server's command for a client that names the project's folder in full, or by a variable. */
 function aimedAt(folder: string, [command, ...args]: Launch): Launch {
   return [isInProject(command) ? `${folder}/${command}` : command, ...args, "--project", folder];
 }
 
-/** For a client that starts its servers where it was started itself, which may be any subfolder. */
+/** The server's command for a client that starts it in the client's own folder, maybe a subfolder. */
 function fromAnyFolder(root: string, folder: string, [command, ...args]: Launch): Launch {
   const rest = folder ? [...args, "--project", folder] : args;
   if (!isInProject(command)) return [command, ...rest];

@@ -26,7 +26,7 @@ export interface TestSetUp {
   /** Keys of the job, such as `services`. */
   keys: Table;
   steps: Table[];
-  /** For the steps that run tests. It can name a service's port, which a job's `env` cannot. */
+  /** Variables for the steps that run tests. Unlike a job's `env`, they can name a service's port. */
   env: Table;
   notes: string[];
 }

@@ -6,7 +6,7 @@ import { shortened } from "../model/wording.js";
 import { warmProcesses } from "../system/warm.js";
 import { AGENT_STYLE, paragraphs } from "../text/style.js";
 import { earlySurvivorText } from "../text/summary.js";
-import type { Reply } from "./reply.js";
+import type { ToolReply } from "./reply.js";
 
 /** Some clients time out after a minute, so a call returns a job id before that. */
 const DEFAULT_WAIT_SECONDS = 45;
@@ -18,10 +18,10 @@ export function waitSeconds(): number {
 }
 
 /** One call of a tool, which may outlive the request that started it. */
-export class Job {
+export class ToolJob {
   progress: Progress = { stage: "Starting" };
   isFinished = false;
-  readonly reply: Promise<Reply>;
+  readonly reply: Promise<ToolReply>;
   private readonly survivors: EarlySurvivor[] = [];
   private readonly controller = new AbortController();
   private readonly listeners = new Set<(progress: Progress) => void>();
@@ -29,7 +29,7 @@ export class Job {
   constructor(
     readonly id: string,
     private readonly tool: string,
-    work: (context: Context) => Promise<Reply>,
+    work: (context: Context) => Promise<ToolReply>,
   ) {
     const notices: string[] = [];
     const context: Context = {
@@ -55,7 +55,7 @@ export class Job {
   }
 
   /** The job's reply, or after the wait a reply that says how to go on waiting. */
-  async wait({ signal, onProgress }: Context): Promise<Reply> {
+  async wait({ signal, onProgress }: Context): Promise<ToolReply> {
     const timer = new AbortController();
     const listener = (progress: Progress) => onProgress?.(progress);
     this.listeners.add(listener);
@@ -69,7 +69,7 @@ export class Job {
     }
   }
 
-  private stillRunning(): Reply {
+  private stillRunning(): ToolReply {
     const { stage, done, total } = this.progress;
     const message = `${this.tool} is still running (${stage}${total ? `, ${done} of ${total}` : ""}). Call job_status with job_id "${this.id}" to wait for its result.`;
     // Each is told once.
@@ -88,23 +88,23 @@ export class Job {
   }
 }
 
-export class Jobs {
-  private readonly jobs = new Map<string, Job>();
+export class ToolJobs {
+  private readonly jobs = new Map<string, ToolJob>();
 
-  start(tool: string, work: (context: Context) => Promise<Reply>): Job {
+  start(tool: string, work: (context: Context) => Promise<ToolReply>): ToolJob {
     const finished = [...this.jobs.values()].filter(({ isFinished }) => isFinished);
     for (const { id } of finished.slice(0, -KEPT_JOBS)) this.jobs.delete(id);
     // A count would start again with the server, and give an agent's old id to another job.
-    const job = new Job(`job-${randomBytes(4).toString("hex")}`, tool, work);
+    const job = new ToolJob(`job-${randomBytes(4).toString("hex")}`, tool, work);
     this.jobs.set(job.id, job);
     return job;
   }
 
-  forget({ id }: Job): void {
+  forget({ id }: ToolJob): void {
     this.jobs.delete(id);
   }
 
-  get(id: string): Job {
+  get(id: string): ToolJob {
     const job = this.jobs.get(id);
     if (job) return job;
     throw new MutsieveError(

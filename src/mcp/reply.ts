@@ -1,7 +1,7 @@
 import { AGENT_STYLE, paragraphs, type Style } from "../text/style.js";
 
 /** Some clients show the model only the text, and others only the data, so each is complete. */
-export interface Reply {
+export interface ToolReply {
   data: Record<string, unknown>;
   text: string;
 }
@@ -17,7 +17,7 @@ export function reply(
   data: Record<string, unknown>,
   render: (style: Style) => string,
   ...hints: (string | false | undefined)[]
-): Reply {
+): ToolReply {
   const text = render(AGENT_STYLE);
   const next = [...linesWithSteps(render, text), ...hints].filter(Boolean).join(" ");
   return { data: next ? { ...data, next } : data, text: paragraphs(text, ...hints) };

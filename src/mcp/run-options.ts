@@ -34,7 +34,7 @@ export function splitWords(text: string | undefined, project = "."): string[] {
   );
 }
 
-/** Only these flags are understood. Nothing is passed on to pytest, whose options can load code. */
+/** Parses a fixed set of flags. None is passed on to pytest, whose options can load code. */
 export function parseRunOptions(
   options: string | undefined,
 ): Pick<

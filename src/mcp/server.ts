@@ -15,23 +15,23 @@ import { VERSION } from "../model/version.js";
 import { shortened } from "../model/wording.js";
 import { servedFolder } from "../project/served-folder.js";
 import { warmProcesses } from "../system/warm.js";
-import { Jobs } from "./jobs.js";
+import { ToolJobs } from "./jobs.js";
 import { INSTRUCTIONS, LOOP_PROMPT, loopPromptText } from "./prompt.js";
-import type { Reply } from "./reply.js";
-import type { Tool } from "./tool.js";
+import type { ToolReply } from "./reply.js";
+import type { McpTool } from "./tool.js";
 import { TOOL_SETS } from "./tools/index.js";
 import { jobStatusTool } from "./tools/job-status.js";
 
 const PROGRESS_INTERVAL_MS = 500;
 const LONGEST_ERROR = 12_000;
 
-export interface ServerOptions extends ProjectInput {
+export interface McpOptions extends ProjectInput {
   tools?: keyof typeof TOOL_SETS;
-  /** For clients that would show the model the data, which is longer than the text. */
+  /** Sends no structured content, which some clients show the model in place of the shorter text. */
   textOnly?: boolean;
 }
 
-function listing({ name, title, description, annotations, schema }: Tool): ListedTool {
+function listing({ name, title, description, annotations, schema }: McpTool): ListedTool {
   // Some clients reject a schema that names its dialect.
   const { $schema, ...inputSchema } = z.toJSONSchema(schema, {
     io: "input",
@@ -66,7 +66,7 @@ function progressSender({ _meta, notify }: ServerContext["mcpReq"]): Context["on
   };
 }
 
-async function asResult(reply: Promise<Reply>, textOnly: boolean): Promise<CallToolResult> {
+async function asResult(reply: Promise<ToolReply>, textOnly: boolean): Promise<CallToolResult> {
   try {
     const { data, text } = await reply;
     return { content: [{ type: "text", text }], structuredContent: textOnly ? undefined : data };
@@ -79,12 +79,12 @@ async function asResult(reply: Promise<Reply>, textOnly: boolean): Promise<CallT
 }
 
 async function callAsJob(
-  jobs: Jobs,
-  tool: Tool,
+  jobs: ToolJobs,
+  tool: McpTool,
   input: unknown,
   defaults: ProjectInput,
   request: Context,
-): Promise<Reply> {
+): Promise<ToolReply> {
   const job = jobs.start(tool.name, (context) => tool.call(input, defaults, context));
   try {
     return await job.wait(request);
@@ -96,8 +96,8 @@ async function callAsJob(
 
 /** The low-level server, since a tool checks its own input to give errors that name their fix. */
 function createServer(
-  { tools: set = "all", textOnly = false, ...defaults }: ServerOptions,
-  jobs: Jobs,
+  { tools: set = "all", textOnly = false, ...defaults }: McpOptions,
+  jobs: ToolJobs,
 ): Server {
   const server = new Server(
     { name: "mutsieve", version: VERSION },
@@ -141,11 +141,8 @@ function createServer(
  * Serves on stdin and stdout until the client goes or `signal` aborts, then ends every job.
  * The client's first message decides which generation of the protocol is spoken.
  */
-export async function serve(
-  options: ServerOptions,
-  signal: AbortSignal | undefined,
-): Promise<void> {
-  const jobs = new Jobs();
+export async function serve(options: McpOptions, signal: AbortSignal | undefined): Promise<void> {
+  const jobs = new ToolJobs();
   const project = options.project && servedFolder(options.project);
   const connection = serveStdio(() => createServer({ ...options, project }, jobs));
   const release = warmProcesses.keep();

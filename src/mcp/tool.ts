@@ -3,23 +3,23 @@ import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import { type ProjectInput, parseInput } from "../model/operation.js";
 import { inToolTerms } from "./advice.js";
-import type { Reply } from "./reply.js";
+import type { ToolReply } from "./reply.js";
 
-export interface Annotations {
+export interface ToolHints {
   readOnlyHint: boolean;
   destructiveHint: boolean;
   idempotentHint: boolean;
   openWorldHint: boolean;
 }
 
-export const READS: Annotations = {
+export const READS: ToolHints = {
   readOnlyHint: true,
   destructiveHint: false,
   idempotentHint: true,
   openWorldHint: false,
 };
 /** The project's code can do anything, and tools may be installed from the package index. */
-export const RUNS_CODE: Annotations = {
+export const RUNS_CODE: ToolHints = {
   readOnlyHint: false,
   destructiveHint: false,
   idempotentHint: true,
@@ -27,7 +27,7 @@ export const RUNS_CODE: Annotations = {
 };
 
 export interface Call {
-  /** From `project_path` and `venv_path`, else from the server's own flags. */
+  /** The project and environment, from `project_path` and `venv_path` or else the server's flags. */
   where: ProjectInput;
   context: Context;
 }
@@ -41,14 +41,14 @@ export interface ToolDeclaration<Shape extends z.ZodRawShape> {
   parameters: Shape;
   /** False for a tool that touches no project, and so takes no `project_path` or `venv_path`. */
   usesProject?: boolean;
-  annotations: Annotations;
-  handle(input: z.output<z.ZodObject<Shape>>, call: Call): Promise<Reply>;
+  annotations: ToolHints;
+  handle(input: z.output<z.ZodObject<Shape>>, call: Call): Promise<ToolReply>;
 }
 
-export interface Tool
+export interface McpTool
   extends Pick<ToolDeclaration<z.ZodRawShape>, "name" | "title" | "description" | "annotations"> {
   schema: z.ZodObject;
-  call(input: unknown, defaults: ProjectInput, context: Context): Promise<Reply>;
+  call(input: unknown, defaults: ProjectInput, context: Context): Promise<ToolReply>;
 }
 
 /** Nearly every tool lists these, so each word counts twenty times. */
@@ -74,7 +74,7 @@ export function defineTool<Shape extends z.ZodRawShape>({
   handle,
   usesProject = true,
   ...described
-}: ToolDeclaration<Shape>): Tool {
+}: ToolDeclaration<Shape>): McpTool {
   const own = z.object(parameters);
   const schema = z.strictObject({ ...parameters, ...(usesProject ? placeSchema.shape : {}) });
   return {

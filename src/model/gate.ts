@@ -25,7 +25,7 @@ export interface GateRules {
   /** The absolute path of an earlier JSON report. */
   baseline?: string;
   refuseNewAcceptances: boolean;
-  /** These two are never set for a run without `--since`. */
+  /** This rule and the next are never set for a run without `--since`. */
   refuseLostKills: boolean;
   failOnUnchecked: boolean;
 }

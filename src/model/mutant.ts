@@ -6,7 +6,7 @@ import { changedLines, type Patch } from "./patch.js";
 import type { SourceText } from "./source-text.js";
 
 export interface Mutant extends Patch {
-  /** Its function, operator and number, as mutmut names its own. The number moves when the function is edited. */
+  /** The mutant's function, operator and number, in mutmut's form. The number moves when the function is edited. */
   id: string;
   /** Stays the same until the changed lines themselves are edited. Unique in a project. */
   fingerprint: string;
@@ -38,10 +38,10 @@ export interface Verdict {
   killedBy?: string;
   /** What a reader should know, such as that the write guard refused something. */
   note?: string;
-  /** Absent, like the rest of the evidence, from mutmut's own verdicts. */
+  /** How the verdict was reached. mutmut's own verdicts have none of this evidence. */
   method?: Method;
   ending?: Ending;
-  /** It has outlived a change to the project. */
+  /** The verdict was kept after a change to the project. */
   reused?: boolean;
   /** Code or tests that it rests on have changed since. */
   stale?: boolean;

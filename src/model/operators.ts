@@ -15,7 +15,7 @@ export const CUSTOM = "custom";
 /** Names in the order of `OPERATORS`. Absent for mutmut's alone. */
 export type OperatorSet = readonly string[] | undefined;
 
-/** As a user gives it. */
+/** A set of operators, as a flag or a setting gives it. */
 export const operatorsInput = z
   .union([z.string(), z.array(z.string())], "expected mutmut, all, or the names of operators")
   .describe("Which mutants are made: `mutmut` (the default), `all`, or names with commas between.");

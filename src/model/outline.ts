@@ -19,7 +19,7 @@ export const outlineSchema = z.object({
   encoding: z.string(),
   /** Module-level functions and the methods of module-level classes. */
   functions: z.array(functionOutlineSchema),
-  /** From the first decorator to the `class` line. */
+  /** The lines of each decorated class, from its first decorator to its `class` line. */
   decoratedClasses: z.array(z.tuple([z.number(), z.number()])),
   /** Functions that mutmut never mutates: those under an `if`, or in a nested class. */
   outOfReach: z.array(z.object({ name: z.string(), line: z.number() })),

@@ -20,7 +20,7 @@ export const changeSchema = placeSchema.extend({
   /** Replaces the usual reason for its kind. */
   reason: z.string().optional(),
 });
-export type Change = z.infer<typeof changeSchema>;
+export type CodeChange = z.infer<typeof changeSchema>;
 
 export const uncheckedSchema = placeSchema.extend({ reason: z.string() });
 export type Unchecked = z.infer<typeof uncheckedSchema>;

@@ -40,7 +40,7 @@ export const witnessSchema = z.discriminatedUnion("outcome", [
   }),
   /** The calls that were tried differ only in a message, a `repr` or log output. */
   z.object({ outcome: z.literal("wording"), description }),
-  /** This proves nothing. `calls` counts the tries that ran the mutant's line. */
+  /** No difference showed, which proves nothing. `calls` counts the tries that ran the mutant's line. */
   z.object({ outcome: z.literal("none"), description, calls: z.number() }),
   /** No search was made, or it was not finished; the description says why. */
   z.object({

@@ -60,7 +60,7 @@ export class Catalog {
     return this.notMutatedSoFar;
   }
 
-  /** Those of `files` that have no stored mutants from this generator, or with none given, from any. */
+  /** The files with no stored mutants from `generator`, or from any generator if none is given. */
   lacking(files: readonly SourceFile[], generator?: string): SourceFile[] {
     const versions = this.store.sources.versions();
     return files.filter(({ path, digest: current }) => {

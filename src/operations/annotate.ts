@@ -41,7 +41,7 @@ export interface AnnotatedFile {
 }
 
 export interface Annotations {
-  /** Those of the given files that are sources to mutate. */
+  /** The requested files that are sources to mutate. */
   files: Map<string, AnnotatedFile>;
   /** Files that can alter a verdict, and have changed since the last run. */
   changedFiles: string[];

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { findWeakTests, testFindingsSchema } from "../audit/findings.js";
 import { KillMatrix } from "../audit/matrix.js";
-import { Runner } from "../audit/runner.js";
+import { AuditRunner } from "../audit/runner.js";
 import {
   type AuditScope,
   auditScope,
@@ -138,7 +138,7 @@ async function measure(
     chosen = chosen.filter((test) => running.has(test));
   }
 
-  const runner = new Runner(pool, baseline.suite);
+  const runner = new AuditRunner(pool, baseline.suite);
   chosen = chosen.filter((test) => !pool.skip.has(test));
   const skipped = chosen.length > 0 ? await runner.start(chosen) : new Set();
   const audited = new Set(chosen.filter((test) => !skipped.has(test)));

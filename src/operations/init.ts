@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { structuredPatch } from "diff";
 import { z } from "zod";
-import { type Addition, type Change, planChange, writeChange } from "../init/change.js";
+import { type Addition, type InitChange, planChange, writeChange } from "../init/change.js";
 import { clientSetUp, interpreterArguments } from "../init/clients.js";
 import { EDITOR_NOTES, editorAddition } from "../init/editors.js";
 import { isLocal, launchCommand, namesThisMachine, ownRequirement } from "../init/installation.js";
@@ -88,7 +88,7 @@ function ciPart(project: Project, { ci, from }: Wishes): Part {
   return { additions: [addition], note: notes };
 }
 
-function shown(root: string, { path, action, before, after, reason }: Change) {
+function shown(root: string, { path, action, before, after, reason }: InitChange) {
   const { hunks } = structuredPatch("", "", before, after, "", "", { context: 2 });
   const lines = hunks.flatMap((hunk) => hunk.lines).filter((line) => !line.startsWith("\\"));
   const diff = lines.join("\n").replace(/[\r\ufeff]/g, "");

@@ -49,7 +49,7 @@ export type WatchEvent = z.infer<typeof watchEvent>;
 
 interface Shown {
   score: number | null;
-  /** By fingerprint. */
+  /** The survivors' fingerprints. */
   survivors: Set<string>;
 }
 

@@ -65,7 +65,7 @@ function tooLarge(): MutsieveError {
   );
 }
 
-/** Such a number was rounded before it got here, and a function would be held to a wrong case. */
+/** Refuses an integer that JavaScript has already rounded, since its case would be wrong. */
 function refuseRounded(_: string, value: unknown): unknown {
   if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
   throw new MutsieveError(
@@ -74,7 +74,7 @@ function refuseRounded(_: string, value: unknown): unknown {
   );
 }
 
-/** As JSON text, which Python reads itself: JavaScript would turn 1.0 into 1. */
+/** The cases as JSON text, which Python parses itself: JavaScript would turn 1.0 into 1. */
 function casesOf({ cases, casesJson, casesFile }: Parsed): string | undefined {
   if ([cases, casesJson, casesFile].filter((each) => each !== undefined).length > 1)
     throw new MutsieveError("The cases were given in more than one form.", "Give only one.");

@@ -15,7 +15,7 @@ const points = <const Kinds extends [string, ...string[]]>(...kinds: Kinds) =>
 
 const definitionSchema = z.object({
   name: z.string(),
-  /** With the classes and functions around it: `Stack.push`. */
+  /** The name with the classes and functions around it: `Stack.push`. */
   qualifiedName: z.string(),
   isPublic: z.boolean(),
   decorators: z.array(z.string()),
@@ -37,7 +37,7 @@ const functionSchema = definitionSchema.extend({
     "setter",
     "deleter",
   ]),
-  /** It is defined inside a function, so nothing outside can call it by name. */
+  /** The function is defined inside another, so nothing outside can call it by name. */
   isNested: z.boolean(),
   isAsync: z.boolean(),
   isGenerator: z.boolean(),

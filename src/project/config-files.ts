@@ -7,7 +7,7 @@ import { parseToml } from "./toml.js";
 const tableSchema = z.record(z.string(), z.unknown());
 export type Table = z.infer<typeof tableSchema>;
 
-/** In pytest's order. */
+/** pytest's settings files, in the order in which it looks for them. */
 export const PYTEST_FILES = ["pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini"];
 
 /** The sections that decide what is mutated, which tests run, and what passes the gate. */

@@ -7,7 +7,7 @@ export type Ask = (program: string, ...args: string[]) => Promise<string[]>;
 
 interface Manager {
   name: string;
-  /** One of these files, or this text in pyproject.toml, shows that a project uses it. */
+  /** A project uses the tool if it has one of these files, or the text below in pyproject.toml. */
   files: string[];
   pyproject?: RegExp;
   /** The folders that its environments may have, the likeliest for tests first. */

@@ -6,7 +6,7 @@ import type { Tree } from "./tree.js";
 export const DEFAULT_TEST_PATTERNS = ["test_*.py", "*_test.py"];
 export const LONE_TEST_FILES = ["test.py", "tests.py"];
 const TEST_FOLDERS = new Set(["test", "tests", "__tests__"]);
-/** These hold tests in some projects, and a library's own code in others. */
+/** Folders that hold tests in some projects, and a library's own code in others. */
 const POSSIBLE_TEST_FOLDERS = /^(testing|specs?|e2e|.*[_-]tests?|tests?[_-].*)$/;
 const TOOL_FILES = new Set([
   "setup.py",

@@ -13,7 +13,7 @@ import type { ProjectFiles } from "./project.js";
 
 const MAX_OUTPUT_BYTES = 256 << 20;
 const EVERY_LINE: LineRange = [1, Number.MAX_SAFE_INTEGER];
-/** These and the flags of `diff` keep a user's configuration from changing what git prints. */
+/** Settings that, with the flags of `diff`, keep a user's configuration from changing git's output. */
 const SETTINGS = [
   "core.bigFileThreshold=2m",
   "core.quotePath=true",
@@ -176,11 +176,11 @@ export interface Changes {
   paths: ChangedPath[];
   /** The added and edited lines of the project's sources. */
   lines: Map<string, LineRange[]>;
-  /** Of every changed text file that still exists. */
+  /** The hunks of every changed text file that still exists. */
   hunks: Map<string, Hunk[]>;
 }
 
-/** From `commit` to the files as they are now, committed or not. Paths are the project's. */
+/** What changed from `commit` to the files as they are now. Paths are relative to the project. */
 export function changesSince({ root, layout, tree }: ProjectFiles, commit: string): Changes {
   if (attempt(root, ["check-ignore", "--quiet", "."]).status === 0 && !git(root, ["ls-files"])) {
     throw new MutsieveError(

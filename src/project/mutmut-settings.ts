@@ -35,7 +35,7 @@ export interface MutmutSettings {
 const LINES = /\n/;
 const PATHS = /[\n,:]/;
 const NAMES = /[\n,]/;
-/** Those that mutsieve follows itself. `also_copy` is among them, as the whole project is copied. */
+/** The settings that mutsieve applies. `also_copy` counts, as the whole project is copied. */
 const FOLLOWED = [
   ...["source_paths", "paths_to_mutate", "only_mutate", "do_not_mutate", "paths_to_exclude"],
   ...["do_not_mutate_patterns", "disable_mutation_types", "enable_mutation_types", "also_copy"],
@@ -43,7 +43,7 @@ const FOLLOWED = [
   ...["mutate_only_covered_lines", "timeout_multiplier", "timeout_constant"],
   ...["type_check_command", "process_isolation"],
 ];
-/** These steer mutmut's own runs, cache and logs. */
+/** Settings that steer only mutmut's own runs, cache and logs. */
 const ONLY_FOR_MUTMUT = [
   ...["max_stack_depth", "pytest_add_cli_args_clean_run", "pytest_add_cli_args_stats_run"],
   ...["forkserver_warmup", "max_forkserver_restarts", "preload_modules", "preload_modules_file"],
@@ -51,7 +51,7 @@ const ONLY_FOR_MUTMUT = [
   ...["cache_invalidation_files", "cache_invalidation_exclude", "use_git_change_detection"],
   ...["debug", "log_to_file", "log_file_path", "use_setproctitle"],
 ];
-/** These only shape mutmut 2's output. */
+/** Settings that only shape mutmut 2's output. */
 const OUTPUT_OF_MUTMUT_2 = [
   "backup",
   "swallow_output",
@@ -63,7 +63,7 @@ const OUTPUT_OF_MUTMUT_2 = [
 const KNOWN = new Set([...FOLLOWED, ...ONLY_FOR_MUTMUT, ...OUTPUT_OF_MUTMUT_2]);
 const ISOLATIONS = ["fork", "forkserver", "spawn"];
 const HOOKS_OF_MUTMUT_2 = "mutmut_config.py";
-/** In a command or a regular expression, `#` and quotes can be meant. */
+/** Settings in which a `#` or a quote is a mistake. In a command or a pattern it can be meant. */
 const PLAIN_VALUES = [
   ...["source_paths", "paths_to_mutate", "only_mutate", "do_not_mutate", "paths_to_exclude"],
   ...["tests_dir", "mutants_dir", "mutate_only_covered_lines"],

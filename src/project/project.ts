@@ -58,7 +58,7 @@ export function driverArguments(project: ProjectFiles): string[] {
   return project.layout.tests.driver === "pytest" ? pytestArguments(project) : [];
 }
 
-/** For work that only pytest can do. `added` is meant for the test command, which may be another. */
+/** pytest's arguments for a search. `added` is left out if it is meant for another test command. */
 export function searchArguments(project: ProjectFiles, added: string[]): string[] {
   return [...pytestArguments(project), ...(project.layout.tests.driver === "pytest" ? added : [])];
 }

@@ -9,7 +9,7 @@ import { findRoot, MARKERS, projectPath } from "./root.js";
 import { readSettings } from "./settings.js";
 
 /** A file and its project. `path` is relative to `root`. */
-export interface Target {
+export interface TargetFile {
   root: string;
   path: string;
 }
@@ -32,7 +32,7 @@ function outsidePackages(folder: string): string {
 }
 
 /** A file must lie in a project that was named. Otherwise its project is the one around it. */
-export function locateFile({ project, file }: { project?: string; file: string }): Target {
+export function locateFile({ project, file }: { project?: string; file: string }): TargetFile {
   if (project !== undefined || file.includes("\0") || !existsSync(file)) {
     const root = findRoot(project);
     return { root, path: projectPath(root, file) };
@@ -55,7 +55,7 @@ export function locateFile({ project, file }: { project?: string; file: string }
  * file in the home or the temporary folder, a throwaway one with its package or the modules beside it.
  */
 export async function withOwnFolder<T>(
-  { root, path }: Target,
+  { root, path }: TargetFile,
   work: (folder: string) => Promise<T>,
 ): Promise<T> {
   if (!isShared(root)) return work(root);

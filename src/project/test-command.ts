@@ -20,7 +20,7 @@ export interface TestCommand {
 
 const PYTEST = ["python", "-m", "pytest"];
 const PYTHON = /^python(3(\.\d+)?)?$/;
-/** These change only what Python prints or caches. Any other flag needs a process of its own. */
+/** Flags that change only what Python prints or caches. Any other needs a process of its own. */
 const IDLE_FLAG = /^-(B|u|W(a|all|always|d|default))$/;
 const MODULES_OF_PROGRAMS = new Map([
   ["pytest", "pytest"],

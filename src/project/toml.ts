@@ -18,7 +18,7 @@ export function parseToml(text: string, file: string): Record<string, unknown> {
   }
 }
 
-/** One of mutsieve's own files, which hold a version and a list of entries. Undefined if empty. */
+/** Parses one of mutsieve's own files: a version and a list of entries. Undefined if it is empty. */
 export function parseVersionedToml<T>(
   text: string,
   file: string,

@@ -14,14 +14,14 @@ const TOOL_STATE = new Set([
   ...[".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".coverage", ".DS_Store"],
 ]);
 
-export type Entry =
+export type TreeEntry =
   | { kind: "file"; size: number; mode: number; modified: number; stamp: string }
   | { kind: "folder" }
   | { kind: "link"; target: string };
 
 /** What is in a project, by relative path, parents first. Environments and caches are left out. */
 export interface Tree {
-  entries: Map<string, Entry>;
+  entries: Map<string, TreeEntry>;
   /** Absolute paths of the environments inside the project. */
   environments: string[];
 }

@@ -9,7 +9,7 @@ import * as failures from "./service-errors.js";
 import { chooseProvider, HOW_TO_SET_A_MODEL, knownKeys, type ModelInput } from "./settings.js";
 import type { Usage } from "./usage.js";
 
-/** For the system prompt, the chat template, and a second try's complaint. */
+/** Tokens set aside for the system prompt, the chat template, and the error text of a retry. */
 const OVERHEAD_TOKENS = 250;
 /** An overload often lasts a minute or two. The waits double from one second. */
 const MOST_ATTEMPTS = { unavailable: 8, other: 4 };

@@ -67,7 +67,7 @@ export class OpenAiCompatible implements Provider {
     return `${model ?? this.onlyOf(names)} at ${url}, taken to have a context of ${contextTokens} tokens`;
   }
 
-  /** No server says what its model needs, so a request that shows it is sent again. */
+  /** No server lists the options that its model needs, so a request that reveals one is sent again. */
   async complete(request: ModelRequest): Promise<Completion> {
     this.usage.model ||= this.onlyOf(await this.listModels(request.signal));
     const limit = this.limitFor(request);

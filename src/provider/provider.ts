@@ -14,7 +14,7 @@ export interface ModelRequest {
 
 export interface Completion {
   text: string;
-  /** Its limit in tokens, if it reached that. */
+  /** The token limit at which the reply was cut off, if it was. */
   cutOffAt?: number;
 }
 

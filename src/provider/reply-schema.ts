@@ -25,7 +25,7 @@ function converted(schema: z.ZodType, adjust?: (part: JsonSchema) => void): Json
   return rest;
 }
 
-/** These three steer a reply. One that strays is still read, as the rest of it may be of use. */
+/** The next three guide the model but are not enforced, since the rest of a reply may be of use. */
 export const oneOf = (texts: readonly string[]) => z.string().meta({ enum: [...new Set(texts)] });
 export const atMost = <T>(count: number, item: z.ZodType<T>) =>
   z.array(item).meta({ maxItems: count });

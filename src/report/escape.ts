@@ -14,12 +14,12 @@ export function entity(character: string): string {
   return `&#${character.charCodeAt(0)};`;
 }
 
-/** For the content of an HTML or XML element. */
+/** Escapes the content of an HTML or XML element. */
 export function markup(text: string): string {
   return visible(text).replace(/[&<>"']/g, entity);
 }
 
-/** For an attribute, where a parser would turn line breaks and tabs into spaces. */
+/** Escapes an attribute, in which a parser would turn line breaks and tabs into spaces. */
 export function attribute(text: string): string {
   return markup(text).replace(/[\n\t]/g, entity);
 }

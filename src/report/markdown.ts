@@ -174,7 +174,7 @@ function acceptancesPart(view: View): string[] {
     : [folded(`${lines.length} accepted`, list)];
 }
 
-/** For a pull request's comment or a job's summary. A bot can find its comment by the first line. */
+/** The report for a pull request or a job's summary. A bot can find its comment by the first line. */
 export function markdownReport(view: View): string {
   const notes = [
     ...view.warnings.map((warning) => `- **Warning:** ${prose(warning)}`),

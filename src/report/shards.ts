@@ -38,7 +38,7 @@ const verdictSchema = z.object({
 /** All that `merge` needs to rebuild the results without running anything. */
 const shardDataSchema = shardSchema.extend({
   run: runRecordSchema.omit({ python: true }),
-  /** Absent, like the rest, when the run had nothing to judge. */
+  /** This field and those below are absent when the run had nothing to judge. */
   baseline: baselineSchema.optional(),
   files: z.array(
     z.object({

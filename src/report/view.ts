@@ -14,7 +14,7 @@ import type { Sources } from "../store/sources.js";
 
 export interface ReportedSurvivor {
   mutant: JudgedMutant;
-  /** Its reasons include what the search for a witness found. */
+  /** The rank, whose reasons include what the search for a witness found. */
   rank: Rank;
   diff: string;
   witness: Witness | undefined;

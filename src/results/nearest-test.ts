@@ -64,7 +64,7 @@ function testsAround(results: Results, mutant: JudgedMutant): Test[] {
   return near.find(({ length }) => length > 0) ?? testsOfFile(results, mutant);
 }
 
-/** One of each parametrised test. Those in a file named after the source lead. */
+/** Covering tests, with one case of each parametrised test. A file named after the source is first. */
 export function nearestTests(results: Results, mutant: JudgedMutant): Test[] {
   const around = testsAround(results, mutant);
   const witness = results.witnesses().get(mutant.fingerprint);

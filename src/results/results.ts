@@ -36,7 +36,7 @@ export interface Results {
   /** Absent when the verdicts were read from a user's own `mutmut run`. */
   suite: Suite | undefined;
   coverage: Coverage | undefined;
-  /** Those of the last run's operators. A survivor that the user has accepted has the status `accepted`. */
+  /** The mutants of the last run's operators. An accepted survivor has the status `accepted`. */
   mutants: JudgedMutant[];
   acceptances: Acceptance[];
   ranks: RuleRanks;

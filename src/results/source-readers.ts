@@ -4,7 +4,7 @@ import { isSurvivor, type JudgedMutant } from "../model/mutant.js";
 import { plural } from "../model/wording.js";
 
 const LEAST_KILLS = 3;
-/** Of the mutants that no other test killed. */
+/** The share that one test must kill, of the mutants that no other test killed. */
 const LEAST_SHARE = 0.8;
 const KILLS_EXAMINED = 20;
 

@@ -78,12 +78,12 @@ export function ensureRanks({ ranks, mutants }: Results, context: Context): Prom
   );
 }
 
-/** By the rules alone, so it is the same on every machine. */
+/** A mutant's rank by the rules alone, which is the same on every machine. */
 export function ruleRank({ ranks }: Results, mutant: JudgedMutant): Rank {
   return ranks.of(mutant);
 }
 
-/** By the rules and the stored witness. */
+/** A mutant's rank by the rules and the stored witness. */
 export function rankOf(results: Results, mutant: JudgedMutant): Rank {
   return refined(ruleRank(results, mutant), results.witnesses().get(mutant.fingerprint));
 }

@@ -1,13 +1,13 @@
 import { compareText, groupBy } from "../model/collections.js";
 import type { JudgedMutant } from "../model/mutant.js";
 import type { Scope } from "../model/run.js";
-import { type Change, UNCHECKED_REASONS, type Unchecked } from "../model/unchecked.js";
+import { type CodeChange, UNCHECKED_REASONS, type Unchecked } from "../model/unchecked.js";
 
 /** Lines this close together, with the same reason, are listed as one range. */
 const NEAR = 1;
 
 function unchecked(
-  { checkedBy, reason, ...place }: Change,
+  { checkedBy, reason, ...place }: CodeChange,
   mutants: readonly JudgedMutant[],
   hasTargets: boolean,
 ): Unchecked[] {

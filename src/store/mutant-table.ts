@@ -81,7 +81,7 @@ export class MutantTable {
     );
   }
 
-  /** In the order of their files, and within a file in mutmut's order. */
+  /** Every mutant, in the order of the files, and within a file in mutmut's order. */
   all(): JudgedMutant[] {
     // JSON.parse makes a large result in half the time that the driver takes.
     const query = `SELECT file, json_group_array(json_array(

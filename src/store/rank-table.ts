@@ -6,7 +6,7 @@ import type { Database } from "./sqlite.js";
 export class RankTable {
   constructor(private readonly database: Database) {}
 
-  /** By fingerprint. */
+  /** The stored ranks, by the mutant's fingerprint. */
   read(basis: string): Map<string, RuleRank> {
     const rows = this.database
       .prepare<[string], [string, string]>("SELECT fingerprint, value FROM ranks WHERE basis = ?")
@@ -23,7 +23,7 @@ export class RankTable {
     );
   }
 
-  /** Also drops the rows of any other basis. */
+  /** Stores ranks, and drops the rows of any other basis. */
   write(basis: string, ranks: ReadonlyMap<string, RuleRank>): void {
     const insert = this.database.prepare("REPLACE INTO ranks VALUES (?, ?, ?)");
     this.database.transaction(() => {

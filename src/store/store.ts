@@ -31,7 +31,7 @@ export class Store {
   readonly run: Document<RunRecord>;
   readonly baseline: Document<Baseline>;
 
-  /** With no project, it is kept in memory. */
+  /** A store with no project is kept in memory. */
   constructor(root?: string) {
     this.database = root === undefined ? openScratchDatabase() : openDatabase(root);
     this.sources = new SourceTable(this.database);
@@ -48,7 +48,7 @@ export class Store {
     return this.database.transaction(work);
   }
 
-  /** For verdicts that come from elsewhere: what our own baseline saw no longer goes with them. */
+  /** Drops what the baseline recorded, which does not describe verdicts that come from elsewhere. */
   forgetEvidence(): void {
     for (const table of [this.uses, this.modules, this.candidates]) table.clear();
   }
@@ -87,7 +87,7 @@ export async function withStore<T>(
   }
 }
 
-/** For verdicts that are not to be kept. */
+/** Gives `work` a temporary store, for verdicts that are not to be kept. */
 export function withScratchStore<T>(work: (store: Store) => Promise<T>): Promise<T> {
   return withStore(undefined, work);
 }

@@ -49,7 +49,7 @@ export function readJson<T>(path: string, schema: z.ZodType<T>): T | undefined {
   }
 }
 
-/** With links resolved, and in the letter case on the disk. Plain `realpathSync` keeps the typed case. */
+/** A path with links resolved, in the letter case on the disk. `realpathSync` keeps the typed case. */
 export function realPath(path: string): string {
   return realpathSync.native(path);
 }

@@ -8,7 +8,7 @@ import { warmProcesses } from "./warm.js";
 export interface HelperOptions extends ProcessOptions {
   /** Flags for the interpreter. By default it sees the standard library alone. */
   flags?: string[];
-  /** Nothing that it does before its first request can go stale, so it may be started ahead. */
+  /** The helper may be started ahead, since nothing that it does before its first request goes stale. */
   mayBeWarm?: boolean;
 }
 
@@ -31,7 +31,7 @@ export class Helper {
     return Helper.ofCommand(name, command, options);
   }
 
-  /** For a program that comes to speak as a helper does, such as pytest with our plugin. */
+  /** Starts any program that speaks a helper's protocol, such as pytest with our plugin. */
   static async ofCommand(name: string, command: string[], options: HelperOptions) {
     const starting = options.mayBeWarm
       ? warmProcesses.start(command, options)
@@ -81,7 +81,7 @@ export async function withHelper<T>(
   }
 }
 
-/** One request, one reply. */
+/** Starts a helper, sends it one request, and returns its reply. */
 export function askHelper<T>(
   name: string,
   request: unknown,

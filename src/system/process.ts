@@ -40,7 +40,7 @@ export interface Process {
   ended: Promise<Ending>;
   isRunning(): boolean;
   kill(): Promise<Ending>;
-  /** For a process that was started with no signal. */
+  /** Ties a process that was started with no abort signal to this one. */
   endOn(signal: AbortSignal | undefined): void;
 }
 

@@ -9,7 +9,7 @@ const DEFAULT_IDLE_SECONDS = 300;
  */
 class WarmProcesses {
   private keepers = 0;
-  /** By command, folder and environment. The one that was used last comes last. */
+  /** Warm processes by command, folder and environment, the most recently used last. */
   private readonly known = new Map<
     string,
     { start(): Promise<Process>; ready?: Promise<Process> }

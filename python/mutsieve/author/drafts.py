@@ -25,7 +25,7 @@ def _node_problem(node: ast.AST) -> str | None:
 
 
 def _problem(source: str, framework: str) -> str | None:
-    """Of a module that should hold one test."""
+    """What is wrong with a module that should hold one test, if anything."""
     if problem := syntax_problem(source):
         return problem
     module = Module(source)

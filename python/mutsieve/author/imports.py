@@ -47,7 +47,7 @@ def _import_of(name: str, subject: Subject) -> Import | None:
 
 
 def _is_misplaced(each: Import, subject: Subject) -> bool:
-    """Such as `from your_module import fee`."""
+    """Whether an import names the wrong module, as in `from your_module import fee`."""
     is_real = each.package in (*sys.stdlib_module_names, subject.name.partition(".")[0])
     return each.module is not None and each.name in subject.defined and not is_real
 

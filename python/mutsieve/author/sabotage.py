@@ -28,7 +28,7 @@ def other_than(value: Any) -> Any:
 
 
 def distorted(function: Function) -> Function:
-    """It runs, and gives a wrong result."""
+    """A version of the function that runs, and gives a wrong result."""
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -42,7 +42,7 @@ def distorted(function: Function) -> Function:
 
 
 def emptied(function: Function) -> Function:
-    """It has no effect, and raises nothing."""
+    """A version of the function that has no effect, and raises nothing."""
 
     @functools.wraps(function)
     def call(*_args: Any, **_kwargs: Any) -> None:

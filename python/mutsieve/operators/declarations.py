@@ -40,7 +40,7 @@ def _is_named_value(code: ParsedModule, node: ast.AST) -> bool:
 
 
 def _other_numbers(code: ParsedModule, node: ast.AST, value: float) -> list[float]:
-    """One more shows an untested boundary, and ten times as much a limit with no test at all."""
+    """Adding one shows an untested boundary. Ten times as much shows a limit with no test."""
     return [value + 1, value * 10] if value >= 10 and _is_named_value(code, node) else [value + 1]
 
 
@@ -91,7 +91,7 @@ def constant(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
 
 
 def _is_set_of_choices(code: ParsedModule, table: ast.AST) -> bool:
-    """In a function, a table that is searched, looped over, caught or given as an option."""
+    """Whether a function searches, loops over or catches a table, or gives it as an option."""
     match code.parent(table):
         case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[searched]):
             return searched is table and len(entries(table)) > 1

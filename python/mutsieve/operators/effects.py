@@ -78,7 +78,7 @@ class Effects:
         return _tree_of(f"({text})" if _around(self._parts, Edit(*span, "")) else text)
 
     def is_new(self, edit: Edit) -> bool:
-        """Whether it parses, and differs from the code and from each edit that came before it."""
+        """Whether an edit parses, and differs from the code and from each earlier edit."""
         span = self._span_of(edit)
         effect: str | None
         if span is None:  # It adds or removes whole lines.

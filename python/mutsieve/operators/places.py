@@ -47,7 +47,7 @@ def yield_count(function: ast.AST) -> int:
 
 
 def asks_about_environment(test: ast.expr) -> bool:
-    """Such as `TYPE_CHECKING`: no test can make it come out the other way."""
+    """Whether a condition is one that no test can change, such as `TYPE_CHECKING`."""
     return any(name_of(node) in _ENVIRONMENT for node in ast.walk(test))
 
 
@@ -77,7 +77,7 @@ def _constraints(annotation: ast.AST) -> Iterator[ast.AST]:
 
 
 def is_declared(code: ParsedModule, node: ast.AST) -> bool:
-    """Whether it is outside every function's body: in a module, class, decorator or default."""
+    """Whether a node is outside every function's body: in a module, class, decorator or default."""
     below = node
     for above in code.ancestors(node):
         if isinstance(above, ast.Lambda):

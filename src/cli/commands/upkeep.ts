@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import type { ServerOptions } from "../../mcp/server.js";
+import type { McpOptions } from "../../mcp/server.js";
 import { ExitCode } from "../../model/errors.js";
 import { cleanText, doctorText, testText } from "../../text/upkeep.js";
 import { defineCommand } from "../command.js";
@@ -47,7 +47,7 @@ const cleanCommand = defineCommand({
   },
 });
 
-const mcpCommand = defineCommand<Pick<ServerOptions, "tools" | "textOnly">>({
+const mcpCommand = defineCommand<Pick<McpOptions, "tools" | "textOnly">>({
   usage: "mcp",
   description: "Serve the Model Context Protocol on stdin and stdout.",
   options: (command) =>

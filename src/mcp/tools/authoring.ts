@@ -5,11 +5,11 @@ import { shortened } from "../../model/wording.js";
 import { coverageTestsText, functionText, unitTestsText } from "../../text/authoring.js";
 import { reviewText } from "../../text/review.js";
 import type { Style } from "../../text/style.js";
-import { type Reply, reply } from "../reply.js";
+import { reply, type ToolReply } from "../reply.js";
 import { type Call, defineTool, RUNS_CODE } from "../tool.js";
 
 const MOST = { kept: 40, bugs: 5, listed: 10, cases: 20, characters: 1200 };
-/** Each call asks the model anew, and may add another file. */
+/** These tools are not idempotent: each call asks the model anew, and may add another file. */
 const ASKS_MODEL = { ...RUNS_CODE, idempotentHint: false };
 
 const allowNetwork = z
@@ -50,7 +50,7 @@ async function testsInput(input: z.infer<z.ZodObject<typeof testParameters>>, ca
 function testsReply<T extends WrittenTests>(
   result: T,
   text: (result: T, style: Style) => string,
-): Reply {
+): ToolReply {
   const { kept, possibleBugs, rejected, missed, failingTests } = result;
   const bugs = possibleBugs.slice(0, MOST.bugs).map((bug) => ({
     ...bug,

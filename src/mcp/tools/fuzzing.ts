@@ -5,7 +5,7 @@ import type { AnalyzedFunction } from "../../project/analysis.js";
 import { findRoot } from "../../project/root.js";
 import { analysisText, fuzzText, inputsText } from "../../text/fuzzing.js";
 import { paragraphs } from "../../text/style.js";
-import { type Reply, reply } from "../reply.js";
+import { reply, type ToolReply } from "../reply.js";
 import { type Call, defineTool, pageParameters, READS, RUNS_CODE } from "../tool.js";
 
 /** Characters of JSON, so that a reply stays under about 8,000 tokens. */
@@ -18,7 +18,7 @@ const repeatParameters = {
   offset: z.int().min(0).default(0).describe("Crashes to skip. Needs the seed."),
 };
 
-/** With the project named, a file cannot lead outside it. */
+/** Names the project explicitly, so that a file argument cannot lead outside it. */
 const confined = ({ where }: Call) => ({ ...where, project: findRoot(where.project) });
 
 /** The first items that fit, and at least one. */
@@ -84,7 +84,7 @@ const analyzeTool = defineTool({
   },
 });
 
-async function fuzzReply(input: FuzzInput, offset: number, call: Call): Promise<Reply> {
+async function fuzzReply(input: FuzzInput, offset: number, call: Call): Promise<ToolReply> {
   const { fuzz } = await import("../../operations/fuzz.js");
   const result = await fuzz({ ...confined(call), ...input }, call.context);
   const briefDoubts = result.doubts.map(({ traceback, test, ...brief }) => brief);

@@ -1,4 +1,4 @@
-import type { Tool } from "../tool.js";
+import type { McpTool } from "../tool.js";
 import { AUTHORING_TOOLS } from "./authoring.js";
 import { CI_TOOLS } from "./ci.js";
 import { FUZZING_TOOLS } from "./fuzzing.js";
@@ -9,7 +9,7 @@ import { UPKEEP_TOOLS } from "./upkeep.js";
 import { WITNESS_TOOLS } from "./witnesses.js";
 
 /** Every tool but `job_status`, which belongs to a running server. */
-export const TOOLS: Tool[] = [
+export const TOOLS: McpTool[] = [
   ...MUTATION_TOOLS,
   ...SURVIVOR_TOOLS,
   ...WITNESS_TOOLS,

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Jobs } from "../jobs.js";
-import { defineTool, READS, type Tool } from "../tool.js";
+import type { ToolJobs } from "../jobs.js";
+import { defineTool, type McpTool, READS } from "../tool.js";
 
-export function jobStatusTool(jobs: Jobs): Tool {
+export function jobStatusTool(jobs: ToolJobs): McpTool {
   return defineTool({
     name: "job_status",
     title: "Wait for a job",

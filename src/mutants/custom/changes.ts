@@ -21,7 +21,7 @@ import { encodeSource, MAX_SOURCE_BYTES, readOutlines } from "../../project/outl
 import type { Project } from "../../project/project.js";
 import { projectPath } from "../../project/root.js";
 import { type Helper, withHelper } from "../../system/helper.js";
-import type { Edit } from "./edits.js";
+import type { CustomEdit } from "./edits.js";
 
 /** What a user's mutant does to one file. */
 export interface FileChange {
@@ -33,7 +33,7 @@ export interface FileChange {
   source?: SourceFile;
 }
 
-/** Its changes, or why it is no mutant. */
+/** A custom mutant's changes, or the reason why it is invalid. */
 export type Resolved = FileChange[] | MutsieveError;
 
 const replySchema = z.object({ problem: z.string().nullable() });
@@ -55,7 +55,7 @@ class Resolver {
   }
 
   /** git counts a diff's paths from the repository, which may lie above the project. */
-  pathOf({ paths, createsFile }: Edit): string {
+  pathOf({ paths, createsFile }: CustomEdit): string {
     const { root, tree } = this.project;
     const inProject = paths.map((each) => projectPath(root, each));
     const inRepository = paths.map((each) => relative(folderInRepository(root), each));
@@ -92,7 +92,11 @@ class Resolver {
     return { text: bytes.toString(), encoding: "utf-8" };
   }
 
-  private async changeOf(path: string, edits: Edit[], compiler: Helper): Promise<FileChange[]> {
+  private async changeOf(
+    path: string,
+    edits: CustomEdit[],
+    compiler: Helper,
+  ): Promise<FileChange[]> {
     const { text, encoding, file } = this.read(path);
     const before = new SourceText(text);
     const plain = before.lines(1, before.lineCount);
@@ -111,7 +115,7 @@ class Resolver {
     return [{ path, before, patch, bytes, source }];
   }
 
-  async changesOf(byPath: Map<string, Edit[]>, compiler: Helper): Promise<FileChange[]> {
+  async changesOf(byPath: Map<string, CustomEdit[]>, compiler: Helper): Promise<FileChange[]> {
     const changes: FileChange[] = [];
     for (const [path, edits] of byPath)
       changes.push(...(await this.changeOf(path, edits, compiler)));
@@ -124,7 +128,7 @@ class Resolver {
 export async function resolveChanges(
   project: Project,
   folder: string,
-  mutants: (() => Edit[])[],
+  mutants: (() => CustomEdit[])[],
   context: Context,
 ): Promise<Resolved[]> {
   const resolver = new Resolver(project, folder);
@@ -156,7 +160,7 @@ export function onlyPatch(resolved: Resolved): Required<FileChange> | undefined 
   return change?.source && others.length === 0 ? { ...change, source: change.source } : undefined;
 }
 
-/** Only the lines that differ, since one patch spans all that lies between two edits. */
+/** A diff of only the changed lines. The patch also spans everything between two edits. */
 export function changeDiff({ before, patch }: FileChange): string {
   const lines = changedLines(before, patch);
   const parts = diffArrays(lines.before.split("\n"), lines.after.split("\n"), { timeout: 200 });

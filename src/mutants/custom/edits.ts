@@ -51,11 +51,11 @@ export const customMutantSchema = z.union(
 );
 export type CustomMutant = z.infer<typeof customMutantSchema>;
 
-export interface Edit {
+export interface CustomEdit {
   /** What the user may mean by the file's name, the likeliest first. */
   paths: string[];
   createsFile?: boolean;
-  /** Both texts have plain newlines. It throws a `MutsieveError` if it does not fit. */
+  /** Edits a text with plain newlines. Throws a `MutsieveError` if the edit does not fit. */
   apply(text: string): string;
 }
 
@@ -140,7 +140,7 @@ function parseDiff(diff: string): StructuredPatch[] {
   throw new MutsieveError("This is not a unified diff with `---`, `+++` and `@@` lines.", fix);
 }
 
-function diffEdit(patch: StructuredPatch): Edit {
+function diffEdit(patch: StructuredPatch): CustomEdit {
   const { oldFileName = "", newFileName = "" } = patch;
   const names = [newFileName, oldFileName].filter((each) => each !== NO_FILE);
   const paths = [...names.map((each) => each.replace(PREFIX, "")), ...names];
@@ -160,7 +160,7 @@ function diffEdit(patch: StructuredPatch): Edit {
   };
 }
 
-export function editsOf(mutant: CustomMutant): Edit[] {
+export function editsOf(mutant: CustomMutant): CustomEdit[] {
   if (JSON.stringify(mutant).length > MOST_CHARACTERS) {
     throw new MutsieveError(
       `The mutant is larger than ${MOST_CHARACTERS >> 20} MB.`,

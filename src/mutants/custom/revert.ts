@@ -6,7 +6,7 @@ import { FileRoles } from "../../project/file-roles.js";
 import { type Commit, fileAt, mergedText } from "../../project/git.js";
 import type { ProjectFiles } from "../../project/project.js";
 import { decodeText, isWithin } from "../../system/files.js";
-import type { Edit } from "./edits.js";
+import type { CustomEdit } from "./edits.js";
 
 const PROSE = /\.(md|rst|adoc|pyi)$/;
 
@@ -14,7 +14,7 @@ const PROSE = /\.(md|rst|adoc|pyi)$/;
  * Undoes what a commit did to the sources, and to the templates and data beside them. A file that
  * it added stays: the older code does not use it.
  */
-export function revertingEdits({ root, tree, layout }: ProjectFiles, commit: Commit): Edit[] {
+export function revertingEdits({ root, tree, layout }: ProjectFiles, commit: Commit): CustomEdit[] {
   const roles = new FileRoles(root, tree);
   const folders = unique(layout.sources.map(dirname)).filter((folder) => folder !== ".");
   const isCode = (path: string) =>
@@ -24,7 +24,7 @@ export function revertingEdits({ root, tree, layout }: ProjectFiles, commit: Com
       !PROSE.test(path));
   const textAt = (id: string, path: string) =>
     withPlainNewlines(decodeText(fileAt(root, id, path)));
-  const edits = commit.paths.flatMap(({ before, after }): Edit[] => {
+  const edits = commit.paths.flatMap(({ before, after }): CustomEdit[] => {
     if (before === undefined || !isCode(before)) return [];
     const older = textAt(commit.parent, before);
     if (after !== before) return [{ paths: [before], createsFile: true, apply: () => older }];

@@ -63,7 +63,7 @@ class StagedFiles {
     return output;
   }
 
-  /** One file that mutmut cannot handle stops it, so the rest are tried again in halves. */
+  /** Runs mutmut on the files. One bad file stops it, so a failed batch is tried again in halves. */
   async runAll(files: SourceFile[]): Promise<void> {
     const { workspace, mutmut, onFile } = this.generation;
     const output = await this.run(files);

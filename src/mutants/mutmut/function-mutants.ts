@@ -13,7 +13,7 @@ export interface ReadMutants {
 
 /** What mutmut made of one function. */
 export interface MutatedFunction {
-  /** Its lines as mutmut has them, if it does. */
+  /** The function's lines as mutmut parsed them, if it did. */
   code?: string;
   /** Patches to those lines, each with its mutant's number. */
   edits: { number: string; patch: Patch }[];

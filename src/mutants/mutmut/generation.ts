@@ -48,7 +48,7 @@ export function writeSettings(
   writeFileSync(join(folder, "pyproject.toml"), stringify({ tool: { mutmut: settings } }));
 }
 
-/** In this order, no core is left with a large file at the end. */
+/** Sorts the largest files first, so that no core is left with one at the end. */
 export function largestFirst(files: SourceFile[]): SourceFile[] {
   return files.toSorted((a, b) => b.text.length - a.text.length);
 }

@@ -5,7 +5,7 @@ import { codeStart, withPlainNewlines } from "../../model/source-text.js";
 
 export interface NamedFunction {
   outline: FunctionOutline;
-  /** Its name in the file that mutmut is given. */
+  /** The function's name in the file that mutmut is given. */
   stagedName: string;
   /** Tells its mutants from those of another function with its name, such as `@setter`. */
   suffix: string;

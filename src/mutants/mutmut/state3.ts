@@ -22,7 +22,7 @@ const MEANINGS: [codes: number[], status: Verdict["status"], note?: string][] = 
   [[-9, -11], "killed", "It crashed the interpreter."],
 ];
 
-/** None for a mutant that mutmut did not check, was interrupted at, or calls suspicious. */
+/** The verdict for mutmut's exit code. An unchecked, interrupted or suspicious mutant has none. */
 export function verdictForExitCode(code: number | null | undefined): Verdict | undefined {
   const meaning = MEANINGS.find(([codes]) => typeof code === "number" && codes.includes(code));
   return meaning && { status: meaning[1], runner: "mutmut", note: meaning[2] };
