@@ -5,6 +5,8 @@ import { REPOSITORY } from "../support/project.js";
 
 const PAGES = [
   "README.md",
+  "CONTRIBUTING.md",
+  "CHANGELOG.md",
   ...readdirSync(join(REPOSITORY, "docs"))
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
