@@ -12,7 +12,7 @@ def _site_folders() -> list[str]:
     folders = [*site.getsitepackages()]
     if site.ENABLE_USER_SITE:
         folders.append(site.getusersitepackages())
-    # Those on the path come first and in its order; the rest do not exist yet.
+    # Folders on the path come first, in its order. The others do not exist yet.
     present = [entry for entry in sys.path if entry in folders]
     return [*dict.fromkeys([*present, *folders])]
 

@@ -114,7 +114,7 @@ export class TestLoop {
       return { refusal, explanation, target, code: explanation ? "" : (code ?? "") };
     });
     const repaired = answers.filter(({ code }) => code);
-    // A test that could be run says more than a repair that cannot.
+    // A possible bug is kept as such if its repair cannot even be run.
     const drafts = (await this.newDrafts(repaired, round)).map((own, index) =>
       repaired[index]?.refusal.suspectsCode ? own.filter(({ problem }) => !problem) : own,
     );

@@ -23,7 +23,7 @@ export function createProgram(
       "Mutation testing for Python: a true score, the survivors that matter, and tests that kill them.",
     )
     .version(VERSION)
-    // With their arguments, the names would leave the descriptions no room.
+    // The list of commands omits their arguments, to leave room for the descriptions.
     .configureHelp({ subcommandTerm: (command) => `${command.name()} [options]` })
     .addHelpText("after", "\nStart with `mutsieve run` in your project. It works in a copy.")
     .showHelpAfterError("Add --help for the usage.")

@@ -17,7 +17,7 @@ function startBar(stream: NodeJS.WriteStream, total: number, words: object): Sin
   const library: typeof import("cli-progress") = createRequire(import.meta.url)("cli-progress");
   const format = total > 0 ? "{stage} {bar} {count}" : "{stage} {count}";
   const bar = new library.SingleBar(
-    // With `linewrap`, it cuts long lines itself and leaves the terminal's settings alone.
+    // With `linewrap`, cli-progress cuts long lines itself and leaves the terminal's settings alone.
     { stream, format, barsize: BAR_WIDTH, clearOnComplete: true, linewrap: true },
     library.Presets.shades_classic,
   );

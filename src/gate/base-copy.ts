@@ -27,7 +27,7 @@ function planAt(project: ProjectFiles, commit: string, changes: readonly Changed
     // Where a file has become a folder, that folder's entries have to go.
     if (plan.has(before))
       for (const path of plan.keys()) if (isWithin(path, before)) plan.delete(path);
-    // Real folders above it keep the write from following a link out of the copy.
+    // The file's parents become real folders, so that the write cannot follow a link out of the copy.
     for (let folder = dirname(before); folder !== "."; folder = dirname(folder))
       plan.set(folder, { kind: "folder" });
     const mode = now?.kind === "file" ? now.mode : 0o644;

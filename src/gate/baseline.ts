@@ -35,7 +35,7 @@ const SAME_PLACE: Key = ({ mutant, before, after }) => [
 ];
 /** Keys that match code which has moved, the most specific first. */
 const ELSEWHERE: Key[] = [
-  // A statement of several lines, of which another was edited.
+  // The first line alone still matches when another line of the statement was edited.
   ({ mutant, before, after }) => [mutant.file, mutant.function, before[0], after[0]],
   ({ mutant, before, after }) => [mutant.function, before, after],
   ({ mutant, before, after }) => [mutant.file, before, after],

@@ -100,7 +100,7 @@ export function addToJson(text: string, section: string, name: string, value: Ta
       tabSize: indent.length,
       eol: lineEndOf(text),
     },
-    // After the last entry, it would come between that entry and a comment on its line.
+    // The entry goes first. At the end it would part the last entry from a comment on its line.
     getInsertionIndex: () => 0,
   });
   const merged = applyEdits(text, edits);

@@ -72,7 +72,7 @@ export class ToolJob {
   private stillRunning(): ToolReply {
     const { stage, done, total } = this.progress;
     const message = `${this.tool} is still running (${stage}${total ? `, ${done} of ${total}` : ""}). Call job_status with job_id "${this.id}" to wait for its result.`;
-    // Each is told once.
+    // Each survivor is reported once.
     const found = this.survivors.splice(0);
     const survivors = found.length > 0 ? found : undefined;
     return {
@@ -94,7 +94,7 @@ export class ToolJobs {
   start(tool: string, work: (context: Context) => Promise<ToolReply>): ToolJob {
     const finished = [...this.jobs.values()].filter(({ isFinished }) => isFinished);
     for (const { id } of finished.slice(0, -KEPT_JOBS)) this.jobs.delete(id);
-    // A count would start again with the server, and give an agent's old id to another job.
+    // Ids are random: a counter would restart with the server, and reuse an id that an agent holds.
     const job = new ToolJob(`job-${randomBytes(4).toString("hex")}`, tool, work);
     this.jobs.set(job.id, job);
     return job;

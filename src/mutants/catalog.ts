@@ -134,7 +134,7 @@ export class Catalog {
       mutants.replaceFile(file.path, remade?.mutants ?? []);
     }
     mutants.dropOrphanedVerdicts();
-    // The store has them now, and the catalog lives as long as the run.
+    // The remade mutants are stored now, so their memory can be freed before the run goes on.
     this.remade.clear();
   }
 }

@@ -120,7 +120,7 @@ export async function* watch(
         [shown, saves.touched] = [now.shown, now.touched];
         event = { type: "result", saved, result, difference };
       } catch (error) {
-        // The wait for the next save tells of a deleted project.
+        // A deleted project is reported by the wait for the next save.
         if (signal.aborted || !isFolder(root)) continue;
         if (!(error instanceof MutsieveError)) throw error;
         saves.touched = undefined;

@@ -42,7 +42,7 @@ const MANAGERS: Manager[] = [
     name: "Hatch",
     files: ["hatch.toml"],
     pyproject: /^\[tool\.hatch|hatchling/m,
-    // `hatch test` uses the second. Asking for one that is not declared prints no folder.
+    // `hatch test` uses "hatch-test". Hatch prints no folder for an environment that is not declared.
     async folders(_, ask) {
       const names = ["default", "hatch-test", "test"];
       return (await Promise.all(names.map((name) => ask("hatch", "env", "find", name)))).flat();

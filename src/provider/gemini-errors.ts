@@ -36,7 +36,7 @@ export function httpFailure(status: number, body: string, model: string): ModelE
   const named = Number.parseFloat(details.find((each) => each.retryDelay)?.retryDelay ?? "");
   const seconds = named >= 0 ? named : undefined;
   const quotas = details.flatMap(({ violations }) => violations);
-  // Spent credit has come with both statuses.
+  // Gemini reports spent credit with status 402 or 429.
   if (status === 402 || (status === 429 && /prepayment credits/i.test(message))) {
     const fix =
       "Add credit to the key's project in AI Studio, or use another key. Waiting will not help.";

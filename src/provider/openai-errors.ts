@@ -25,7 +25,7 @@ export function httpFailure(error: APIError, url: string, model: string): ModelE
   const said = status ? `HTTP ${message}` : message;
   const named = Number.parseFloat(headers?.get("retry-after") ?? "");
   const seconds = named >= 0 ? named : undefined;
-  // Servers agree on no code for this.
+  // Servers share no error code for an overlong prompt, so the text is searched too.
   if (/context[ _](length|size|window)/i.test(`${code} ${type} ${message}`)) return tooLong(said);
   if (status === 402 || code === "insufficient_quota") {
     const fix = "Add credit to the account, or use another key. Waiting will not help.";

@@ -102,7 +102,7 @@ export function writeAtomically(path: string, data: string | Uint8Array): void {
 /** The file appears whole or not at all. Fails with EEXIST if a file or link has its name. */
 export function createAtomically(path: string, data: string | Uint8Array): void {
   viaTemporary(path, data, (temporary) => {
-    // This claims the name. A hard link would too, but not every file system has those.
+    // An empty file claims the name. A hard link would too, but not every file system has those.
     writeFileSync(path, "", { flag: "wx" });
     renameSync(temporary, path);
   });

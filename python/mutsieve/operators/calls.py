@@ -26,7 +26,7 @@ _METHODS = {
     "asc": "desc",
     "discard": "remove",
 }
-# What these return is not a version of their argument.
+# Functions whose result is not a version of their argument.
 _NOT_WRAPPERS = {
     *("len", "type", "range", "iter", "next", "enumerate", "zip", "sum", "any", "all", "min"),
     *("max", "open", "id", "hash", "ord", "chr", "callable", "vars", "dir", "repr", "super"),
@@ -45,12 +45,12 @@ _LINKS = {
     *("filter", "filter_by", "where", "exclude", "order_by", "limit", "offset", "distinct"),
     *("select_for_update", "with_for_update", "dropna", "fillna", "astype", "sort_values"),
 }
-# A function that is named so returns a version of its first argument.
+# Names of functions that return a version of their first argument.
 _NORMALISES = re.compile(
     r"_*(normali[sz]e|saniti[sz]e|canonicali[sz]e|clean|coerce|ensure|force|clamp|trim"
     r"|strip|truncate|(un)?escape|(un)?quote|copy|clone)(_\w+)?"
 )
-# Their `get` is a request or a query.
+# Names of objects whose `get` is a request or a query.
 _NOT_MAPPINGS = re.compile(r"(\w+_)?(client|requests|httpx|session|objects|api|app|cache|self)")
 _NUMBERS = {"int", "float", "Decimal", "Fraction"}
 _ERROR = re.compile(r"e|ex|exc|err|error|exception")
@@ -129,7 +129,7 @@ def _wrapped(code: ParsedModule, call: ast.Call) -> list[ast.expr]:
         if name in _converters(code):
             return []
         if name == "str" and any(_ERROR.fullmatch(name_of(value)) for value in values):
-            return []  # It is a message.
+            return []  # `str(error)` only makes a message.
         is_function = name.islower() and not name.lstrip("_").startswith(_QUESTIONS)
         if is_function and name not in _NOT_WRAPPERS and len(values + call.keywords) == 1:
             # A declaration without its call only breaks the import.

@@ -79,7 +79,7 @@ def condition(code: ParsedModule, node: ast.AST) -> Iterator[Edit]:
         case ast.If(test=test) if asks_about_environment(test):
             pass
         case ast.If(test=test, body=body, orelse=orelse):
-            # Deleting the only statement of a guard comes to the same.
+            # Forcing a one-statement guard false would repeat the deletion of that statement.
             if orelse or len(body) > 1 or not is_deletable(code, body[0]):
                 yield from _forced(code, test, False)
             # If a guard that always raises goes unnoticed, so does every mutant below it.

@@ -12,7 +12,7 @@ from .removal import remove, remove_node
 
 _NUMERAL = re.compile(r"-?\d+(\.\d+)?")
 _PROSE = re.compile(r"[^\W\d]{2} [^\W\d]")
-# Without these, either nothing changes at run time or every use crashes.
+# Decorators whose removal either changes nothing at run time or crashes every use.
 _STRUCTURAL_DECORATORS = {
     *("final", "override", "no_type_check", "runtime_checkable", "dataclass_transform", "wraps"),
     *("abstractmethod", "staticmethod", "classmethod", "property", "setter", "getter", "deleter"),
@@ -22,7 +22,7 @@ _STRUCTURAL_BASES = {"Generic", "Protocol", "ABC", "object", "Enum", "TypedDict"
 _REGISTERS = re.compile(r"\w*handler|route|command|group|register|receiver|listens_for")
 _ROUTE_OR_FLAG = re.compile(r"/|--?\w")
 _LIMIT = re.compile(r"[gl][et]|.*(min|max|limit).*")
-# Every class has a default for these.
+# Methods that every class inherits, even with no base.
 _HAS_DEFAULT = re.compile(r"__(eq|hash|bool|reduce(_ex)?|[gs]etstate|(deep)?copy)__")
 _NOT_OVERRIDES = {"__init__", "__new__", "__repr__", "__str__"}
 
@@ -102,7 +102,7 @@ def _is_set_of_choices(code: ParsedModule, table: ast.AST) -> bool:
         case ast.ExceptHandler():
             return True
         case ast.keyword() if not isinstance(table, ast.Dict):
-            # Such as the fields to save. mutmut's change of a name only crashes.
+            # A list of names, such as fields to save. mutmut's change of one only crashes.
             return len(entries(table)) > 1 and all(is_text(each) for each, _ in entries(table))
     return False
 
@@ -137,7 +137,7 @@ def _is_option(argument: ast.expr, position: int) -> bool:
 def _dropped_arguments(code: ParsedModule, call: ast.Call) -> Iterator[Edit]:
     given = [*call.args, *call.keywords]
     if len(given) == 1 and isinstance(code.parent(call), ast.keyword):
-        return  # The whole call is dropped.
+        return  # Another mutant drops the whole keyword argument.
     are_names = len(call.args) > 1 and all(map(is_text, call.args)) and not _is_entrance(call)
     for position, argument in enumerate(call.args):
         if _is_option(argument, position) or (are_names and _in_decorator(code, call)):
@@ -149,8 +149,8 @@ def _dropped_arguments(code: ParsedModule, call: ast.Call) -> Iterator[Edit]:
                 isinstance(value.value, int | float) or _is_data(code, value)
             )
             is_lone_entry = isinstance(value, TABLES) and len(entries(value)) == 1
-            # `constant` changes the one, and `element` empties the other. A limit needs a test
-            # at its boundary, and also one beyond it.
+            # `constant` already changes a constant, and `element` empties a table of one. A limit
+            # is dropped anyway, as it needs a test beyond its boundary too.
             if _LIMIT.fullmatch(keyword.arg) or not (is_changed or is_lone_entry):
                 yield remove_node(code, given, keyword)
 

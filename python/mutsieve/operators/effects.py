@@ -9,9 +9,9 @@ from ..syntax.module import Edit, ParsedModule, Span
 from ..syntax.nodes import parse_quietly
 
 _LONG = 200
-# These need not parse alone, even in brackets.
+# Expressions that may not parse alone, even in brackets.
 _NOT_WHOLE = (ast.Starred, ast.Slice, ast.Tuple)
-# What must stand around a logical line that begins so, for it to parse alone.
+# By how a logical line begins: the text before and after it that lets it parse alone.
 _SURROUNDINGS = [
     (re.compile("@"), "", "\ndef _(): pass"),
     (re.compile(r"(elif|else)\b"), "if _: pass\n", ""),
@@ -81,7 +81,7 @@ class Effects:
         """Whether an edit parses, and differs from the code and from each earlier edit."""
         span = self._span_of(edit)
         effect: str | None
-        if span is None:  # It adds or removes whole lines.
+        if span is None:  # The edit adds or removes whole lines.
             seen, effect = self._seen.setdefault((edit.start, edit.end), set()), edit.text
         else:
             if span not in self._seen:

@@ -114,7 +114,7 @@ def is_descriptive(node: ast.AST) -> bool:
 def _children(code: ParsedModule, node: ast.AST) -> Iterator[ast.AST]:
     match node:
         case ast.JoinedStr():
-            return  # Before Python 3.12, the places of its parts are not reliable.
+            return  # Before Python 3.12, the positions inside an f-string are not reliable.
         case ast.If(test=test) if asks_about_environment(test):
             yield from node.orelse if "version_info" not in code.source(test) else []
             return

@@ -74,11 +74,11 @@ def mutmut_edits(code: ParsedModule, nodes: Iterable[ast.AST], mutate: Mutate) -
     functions = mutate("".join(text for _, text, _ in places.values())) if places else {}
     for key, function in functions.items():
         node, _, end = places[key]
-        # The copy's start differs from the file, and its end does not.
+        # Offsets count from the end, since the lifted copy differs from the file at its start.
         shift, units = end - len(function["code"]), Utf16(function["code"])
         is_data = isinstance(node, _COMPUTATIONS) and is_declared(code, node)
         for first, last, text in function["edits"]:
-            # In a declaration, these would only break the import.
+            # In a declaration, None, a deletion or a changed string would only break the import.
             if not (is_data and (text.endswith("None") or not text or text[-1] in "'\"")):
                 yield Edit(units.index(first) + shift, units.index(last) + shift, text)
 

@@ -8,7 +8,7 @@ from ..channel import Channel, Message
 from .module import LogicalLine, ParsedModule
 from .nodes import UNREADABLE, Function, Import, Lines, bound_name, imported_from, last_line
 
-# These have no mutant of their own, and mean something only with the code around them.
+# Lines that have no mutant of their own, and mean something only with the code around them.
 _BARE_KEYWORDS = {("else", ":"), ("try", ":"), ("finally", ":"), ("pass",), ("...",)}
 
 

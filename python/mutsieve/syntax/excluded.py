@@ -31,7 +31,7 @@ def excluded_lines(coverage: "Coverage", path: str) -> list[int]:
 def main() -> None:
     channel = Channel()
     put_first_on_path(sys.argv[1])
-    # It is on the path only now.
+    # coverage.py is on the path only now.
     from coverage import Coverage
 
     paths = channel.request()["paths"]

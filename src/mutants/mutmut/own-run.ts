@@ -146,7 +146,7 @@ async function run2(run: OwnRun, copy: WorkingCopy, context: Context): Promise<M
     "--assert=plain",
     ...run.pytestArguments,
   ]);
-  // It insists on a test folder, and leaves what lies in that unmutated.
+  // mutmut 2 insists on a test folder, and mutates nothing in it.
   const tests = "mutsieve-tests/placeholder";
   copy.write(tests, "");
   const args = [
