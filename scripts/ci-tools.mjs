@@ -1,14 +1,15 @@
 // Links the programs that the tests need into .tools/bin, and installs those that are missing.
 // With `--neovim`, it does the same for Neovim, which only `npm run test:neovim` needs.
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const TOOLS = fileURLToPath(new URL("../.tools", import.meta.url));
 const ACTIONLINT_VERSION = "1.7.12";
 const NEWER_PYTHONS = ["3.14", "3.13", "3.12"];
 const BROWSERS = ["chromium", "google-chrome", "chromium-browser"];
+const DEBIAN_POSTGRESQL = "/usr/lib/postgresql";
 const MAC_BROWSER = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 
 function onPath(...names) {
@@ -22,16 +23,30 @@ function run([command, ...args], env = {}) {
   if (status !== 0) throw error ?? new Error(`${command} ${args.join(" ")} exited with ${status}`);
 }
 
-function browser() {
-  const found = onPath(...BROWSERS) ?? [MAC_BROWSER].find(existsSync);
-  if (found) return found;
-  if (!onPath("apt-get")) throw new Error("The tests need Chromium or Chrome. Install one.");
+function installFromDebian(name, needed) {
+  if (!onPath("apt-get")) throw new Error(`The tests need ${needed}. Install it.`);
   const apt = [...(process.getuid() === 0 ? [] : ["sudo"]), "apt-get", "-qq"];
   run([...apt, "update"]);
-  run([...apt, "install", "-y", "--no-install-recommends", "chromium"], {
+  run([...apt, "install", "-y", "--no-install-recommends", name], {
     DEBIAN_FRONTEND: "noninteractive",
   });
-  return onPath(...BROWSERS);
+}
+
+function browser() {
+  const found = onPath(...BROWSERS) ?? [MAC_BROWSER].find(existsSync);
+  if (!found) installFromDebian("chromium", "Chromium or Chrome");
+  return found ?? onPath(...BROWSERS);
+}
+
+/** The folder of its programs, which Debian keeps off the PATH. */
+function postgresql() {
+  const find = () => {
+    const versions = existsSync(DEBIAN_POSTGRESQL) ? readdirSync(DEBIAN_POSTGRESQL) : [];
+    const programs = versions.map((version) => join(DEBIAN_POSTGRESQL, version, "bin/initdb"));
+    return programs.findLast(existsSync) ?? onPath("initdb");
+  };
+  if (!find()) installFromDebian("postgresql", "PostgreSQL");
+  return dirname(realpathSync(find()));
 }
 
 function actionlint() {
@@ -85,7 +100,7 @@ function neovim() {
 
 const optional = process.argv.includes("--neovim") ? { neovim } : {};
 mkdirSync(join(TOOLS, "bin"), { recursive: true });
-for (const [name, find] of Object.entries({ browser, actionlint, newerPython, ...optional })) {
+for (const [name, find] of Object.entries({ browser, actionlint, newerPython, postgresql, ...optional })) {
   const link = join(TOOLS, "bin", name);
   if (existsSync(link)) continue;
   console.error(`Setting up the tests' ${name}`);

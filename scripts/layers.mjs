@@ -7,7 +7,7 @@ import { pathToFileURL } from "node:url";
 const LAYERS = [
   ...["index.ts", "cli", "mcp", "lsp", "text", "operations", "init", "audit", "run", "gate"],
   ...["report", "author", "fuzz", "witness", "new-tests", "results", "rank", "judge", "mutants"],
-  ...["provider", "workspace", "project", "store", "system", "model"],
+  ...["provider", "workspace", "databases", "project", "store", "system", "model"],
 ];
 
 const layerOf = (path) => LAYERS.indexOf(path.split("/")[0]);

@@ -24,6 +24,10 @@ const ENVIRONMENTS = {
     ...["pytest==9.2.0", "django==5.2.20", "pytest-django==4.14.0", "flask==3.1.3"],
     ...["fastapi==0.168.4", "httpx==0.29.0", "sqlalchemy==2.1.10", "numpy==2.4.6", "pandas==3.1.2"],
   ],
+  postgres: [
+    ...["pytest==9.2.0", "django==5.2.20", "psycopg[binary]==3.3.11", "psycopg2-binary==2.9.13"],
+    "asyncpg==0.32.0",
+  ],
   "mcp-client": ["mcp==2.4.1"],
   "mutmut-newest": ["mutmut==3.10.0", "pytest==9.2.0"],
   newer: ["mutmut==3.10.0", "pytest==9.2.0"],

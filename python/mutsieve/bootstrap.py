@@ -1,7 +1,7 @@
 """Runs as each Python process of a working copy starts, whatever its environment variables.
 
 It gives the process the packages of the project's environment, points every path into the project
-at the copy, switches the write guard on, and reports what the process reads.
+at the copy, switches the guards on, gives it its own databases, and reports what the process reads.
 """
 
 import os
@@ -12,7 +12,10 @@ from importlib.machinery import ModuleSpec
 from typing import Any
 
 from .control import Control, is_within
+from .databases import postgres, sqlite
+from .isolation import programs
 from .isolation.guard import Guard
+from .isolation.network import NetworkGuard
 from .tracing.inputs import Inputs
 
 _guard: Guard | None = None
@@ -101,6 +104,11 @@ def start() -> None:
     Inputs(control).watch()
     _arrange_path(control)
     _guard.start()
+    NetworkGuard(_guard).start()
+    programs.start(_guard)
+    sqlite.start(_guard)
+    if proxy := control.settings["databaseProxy"]:
+        postgres.start(proxy)
     _cache_bytecode_in_the_copy(_guard)
     if os.path.exists(control.trace_path):
         from .tracing.lines import trace_child

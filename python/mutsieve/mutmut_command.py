@@ -8,6 +8,9 @@ import gc
 import sys
 from importlib.metadata import distribution
 
+from .bootstrap import guard
+from .isolation.programs import hold_process
+
 # Syntax trees are large and live long, so the collector's default pace is mostly wasted on them.
 _YOUNG_OBJECTS_PER_COLLECTION = 200_000
 
@@ -26,6 +29,8 @@ def main() -> None:
     put_first_on_path(folder)
     if purpose == "parse":
         collect_rarely()
+    else:
+        hold_process(guard())
     sys.argv = ["mutmut", *arguments]
     (script,) = distribution("mutmut").entry_points.select(group="console_scripts", name="mutmut")
     sys.exit(script.load()())

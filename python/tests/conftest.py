@@ -34,7 +34,8 @@ def control(tmp_path):
         folder.mkdir(parents=True)
     settings = {name: str(folder) for name, folder in folders.items()} | {"sources": ["shop.py"]}
     guard = {"own": [settings["tree"]], "protected": [], "changeable": None, "extendable": []}
-    settings |= {"environments": [], "driver": "pytest", "guard": guard}
+    guard |= {"disposable": [], "servers": None, "localPorts": [], "isHeld": False}
+    settings |= {"environments": [], "driver": "pytest", "guard": guard, "databaseProxy": None}
     (home / "control.json").write_text(json.dumps(settings))
     (home / "events").touch()
     return Control(str(home))

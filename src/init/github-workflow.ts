@@ -5,7 +5,7 @@ import { wholeFile } from "./change.js";
 import { type CiAddition, type Job, rulesOf, SOURCE_VARIABLE, script } from "./ci-job.js";
 import { testSetUp, WORKFLOWS } from "./github-test-job.js";
 import { yamlText } from "./merge.js";
-import { filled } from "./test-job.js";
+import { disposableVariable, filled, tableOf } from "./test-job.js";
 
 const ON_GITHUB = /^git\+https:\/\/github\.com\/([\w.-]+\/[\w.-]+?)(?:\.git)?@([\w./-]+)$/;
 const WHOLE = { name: "Judge the whole project", if: "github.event_name == 'push'" };
@@ -59,7 +59,10 @@ function commandSteps(job: Job, env: Table): Table[] {
 
 /** With the Action where mutsieve comes from GitHub, as only that can comment on the request. */
 export function githubWorkflow(job: Job): CiAddition {
-  const { keys, steps, env, notes } = testSetUp(job);
+  const { keys, steps, notes, ...setUp } = testSetUp(job);
+  // Only a job in a container reaches its services by name. Any other finds them on loopback.
+  const hosts = keys.container ? Object.keys(tableOf(keys.services)) : [];
+  const env = { ...setUp.env, ...disposableVariable(hosts) };
   // The Action needs Node, which a container may lack.
   const [, source, ref] = (!keys.container && ON_GITHUB.exec(job.requirement ?? "")) || [];
   const own = source ? actionSteps(job, `${source}@${ref}`, env) : commandSteps(job, env);

@@ -1,10 +1,12 @@
 import { join } from "node:path";
+import { unique } from "../model/collections.js";
 import { shellLine } from "../model/shell.js";
 import type { Table } from "../project/config-files.js";
 import { type CiAddition, type Job, rulesOf, script } from "./ci-job.js";
 import { hasRequestPipelines, jobsOf, listOf } from "./gitlab-pipeline.js";
 import { addToYaml, readYaml } from "./merge.js";
 import {
+  disposableVariable,
   filled,
   isRoutine,
   leadInOf,
@@ -87,10 +89,21 @@ function testSetUp(pipeline: Table, folder: string) {
   return { keys, variables, steps, notes };
 }
 
+/** A service answers to its aliases, and to its image's name with each slash replaced. */
+function hostsOf(service: unknown): string[] {
+  const { name = service, alias = "" } = tableOf(service);
+  const image = String(name).replace(/[:@][^/]*/g, "");
+  return unique([
+    ...String(alias).split(/[\s,]+/),
+    ...["-", "__"].map((each) => image.replaceAll("/", each)),
+  ]);
+}
+
 export function gitlabJob(job: Job): CiAddition {
   const path = join(job.repository, ".gitlab-ci.yml");
   const pipeline = readYaml(path);
   const { keys, variables, steps, notes } = testSetUp(pipeline, job.folder);
+  const hosts = listOf(keys.services).flatMap(hostsOf);
   const place = (name: string) => join(job.folder, name);
   const judge = [
     'if [ "$CI_COMMIT_BRANCH" = "$CI_DEFAULT_BRANCH" ]; then',
@@ -107,7 +120,12 @@ export function gitlabJob(job: Job): CiAddition {
     image: `python:${job.python}`,
     ...keys,
     rules: rulesIn(pipeline),
-    variables: { ...variables, GIT_DEPTH: 0, MUTSIEVE_MAIN_CACHE: "pull" },
+    variables: {
+      ...variables,
+      ...disposableVariable(hosts),
+      GIT_DEPTH: 0,
+      MUTSIEVE_MAIN_CACHE: "pull",
+    },
     cache: cachesOf(job),
     before_script: [
       ...steps,

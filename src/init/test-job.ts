@@ -1,5 +1,6 @@
 // Finds the project's own test job, and reads what it does before it runs the tests.
 import { type Table, tableAt } from "../project/config-files.js";
+import { DISPOSABLE_VARIABLE } from "../workspace/disposable.js";
 
 const ASSIGNMENT = /([A-Za-z_]\w*)=("[^"$`\\]*"|'[^']*'|[^\s"'$`\\;&|()<>~]*)(?=\s|$)/g;
 const LEADING_ASSIGNMENTS = /^(export\s+|env\s+)?(\w+=("[^"]*"|'[^']*'|\S*)(\s+|$))+/;
@@ -85,6 +86,12 @@ export function takenNotes(source: string, taken: Table, missing: string[]): str
     missing.length > 0 &&
       `Not taken from ${source}: ${missing.join("; ")}. Add what the tests need to the new job, but give mutants no access to data that matters.`,
   ].filter((note) => note !== false);
+}
+
+/** The variable that lets mutants use a job's services, which end with the job. */
+export function disposableVariable(hosts: string[]): Table {
+  const entries = hosts.filter((host) => /^[\w.-]+$/.test(host)).map((host) => `${host}:*`);
+  return entries.length > 0 ? { [DISPOSABLE_VARIABLE]: entries.join(" ") } : {};
 }
 
 /** The entries that have something in them. */

@@ -26,6 +26,24 @@ export class MutsieveError extends Error {
   }
 }
 
+/** The tests use something that mutsieve can neither copy nor guard. */
+export class NotDisposableError extends MutsieveError {
+  /** `entries` is empty if it is not known what they use. `fix` is a way to do without. */
+  constructor(
+    problem: string,
+    readonly entries: string[],
+    fix = "",
+  ) {
+    const line = `disposable = ${JSON.stringify(entries.length > 0 ? entries : ["/a/folder", "host:port"])}`;
+    super(
+      problem,
+      `${fix && `${fix}\nOr: `}If mutants may change what is there, add this under [tool.mutsieve] in pyproject.toml (or pass --disposable to \`run\`):
+  ${line.replaceAll('","', '", "')}
+If each run of the tests needs it in a certain state, also set reset_command.`,
+    );
+  }
+}
+
 export function interrupted(): MutsieveError {
   return new MutsieveError(
     "Interrupted.",

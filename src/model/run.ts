@@ -65,6 +65,8 @@ export const runRecordSchema = z.object({
   /** pytest arguments given with the command. */
   pytestArgs: z.array(z.string()),
   skipFailing: z.boolean(),
+  /** `--disposable`. */
+  disposable: z.array(z.string()).optional(),
   /** `--max-time`. */
   maxSeconds: z.number().optional(),
   notMutated: z.array(notMutatedSchema),

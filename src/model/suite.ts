@@ -40,6 +40,9 @@ export function unusedFile(): FileUse {
   };
 }
 
+/** A database session with uncommitted rows. It counts for more than any number of threads. */
+export const TRANSACTION = 1000;
+
 export const testSchema = z.object({
   id: z.string(),
   /** Relative to the project. */
@@ -52,6 +55,8 @@ export const testSchema = z.object({
   directSeconds: z.number().optional(),
   /** How many shared fixtures it sets up. */
   setUps: z.number().optional(),
+  /** What a fork would lose, before its shared fixtures and after: a number of threads, or `TRANSACTION`. */
+  holds: z.array(z.number()).optional(),
 });
 export type Test = z.infer<typeof testSchema>;
 
@@ -81,9 +86,11 @@ export const suiteSchema = z.object({
   opened: z.array(z.string()).default([]),
   /** Paths outside the working copy that the tests write to. */
   writes: z.array(z.string()),
+  /** The servers that they connect to, or try to. */
+  addresses: z.array(z.string()).default([]),
   /** Whether the tests use something outside the working copy, such as a database server. */
   usesServices: z.boolean(),
-  /** A server that the tests use and did not start. */
+  /** A server that the tests use and did not start, or whose rows they start from. */
   server: z.string().optional(),
   /** A digest of where it ran. Absent if only a whole run can prepare the workers for this suite. */
   place: z.string().optional(),

@@ -47,7 +47,7 @@ export function withRunner<T>(
   if (confine) requireSingleTests(command, "Without --allow-network, confining a model's tests");
   return withPool(session, { jobs: 1, mayFork }, async (pool) => {
     const report = join(pool.workspace.folder, "coverage.json");
-    pool.writes = [report, ...writes];
+    pool.allowance = { writes: [report, ...writes] };
     pool.limits = FIRST_LIMITS;
     for (const test of skip) pool.skip.add(test);
     const { copy } = pool.worker();
@@ -81,7 +81,12 @@ export function withRunner<T>(
         }),
       };
       const conditions = () => ({ ...pool.conditions(), arguments: args, plugins });
-      const worker = new Worker(copy, { conditions, variables, signal: context.signal });
+      const worker = new Worker(copy, {
+        conditions,
+        variables,
+        signal: context.signal,
+        beforeStart: () => pool.resetServices(),
+      });
       forking = undefined;
       if (fork && pool.mayFork) {
         // pytest looks for the files before it gets to the point where it is forked.

@@ -52,6 +52,10 @@ export const runInput = projectInput.extend({
   operators: operatorsInput.optional(),
   skipFailing: z.boolean().optional(),
   pytestArgs: z.array(z.string()).default([]),
+  disposable: z
+    .array(z.string())
+    .default([])
+    .describe("Servers (`host:port`) and outside paths that mutants may change."),
   since: z
     .string()
     .regex(/^[^\0]+$/, "expected a branch, tag or commit")
@@ -107,7 +111,7 @@ function rerunFor({ project }: Session, input: Input, runner: Runner): Rerun | u
   const operators = operatorsFor(project, input);
   const whole = {
     ...{ jobs: input.jobs, runner, operators: operatorsText(operators) },
-    ...{ python: project.interpreter.executable, gate: false },
+    ...{ python: project.interpreter.executable, disposable: input.disposable, gate: false },
   };
   return {
     operators,
@@ -164,6 +168,7 @@ async function requestFor(session: Session, input: Input): Promise<Request> {
     ).version,
     python: chosenPython,
     pytestArgs: input.pytestArgs,
+    disposable: input.disposable,
     skipFailing: input.skipFailing ?? settings.skip_failing ?? false,
     maxSeconds: secondsFor(input),
   };

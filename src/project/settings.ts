@@ -15,6 +15,8 @@ const OWN_VARIABLES = ["PATH", "PWD", "TMPDIR", "VIRTUAL_ENV", "PYTHONHOME"];
 const WORDS = 'expected a list of words, such as ["python", "manage.py", "test"]';
 const withoutNul = z.string().regex(/^[^\0]*$/, "it holds a NUL character");
 
+const command = z.array(withoutNul, WORDS).refine(([program]) => Boolean(program), WORDS);
+
 const variables = z
   .record(z.string(), z.union([withoutNul, z.number().transform(String)], "expected a string"))
   .superRefine((table, context) => {
@@ -41,14 +43,18 @@ export const settingsSchema = z.object({
     .optional()
     .describe("`mutmut`, `all` or a list of [operators](operators.md), as `--operators`."),
   jobs: z.int().min(1).optional().describe("Mutants judged at once, as `--jobs`."),
-  test_command: z
-    .array(withoutNul, WORDS)
-    .refine(([program]) => Boolean(program), WORDS)
+  test_command: command
     .optional()
     .describe(
       "The [command that runs the tests](#the-test-command). `python` is the project's interpreter.",
     ),
   env: variables.optional().describe("Environment variables for every run of the tests."),
+  disposable: texts
+    .optional()
+    .describe("Servers (`host:port`) and outside paths that [mutants may change](databases.md)."),
+  reset_command: command
+    .optional()
+    .describe("Puts a disposable server or path back as the tests expect it, before each run."),
   pytest_args: texts.optional().describe("Arguments for every run of pytest."),
   skip_failing: z.boolean().optional().describe("Go on without tests that fail with no mutant."),
   timeout_multiplier: z

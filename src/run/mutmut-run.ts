@@ -41,7 +41,7 @@ export async function leaveToMutmut(
       (test) => `--${test.includes("::") ? "deselect" : "ignore"}=${test}`,
     );
     const pytestArguments = [...searchArguments(project, request.pytestArgs), ...leftOut];
-    workspace.copy().allowWrites(baselines.baseline.suite.writes);
+    workspace.copy().allow(pool.allowance);
     const results = await runMutmutItself(
       { workspace, mutmut, files, pytestArguments, jobs: pool.jobs },
       context,

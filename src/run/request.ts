@@ -9,8 +9,9 @@ import type { Session } from "../workspace/session.js";
 export type Request = Omit<RunRecord, "notMutated" | "snapshot">;
 
 /** A digest of all that decides this request's verdicts, besides the project's own files. */
-export function setupOf({ project }: Session, suite: Suite, request: Request): string {
-  return setupDigest(project, suite, [...pytestArguments(project), ...request.pytestArgs], request);
+export function setupOf({ project, disposable }: Session, suite: Suite, request: Request): string {
+  const given = [...pytestArguments(project), ...request.pytestArgs, ...disposable];
+  return setupDigest(project, suite, given, request);
 }
 
 /**

@@ -45,7 +45,7 @@ function takeNext(queue: Target[], { owner }: Target): Target | undefined {
 }
 
 async function serve(copy: WorkingCopy, search: SearchHelper, queue: Target[], context: Context) {
-  copy.allowWrites([]);
+  copy.allow({ writes: [] });
   const options = { ...copy.processOptions(), signal: context.signal };
   try {
     await withHelper(search.name, options, async (helper) => {
@@ -126,7 +126,7 @@ export async function makeCalls(
   const [workspace, toolFolders] = [await session.workspace(), await hypothesisFolders(session)];
   const sources = moduleNames(session.project);
   context.onProgress?.({ stage: "Recording the tests' calls" });
-  workspace.copy(0).allowWrites(results.suite?.writes ?? []);
+  workspace.copy(0).allow({ writes: results.suite?.writes ?? [] });
   const tests = results.coverage && testsToRecord(results.coverage, results.sources, inFunctions);
   const request = {
     sources,

@@ -11,6 +11,7 @@ import { withLock } from "../store/lock.js";
 import { type Store, withStore } from "../store/store.js";
 import { claimCache, diagnose, type Places } from "../system/faults.js";
 import { isFile, readText } from "../system/files.js";
+import { Disposable } from "./disposable.js";
 import { ensureTool, type Tool } from "./tools.js";
 import { Workspace } from "./workspace.js";
 
@@ -34,6 +35,8 @@ export class Session {
     readonly context: Context,
     /** The interpreter, if the user chose it now or for the last run. */
     readonly chosenPython: string | undefined,
+    /** As the settings list it, and the command or the last run's. */
+    readonly disposable: string[] = [],
   ) {}
 
   jobs(asked?: number): number {
@@ -52,18 +55,19 @@ export class Session {
     this.opened = new Workspace(
       this.project,
       needed.flatMap(({ folder }) => folder ?? []),
+      new Disposable(this.project.root, this.disposable),
     );
     return this.opened;
   }
 
-  close(): void {
-    this.opened?.close();
+  async close(): Promise<void> {
+    await this.opened?.close();
   }
 }
 
 /** Runs `work` as the project's only writer. Sessions do not nest. */
 export function withSession<T>(
-  input: ProjectInput,
+  input: ProjectInput & { disposable?: string[] },
   context: Context,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
@@ -73,7 +77,7 @@ export function withSession<T>(
     withStore(root, async (store) => {
       places.cache = claimCache(root);
       const isChosen = input.python !== undefined || input.venv !== undefined;
-      const last = store.run.read()?.python;
+      const { python: last, disposable = [] } = store.run.read() ?? {};
       const remembered = !isChosen && last !== undefined && isFile(last) ? last : undefined;
       const project = await discoverProject(
         root,
@@ -85,11 +89,12 @@ export function withSession<T>(
         store,
         context,
         isChosen ? project.interpreter.executable : remembered,
+        [...(project.settings.disposable ?? []), ...(input.disposable ?? disposable)],
       );
       try {
         return await work(session);
       } finally {
-        session.close();
+        await session.close();
       }
     }),
   ).catch((error) => {

@@ -8,9 +8,10 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import type { DatabaseProxy } from "../databases/proxy.js";
 import { unique } from "../model/collections.js";
 import { digestBytes } from "../model/digest.js";
 import { MutsieveError } from "../model/errors.js";
@@ -27,6 +28,7 @@ import {
 } from "../system/files.js";
 import type { HelperOptions } from "../system/helper.js";
 import type { Environment } from "../system/process.js";
+import type { Disposable } from "./disposable.js";
 import { Mirror, type Plan, removeForcibly, setTimeFromContent } from "./mirror.js";
 import { ensureOverlay } from "./overlay.js";
 
@@ -37,11 +39,15 @@ export type InputKind = (typeof INPUT_KINDS)[number];
 /** An input, or what the write guard saw: `dirty` inside the copy, and the others outside it. */
 export const guardEventSchema = z
   .tuple([
-    z.enum([...INPUT_KINDS, "dirty", "denied", "created", "changed", "bind", "connect"]),
+    z.enum([...INPUT_KINDS, "dirty", "denied", "created", "changed", "bind", "connect", "program"]),
     z.string(),
   ])
   .transform(([kind, detail]) => ({ kind, detail }));
 export type GuardEvent = z.output<typeof guardEventSchema>;
+
+export function details(events: readonly GuardEvent[], ...kinds: GuardEvent["kind"][]): string[] {
+  return unique(events.filter(({ kind }) => kinds.includes(kind)).map(({ detail }) => detail));
+}
 
 export interface CopySetting {
   project: Project;
@@ -55,12 +61,24 @@ export interface CopySetting {
   repository: string[];
   temporary: string;
   toolFolders: string[];
+  disposable: Disposable;
+  /** Absent if the project's environment has no driver for PostgreSQL. */
+  databases: DatabaseProxy | undefined;
+}
+
+/** What the tests were seen to need outside the copy. `null` allows, and records, all. */
+export interface Allowance {
+  /** Paths to change. New entries may be made beside them. */
+  writes: readonly string[] | null;
+  /** Addresses to connect to, besides those of servers that the tests start. */
+  servers?: readonly string[] | null;
+  /** The kernel is not to hold C code and other programs to the guard. */
+  isUnheld?: boolean;
 }
 
 /** Variables that would lead a test to the real repository, or change how pytest runs. */
 const DROPPED_VARIABLES =
   /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|COV_CORE_.*|COVERAGE_PROCESS_.*|PYTEST_XDIST_.*|PYTEST_CURRENT_TEST|MUTANT_UNDER_TEST|PYTHONHOME|PYTHONINSPECT|FORCE_COLOR)$/;
-const TEMPORARY_FOLDERS = ["/tmp", "/var/tmp", "/dev/shm"];
 
 /** Paths are compared after their links are resolved: on macOS, /tmp and /var are links. */
 export function resolved(paths: readonly string[]): string[] {
@@ -84,7 +102,7 @@ export class WorkingCopy {
   private readonly inputs = new Map<string, Set<string>>(
     INPUT_KINDS.map((kind) => [kind, new Set()]),
   );
-  private changeable: readonly string[] | null = [];
+  private allowance: Allowance = { writes: [] };
 
   constructor(private readonly setting: CopySetting) {
     const { home, project, place } = setting;
@@ -104,20 +122,21 @@ export class WorkingCopy {
     this.writeControl();
   }
 
-  /**
-   * Sets the paths outside the copy that processes started from now on may change. They may also
-   * make new entries beside those, and in the temporary folders. `null` allows, and records, all.
-   */
-  allowWrites(paths: readonly string[] | null): void {
-    if (paths === this.changeable) return;
-    this.changeable = paths;
+  /** For the processes that are started from now on. */
+  allow(allowance: Allowance): void {
+    if (isDeepStrictEqual(allowance, this.allowance)) return;
+    this.allowance = allowance;
     this.writeControl();
   }
 
+  get isCopyingDatabase(): boolean {
+    return this.setting.databases?.isCopying ?? false;
+  }
+
   private writeControl(): void {
-    const { project, base, home, toolFolders, repository } = this.setting;
+    const { project, base, home, toolFolders, repository, disposable, databases } = this.setting;
     const { siteFolders } = project.interpreter;
-    const beside = (this.changeable ?? []).map(dirname);
+    const { writes, servers, isUnheld } = this.allowance;
     const control = {
       project: project.root,
       tree: this.mirror.root,
@@ -135,11 +154,18 @@ export class WorkingCopy {
       importRoots: project.layout.importRoots.map((folder) => join(this.root, folder)),
       siteFolders,
       toolFolders,
+      databaseProxy: databases?.path ?? null,
       guard: {
         own: [this.mirror.root, this.temporary],
         protected: resolved([project.root, base, ...repository]),
-        changeable: this.changeable,
-        extendable: resolved([...beside, ...TEMPORARY_FOLDERS, tmpdir()]),
+        changeable: writes,
+        extendable: resolved((writes ?? []).map(dirname)),
+        disposable: disposable.paths,
+        servers: servers ? [...servers, ...disposable.servers] : null,
+        localPorts: disposable.localPorts,
+        closedPorts: disposable.closedPorts,
+        includesLoopback: disposable.includesLoopback,
+        isHeld: !isUnheld,
       },
     };
     writeAtomically(join(home, "control.json"), JSON.stringify(control));
@@ -183,8 +209,9 @@ export class WorkingCopy {
     this.mirror.repair(this.setting.plan, [`${this.setting.place}/${path}`]);
   }
 
-  /** Undoes whatever tests did to the copy and its temporary folder. Returns what they had left. */
+  /** Undoes whatever tests did to the copy, its databases and its temporary folder. Returns the files left. */
   restore(): string[] {
+    this.setting.databases?.reset();
     const left = this.mirror.differences(this.setting.plan);
     this.mirror.repair(this.setting.plan, left);
     mkdirSync(this.temporary, { recursive: true });

@@ -9,16 +9,20 @@ import {
 import { tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { z } from "zod";
+import { DatabaseProxy } from "../databases/proxy.js";
+import { Servers } from "../databases/servers.js";
 import { errorCode, MutsieveError } from "../model/errors.js";
 import { isSettingsFile } from "../project/config-files.js";
 import type { Project } from "../project/project.js";
 import { digestFile, UNREADABLE } from "../project/snapshot.js";
 import { pruneWorkspaces, workspaceFolder } from "../system/cache.js";
 import { isFolder, isWithin, readJson, readText, writeAtomically } from "../system/files.js";
+import type { Disposable } from "./disposable.js";
 import { Mirror, type Plan, removeForcibly } from "./mirror.js";
 import { type Surroundings, surroundingsOf } from "./surroundings.js";
 import { type InputKind, WorkingCopy } from "./working-copy.js";
 
+const POSTGRES_DRIVER = /^(psycopg|asyncpg)/;
 const BULK = { files: 1000, bytes: 16 << 20 };
 const MEMORY = { folder: "/dev/shm", leastBytes: 2 ** 31 };
 const TEMPORARY_PREFIX = "mutsieve-";
@@ -116,6 +120,8 @@ export class Workspace {
   readonly base: string;
   /** Whether the tests have needed other copies than those that it makes at first. */
   isAdapted = false;
+  readonly postgres: Servers;
+  private readonly proxies = new Map<string, DatabaseProxy>();
   private readonly surroundings: Surroundings;
   private temporary: string;
   private shared: string[];
@@ -125,7 +131,9 @@ export class Workspace {
   constructor(
     readonly project: Project,
     private readonly toolFolders: string[],
+    readonly disposable: Disposable,
   ) {
+    this.postgres = new Servers((address) => disposable.includes(address));
     this.folder = workspaceFolder(project.root);
     this.base = join(this.folder, "base");
     this.surroundings = surroundingsOf(project.root);
@@ -195,9 +203,19 @@ export class Workspace {
       repository: this.surroundings.repository,
       temporary: join(this.temporary, String(index)),
       toolFolders: this.toolFolders,
+      disposable: this.disposable,
+      databases: this.proxyIn(join(this.temporary, `pg${index}`)),
     });
     this.copies.set(index, copy);
     return copy;
+  }
+
+  private proxyIn(folder: string): DatabaseProxy | undefined {
+    const packages = [...this.project.interpreter.packages.keys()];
+    if (!packages.some((name) => POSTGRES_DRIVER.test(name))) return undefined;
+    const proxy = this.proxies.get(folder) ?? new DatabaseProxy(folder, this.postgres);
+    this.proxies.set(folder, proxy);
+    return proxy;
   }
 
   /** All of one kind that any run in any copy has asked for. */
@@ -228,7 +246,9 @@ export class Workspace {
     return true;
   }
 
-  close(): void {
+  async close(): Promise<void> {
+    await Promise.all([...this.proxies.values()].map((proxy) => proxy.close()));
+    await this.postgres.close();
     removeForcibly(this.temporary);
   }
 }

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Container, Sequence
 
 from ..bootstrap import guard
+from ..isolation.programs import exempt_programs
 from .events import Failure, Listener
 
 _FILE = "pyproject.toml"
@@ -36,6 +37,7 @@ class CommandDriver:
 
 def _execute(command: list[str]) -> tuple[int, str]:
     """The output goes to a file, as a server that the command leaves would hold a pipe open."""
+    exempt_programs()
     with tempfile.TemporaryFile() as output:
         try:
             code = subprocess.call(command, stdout=output, stderr=output)

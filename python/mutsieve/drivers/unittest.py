@@ -263,7 +263,6 @@ def run(listener: Listener, is_project_loaded: bool) -> int:
     request["arguments"], left_out = _without_left_out(request["arguments"])
     driver = UnittestDriver(listener, left_out)
     setattr(TestSuite, "run", lambda *given, **named: driver.run_suite(*given, **named))  # noqa: B010
-    sys.meta_path.insert(0, driver.django)
     os.chdir(request["folder"])
     os.environ["PWD"] = os.getcwd()
     code = _execute([*request["command"][1:], *request["arguments"]])

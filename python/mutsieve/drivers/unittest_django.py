@@ -2,12 +2,12 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
-from importlib.machinery import ModuleSpec, PathFinder
+from collections.abc import Callable
 from os import getpid
 from typing import Any
 
-_RUNNER_MODULE = "django.test.runner"
+from ..import_hooks import after_import
+
 # With no prompt, Django replaces the test database that a killed run has left.
 _OVERRIDES = {"parallel": 0, "interactive": False, "pdb": False}
 
@@ -17,13 +17,13 @@ def _name_databases_for_this_worker() -> None:
     if suffix := os.environ.get("TOX_PARALLEL_ENV"):
         for connection in sys.modules["django.db"].connections.all():
             settings = connection.settings_dict
-            if connection.vendor != "sqlite" and settings["NAME"]:
+            if connection.vendor not in ("sqlite", "postgresql") and settings["NAME"]:
                 name = settings["TEST"].get("NAME") or f"test_{settings['NAME']}"
                 settings["TEST"]["NAME"] = f"{name}_{suffix}"
 
 
 class DjangoRunner:
-    """An import hook, since Django may be imported only when the project's command does so."""
+    """What is known of Django's runner, if the project's command uses it."""
 
     def __init__(self, before_discovery: Callable[[], None]) -> None:
         #: Whether any failed test is known to fail the command.
@@ -31,23 +31,10 @@ class DjangoRunner:
         #: The process that has made the test databases. Its forks must not drop them.
         self.databases_pid: int | None = None
         self._before_discovery = before_discovery
+        after_import("django.test.runner", self._adapt)
 
-    def find_spec(
-        self, name: str, path: Sequence[str] | None = None, target: object = None
-    ) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name == _RUNNER_MODULE else None
-        if spec:
-            loader: Any = spec.loader
-            execute = loader.exec_module
-
-            def execute_and_adapt(module: Any) -> None:
-                execute(module)
-                self._adapt(module.DiscoverRunner)
-
-            loader.exec_module = execute_and_adapt
-        return spec
-
-    def _adapt(self, base: Any) -> None:
+    def _adapt(self, module: Any) -> None:
+        base = module.DiscoverRunner
         build_suite, setup_databases = base.build_suite, base.setup_databases
 
         def set_up_own_databases(runner: Any, **options: object) -> object:

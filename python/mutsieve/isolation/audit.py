@@ -101,15 +101,20 @@ def _real_path(path: Any, folder: int | None = None, follows: bool = True) -> li
         return []
 
 
-def _database_paths(database: Any) -> list[str]:
-    name = fsdecode(database) if isinstance(database, (str, bytes, os.PathLike)) else ""
+def database_file(database: Any) -> tuple[str, str]:
+    """The real path of the file that SQLite would open, if any, and the query of its URI."""
+    name, query = fsdecode(database) if isinstance(database, (str, bytes, os.PathLike)) else "", ""
     if name.startswith("file:"):
-        name, _, query = name.removeprefix("file:").partition("?")
-        if "mode=memory" in query or "mode=ro" in query:
-            return []
-    if name in ("", ":memory:"):
-        return []
-    return [path + suffix for path in _real_path(name) for suffix in SQLITE_SUFFIXES]
+        from urllib.parse import unquote
+
+        name, _, query = unquote(name.removeprefix("file:")).partition("?")
+    is_file = name not in ("", ":memory:") and "mode=memory" not in query
+    return "".join(_real_path(name) if is_file else ()), query
+
+
+def _database_paths(database: Any) -> list[str]:
+    path, query = database_file(database)
+    return [path + suffix for suffix in SQLITE_SUFFIXES if path and "mode=ro" not in query]
 
 
 def changed_paths(event: str, arguments: Arguments) -> list[str]:

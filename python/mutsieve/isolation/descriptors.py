@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fcntl import F_GETFL, fcntl
 
+from ..databases.postgres import is_proxy
 from .audit import SQLITE_SUFFIXES, descriptor_path
 
 
@@ -35,7 +36,7 @@ class Descriptors:
             if _identity(status) in self._inherited:
                 continue
             if stat.S_ISSOCK(status.st_mode) or stat.S_ISFIFO(status.st_mode):
-                self.has_connections = True
+                self.has_connections |= not is_proxy(descriptor)
             elif stat.S_ISREG(status.st_mode):
                 with suppress(OSError):  # It may have no position, or a thread may close it.
                     self._survey_file(descriptor, status)

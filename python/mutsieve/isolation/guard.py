@@ -15,7 +15,6 @@ from types import FrameType
 from typing import NoReturn
 
 from ..control import Control, is_within
-from ..unpatched import realpath
 from . import audit
 
 # pytest makes its folder for rewritten asserts with `os.makedirs`.
@@ -55,8 +54,10 @@ class Guard:
         #: Whether it has reported a port, a server or a file outside the copy.
         self.has_reached_out = False
         self._reported: set[tuple[str, str]] = set()
-        self._made: set[str] = set()
-        policy = control.settings["guard"]
+        #: What this run has made outside the copy, and what it has changed there.
+        self.made: set[str] = set()
+        self._changed: set[str] = set()
+        policy = self.policy = control.settings["guard"]
         self._own: list[str] = policy["own"]
         self._protected: list[str] = policy["protected"]
         # With no list, this is the run with no mutant, which may write anywhere else.
@@ -67,16 +68,23 @@ class Guard:
         audit.listen_for_changes(self.check)
         for event in ("os.remove", "os.rename", "os.chmod", "os.chown"):
             audit.listen([event], partial(self.check_devices, event))
-        audit.listen(["socket.bind"], lambda arguments: self._note_address("bind", arguments[1]))
-        audit.listen(
-            ["socket.connect"], lambda arguments: self._note_address("connect", arguments[1])
-        )
         # Another program may write anywhere in the copy.
-        audit.listen(audit.SPAWN_EVENTS, lambda _: self._report("dirty", ""))
+        audit.listen(audit.SPAWN_EVENTS, lambda _: self.report("dirty", ""))
 
     def report_again(self) -> None:
         """Call it when the reports so far have been acted on."""
         self._reported = set()
+
+    def is_own(self, path: str) -> bool:
+        return _is_in_any(path, self._own)
+
+    def is_foreign(self, path: str) -> bool:
+        """Whether a file lies outside the copy, and was there before this run as it is now."""
+        if _is_in_any(
+            path, (*self._own, *self.made, *self._changed, self.control.settings["base"])
+        ):
+            return False
+        return os.path.isfile(path) and ["created", path] not in self.control.events()
 
     def check(self, path: str) -> None:
         """Raises unless this real path may be created, changed or deleted."""
@@ -84,8 +92,8 @@ class Guard:
             return
         if is_bytecode(path):
             self._check_bytecode(path)
-        elif _is_in_any(path, self._own):
-            self._report("dirty", path)
+        elif self.is_own(path):
+            self.report("dirty", path)
         elif not _is_harmless(path):
             self._check_outside(path)
 
@@ -95,7 +103,7 @@ class Guard:
             self._refuse(path)
 
     def _refuse(self, path: str) -> NoReturn:
-        self._report("denied", path)
+        self.report("denied", path)
         raise PermissionError(errno.EACCES, "mutsieve's write guard refused this change", path)
 
     def _check_outside(self, path: str) -> None:
@@ -103,19 +111,22 @@ class Guard:
         if _is_in_any(path, self._protected) or not self._allows(path, is_new):
             self._refuse(path)
         if is_new:
-            self._made.add(path)
-            self._report("created", path)
-        elif path not in self._made:
-            self._report("changed", path)
+            self.made.add(path)
+            self.report("created", path)
+        elif path not in self.made:
+            self._changed.add(path)
+            self.report("changed", path)
 
     def _allows(self, path: str, is_new: bool) -> bool:
         if self._changeable is None or path in self._changeable:
             return True
-        if (is_new and dirname(path) in self._extendable) or _is_in_any(path, self._made):
+        if is_new and dirname(path) in self._extendable:
+            return True
+        if _is_in_any(path, (*self.made, *self.policy["disposable"])):
             return True
         # Another process of this run may have made it.
-        self._made.update(made for kind, made in self.control.events() if kind == "created")
-        return _is_in_any(path, self._made)
+        self.made.update(made for kind, made in self.control.events() if kind == "created")
+        return _is_in_any(path, self.made)
 
     def _check_bytecode(self, path: str) -> None:
         if self.bytecode_folders is None or _is_in_any(path, self.bytecode_folders):
@@ -126,15 +137,7 @@ class Guard:
         if frame and str(frame.f_globals.get("__name__")).endswith(_BYTECODE_WRITERS):
             raise PermissionError(errno.EACCES, "bytecode is not cached here", path)
 
-    def _note_address(self, kind: str, address: object) -> None:
-        if isinstance(address, tuple) and len(address) > 1:
-            self._report(kind, f"port {address[1]}")
-        elif isinstance(address, (str, bytes, os.PathLike)):
-            name = os.fsdecode(address)
-            if not _is_in_any(realpath(name.replace("\0", "@")), self._own):
-                self._report(kind, name)
-
-    def _report(self, kind: str, detail: str) -> None:
+    def report(self, kind: str, detail: str) -> None:
         self.has_reached_out |= kind != "dirty"
         if (kind, detail) not in self._reported:
             self._reported.add((kind, detail))

@@ -6,12 +6,18 @@ import signal
 import struct
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from os import close, fstat
+from os import open as open_descriptor
+from stat import S_ISDIR
 from typing import NamedTuple
 
 _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 1, 38, 22, 2
 _LANDLOCK_CREATE, _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT = 444, 445, 446
 _WRITE_FILE, _REFER, _TRUNCATE = 1 << 1, 1 << 13, 1 << 14
-_MAKE_AND_REMOVE = 0x1FF0
+_MAKE_AND_REMOVE, _CONNECT_UNIX, _CONNECT_TCP = 0x1FF0, 1 << 16, 1 << 1
+_PATH_RULE, _PORT_RULE = 1, 2
+_O_PATH = getattr(os, "O_PATH", os.O_RDONLY)
 _SCOPE_SOCKETS_AND_SIGNALS = 0b11
 
 _LOAD, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06
@@ -48,25 +54,59 @@ def end_with_parent() -> None:
         _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
 
 
-def restrict_writes(places: Sequence[str]) -> bool:
+def _landlock_version() -> int:
+    return _call("syscall", _LANDLOCK_CREATE, None, 0, 1) if _give_up_privileges() else 0
+
+
+def _new_rules(files: int, network: int = 0, scopes: int = 0) -> int:
+    handled = struct.pack("QQQ", files, network, scopes)
+    return _call("syscall", _LANDLOCK_CREATE, handled, len(handled), 0)
+
+
+def _allow(rules: int, places: Sequence[str], on_files: int, on_folders: int) -> None:
+    for place in places:
+        with suppress(OSError):  # It may not exist.
+            descriptor = open_descriptor(place, _O_PATH)
+            rights = on_folders if S_ISDIR(fstat(descriptor).st_mode) else on_files
+            rule = struct.pack("=Qi", rights, descriptor)
+            _call("syscall", _LANDLOCK_ADD_RULE, rules, _PATH_RULE, rule, 0)
+            close(descriptor)
+
+
+def enforce(rules: int) -> bool:
+    """Binds this thread, and all that it starts from now on."""
+    return _give_up_privileges() and _call("syscall", _LANDLOCK_RESTRICT, rules, 0) == 0
+
+
+def restrict_writes(places: Sequence[str], also_signals: bool = True) -> bool:
     """Allows changes only in these files and folders. Uses Landlock; False without it."""
-    version = _call("syscall", _LANDLOCK_CREATE, None, 0, 1) if _give_up_privileges() else 0
+    version = _landlock_version()
     if version < 2:  # The first version refuses every move between two folders.
         return False
     on_files = _WRITE_FILE | (_TRUNCATE if version >= 3 else 0)
     on_folders = on_files | _MAKE_AND_REMOVE | _REFER
-    handled = struct.pack("QQQ", on_folders, 0, _SCOPE_SOCKETS_AND_SIGNALS if version >= 6 else 0)
-    rules = _call("syscall", _LANDLOCK_CREATE, handled, len(handled), 0)
-    if rules < 0:
+    scopes = _SCOPE_SOCKETS_AND_SIGNALS if version >= 6 and also_signals else 0
+    if (rules := _new_rules(on_folders, scopes=scopes)) < 0:
         return False
-    for place in filter(os.path.exists, places):
-        descriptor = os.open(place, getattr(os, "O_PATH", os.O_RDONLY))
-        rule = struct.pack("=Qi", on_folders if os.path.isdir(place) else on_files, descriptor)
-        _call("syscall", _LANDLOCK_ADD_RULE, rules, 1, rule, 0)
-        os.close(descriptor)
-    is_on = _call("syscall", _LANDLOCK_RESTRICT, rules, 0) == 0
-    os.close(rules)
+    _allow(rules, places, on_files, on_folders)
+    is_on = enforce(rules)
+    close(rules)
     return is_on
+
+
+def server_rules(closed_ports: Sequence[int], socket_places: Sequence[str]) -> int:
+    """Rules that close these ports, and sockets in other places. Negative without Landlock."""
+    version = _landlock_version()
+    on_sockets = _CONNECT_UNIX if version >= 9 else 0
+    # Any rule about files forbids moving them, unless that is allowed by name.
+    rules = _new_rules(on_sockets | _REFER, _CONNECT_TCP) if version >= 4 else -1
+    if rules >= 0:
+        _allow(rules, ["/"], 0, _REFER)
+        _allow(rules, socket_places, on_sockets, on_sockets)
+        for port in set(range(1 << 16)).difference(closed_ports):
+            rule = struct.pack("QQ", _CONNECT_TCP, port)
+            _call("syscall", _LANDLOCK_ADD_RULE, rules, _PORT_RULE, rule, 0)
+    return rules
 
 
 def refuse_sockets_and_processes() -> bool:

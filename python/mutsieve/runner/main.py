@@ -6,6 +6,7 @@ from importlib import import_module
 
 from ..bootstrap import guard
 from ..channel import Channel
+from ..isolation.programs import hold_process
 from .observer import Observer
 from .stream import Stream
 from .timer import Timer
@@ -17,6 +18,7 @@ def main() -> None:
     control = guard().control
     sys.path.insert(0, os.getcwd())  # As `python -m` does.
     warm_up(control)
+    hold_process(guard())
     channel = Channel()
     request = channel.request()
     kind = Stream if "goal" in request else Observer if request.get("observe") else Trial

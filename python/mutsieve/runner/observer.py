@@ -9,6 +9,7 @@ from time import CLOCK_MONOTONIC, clock_gettime, process_time
 
 from ..bootstrap import guard
 from ..channel import Channel, Message
+from ..databases import postgres
 from ..drivers.events import Driver, Failure
 from ..tracing.files import module_files
 from ..tracing.recorder import Recorder
@@ -16,6 +17,7 @@ from .run import Run
 from .timer import Timer
 
 _MESSAGE_CHARACTERS = 4000
+_TRANSACTION = 1000
 
 
 def _now() -> float:
@@ -39,6 +41,7 @@ class Observer(Run):
         self._cpu = 0.0
         self._failure: Failure | None = None
         self._set_ups = 0
+        self._holds = [0, 0]
         self._is_fork = request.get("type") == "fork"
         if not self._is_fork:
             atexit.register(self._finish)  # Registered first, it runs after the project's handlers.
@@ -47,6 +50,10 @@ class Observer(Run):
 
     def _used(self) -> Message:
         return self._recorder.take() if self._recorder else {}
+
+    def _held(self) -> int:
+        """What a fork made now would lose. `model/suite.ts` explains the number."""
+        return len(sys._current_frames()) - 1 if postgres.can_fork() else _TRANSACTION
 
     def collected(self, driver: Driver) -> None:
         super().collected(driver)
@@ -61,10 +68,12 @@ class Observer(Run):
     def before_test(self, position: int) -> None:
         super().before_test(position)
         self._failure, self._set_ups = None, 0
+        self._holds = [self._held()] * 2
         self._test_started, self._cpu = _now(), process_time()
 
     def after_shared_set_up(self) -> None:
         self._set_ups += 1
+        self._holds[1] = self._held()
         if self._recorder:
             self._recorder.mark_shared()
 
@@ -97,6 +106,7 @@ class Observer(Run):
             ending=failure and failure.ending,
             seconds=max(_now() - self._test_started, process_time() - self._cpu),
             setUps=self._set_ups,
+            holds=self._holds,
             **self._used(),
             directSeconds=self._recorder and self.driver.direct_seconds(position),
         )

@@ -14,6 +14,7 @@ from signal import ITIMER_REAL, setitimer
 from ..bootstrap import guard
 from ..channel import Channel, Message
 from ..control import Records
+from ..databases import postgres
 from ..drivers.events import Driver, Failure
 from ..isolation import audit
 from ..isolation.checkpoint import Checkpoint, Folders
@@ -125,6 +126,8 @@ class Stream(Run):
         while (request := self.channel.receive() or {"type": "leave"})["type"] == "fork":
             try:
                 swaps = self._swaps_for(request)
+                if not postgres.begin_fork():
+                    raise CannotSwapError("a database session has uncommitted changes")
             except CannotSwapError as error:
                 self.send("result", refused=str(error))
                 self._clean_up(0, checkpoint, request)
@@ -132,7 +135,9 @@ class Stream(Run):
             fork = Fork()
             if fork.is_child:
                 return request, swaps
-            self._clean_up(fork.wait(), checkpoint, request)
+            code = fork.wait()
+            postgres.end_fork()
+            self._clean_up(code, checkpoint, request)
         return request, []
 
     def _swaps_for(self, request: Message) -> list[Swap]:

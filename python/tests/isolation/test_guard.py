@@ -25,6 +25,7 @@ def guard_with(control):
             "protected": [control.project],
             "changeable": None if changeable is None else [str(path) for path in changeable],
             "extendable": [str(path) for path in extendable],
+            "disposable": [],
         }
         return Guard(control)
 
@@ -107,17 +108,10 @@ def test_a_link_in_the_copy_does_not_open_the_way_out(guard_with, control, outsi
 
 
 @pytest.mark.usefixtures("listeners")
-def test_addresses_and_other_programs_are_reported(guard_with, control, outside):
+def test_another_program_may_write_anywhere_in_the_copy(guard_with, control):
     guard_with().start()
-    sys.audit("socket.bind", None, ("localhost", 8000))
-    sys.audit("socket.connect", None, os.fsencode(outside / "socket"))
-    sys.audit("socket.connect", None, f"{control.copy}/socket")
     sys.audit("os.system", "true")
-    assert control.events() == [
-        ["bind", "port 8000"],
-        ["connect", f"{outside}/socket"],
-        ["dirty", ""],
-    ]
+    assert control.events() == [["dirty", ""]]
 
 
 @pytest.mark.usefixtures("listeners")

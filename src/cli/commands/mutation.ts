@@ -5,6 +5,7 @@ import { rerunText } from "../../text/mutants.js";
 import { historyText, runText, summaryText } from "../../text/summary.js";
 import { watchText } from "../../text/watch.js";
 import { defineCommand, wholeNumber } from "../command.js";
+import { askingForConsent } from "../consent.js";
 import { type GateFlags, withGateFlags } from "../gate-flags.js";
 
 export const SKIP_FAILING = [
@@ -22,6 +23,7 @@ interface JudgingFlags {
   runner?: Runner;
   operators?: string;
   skipFailing?: boolean;
+  disposable?: string[];
   since?: string;
   maxTime?: string;
 }
@@ -49,6 +51,11 @@ function withJudgingFlags(command: Command): Command {
       "which mutants to make: mutmut (default), all, or names with commas between",
     )
     .option(...SKIP_FAILING)
+    .option(
+      "--disposable <what>",
+      "a server (host:port) or an outside path that mutants may change; may be repeated",
+      (entry, earlier: string[] = []) => [...earlier, entry],
+    )
     .option("--since <ref>", "judge only what has changed since the merge base with this git ref")
     .option(
       "--max-time <duration>",
@@ -74,7 +81,9 @@ const runCommand = defineCommand<RunFlags>({
     ).option("--no-gate", "do not apply the gate's settings"),
   async answer({ flags, args, passedOn, context, style }) {
     const { run } = await import("../../operations/run.js");
-    const result = await run({ ...flags, targets: args, pytestArgs: passedOn }, context);
+    const result = await askingForConsent(flags.disposable ?? [], context, (disposable) =>
+      run({ ...flags, disposable, targets: args, pytestArgs: passedOn }, context),
+    );
     const exitCode = result.gate?.passed === false ? ExitCode.Found : ExitCode.Done;
     return { result, text: runText(result, style), exitCode };
   },

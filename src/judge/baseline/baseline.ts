@@ -1,9 +1,10 @@
+import { isLoopback } from "../../model/address.js";
 import { unique } from "../../model/collections.js";
 import { digest } from "../../model/digest.js";
 import type { LoadedModule } from "../../model/structure.js";
 import type { FileUse, Suite, Test } from "../../model/suite.js";
 import { isWithin } from "../../system/files.js";
-import type { GuardEvent, InputKind } from "../../workspace/working-copy.js";
+import { details, type GuardEvent, type InputKind } from "../../workspace/working-copy.js";
 import { limitsFor } from "../execute/limits.js";
 import { allFinished, type Pool } from "../execute/pool.js";
 import type { ReplyOf } from "../execute/protocol.js";
@@ -12,6 +13,7 @@ import { testsThatDiffer } from "../plan/impact.js";
 import { type GreenRun, runGreen } from "./green-run.js";
 import { proveChildImports, proveTestImports } from "./imports-proof.js";
 import { type Observation, observe } from "./observation.js";
+import { disposableService, NATIVE_CLIENTS } from "./services.js";
 import type { Structures } from "./structures.js";
 
 /** What one traced run with no mutant has shown. */
@@ -22,17 +24,8 @@ export interface Baseline {
   modules: ReadonlyMap<string, LoadedModule>;
 }
 
-/** Their connections are made in C, where the guard does not see them. */
-const DATABASE_DRIVERS = [
-  ...["psycopg", "psycopg2", "MySQLdb", "pyodbc", "oracledb", "cx_Oracle", "mariadb", "pymssql"],
-];
-
-function details(events: GuardEvent[], ...kinds: GuardEvent["kind"][]): string[] {
-  return unique(events.filter(({ kind }) => kinds.includes(kind)).map(({ detail }) => detail));
-}
-
 function describeTests({ observation, untraceable }: GreenRun): Test[] {
-  return observation.tests.map(({ id, file, seconds, setUps, directSeconds, ...test }) => {
+  return observation.tests.map(({ id, file, seconds, setUps, directSeconds, holds, ...test }) => {
     const untraced = test.untraced || untraceable.has(id) || undefined;
     return {
       id,
@@ -40,19 +33,11 @@ function describeTests({ observation, untraceable }: GreenRun): Test[] {
       seconds,
       setUps: setUps || undefined,
       directSeconds,
+      holds: holds.some(Boolean) ? holds : undefined,
       opaque: test.opaque || untraced,
       untraced,
     };
   });
-}
-
-/** A server that the tests use and did not start, if there is one. */
-function serviceOf({ observation, outcome }: GreenRun): string | undefined {
-  const bound = details(outcome.events, "bind");
-  // With port 0 the system picks a port, which then shows only when it is connected to.
-  const isOwn = (address: string) => bound.includes(address) || bound.includes("port 0");
-  const address = details(outcome.events, "connect").find((each) => !isOwn(each));
-  return address ?? DATABASE_DRIVERS.find((name) => observation.finished?.modules[name]);
 }
 
 /** Adds what the pool's runs have asked for so far. A mutant may ask for more than the tests do. */
@@ -68,14 +53,13 @@ export function withInputs({ workspace }: Pool, suite: Suite, earlier?: Suite): 
   };
 }
 
-function describeSuite(pool: Pool, green: GreenRun, traced: string[]): Suite {
+function describeSuite(pool: Pool, green: GreenRun, traced: string[], service?: string): Suite {
   const { observation, outcome, flaky, failing } = green;
   const modules = observation.finished?.modules ?? {};
   const outside = proveTestImports(pool.workspace.project, pool.worker().copy, modules);
   const tests = describeTests(green);
   const writes = details(outcome.events, "created", "changed").sort();
-  const server = serviceOf(green);
-  const usesServices = writes.length > 0 || server !== undefined;
+  const usesServices = writes.length > 0 || service !== undefined;
   const libraries = Object.entries(observation.collected?.modules ?? {}).filter(
     ([name, path]) => !isWithin(path, pool.worker().copy.root) && !name.startsWith("_mutsieve"),
   );
@@ -97,15 +81,15 @@ function describeSuite(pool: Pool, green: GreenRun, traced: string[]): Suite {
     opened: observation.collected?.opened ?? [],
     writes,
     usesServices,
-    server,
+    addresses: details(outcome.events, "connect").filter((each) => !isLoopback(each) || service),
+    server: service ?? pool.workspace.postgres.withData,
     place: needsCare ? undefined : pool.place,
   });
 }
 
 /** Drops to one job if two runs at once would meet at a server, a port or a file. */
-async function checkSharing(pool: Pool, green: GreenRun): Promise<void> {
-  const service = serviceOf(green);
-  const isDjangos = pool.hasDjango && DATABASE_DRIVERS.includes(service ?? "");
+async function checkSharing(pool: Pool, green: GreenRun, service?: string): Promise<void> {
+  const isDjangos = pool.hasDjango && service !== undefined && service in NATIVE_CLIENTS;
   if (service && !isDjangos) pool.useOneJob(`every run of the tests uses ${service}`);
   const taken = (events: GuardEvent[]) =>
     details(events, "bind", "created", "changed").filter((each) => each !== "port 0");
@@ -130,7 +114,7 @@ async function describeModules(observation: Observation, structuresOf: Structure
 
 /** Whether a second collection would leave the running tests alone. */
 function canCollectBeside({ reachesOut, opaque, modules, uses }: ReplyOf<"collected">): boolean {
-  const hasDriver = DATABASE_DRIVERS.some((name) => name in modules);
+  const hasDriver = Object.keys(NATIVE_CLIENTS).some((name) => name in modules);
   return !(reachesOut || opaque || hasDriver || uses.resident);
 }
 
@@ -152,9 +136,10 @@ export async function runBaseline(pool: Pool, request: BaselineRequest): Promise
   });
   await allFinished<unknown>([proof, running, beside ?? proof]);
   const green = await running;
-  const suite = describeSuite(pool, green, traced);
+  const service = await disposableService(pool, green);
+  const suite = describeSuite(pool, green, traced, service);
   if (suite.place === undefined) await pool.endStreams();
-  await checkSharing(pool, green);
+  await checkSharing(pool, green, service);
   const modules = await describeModules(green.observation, structuresOf);
   return { suite, uses: green.observation.uses, modules };
 }
@@ -166,7 +151,7 @@ export async function runBackwards(
   traced: string[],
 ): Promise<Observation> {
   const { copy } = pool.worker(Math.min(1, pool.jobs - 1));
-  copy.allowWrites(earlier.writes);
+  copy.allow({ writes: earlier.writes });
   const conditions = () => ({
     ...pool.conditions(),
     limits: limitsFor(pool.workspace.project, earlier),

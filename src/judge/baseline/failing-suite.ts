@@ -74,5 +74,8 @@ export function brokenSuite(pool: Pool, run: Observed, failures: Failure[]): Mut
     ? "Install the project's dependencies, or name its environment with --venv"
     : "Fix that first (`mutsieve test` shows the failures in full)";
   const ending = canSkip ? ", or pass --skip-failing to go on without these tests." : ".";
-  return failingSuite(pool, run, failures, fix + ending);
+  const copies = pool.workspace.postgres.areUsed
+    ? "\nThe tests ran on a copy of their PostgreSQL database. If they pass only on the database itself, list its server as disposable."
+    : "";
+  return failingSuite(pool, run, failures, fix + ending + copies);
 }

@@ -8,6 +8,7 @@ import type { Pool } from "../execute/pool.js";
 import type { Reply, ReplyOf, Selection } from "../execute/protocol.js";
 import { brokenSuite, NoTestsError } from "./failing-suite.js";
 import { type Observed, observe } from "./observation.js";
+import { checkConfinement, checkDatabases, foreignServers } from "./services.js";
 
 export const BASELINE_STAGE = "Running the tests with no mutant";
 const MOST_ROUNDS = 6;
@@ -118,6 +119,7 @@ export async function runGreen(
     const refused = traced.outcome.events.filter(({ kind }) => kind === "denied");
     // What follows may replace the copies, or leave tests out.
     if (refused.length + failures.length > 0) await pool.endStreams();
+    checkDatabases(pool);
     if (pool.workspace.unshare(refused.map(({ detail }) => detail))) continue;
     const suspects = [...failedTests(traced)].filter((test) => !found.untraceable.has(test));
     if (suspects.length === 0 && finished) {
@@ -126,8 +128,14 @@ export async function runGreen(
       return { ...traced, ...found };
     }
     const hasNotBegun = suspects.includes("") && tests.length === 0;
+    await foreignServers(pool, traced);
+    const plain = hasNotBegun ? traced : await run({});
+    const persistent = plain.observation.failures.filter(({ test }) => suspects.includes(test));
+    if (persistent.length > 0) {
+      if (!skipFailing && pool.workspace.postgres.stopCopying()) continue;
+      await checkConfinement(pool, plain, persistent);
+    }
     if (hasNotBegun || round > MOST_ROUNDS) throw brokenSuite(pool, traced, failures);
-    const plain = await run({});
     const kinds = await classify(suspects, plain, run);
     const red = plain.observation.failures.filter(({ test }) => kinds.get(test) === "failing");
     // A test may depend on the temporary folder's name, or on its file system.

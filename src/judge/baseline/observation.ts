@@ -13,6 +13,7 @@ export interface ObservedTest {
   opaque: boolean;
   untraced: boolean;
   setUps: number;
+  holds: number[];
   directSeconds?: number;
 }
 
@@ -85,7 +86,7 @@ export class Observation {
       this.finished = reply;
       this.addUses(reply, "atExit");
     } else if (reply.type === "test") {
-      const { id, outcome, seconds, opaque, untraced, message, setUps } = reply;
+      const { id, outcome, seconds, opaque, untraced, message, setUps, holds } = reply;
       this.addUses(reply, this.tests.length);
       const file = relative(this.copyRoot, reply.path);
       this.tests.push({
@@ -96,6 +97,7 @@ export class Observation {
         opaque,
         untraced,
         setUps,
+        holds,
         directSeconds: reply.directSeconds ?? undefined,
       });
       if (outcome === "failed")

@@ -1,6 +1,7 @@
 import { ExitCode, MutsieveError } from "../../model/errors.js";
 import { failingSuite } from "../baseline/failing-suite.js";
 import { type Observed, observe } from "../baseline/observation.js";
+import { checkConfinement } from "../baseline/services.js";
 import { allFinished, type Pool } from "./pool.js";
 import type { Selection } from "./protocol.js";
 import type { Worker } from "./worker.js";
@@ -104,6 +105,8 @@ export class Diagnosis {
     const inSuite = needsSuite ? await this.repeated(test, {}, REPEATS.inSuite) : "passes";
     if (inSuite === "flaky") return this.markFlaky(test);
     if (inSuite === "fails") {
+      const run = this.lastFailure;
+      if (run) await checkConfinement(pool, run, failuresOf(run, test));
       throw this.failing(
         test,
         "It passed when this run began, so something outside the working copy has changed, such as a database. Put that right and run again: verdicts that it did not decide are kept.",

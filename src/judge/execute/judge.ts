@@ -84,7 +84,10 @@ export class Judge {
       const first = this.store.transaction(() =>
         open.flatMap((each) => this.firstStep(each) ?? []),
       );
-      await this.work(first, mutants.length);
+      await this.work(
+        first.map((step) => this.planner.avoidingUnforkable(step)),
+        mutants.length,
+      );
       // The suite may have begun to fail by itself since its last control.
       if (controls.hasUncheckedKills) await controls.checkSuite(pool.worker());
     });
@@ -174,6 +177,9 @@ export class Judge {
       return this.settle(step, outcome, planner.afterPass(step, outcome.reached));
     // A fork can die or hang from what it has lost, such as a thread or a system framework's state.
     const isSignalled = outcome.ending === "crash" && outcome.code < 0;
+    const lacksThread =
+      outcome.wasIdle && worker.stop?.hasThreads && (await steps.control(worker, step)).wasIdle;
+    if (lacksThread && this.timeline.needsThreadsAt(step.start)) return [step];
     if (isSignalled || (outcome.wasIdle && isAtBusyStop))
       return [planner.inNewProcess(step.mutants)];
 

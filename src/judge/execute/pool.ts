@@ -1,12 +1,15 @@
 import { freemem } from "node:os";
+import { delimiter, dirname } from "node:path";
 import type { Context, Progress } from "../../model/context.js";
 import { digest } from "../../model/digest.js";
-import { throwIfAborted } from "../../model/errors.js";
+import { MutsieveError, throwIfAborted } from "../../model/errors.js";
 import { Profile } from "../../model/profile.js";
 import type { Suite } from "../../model/suite.js";
-import { shortened } from "../../model/wording.js";
+import { quotedTail, shortened } from "../../model/wording.js";
 import { driverArguments } from "../../project/project.js";
+import { runProcess } from "../../system/process.js";
 import type { Session } from "../../workspace/session.js";
+import type { Allowance } from "../../workspace/working-copy.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import { limitsFor } from "./limits.js";
 import type { Conditions, Limits } from "./protocol.js";
@@ -35,8 +38,8 @@ export class Pool {
   /** Tests that decide nothing. */
   readonly skip = new Set<string>();
   limits: Limits | undefined;
-  /** The paths outside the copy that runs may change. `null` allows all, for the baseline. */
-  writes: readonly string[] | null = null;
+  /** The baseline may do anything that the tests do. */
+  allowance: Allowance = { writes: null };
   private tests: Pick<Conditions, "order" | "direct"> = {};
   private usesServices = false;
   private last = { progress: { stage: "Running the tests" } as Progress, at: performance.now() };
@@ -50,14 +53,17 @@ export class Pool {
     readonly context: Context,
     readonly profile = new Profile(),
   ) {
-    const { interpreter, layout } = workspace.project;
-    this.mayFork = mayFork && interpreter.canFork && layout.tests.driver !== "command";
+    const { interpreter, layout, settings } = workspace.project;
+    // What reset_command puts back is the state before the suite, and not that at a later test.
+    const needsNewProcesses = layout.tests.driver === "command" || settings.reset_command;
+    this.mayFork = mayFork && interpreter.canFork && !needsNewProcesses;
+    if (settings.reset_command) this.jobs = 1;
   }
 
   /** Takes on what the baseline has shown. */
   adopt(suite: Suite): void {
     this.limits = limitsFor(this.workspace.project, suite);
-    this.writes = suite.writes;
+    this.allowance = { writes: suite.writes, servers: suite.addresses };
     const direct = suite.tests.flatMap(({ id, directSeconds }) =>
       directSeconds === undefined ? [] : id,
     );
@@ -96,20 +102,43 @@ export class Pool {
 
   worker(index = 0): Worker {
     const copy = this.workspace.copy(index);
-    copy.allowWrites(this.writes);
+    copy.allow(this.allowance);
     const existing = this.started.get(index);
     if (existing?.copy === copy) return existing;
-    // pytest-django and the unittest driver add this to the name of the test database.
+    // pytest-django and the unittest driver add this to the name of a test database, as on MySQL.
     const variables = index > 0 && this.hasDjango ? { TOX_PARALLEL_ENV: `job${index}` } : {};
     const worker: Worker = new Worker(copy, {
       conditions: () => this.conditions(),
       variables,
       signal: this.context.signal,
       onTick: (test) => this.reportRunning(worker, test),
+      beforeStart: () => this.resetServices(),
       mayBeWarm: index < WARM_WORKERS,
     });
     this.started.set(index, worker);
     return worker;
+  }
+
+  /** Runs `reset_command`, in the project itself, where it finds such files as compose.yml. */
+  async resetServices(): Promise<void> {
+    const { root, settings, interpreter } = this.workspace.project;
+    const [program, ...rest] = settings.reset_command ?? [];
+    if (program === undefined) return;
+    const python = interpreter.executable;
+    const PATH = [dirname(python), process.env.PATH].join(delimiter);
+    const env = { ...process.env, ...settings.env, PATH };
+    const command = [program === "python" ? python : program, ...rest];
+    const { code, output } = await runProcess(command, {
+      python,
+      env,
+      cwd: root,
+      signal: this.context.signal,
+    });
+    if (code === 0) return;
+    throw new MutsieveError(
+      `reset_command ended with code ${code}:\n${quotedTail(output)}`,
+      "Correct it under [tool.mutsieve]. It runs in the project's folder.",
+    );
   }
 
   /** Stands for the paths that decide where the tests import the project from. */
@@ -122,7 +151,7 @@ export class Pool {
   startOneStream(): void {
     if (this.jobs === 1 || !this.mayFork) return;
     const worker = this.worker(1);
-    worker.copy.allowWrites(this.writes ?? []);
+    worker.copy.allow({ writes: [], servers: [] });
     worker.startEarly();
   }
 
@@ -189,7 +218,9 @@ export async function withPool<T>(
     session.profile,
   );
   try {
-    return await work(pool);
+    const result = await work(pool);
+    await pool.resetServices();
+    return result;
   } finally {
     await pool.endStreams();
   }

@@ -139,6 +139,7 @@ export const replySchema = z.discriminatedUnion("type", [
     ending: endingSchema.nullable(),
     seconds: z.number(),
     setUps: z.number(),
+    holds: z.array(z.number()).default([]),
     directSeconds: z.number().nullish(),
   }),
   usedSchema.extend({

@@ -21,7 +21,10 @@ const PURPOSE_WORDS: Record<Step["purpose"], string> = {
 
 function guardNote({ events }: Pick<Outcome, "events">): string | undefined {
   const refused = events.find(({ kind }) => kind === "denied");
-  return refused && `The write guard refused a change to ${refused.detail}.`;
+  const what = refused?.detail.startsWith("/")
+    ? "write guard refused a change"
+    : "guard refused a connection";
+  return refused && `The ${what} to ${refused.detail}.`;
 }
 
 /** The verdict that a run gives by itself. */

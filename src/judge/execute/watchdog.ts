@@ -33,10 +33,11 @@ export class Watchdog {
   private readonly timer: NodeJS.Timeout;
   private step = { text: "", waited: 0, childrenSeconds: 0, wasDeadlocked: false };
 
-  /** `onTick` hears of the test that is running. */
+  /** `onTick` hears of the test that is running. A run `isExcused` while it waits for mutsieve. */
   constructor(
     private readonly path: string,
     private readonly onTick: (test: string) => void,
+    private readonly isExcused = () => false,
   ) {
     this.timer = setInterval(() => this.tick(), TICK_SECONDS * 1000);
   }
@@ -45,7 +46,7 @@ export class Watchdog {
     try {
       const note = lastNote(this.path);
       this.onTick(note.test);
-      if (note.pid === 0 || note.seconds === 0 || !this.isStuck(note)) return;
+      if (note.pid === 0 || note.seconds === 0 || this.isExcused() || !this.isStuck(note)) return;
       this.hasKilled = true;
       this.stop();
       process.kill(note.pid, "SIGKILL");

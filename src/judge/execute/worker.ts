@@ -31,6 +31,7 @@ export interface WorkerSetting {
   signal?: AbortSignal;
   /** Hears several times a second which test is running. */
   onTick?: (test: string) => void;
+  beforeStart?: () => Promise<void>;
   /** Whether it may use a process that was started ahead. */
   mayBeWarm?: boolean;
 }
@@ -90,6 +91,7 @@ export class Worker {
 
   private async start(request: object): Promise<Helper> {
     const { conditions, variables, signal, mayBeWarm } = this.setting;
+    if (this.setting.beforeStart) await this.setting.beforeStart();
     writeFileSync(this.copy.progressPath, "");
     const options = { ...this.copy.processOptions(variables), signal, mayBeWarm };
     const command = helperCommand(this.copy.python, "runner.main");
@@ -99,7 +101,11 @@ export class Worker {
   }
 
   private async watched<T>(work: (watchdog: Watchdog) => Promise<T>): Promise<T> {
-    const watchdog = new Watchdog(this.copy.progressPath, (test) => this.setting.onTick?.(test));
+    const watchdog = new Watchdog(
+      this.copy.progressPath,
+      (test) => this.setting.onTick?.(test),
+      () => this.copy.isCopyingDatabase,
+    );
     return work(watchdog).finally(() => watchdog.stop());
   }
 
@@ -113,7 +119,7 @@ export class Worker {
       for (const path of options.files?.keys() ?? []) this.copy.restoreFile(path);
       const events = this.copy.takeEvents();
       const leftFiles = this.copy.restore().some((path) => !HARMLESS_LEFTOVER.test(path));
-      if (options.files) removeCreated(events);
+      if (options.files || outcome.failed !== undefined) removeCreated(events);
       return { ...outcome, events, leftFiles };
     } finally {
       await helper.stop();

@@ -20,7 +20,7 @@ export const EDITOR_FILE = /(^|\/)\.?#[^/]*$|\.sw[a-p]$|~$/;
 /** A larger outside file, such as a program or a model, goes by its size and time. */
 const LARGEST_DIGESTED_BYTES = 1 << 20;
 /** Raise it when stored verdicts can no longer be trusted, so that all are judged again. */
-const ENGINE = 3;
+const ENGINE = 4;
 /** These name a shell, a terminal or a CI job. They count only if the project asks for them by name. */
 const BOOKKEEPING_VARIABLE =
   /^(_|SHLVL|OLDPWD|HOSTNAME|INVOCATION_ID|JOURNAL_STREAM|WINDOWID|INIT_CWD|.*_(SESSION|WINDOW|PANE)(_ID)?|(SSH|TMUX|VSCODE|GITHUB|ACTIONS|RUNNER|CI|GITLAB|npm)_.*)$/;
@@ -81,7 +81,7 @@ function outsideDigest(path: string, startedAt: string): string {
 export function setupDigest(
   project: Project,
   suite: Pick<Suite, "variables" | "outsideModules">,
-  pytestArguments: string[],
+  options: string[],
   { skipFailing, startedAt }: Pick<RunRecord, "skipFailing" | "startedAt">,
 ): string {
   const { interpreter, settings } = project;
@@ -95,10 +95,15 @@ export function setupDigest(
     readPytestSettings(project.root),
     project.mutmutSettings.onlyCoveredLines,
     settings.do_not_copy,
-    [project.layout.tests.command, project.layout.tests.folder, settings.env],
+    [
+      project.layout.tests.command,
+      project.layout.tests.folder,
+      settings.env,
+      settings.reset_command,
+    ],
     interpreter.version,
     [...interpreter.packages].sort(),
-    pytestArguments,
+    options,
     skipFailing,
     [project.mutmutSettings.timeoutMultiplier, project.mutmutSettings.timeoutConstant],
     [settings.timeout_multiplier, settings.timeout_constant, settings.memory_limit_mb],

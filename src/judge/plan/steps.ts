@@ -23,6 +23,8 @@ export interface Step {
   start: number;
   /** The positions of its tests. Absent for `suite`. */
   tests?: number[];
+  /** The position of its first own test, if others come first because no fork can start there. */
+  firstNeeded?: number;
   /** Plain tests are called directly, without the reporting of the test runner. */
   isDirect?: boolean;
   /** The mutant's earlier covering tests ran in another fork. */
@@ -147,7 +149,8 @@ export class Planner {
     if (purpose !== "covering" || !mutant) return [this.undecided(mutants)];
     const { moment, positions } = this.reachOf(mutant);
     // A static mutant has not yet had its effect on the import.
-    if (moment === "import" || reached < (tests[0] ?? 0)) return [this.undecided(mutants)];
+    if (moment === "import" || reached < (step.firstNeeded ?? tests[0] ?? 0))
+      return [this.undecided(mutants)];
     const rest = positions.filter((position) => position > reached);
     return rest.length > 0
       ? [{ ...this.covering(mutant, rest), isResumed: true }]
@@ -215,9 +218,20 @@ export class Planner {
     return beforeImport < start ? this.suite(mutants, beforeImport) : this.inNewProcess(mutants);
   }
 
-  /** The step without the tests that are known to fail in a fork, or a slower one if it needs them. */
+  /** The step from an earlier start, with the tests between. */
+  private from(start: number, step: Step): Step {
+    if (start < 0) return this.earlier(step);
+    if (!step.tests) return { ...step, start };
+    const [first = 0] = step.tests;
+    const tests = [...range(start >> 1, first - 1), ...step.tests];
+    return { ...step, start, tests, firstNeeded: step.firstNeeded ?? first };
+  }
+
+  /** The step without the starts and the tests that are known to fail in a fork, or a slower one. */
   avoidingUnforkable(step: Step): Step {
     const { start, tests, mutants } = step;
+    const forkable = this.timeline.forkableStart(start);
+    if (forkable < start) return this.from(forkable, step);
     const isRun = (at: number) => tests?.includes(at) ?? this.timeline.startOf(at, false) >= start;
     const met = start < 0 ? [] : [...this.unforkable].filter(isRun);
     if (met.length === 0) return step;

@@ -1,5 +1,5 @@
 import { firstIndex } from "../../model/collections.js";
-import { type Suite, type Test, testFamily } from "../../model/suite.js";
+import { type Suite, type Test, TRANSACTION, testFamily } from "../../model/suite.js";
 import type { Goal, ReplyOf } from "../execute/protocol.js";
 
 /** The start of a run that is no fork. */
@@ -13,6 +13,7 @@ export const NEW_PROCESS = Number.NEGATIVE_INFINITY;
 export class Timeline {
   readonly tests: readonly Test[];
   private readonly opened: readonly string[];
+  private unforkableFrom = TRANSACTION;
   private readonly elapsed = [0];
   private readonly elapsedDirectly = [0];
   private readonly positions = new Map<string, number>();
@@ -44,6 +45,25 @@ export class Timeline {
 
   startOf(position: number, isBeforeSetUp: boolean): number {
     return 2 * position + Number(!isBeforeSetUp && Boolean(this.tests[position]?.setUps));
+  }
+
+  private heldAt(start: number): number {
+    return this.tests[start >> 1]?.holds?.[start % 2] ?? 0;
+  }
+
+  /** The last start, up to this one, at which a fork loses nothing that it needs. */
+  forkableStart(start: number): number {
+    let found = start;
+    while (found >= 0 && this.heldAt(found) >= this.unforkableFrom)
+      found = found % 2 === 1 ? found - 1 : this.startOf((found >> 1) - 1, false);
+    return found;
+  }
+
+  /** Notes that a fork has failed for want of the threads at a start. False if there are none. */
+  needsThreadsAt(start: number): boolean {
+    const threads = this.heldAt(start);
+    if (threads > 0) this.unforkableFrom = Math.min(this.unforkableFrom, threads);
+    return threads > 0;
   }
 
   /** The last start at which a file has not been opened. */

@@ -1,0 +1,1 @@
+"""Gives the tests copies of the databases that they connect to."""
