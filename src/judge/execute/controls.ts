@@ -26,7 +26,7 @@ export type Finding =
   /** The time limits were too tight, and are wider now. */
   | { kind: "repeat" }
   /** The run fails with no mutant too, though the suite does not. */
-  | { kind: "unfit"; position: number | undefined };
+  | { kind: "unfit"; position: number | undefined; wasIdle: boolean };
 
 /** Credits a mutant with a failure only if the same run passes without it. */
 export class Controls {
@@ -57,7 +57,8 @@ export class Controls {
     const [isIsolated, slowdown] = [this.runner.isIsolated(worker), this.slowdown];
     const last = ending === "collection" ? (step.tests?.[0] ?? 0) : killer;
     // A stream has run the same tests, so the only question is whether this one works in a fork.
-    const isLikeStream = isIsolated && last !== undefined && !skipsBefore(step, last);
+    const isLikeStream =
+      isIsolated && !worker.stop?.hasThreads && last !== undefined && !skipsBefore(step, last);
     const nodeAt = (position: number | undefined) => this.nodeFor(step, position, isLikeStream);
     if (ending === "timeout" || performance.now() >= nodeAt(last).expires) {
       const wider = isLikeStream && step.tests ? this.widened(step, last) : undefined;
@@ -132,7 +133,7 @@ export class Controls {
         control.wasIdle ||
         (await this.control(worker, step, last)).failed !== undefined);
     if (!isOwnFault) throw new UnreliableTest(failed, true);
-    return { kind: "unfit", position };
+    return { kind: "unfit", position, wasIdle: control.wasIdle };
   }
 
   /** Widens the limits if the tests are now much slower than they were. True if that ended this run. */

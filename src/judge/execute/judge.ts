@@ -162,7 +162,7 @@ export class Judge {
     );
     const isAtBusyStop = worker.stop !== undefined && isBusy(worker.stop);
     // A fork cannot run the suite's end with what belongs to its stream.
-    const isUnfit = !step.tests && (step.start >= 0 ? !steps.isIsolated(worker) : isAtBusyStop);
+    const isUnfit = !step.tests && (step.start >= 0 ? !steps.ownsFixtures(worker) : isAtBusyStop);
     if (!isThere || isUnfit) return [planner.earlier(step)];
 
     const outcome = await steps.run(worker, step);
@@ -190,6 +190,7 @@ export class Judge {
     if (finding.kind === "confirmed")
       return this.settle(step, outcome, planner.afterFailure(step, killer), finding.isIntermittent);
     verdicts.log(step.mutants, "That run fails with no mutant too");
+    if (finding.wasIdle && this.timeline.needsThreadsAt(step.start)) return [step];
     // What the failed runs left on a server or in a connection would be there for the next fork.
     if (!steps.isIsolated(worker)) await worker.endStream(true);
     const next = planner.afterFailedControl(step, finding.position);

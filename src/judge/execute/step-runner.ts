@@ -42,7 +42,12 @@ export class StepRunner {
 
   /** Whether a run from the worker's stop has nothing to do with anything outside the copy. */
   isIsolated({ stop }: Worker): boolean {
-    return stop !== undefined && !isBusy(stop) && !this.suite.usesServices;
+    return stop !== undefined && !stop.hasResources && !this.suite.usesServices;
+  }
+
+  /** Whether a fork from the worker's stop can tear down all that its stream has set up. */
+  ownsFixtures(worker: Worker): boolean {
+    return this.isIsolated(worker) && !worker.stop?.hasThreads;
   }
 
   run(worker: Worker, step: Step): Promise<Outcome> {
@@ -62,7 +67,7 @@ export class StepRunner {
 
   private trialFor(worker: Worker, step: Step, last = step.tests?.at(-1)): Trial {
     const { purpose, start, tests, isDirect } = step;
-    const trial = { sharesResources: !this.isIsolated(worker), isDirect, until: last };
+    const trial = { sharesResources: !this.ownsFixtures(worker), isDirect, until: last };
     if (start >= 0) return { ...trial, tests };
     if (purpose !== "import" || !tests) return trial;
     // A mutant may change which tests are collected, so these go by their names.

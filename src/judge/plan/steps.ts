@@ -230,7 +230,7 @@ export class Planner {
   /** The step without the starts and the tests that are known to fail in a fork, or a slower one. */
   avoidingUnforkable(step: Step): Step {
     const { start, tests, mutants } = step;
-    const forkable = this.timeline.forkableStart(start);
+    const forkable = this.timeline.forkableStart(start, !tests);
     if (forkable < start) return this.from(forkable, step);
     const isRun = (at: number) => tests?.includes(at) ?? this.timeline.startOf(at, false) >= start;
     const met = start < 0 ? [] : [...this.unforkable].filter(isRun);

@@ -51,10 +51,10 @@ export class Timeline {
     return this.tests[start >> 1]?.holds?.[start % 2] ?? 0;
   }
 
-  /** The last start, up to this one, at which a fork loses nothing that it needs. */
-  forkableStart(start: number): number {
+  /** The last start, up to this one, at which a fork loses nothing that it needs. A teardown needs every thread. */
+  forkableStart(start: number, tearsDown: boolean): number {
     let found = start;
-    while (found >= 0 && this.heldAt(found) >= this.unforkableFrom)
+    while (found >= 0 && this.heldAt(found) >= (tearsDown ? 1 : this.unforkableFrom))
       found = found % 2 === 1 ? found - 1 : this.startOf((found >> 1) - 1, false);
     return found;
   }

@@ -174,7 +174,7 @@ describe("GitLab", () => {
     `);
     expect(data.mutsieve).toMatchObject({
       services: ["postgres:17"],
-      variables: { POSTGRES_DB: "shop", PGHOST: "postgres" },
+      variables: { POSTGRES_DB: "shop", PGHOST: "postgres", MUTSIEVE_DISPOSABLE: "postgres:*" },
     });
     expect(text).toContain('    SEED: "yes"\n');
     expect(data.mutsieve.before_script.slice(0, 2)).toEqual([

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { COLLECTION, Planner, skipsBefore } from "../../../../src/judge/plan/steps.js";
 import { NEW_PROCESS, Timeline } from "../../../../src/judge/plan/timeline.js";
+import { TRANSACTION } from "../../../../src/model/suite.js";
 
 // Test 1 is quick, test 3 is slow, and test 4 sets up a shared fixture.
 const tests = [0.001, 0.001, 0.001, 1, 0.001, 0.001].map((seconds, at) => ({
@@ -41,6 +42,32 @@ test.each([
 
 test("a mutant that no test runs has no step", () => {
   expect(planner.first(mutant([], { moment: "never" }))).toBeUndefined();
+});
+
+test("a step starts before a transaction, and before threads that a fork has needed", () => {
+  const holds = [
+    [0, 0],
+    [0, TRANSACTION],
+    [TRANSACTION, TRANSACTION],
+    [0, 0],
+    [0, 1],
+    [1, 1],
+  ];
+  const held = new Timeline({
+    tests: tests.map((each, at) => ({ ...each, holds: holds[at] })),
+    opened: [],
+  });
+  const own = new Planner(held, (each) => each);
+  const planned = (step) => brief(own.avoidingUnforkable(step));
+  const [inTransaction, withThread] = [own.first(mutant([2])), own.first(mutant([5]))];
+  expect([inTransaction, withThread, own.suite([mutant([5])])].map(planned)).toEqual([
+    "covering 2 1,2",
+    "covering 10 5",
+    "suite 8 all",
+  ]);
+  expect([held.needsThreadsAt(6), held.needsThreadsAt(10)]).toEqual([false, true]);
+  expect(planned(withThread)).toBe("covering 8 4,5");
+  expect(brief(own.afterPass(own.avoidingUnforkable(withThread), 4))).toBe("suite 10 all");
 });
 
 describe("after a failure", () => {
