@@ -100,7 +100,13 @@ function neovim() {
 
 const optional = process.argv.includes("--neovim") ? { neovim } : {};
 mkdirSync(join(TOOLS, "bin"), { recursive: true });
-for (const [name, find] of Object.entries({ browser, actionlint, newerPython, postgresql, ...optional })) {
+for (const [name, find] of Object.entries({
+  browser,
+  actionlint,
+  newerPython,
+  postgresql,
+  ...optional,
+})) {
   const link = join(TOOLS, "bin", name);
   if (existsSync(link)) continue;
   console.error(`Setting up the tests' ${name}`);

@@ -7,7 +7,7 @@ import { COMMAND, REPOSITORY, run, scratchFolder } from "./commands.mjs";
 /** Each command, and how many of its first lines are shown. */
 const SESSION = [
   ["run", 7],
-  ["explain total__mutmut_7", 5],
+  ["explain fee__mutmut_12", 5],
   ["kill", 4],
 ];
 const COLUMNS = 100;

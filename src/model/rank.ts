@@ -22,6 +22,8 @@ export type Rank = z.infer<typeof rankSchema>;
 export const ruleRankSchema = rankSchema.extend({
   /** The change is slight, but in a branch that raises, returns or changes something. */
   inActingBranch: z.boolean().optional(),
+  /** Under a condition that no caller can alter: its line, and the first and last of the branch. */
+  fixedBranch: z.tuple([z.number(), z.number(), z.number()]).optional(),
 });
 export type RuleRank = z.infer<typeof ruleRankSchema>;
 

@@ -5,14 +5,15 @@ import { UNTESTED_BRANCH } from "./untested-branch.js";
 const CONFIRMED_SCORE = 90;
 /** A search that found nothing in fewer calls than this says nothing about a mutant. */
 const MANY_CALLS = 50;
+/** These rules foresee a difference, and doubt only that it is worth a test. */
+const SLIGHT = ["sentence", "falsy-flag"];
 
 function withWitness({ tier, score, rules }: Rank): Pick<Rank, "tier" | "score"> {
-  if (tier === "material") return { tier, score: CONFIRMED_SCORE + Math.floor(score / 9) };
-  if (tier === "uncertain") return { tier: "material", score: score + 30 };
-  // The rules knew that such a difference exists, and judged it not worth a test.
-  if (tier === "cosmetic" || rules.includes("falsy-for-falsy"))
+  if (tier === "cosmetic" || rules.some((rule) => SLIGHT.includes(rule)))
     return { tier: "uncertain", score: LOWEST_SCORE.material - 2 };
-  return { tier: "material", score: LOWEST_SCORE.material + 5 };
+  // The material scores keep their order within the ten points that are left.
+  const above = Math.max(0, score - LOWEST_SCORE.material);
+  return { tier: "material", score: CONFIRMED_SCORE + Math.round(above / 3) };
 }
 
 /** The rules' rank, corrected by a search for a call that tells the mutant from the original. */
@@ -21,24 +22,20 @@ export function refined(rank: Rank, witness: Witness | undefined): Rank {
   if (!witness || witness.outcome === "skipped" || rank === UNTESTED_BRANCH) return rank;
   const { tier, score, reasons, rules } = rank;
   const reason = witness.description;
-  const isLow = score < LOWEST_SCORE.uncertain;
   if (witness.outcome === "found") {
-    const kept = tier === "likely equivalent" ? { reasons: [], rules: [] } : rank;
-    return {
-      ...withWitness(rank),
-      reasons: [reason, ...kept.reasons],
-      rules: ["witness", ...kept.rules],
-    };
+    const found = withWitness(rank);
+    const isRefuted = found.tier === "material" && tier !== "material";
+    const kept = isRefuted ? { reasons: [], rules: [] } : rank;
+    return { ...found, reasons: [reason, ...kept.reasons], rules: ["witness", ...kept.rules] };
   }
-  if (isLow) return rank;
+  if (score < LOWEST_SCORE.uncertain) return rank;
   if (witness.outcome === "wording") {
-    const highestCosmetic = LOWEST_SCORE.uncertain - 1;
-    return {
-      tier: "cosmetic",
-      score: highestCosmetic,
-      reasons: [reason],
-      rules: ["wording-witness"],
-    };
+    // What the search takes for wording can be data, such as a code in an error's `repr`.
+    const lowered: Pick<Rank, "tier" | "score"> =
+      tier === "material"
+        ? { tier: "uncertain", score: LOWEST_SCORE.uncertain + 10 }
+        : { tier: "cosmetic", score: LOWEST_SCORE.uncertain - 1 };
+    return { ...lowered, reasons: [reason], rules: ["wording-witness"] };
   }
   if (witness.calls < MANY_CALLS) return rank;
   // Finding none proves nothing, so the mutant only moves down within its tier.

@@ -2,13 +2,18 @@ import { groupBy } from "../model/collections.js";
 import type { Context } from "../model/context.js";
 import { digest } from "../model/digest.js";
 import type { JudgedMutant, Mutant } from "../model/mutant.js";
-import { LOWEST_SCORE, type Rank, type RuleRank, UNRANKED } from "../model/rank.js";
+import { type Rank, type RuleRank, UNRANKED } from "../model/rank.js";
 import { RankTable } from "../store/rank-table.js";
 import type { Store } from "../store/store.js";
-import { CASE_SEEN_IGNORED, isOtherNameDetected, isRecasing } from "./ignored-case.js";
+import { withNeighbours } from "./neighbours.js";
 import { applyRules, rulesVersion } from "./rules.js";
-import { type Code, uncoveredBlocks } from "./uncovered.js";
-import { branchRepresentative, UNTESTED_BRANCH } from "./untested-branch.js";
+import { type Code, statementOf, uncoveredBlocks } from "./uncovered.js";
+import {
+  branchRepresentative,
+  isPassedOver,
+  OTHER_ENVIRONMENT,
+  UNTESTED_BRANCH,
+} from "./untested-branch.js";
 
 interface Stored {
   /** A digest of the rules and the sources. Ranks that were stored with another are stale. */
@@ -21,19 +26,18 @@ interface Judged extends Code {
   mutants: readonly JudgedMutant[];
 }
 
-type MaybeJudged = Mutant & Pick<JudgedMutant, "verdict">;
-
 /** mutate_only_covered_lines skips the mutants that no test runs. */
 function isUnrun({ verdict }: JudgedMutant): boolean {
   return verdict?.status === "noCoverage" || verdict?.status === "skipped";
 }
 
-/** The rules' ranks for a store's mutants. They are read on first use, and computed only once. */
+/** Ranks from the rules and the verdicts. The rules' part is read on first use, and computed once. */
 export class RuleRanks {
   private readonly table: RankTable;
   private loaded: Stored | undefined;
   private blocks: Map<string, Mutant[]> | undefined;
-  private lines: Map<string, JudgedMutant[]> | undefined;
+  private files: Map<string, JudgedMutant[]> | undefined;
+  private readonly statements = new Map<string, Map<number, JudgedMutant[]>>();
   private readonly representatives = new Map<Mutant[], string | undefined>();
 
   constructor(
@@ -75,19 +79,22 @@ export class RuleRanks {
     return this.representatives.get(block) === mutant.fingerprint;
   }
 
-  private isCaseSeenIgnored(mutant: MaybeJudged): boolean {
-    if (mutant.verdict?.status !== "survived") return false;
-    const { text } = this.judged.sources.get(mutant.file);
-    if (!isRecasing(text, mutant)) return false;
-    const lineOf = ({ file, line }: Mutant) => `${file}:${line}`;
-    this.lines ??= groupBy(this.judged.mutants, lineOf);
-    return isOtherNameDetected(text, mutant, this.lines.get(lineOf(mutant)) ?? []);
+  /** The mutants of this one's statement. */
+  private neighboursOf(mutant: Mutant): JudgedMutant[] {
+    const { mutants, sources } = this.judged;
+    const statement = (each: Mutant) => statementOf(each, sources)[0];
+    this.files ??= groupBy(mutants, ({ file }) => file);
+    const inFile =
+      this.statements.get(mutant.file) ?? groupBy(this.files.get(mutant.file) ?? [], statement);
+    this.statements.set(mutant.file, inFile);
+    return inFile.get(statement(mutant)) ?? [];
   }
 
-  of(mutant: MaybeJudged): Rank {
-    const { inActingBranch, ...rank } = this.alone(mutant);
-    if (rank.score >= LOWEST_SCORE.uncertain && this.isCaseSeenIgnored(mutant))
-      return CASE_SEEN_IGNORED;
+  of(mutant: Mutant): Rank {
+    const { inActingBranch, fixedBranch, ...rank } = this.alone(mutant);
+    if (fixedBranch && isPassedOver(fixedBranch, this.judged.coverage?.use(mutant.file)))
+      return rank.score > OTHER_ENVIRONMENT.score ? OTHER_ENVIRONMENT : rank;
+    if (rank.tier === "material") return withNeighbours(rank, mutant, this.neighboursOf(mutant));
     return inActingBranch && this.standsForBranch(mutant) ? UNTESTED_BRANCH : rank;
   }
 

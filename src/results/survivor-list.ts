@@ -78,7 +78,7 @@ export function ensureRanks({ ranks, mutants }: Results, context: Context): Prom
   );
 }
 
-/** A mutant's rank by the rules alone, which is the same on every machine. */
+/** A mutant's rank by the rules and the verdicts alone, which is the same on every machine. */
 export function ruleRank({ ranks }: Results, mutant: JudgedMutant): Rank {
   return ranks.of(mutant);
 }

@@ -1,13 +1,18 @@
-"""Whether it would matter that no test takes the branch that a change is in."""
+"""What it would mean that no test takes the branch that a change is in."""
 
 import ast
+import builtins
+from itertools import pairwise
 
+from ..syntax.nodes import Function, last_line, name_of
 from .flow import uses_of
 from .program import Program
-from .syntax import Function, enclosing, last_name, parent
+from .syntax import ancestors, enclosing, parent
 from .uses import HARMLESS
+from .variables import is_bound
 
 _NEVER_MEANT_TO_HAPPEN = ("NotImplementedError", "AssertionError")
+_PLATFORM = ("sys.version_info", "sys.platform", "os.name", "django.VERSION")
 
 
 def _branch_of(statement: ast.stmt) -> list[ast.stmt]:
@@ -26,7 +31,7 @@ def _branch_of(statement: ast.stmt) -> list[ast.stmt]:
 
 def _acts(program: Program, statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Raise):
-        return last_name(statement.exc) not in _NEVER_MEANT_TO_HAPPEN
+        return name_of(statement.exc) not in _NEVER_MEANT_TO_HAPPEN
     return not uses_of(program, statement) <= HARMLESS
 
 
@@ -36,3 +41,27 @@ def is_in_acting_branch(program: Program, node: ast.AST) -> bool:
     if statement is None or isinstance(statement, Function):
         return False
     return any(_acts(program, each) for each in _branch_of(statement))
+
+
+def _is_fixed(program: Program, node: ast.AST, function: Function) -> bool:
+    """Whether a condition reads only constants, the platform and versions."""
+    if program.origin(node) in _PLATFORM:
+        return True
+    if isinstance(node, ast.Name):
+        return (node.id.isupper() or hasattr(builtins, node.id)) and not is_bound(function, node.id)
+    if isinstance(node, ast.Call | ast.Attribute):
+        return False
+    return all(_is_fixed(program, each, function) for each in ast.iter_child_nodes(node))
+
+
+def fixed_branch(program: Program, node: ast.AST) -> tuple[int, int, int] | None:
+    """For a node under a condition that no caller can alter, such as `if PY2`: the condition's
+    line, and the first and last lines of the node's branch."""
+    for inner, above in pairwise([node, *ancestors(node)]):
+        if not isinstance(above, ast.If) or inner is above.test:
+            continue
+        functions = [up for up in ancestors(above) if isinstance(up, Function)]
+        if functions and _is_fixed(program, above.test, functions[-1]):
+            branch = above.body if inner in above.body else above.orelse
+            return above.test.lineno, branch[0].lineno, last_line(branch[-1])
+    return None

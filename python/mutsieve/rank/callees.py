@@ -3,19 +3,11 @@
 import ast
 from dataclasses import dataclass
 
+from ..syntax.nodes import Function, name_of
 from .library import is_library_method
 from .program import Program
-from .syntax import (
-    Function,
-    defaults_of,
-    enclosing,
-    function_of,
-    keyword_of,
-    last_name,
-    parent,
-    position_of,
-    receiver_of,
-)
+from .syntax import call_of, enclosing, function_of, keyword_of, parent, position_of, receiver_of
+from .variables import is_local, reads_in
 
 _MOST_CANDIDATES = 6
 
@@ -37,7 +29,7 @@ class Callee:
 
 
 def _has_decorator(function: Function, name: str) -> bool:
-    return any(last_name(decorator) == name for decorator in function.decorator_list)
+    return any(name_of(decorator) == name for decorator in function.decorator_list)
 
 
 def _definitions(program: Program, name: str, owners: list[ast.ClassDef] | None) -> list[Function]:
@@ -61,7 +53,7 @@ def _own_methods(program: Program, name: str, owner: ast.ClassDef) -> list[Funct
 
 
 def _plain_functions(program: Program, call: ast.Call, origin: str | None) -> list[Function]:
-    name = origin.rpartition(".")[2] if origin else last_name(call)
+    name = origin.rpartition(".")[2] if origin else name_of(call)
     return [
         each
         for each in program.functions.get(name, [])
@@ -73,7 +65,7 @@ def _plain_functions(program: Program, call: ast.Call, origin: str | None) -> li
 
 
 def _candidates(program: Program, call: ast.Call) -> list[Callee]:
-    name, receiver, origin = last_name(call), receiver_of(call), program.origin(call.func)
+    name, receiver, origin = name_of(call), receiver_of(call), program.origin(call.func)
     owner = enclosing(call, ast.ClassDef)
     if origin is not None and not program.is_own(origin):
         return []
@@ -91,9 +83,9 @@ def _candidates(program: Program, call: ast.Call) -> list[Callee]:
             return [Callee(each, _has_decorator(each, "classmethod")) for each in methods]
     elif receiver is None or origin is not None:
         return [Callee(each, False) for each in _plain_functions(program, call, origin)]
-    elif owner and last_name(receiver) == "super":
+    elif owner and name_of(receiver) == "super":
         methods = _definitions(program, name, program.class_and_bases(owner)[1:])
-    elif owner and last_name(receiver) in ("self", "cls"):
+    elif owner and name_of(receiver) in ("self", "cls"):
         methods = _own_methods(program, name, owner)
     else:
         methods = [] if is_library_method(name) else _definitions(program, name, None)
@@ -108,50 +100,33 @@ def callees(program: Program, call: ast.Call) -> list[Callee]:
     return found if len(found) <= _MOST_CANDIDATES else []
 
 
-def _mentions(program: Program, name: str) -> list[ast.AST]:
-    return [*program.name_reads.get(name, []), *program.attribute_reads.get(name, [])]
-
-
-def _calls_by_name(program: Program, name: str) -> list[ast.Call]:
-    mentions = _mentions(program, name)
-    return [up for each in mentions if isinstance(up := parent(each), ast.Call) and up.func is each]
-
-
 def callers(program: Program, function: Function) -> list[ast.Call] | None:
     """Every call of a function, or None if it may also be called from where we cannot see."""
-    mentions, calls = _mentions(program, function.name), _calls_by_name(program, function.name)
-    is_complete = len(calls) == len(mentions) > 0 and function.name not in program.strings
-    return calls if is_complete else None
-
-
-def arguments_for(program: Program, read: ast.Name) -> list[ast.expr]:
-    """The default of the parameter that is read, and what the project's calls give for it."""
-    function = function_of(read)
-    if function is None:
-        return []
-    default = defaults_of(function.args).get(read.id)
-    given = [
-        argument
-        for call in _calls_by_name(program, function.name)
-        for callee in callees(program, call)
-        for argument in [*call.args, *(keyword.value for keyword in call.keywords)]
-        if callee.function is function and callee.parameter(argument, call) == read.id
-    ]
-    return [default, *given] if default else given
-
-
-def _raises_its_arguments(function: Function, statement: ast.Raise) -> bool:
-    """As `def fail(message): raise Refused(message)` does."""
-    parameters = {each.arg for each in ast.walk(function.args) if isinstance(each, ast.arg)}
-    used = {each.id for each in ast.walk(statement) if isinstance(each, ast.Name)}
-    return "NotImplementedError" not in used and set() < parameters - {"self", "cls"} <= used
+    name = function.name
+    mentions = [*program.name_reads.get(name, []), *program.attribute_reads.get(name, [])]
+    calls = [up for at in mentions if isinstance(up := parent(at), ast.Call) and up.func is at]
+    return calls if len(calls) == len(mentions) > 0 and name not in program.strings else None
 
 
 def is_stub(function: Function) -> bool:
-    """An abstract method, whose parameters are for those that override it."""
+    """An abstract method or an empty hook, whose parameters are for those that override it."""
     return all(
-        isinstance(statement, ast.Pass)
-        or (isinstance(statement, ast.Raise) and not _raises_its_arguments(function, statement))
-        or (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
-        for statement in function.body
+        isinstance(each, ast.Pass)
+        or (isinstance(each, ast.Raise) and name_of(each.exc) == "NotImplementedError")
+        or (isinstance(each, ast.Expr | ast.Return) and isinstance(each.value, ast.Constant))
+        for each in function.body
     )
+
+
+def parameter_reads(program: Program, argument: ast.AST) -> list[ast.Name] | None:
+    """Where the project's own functions read an argument. None if that cannot be told."""
+    call = call_of(argument)
+    if call is None or not (own := callees(program, call)):
+        return None
+    reads = []
+    for callee in own:
+        name = callee.parameter(argument, call)
+        if name is None or is_stub(callee.function) or not is_local(callee.function, name):
+            return None
+        reads += reads_in(callee.function, name)
+    return reads

@@ -11,7 +11,8 @@ from ..syntax.nodes import first_line, parse_quietly
 from ..syntax.source import Utf16, code_start
 from .flow import uses_of
 from .program import Program
-from .syntax import NOT_LITERAL, call_of, literal, parent, receiver_of
+from .syntax import NOT_LITERAL, call_of, is_looked_up, literal, parent
+from .text import is_for_people, whole_text
 from .uses import Use
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -58,14 +59,6 @@ class Change:
         return isinstance(self.new, ast.Pass)
 
     @property
-    def unwrapped(self) -> ast.AST | None:
-        """The part of an expression that now stands for the whole, as `x` does for `x.strip()`."""
-        parts = [*ast.iter_child_nodes(self.old)]
-        if isinstance(self.old, ast.Call) and (receiver := receiver_of(self.old)):
-            parts.append(receiver)
-        return next((part for part in parts if _equal(part, self.new)), None)
-
-    @property
     def lost_decorators(self) -> list[ast.expr]:
         old, new = (getattr(each, "decorator_list", []) for each in (self.old, self.new))
         return [each for each in old if not any(_equal(each, kept) for kept in new)]
@@ -77,9 +70,12 @@ class Change:
         return isinstance(self.old_value, str | bytes) and isinstance(self.new_value, str | bytes)
 
     @property
-    def alters_key(self) -> bool:
-        """It rewords a string that the project looks up or compares, here or elsewhere."""
-        return self.is_rewording and self.old_value in self.program.keys
+    def alters_prose(self) -> bool:
+        """It alters a part of some text for people, which no code looks up or compares."""
+        text = whole_text(self.old)
+        is_inside = self.is_rewording or (text is not self.old and self.is_removal)
+        is_key = self.is_rewording and self.old_value in self.program.keys
+        return is_inside and is_for_people(text) and not (is_key or is_looked_up(text))
 
     @property
     def is_recasing(self) -> bool:
@@ -127,13 +123,8 @@ def _differing_children(old: ast.AST, new: ast.AST) -> list[tuple[Any, Any]]:
     return [(was, now) for was, now in pairs if not _equal(was, now)]
 
 
-def _is_unchained(old: ast.AST, new: ast.AST) -> bool:
-    """`a.b().b()` has become `a.b()`, which is not a change to what is inside it."""
-    return isinstance(old, ast.Call) and _equal(receiver_of(old), new)
-
-
 def _narrow(old: ast.AST, new: ast.AST) -> tuple[ast.AST, ast.AST | None]:
-    while type(old) is type(new) and not _is_unchained(old, new):
+    while type(old) is type(new):
         if isinstance(old, ast.Call) and isinstance(new, ast.Call):
             dropped = _dropped_argument(old, new)
             if dropped is not None:

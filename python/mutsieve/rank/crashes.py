@@ -5,32 +5,29 @@ import re
 from contextlib import suppress
 from string import Formatter
 
-from .callees import callees
+from ..syntax.nodes import name_of
+from .callees import parameter_reads
 from .change import Change
 from .frameworks import is_header_name
-from .program import Program
 from .syntax import (
-    Function,
-    ancestors,
+    ORDERINGS,
     call_of,
     function_of,
+    is_tested,
     keyword_of,
-    last_name,
     literal,
     parent,
     receiver_of,
     targets_of,
     word_set,
 )
-from .text import is_text, is_translation, possible_values
-from .truthiness import is_tested
-from .variables import is_local, reads_after, reads_in
+from .text import is_text, is_translation
+from .variables import is_local, possible_values, reads_after
 
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-#0 +]*\d*(?:\.\d+)?(.)")
 _REFUSE_NONE = word_set("""
     abs all any enumerate float int join len list max min reversed round set sorted sum tuple zip
 """)
-_ORDERINGS = ast.Lt | ast.LtE | ast.Gt | ast.GtE
 
 
 def _percent_fields(template: str) -> list[tuple[str, str]]:
@@ -57,18 +54,6 @@ def _templates(node: ast.AST | None) -> list[str]:
     values = possible_values(node) if node else []
     inner = (v.args[0] if isinstance(v, ast.Call) and is_translation(v) else v for v in values)
     return [text for text in map(literal, inner) if isinstance(text, str)]
-
-
-def _parameter_reads(program: Program, value: ast.AST) -> list[ast.Name]:
-    """Where the project's own function reads this argument."""
-    call = call_of(value)
-    own = callees(program, call) if call else []
-    return [
-        read
-        for callee in own
-        if call and (name := callee.parameter(value, call))
-        for read in reads_in(callee.function, name)
-    ]
 
 
 def _local_reads(value: ast.AST) -> list[ast.Name]:
@@ -112,31 +97,35 @@ def _loses_field(change: Change) -> bool:
         return False
     if is_translation(call):
         return not (keyword_of(change.old) and len(call.keywords) == 1)
-    return last_name(call) == "format" and receiver_of(call) is not None
+    is_method = name_of(call) == "format" and receiver_of(call) is not None
+    return is_method or name_of(call) in ("format_lazy", "format_html")
 
 
 def _misses_key(change: Change) -> bool:
-    if change.is_recasing and is_header_name(change.program, change.old):
-        return False
     above = parent(change.old)
     is_lookup = isinstance(above, ast.Subscript) and isinstance(above.ctx, ast.Load)
-    return change.is_rewording and is_lookup and change.old is getattr(above, "slice", None)
+    is_key = is_lookup and change.old is getattr(above, "slice", None)
+    return (
+        is_key and change.is_rewording and not (change.is_recasing and is_header_name(change.old))
+    )
 
 
 def _refuses_none(node: ast.AST) -> bool:
     above, call = parent(node), call_of(node)
     if call:
-        is_builtin = isinstance(call.func, ast.Name) or last_name(call) == "join"
+        is_builtin = isinstance(call.func, ast.Name) or name_of(call) == "join"
         is_count = is_translation(call) and len(call.args) > 2 and node is call.args[-1]
-        is_refused = (is_builtin and last_name(call) in _REFUSE_NONE) or last_name(call) == "sleep"
-        return is_count or (is_refused and node in call.args[:1])
+        is_refused = (is_builtin and name_of(call) in _REFUSE_NONE) or name_of(call) == "sleep"
+        return (
+            is_count or keyword_of(node) == "stacklevel" or (is_refused and node in call.args[:1])
+        )
     if isinstance(above, ast.BinOp):
         if not (_is_percent(above) and above.right is node):
             return True
         fields = [field for text in _templates(above.left) for field in _percent_fields(text)]
         return any(name or kind not in "sra%" for name, kind in fields)
     if isinstance(above, ast.Compare):
-        return any(isinstance(op, _ORDERINGS) for op in above.ops)
+        return any(isinstance(op, ORDERINGS) for op in above.ops)
     if isinstance(above, ast.FormattedValue):
         return above.format_spec is not None and above.conversion < 0
     if isinstance(above, ast.Attribute):
@@ -151,11 +140,11 @@ def _refuses_none(node: ast.AST) -> bool:
 
 def _computes_with_none(change: Change) -> bool:
     value, call = change.old, call_of(change.old)
-    if change.is_removal and call and last_name(call) == "get" and value in call.args[1:]:
+    if change.is_removal and call and name_of(call) == "get" and value in call.args[1:]:
         value = call  # Without its fallback, a missing key gives None.
     elif change.new is None or change.new_value is not None:
         return False
-    reads = _local_reads(value) or _parameter_reads(change.program, value)
+    reads = _local_reads(value) or parameter_reads(change.program, value) or []
     # A variable that is tested may be guarded against None.
     return any(map(_refuses_none, [value, *([] if any(map(is_tested, reads)) else reads)]))
 
@@ -165,8 +154,7 @@ def _translates_none(change: Change) -> bool:
     call = call_of(change.old)
     if call is None or not is_translation(call) or change.old not in call.args[:1]:
         return False
-    origin = change.program.origin(call.func) or ""
-    is_read = origin.startswith("django.") and "lazy" not in origin
+    is_read = (change.program.origin(call.func) or "").startswith("django.")
     return change.is_removal and (is_read or bool(call.keywords))
 
 
@@ -178,17 +166,6 @@ def _computes_with_text(change: Change) -> bool:
     return isinstance(old, ast.BinOp) and isinstance(change.new, ast.BinOp) and is_text(old)
 
 
-def _ends_in_type_error(node: ast.AST) -> bool:
-    """Whether the node's block goes on to raise what most of these mutants raise."""
-    statement = next(each for each in [node, *ancestors(node)] if isinstance(each, ast.stmt))
-    above = parent(statement)
-    blocks = [] if isinstance(statement, Function) else [getattr(above, "body", []), [statement]]
-    last = next((block[-1] for block in blocks if statement in block), None)
-    return isinstance(last, ast.Raise) and last_name(last.exc) == "TypeError"
-
-
 def crashes(change: Change) -> bool:
-    if any(f(change) for f in (_breaks_template, _loses_field, _misses_key, _translates_none)):
-        return True
-    is_type_error = _computes_with_none(change) or _computes_with_text(change)
-    return is_type_error and not _ends_in_type_error(change.old)
+    in_text = (_breaks_template, _loses_field, _translates_none, _computes_with_text)
+    return any(fails(change) for fails in (*in_text, _misses_key, _computes_with_none))

@@ -4,9 +4,10 @@ import ast
 from collections import deque
 from functools import lru_cache
 
-from .callees import callees, callers, is_stub
-from .effects import ACCUMULATORS, Effect, effect_in, effect_of, is_pure
-from .frameworks import is_error_body, is_mail_subject
+from ..syntax.nodes import Function
+from .callees import callees, callers, is_stub, parameter_reads
+from .effects import Effect, effect_in, effect_of, is_pure
+from .frameworks import is_error_body
 from .program import Program
 from .sinks import (
     MESSAGE_WORDS,
@@ -14,10 +15,8 @@ from .sinks import (
     output_of,
     use_in_error,
     use_of_argument,
-    use_of_call,
 )
 from .syntax import (
-    Function,
     ancestors,
     call_of,
     defaulted_parameter,
@@ -25,18 +24,16 @@ from .syntax import (
     function_of,
     is_private,
     is_public,
-    last_name,
+    is_tested,
     loop_of,
     parent,
-    receiver_of,
     targets_of,
     word_set,
     words,
 )
 from .text import is_text
-from .truthiness import is_tested
 from .uses import Use
-from .variables import is_local, is_own_container, reads_after, reads_in
+from .variables import is_local, reads_after, reads_in
 
 Calls = tuple[ast.Call, ...]
 """The calls through which a value came, so that a result goes back to the right caller."""
@@ -44,14 +41,14 @@ Calls = tuple[ast.Call, ...]
 _MOST_STEPS = 250
 _DEEPEST = 3
 _RESULTS = {"__repr__": Use.REPR, "__rich_repr__": Use.REPR, "__hash__": Use.SPEED}
+_SHOWN = {Use.LOG, Use.MESSAGE, Use.HELP, Use.NOTICE}
 _DIAGNOSTIC_WORDS = word_set("log logger logging debug verbose verbosity")
-_HELP_WORDS = word_set("help usage epilog")
 
 
 def _rest_of_function(node: ast.stmt) -> list[ast.stmt]:
-    function = function_of(node)
-    body = function.body if function else []
-    return [each for each in body if (each.end_lineno or 0) > node.lineno]
+    """What a `return` here skips, with the later rounds of its loop."""
+    body = getattr(function_of(node), "body", [])
+    return [*filter(None, [loop_of(node)]), *(s for s in body if s.end_lineno > node.lineno)]
 
 
 def _examines_text(node: ast.AST) -> bool:
@@ -97,7 +94,7 @@ class _Flow:
 
     def _note_actions(self, node: ast.AST) -> None:
         """For code that may now run when it would not, or the reverse."""
-        if effect_in(self._program, node) == Effect.CERTAIN:
+        if effect_in(self._program, node) != Effect.NONE:
             self._uses.add(Use.BEHAVIOUR)
 
     def _value(self, node: ast.AST) -> None:
@@ -105,17 +102,14 @@ class _Flow:
         if isinstance(node, ast.BoolOp | ast.IfExp):
             self._note_actions(node)
         if node is getattr(above, "annotation", None) or node is getattr(above, "returns", None):
-            self._uses.add(Use.TYPING)
+            self._uses.add(Use.BEHAVIOUR)  # pydantic and FastAPI validate by annotations.
         elif call := call_of(node):
             self._argument(call, node)
-        elif is_error_body(self._program, node):
+        elif is_error_body(node):
             self._uses.add(use_in_error(node))
         elif targets := targets_of(node):
             for target in targets:
-                if is_mail_subject(self._program, target):
-                    self._uses.add(Use.MAIL_SUBJECT)
-                else:
-                    self._store(target)
+                self._store(target)
             self._follow(*([above] if isinstance(above, ast.NamedExpr) else []))
         elif function and (name := defaulted_parameter(node)):
             self._follow(*reads_in(function, name))
@@ -124,7 +118,7 @@ class _Flow:
         elif function and isinstance(above, ast.Return | ast.Yield | ast.YieldFrom):
             self._result(function)
         elif isinstance(above, ast.Assert):
-            self._uses.add(Use.MESSAGE if node is above.msg else Use.ASSERTION)
+            self._uses.add(Use.MESSAGE if node is above.msg else Use.BEHAVIOUR)
         elif isinstance(above, ast.Subscript | ast.Attribute) and isinstance(above.ctx, ast.Store):
             self._store(above)
         elif isinstance(above, ast.Expr) and isinstance(node, ast.Constant):
@@ -154,109 +148,73 @@ class _Flow:
             self._follow(*([node.value] if node.value else []), *_rest_of_function(node))
         elif isinstance(node, ast.Break | ast.Continue) and (loop := loop_of(node)):
             self._follow(loop)
-        elif isinstance(node, ast.Raise | ast.Assert):
-            self._uses.add(Use.EXCEPTION if isinstance(node, ast.Raise) else Use.ASSERTION)
-        elif isinstance(node, ast.Import | ast.ImportFrom) and function_of(node):
-            return
         elif not isinstance(node, ast.Pass) and not (
             isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         ):
             self._uses.add(Use.BEHAVIOUR)
 
-    def _container(self, call: ast.Call) -> list[ast.Name] | None:
-        """The reads of the function's own collection, if the call adds to one."""
-        receiver, function = receiver_of(call), function_of(call)
-        # `groups[key].append(x)` and `groups.setdefault(key, []).append(x)` add to `groups`.
-        if isinstance(receiver, ast.Subscript):
-            receiver = receiver.value
-        elif isinstance(receiver, ast.Call) and last_name(receiver) == "setdefault":
-            receiver = receiver_of(receiver)
-        if last_name(call) not in {*ACCUMULATORS, "setdefault"} or not isinstance(
-            receiver, ast.Name
-        ):
-            return None
-        is_own = function is not None and is_own_container(function, receiver.id)
-        return reads_in(function, receiver.id) if function and is_own else None
-
     def _call_statement(self, call: ast.Call) -> None:
         own = callees(self._program, call)
         for argument in [*call.args, *call.keywords]:
             self._note_actions(argument)
-        if output := output_of(self._program, call) or use_of_call(self._program, call):
+        if output := output_of(self._program, call):
             self._uses.add(output)
-        elif (reads := self._container(call)) is not None:
-            self._follow(*reads)
         elif own and len(self._calls) < _DEEPEST and not any(is_stub(c.function) for c in own):
             for callee in own:
                 self._follow(*callee.function.body, through=(*self._calls, call))
         else:
             self._uses.add(Use.BEHAVIOUR)
 
-    def _is_inside_output(self, call: ast.Call) -> bool:
-        """A call made only to be shown, such as `describe(x)` in `log.info(describe(x))`."""
-        for node in [call, *ancestors(call)]:
-            outer = call_of(node)
-            use = outer and use_of_argument(self._program, outer, node)
-            if use in (Use.LOG, Use.METRIC):
-                return effect_of(self._program, call) == Effect.NONE
-            if use in (Use.MESSAGE, Use.WARNING_TEXT, Use.HELP, Use.NOTICE):
-                return effect_of(self._program, call) != Effect.CERTAIN
-        return False
+    def _is_only_shown(self, call: ast.Call) -> bool:
+        """A call made for its result, such as `describe(x)` in `log.info(describe(x))`."""
+        path = [(call_of(node), node) for node in [call, *ancestors(call)]]
+        uses = {use_of_argument(self._program, outer, node) for outer, node in path if outer}
+        most = Effect.NONE if Use.LOG in uses else Effect.POSSIBLE
+        return bool(uses & _SHOWN) and effect_of(self._program, call) <= most
 
     def _callee(self, call: ast.Call) -> None:
         """The change alters which function is called, or the object that it is called on."""
         if output := output_of(self._program, call):
             self._uses.add(output)
-        elif self._container(call) is None:
-            is_harmless = is_pure(self._program, call) or self._is_inside_output(call)
+        else:
+            is_harmless = is_pure(self._program, call) or self._is_only_shown(call)
             self._uses.update([] if is_harmless else [Use.BEHAVIOUR])
             self._follow(call)
 
     def _argument(self, call: ast.Call, argument: ast.AST) -> None:
-        program = self._program
-        own = [(c.function, c.parameter(argument, call)) for c in callees(program, call)]
-        is_traceable = all(name and not is_stub(f) and is_local(f, name) for f, name in own)
+        program, reads = self._program, parameter_reads(self._program, argument)
         if use := use_of_argument(program, call, argument):
             self._uses.add(use)
-        elif (reads := self._container(call)) is not None:
-            self._follow(*reads, *([call] if last_name(call) == "setdefault" else []))
-        elif self._is_inside_output(call) and not builds_exception(program, call):
+        elif self._is_only_shown(call) and not builds_exception(program, call):
             self._follow(call)
-        elif own and is_traceable and len(self._calls) < _DEEPEST:
-            for function, name in own:
-                self._follow(*reads_in(function, name or ""), through=(*self._calls, call))
-        elif not own and is_pure(program, call):
+        elif reads is not None and len(self._calls) < _DEEPEST:
+            self._follow(*reads, through=(*self._calls, call))
+        elif is_pure(program, call):
             self._follow(call)
         else:
-            self._uses.add(Use.STORED if last_name(call) in ACCUMULATORS else Use.BEHAVIOUR)
+            self._uses.add(Use.BEHAVIOUR)
 
     def _store(self, target: ast.expr) -> None:
-        function = function_of(target)
-        if function and function in ancestors(enclosing(target, ast.ClassDef) or function):
+        program, function, owner = (
+            self._program,
+            function_of(target),
+            enclosing(target, ast.ClassDef),
+        )
+        if function and owner and function in ancestors(owner):
             function = None  # The body of a class sets its attributes.
-        holder = target.value if isinstance(target, ast.Subscript) else None
         if isinstance(target, ast.Tuple | ast.List):
             for element in target.elts:
                 self._store(element)
+        elif isinstance(target, ast.Attribute) and program.is_exception_class(owner):
+            self._uses.add(Use.MESSAGE if MESSAGE_WORDS & {*words(target.attr)} else Use.ERROR_DATA)
         elif isinstance(target, ast.Attribute):
-            self._attribute(target)
+            self._shared(target.attr, [*program.attribute_reads.get(target.attr, [])])
         elif isinstance(target, ast.Name) and function and is_local(function, target.id):
             self._follow(*reads_after(function, target))
         elif isinstance(target, ast.Name):
-            self._shared(target.id, [*self._program.name_reads.get(target.id, [])])
-        elif isinstance(holder, ast.Name) and function and is_own_container(function, holder.id):
-            self._follow(*reads_in(function, holder.id))
+            self._shared(target.id, [*program.name_reads.get(target.id, [])])
         else:
-            self._uses.add(Use.STORED)
-
-    def _attribute(self, target: ast.Attribute) -> None:
-        name = target.attr
-        if name == "__doc__":
-            self._uses.add(Use.HELP)
-        elif not self._program.is_exception_class(enclosing(target, ast.ClassDef)):
-            self._shared(name, [*self._program.attribute_reads.get(name, [])])
-        else:
-            self._uses.add(Use.MESSAGE if MESSAGE_WORDS & {*words(name)} else Use.ERROR_DATA)
+            self._uses.add(Use.BEHAVIOUR)
 
     def _shared(self, name: str, reads: list[ast.AST]) -> None:
         """Code outside the project may read a public name, so only a private one is followed."""
@@ -265,7 +223,7 @@ class _Flow:
         if reads and (is_internal or is_diagnostic):
             self._follow(*reads, through=())
         else:
-            self._uses.add(Use.LOG if is_diagnostic else Use.STORED)
+            self._uses.add(Use.LOG if is_diagnostic else Use.BEHAVIOUR)
 
     def _result(self, function: Function) -> None:
         is_error = self._program.is_exception_class(enclosing(function, ast.ClassDef))
@@ -278,8 +236,6 @@ class _Flow:
             self._uses.add(_RESULTS[function.name])
         elif is_error and (function.name == "__str__" or named & MESSAGE_WORDS):
             self._uses.add(Use.MESSAGE)
-        elif named & _HELP_WORDS and named <= _HELP_WORDS | {"format", "get", "text", "build"}:
-            self._uses.add(Use.HELP)
         elif not is_public(function) and (calls := callers(self._program, function)):
             self._follow(*calls, through=())
         else:

@@ -12,7 +12,8 @@ import re
 from functools import cache
 from typing import Any
 
-from .syntax import NOT_LITERAL, keyword_of, last_name, position_of, word_set
+from ..syntax.nodes import name_of
+from .syntax import NOT_LITERAL, keyword_of, position_of, word_set
 
 # Only these are imported, as importing some standard modules has side effects.
 _MODULES = word_set("""
@@ -27,20 +28,11 @@ _CLASSES = (
     *(str, bytes, int, list, dict, set, collections.OrderedDict, collections.deque),
     *(io.StringIO, pathlib.Path, re.Pattern, re.Match, datetime.datetime, argparse.ArgumentParser),
 )
-# For functions that have no signature on some Python, that take `**kwargs`, or
-# that belong to a web framework.
+# For functions that have no signature on some Python, or that take `**kwargs`.
 _UNDECLARED: dict[str, dict[str | int, Any]] = {
-    "add_argument": {"default": None, "required": False, "action": "store", "nargs": None},
-    "add_subparsers": {"required": False},
-    "create_engine": {"echo": False, "future": True},
+    "add_argument": {"required": False, "action": "store", "nargs": None},
     "deque": {"maxlen": None, 1: None},
     "exit": {0: 0},
-    "save": {"commit": True},
-    **{name: {"fail_silently": False} for name in ("send", "send_mail")},
-    **{
-        name: {"status": 200, "status_code": 200}
-        for name in ("HttpResponse", "JsonResponse", "JSONResponse", "Response", "render")
-    },
     "int": {"base": 10, 1: 10},
     "print": {"sep": " ", "end": "\n", "flush": False},
     "zip": {"strict": False},
@@ -76,7 +68,7 @@ def _method_signatures(name: str) -> list[list[inspect.Parameter]]:
 
 def library_default(call: ast.Call, origin: str | None, argument: ast.AST) -> Any:
     """What the callee uses without `argument`. The receiver's type is guessed from the method."""
-    name, keyword, position = last_name(call), keyword_of(argument), position_of(argument, call)
+    name, keyword, position = name_of(call), keyword_of(argument), position_of(argument, call)
     key = keyword if position is None else position
     if key is not None and key in _UNDECLARED.get(name, {}):
         return _UNDECLARED[name][key]

@@ -1,8 +1,8 @@
 """Ranks the patches to one file at a time, knowing all the project's files."""
 
 from ..channel import Channel, Message
-from . import cosmetic, equivalent, material, omissions, uncertain
-from .branches import is_in_acting_branch
+from . import cosmetic, equivalent, material, uncertain
+from .branches import fixed_branch, is_in_acting_branch
 from .change import Change, PatchedFile
 from .program import Program
 from .rule import Rule, Rules, Tier
@@ -11,7 +11,6 @@ _TIERS: list[tuple[Tier, Rules]] = [
     ("likely equivalent", equivalent.RULES),
     ("cosmetic", cosmetic.RULES),
     ("uncertain", uncertain.RULES),
-    ("material", omissions.RULES),
     ("material", material.RULES),
 ]
 
@@ -39,6 +38,8 @@ def rank(change: Change) -> Message:
     found = _described(tier, [decisive, *(w for w in weights if w.applies(change))])
     if tier != "material" and is_in_acting_branch(change.program, change.old):
         found["inActingBranch"] = True
+    if lines := fixed_branch(change.program, change.old):
+        found["fixedBranch"] = lines
     return found
 
 

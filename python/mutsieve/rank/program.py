@@ -5,21 +5,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..syntax.nodes import parse_quietly
+from ..syntax.nodes import Function, name_of, parse_quietly
 from ..syntax.source import code_of
-from .syntax import (
-    Function,
-    ancestors,
-    enclosing,
-    function_of,
-    is_looked_up,
-    last_name,
-    link_parents,
-    parent,
-    receiver_of,
-    targets_of,
-)
+from .syntax import enclosing, is_looked_up, link_parents, parent, targets_of
 
+REPORTING_PACKAGES = (
+    *("logging.", "structlog.", "loguru.", "syslog.", "celery.utils.log.", "traceback.print_"),
+    *("prometheus_client.", "statsd.", "datadog.", "opentelemetry."),
+)
 _COMMAND_LINE_PACKAGES = ("argparse", "optparse", "getopt", "click", "typer", "docopt", "fire")
 _EXCEPTION_NAME = re.compile(
     r"(Error|ExceptionGroup|Exception|Warning|Exit|StopIteration|Interrupt)$"
@@ -45,11 +38,6 @@ def _imports(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, str]]:
             yield package, package
 
 
-def _sets_attribute(value: ast.expr) -> bool:
-    is_in_class_body = isinstance(parent(parent(value)), ast.ClassDef)
-    return is_in_class_body or any(isinstance(each, ast.Attribute) for each in targets_of(value))
-
-
 class Program:
     """Names are matched across files without types, so a lookup may find too much."""
 
@@ -59,13 +47,9 @@ class Program:
         self.classes: dict[str, list[ast.ClassDef]] = defaultdict(list)
         self.name_reads: dict[str, list[ast.Name]] = defaultdict(list)
         self.attribute_reads: dict[str, list[ast.Attribute]] = defaultdict(list)
-        self.attribute_writes: dict[str, list[ast.Attribute]] = defaultdict(list)
         self.strings: set[str] = set()
         self.keys: set[str] = set()
         """Strings that some code looks up or compares, so that their exact words matter."""
-        self.fields: set[str] = set()
-        """Class attributes that a call declares, such as an ORM's columns."""
-        self._assigned_calls: dict[str, list[ast.Call]] = defaultdict(list)
         self._origins: dict[ast.Module | None, dict[str, str]] = defaultdict(dict)
         self._own_packages = {"", *map(_package, texts)}
         for path, text in texts.items():
@@ -80,9 +64,8 @@ class Program:
         for node in ast.walk(module):
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
                 self.name_reads[node.id].append(node)
-            elif isinstance(node, ast.Attribute):
-                is_read = isinstance(node.ctx, ast.Load)
-                (self.attribute_reads if is_read else self.attribute_writes)[node.attr].append(node)
+            elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+                self.attribute_reads[node.attr].append(node)
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
                 self.strings.add(node.value)
                 self.keys.update([node.value] if is_looked_up(node) else [])
@@ -90,14 +73,16 @@ class Program:
                 self.functions[node.name].append(node)
             elif isinstance(node, ast.ClassDef):
                 self.classes[node.name].append(node)
-                calls = (getattr(each, "value", None) for each in node.body)
-                targets = (t for c in calls if isinstance(c, ast.Call) for t in targets_of(c))
-                self.fields.update(map(last_name, targets))
-            elif isinstance(node, ast.Call):
-                for target in targets_of(node):
-                    self._assigned_calls[last_name(target)].append(node)
+            elif isinstance(node, ast.Call) and parent(parent(node)) is module:
+                self._note_reporter(module, node)
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 self._origins[module].update(_imports(node))
+
+    def _note_reporter(self, module: ast.Module, call: ast.Call) -> None:
+        """After `audit = logging.getLogger()`, `audit` counts as imported from `logging`."""
+        origin = self.origin(call.func) or ""
+        if origin.startswith(REPORTING_PACKAGES):
+            self._origins[module].update((name_of(each), origin) for each in targets_of(call))
 
     def origin(self, node: ast.AST | None) -> str | None:
         """`typing.cast` for `t.cast` after `import typing as t`; None for what is not imported."""
@@ -107,31 +92,6 @@ class Program:
         if isinstance(node, ast.Name):
             return self._origins[enclosing(node, ast.Module)].get(node.id)
         return None
-
-    def comes_from(self, node: ast.AST | None, packages: tuple[str, ...]) -> bool:
-        """Whether an object was made by one of `packages`, whatever the project calls it."""
-        pending = [node]
-        for each in pending:
-            if (self.origin(each) or "").startswith(packages):
-                return True
-            if isinstance(each, ast.Call):
-                makers: list[ast.AST | None] = [each.func, receiver_of(each)]
-            else:
-                makers = [*self._calls_assigned_to(each)]
-            pending.extend(maker for maker in makers if maker not in pending)
-        return False
-
-    def _calls_assigned_to(self, node: ast.AST | None) -> list[ast.Call]:
-        origin = self.origin(node)
-        if origin is not None:
-            is_visible = self.is_own(origin)
-            calls = self._assigned_calls.get(origin.rpartition(".")[2], []) if is_visible else []
-            return [call for call in calls if function_of(call) is None]
-        calls = self._assigned_calls.get(last_name(node), [])
-        if isinstance(node, ast.Name):
-            scopes = [*ancestors(node)]
-            return [c for c in calls if (function_of(c) or enclosing(c, ast.Module)) in scopes]
-        return [call for call in calls if _sets_attribute(call)]
 
     def reads_command_line(self, node: ast.AST) -> bool:
         """Whether the node's module reads a command line, so that what it prints is its result."""
@@ -146,7 +106,7 @@ class Program:
         if origin is not None:
             return self.classes.get(origin.rpartition(".")[2], []) if self.is_own(origin) else []
         module = enclosing(node, ast.Module)
-        found = self.classes.get(last_name(node), [])
+        found = self.classes.get(name_of(node), [])
         return [each for each in found if enclosing(each, ast.Module) is module]
 
     def class_and_bases(self, owner: ast.ClassDef) -> list[ast.ClassDef]:
@@ -161,8 +121,8 @@ class Program:
         bases = (
             [base for each in self.class_and_bases(owner) for base in each.bases] if owner else []
         )
-        return any(_EXCEPTION_NAME.search(last_name(base)) for base in bases)
+        return any(_EXCEPTION_NAME.search(name_of(base)) for base in bases)
 
     def names_exception(self, node: ast.AST) -> bool:
-        is_named_so = _EXCEPTION_NAME.search(last_name(node)) is not None
+        is_named_so = _EXCEPTION_NAME.search(name_of(node)) is not None
         return is_named_so or any(map(self.is_exception_class, self.classes_named(node)))

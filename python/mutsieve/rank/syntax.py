@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
+from ..syntax.nodes import Function, name_of
+
 Loop = ast.For | ast.AsyncFor | ast.While
-Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+ORDERINGS = ast.Lt | ast.LtE | ast.Gt | ast.GtE
 
 NOT_LITERAL: Any = object()
 
@@ -103,15 +104,6 @@ def defaulted_parameter(value: ast.AST) -> str | None:
     return next((name for name, default in defaults.items() if default is value), None)
 
 
-def last_name(node: ast.AST | None) -> str:
-    """`c` for `a.b.c`, `a.c()` and `c[0]`."""
-    while isinstance(node, ast.Call | ast.Subscript):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    if isinstance(node, ast.Attribute):
-        return node.attr
-    return node.id if isinstance(node, ast.Name) else ""
-
-
 def label_of(value: ast.AST) -> str:
     """The name that a value is given: as a keyword, a default, a variable or a dictionary entry."""
     above = parent(value)
@@ -119,7 +111,7 @@ def label_of(value: ast.AST) -> str:
         key = literal(above.keys[above.values.index(value)])
         return key if isinstance(key, str) else ""
     target = next(iter(targets_of(value)), None)
-    return keyword_of(value) or defaulted_parameter(value) or last_name(target)
+    return keyword_of(value) or defaulted_parameter(value) or name_of(target)
 
 
 def receiver_of(call: ast.Call) -> ast.expr | None:
@@ -132,10 +124,21 @@ def is_looked_up(node: ast.AST) -> bool:
     if isinstance(above, ast.List | ast.Tuple | ast.Set):
         return isinstance(parent(above), ast.Compare)
     if call:
-        return last_name(call) in _LOOKUPS and node in call.args[:1]
+        return name_of(call) in _LOOKUPS and node in call.args[:1]
     is_index = isinstance(above, ast.Subscript) and above.slice is node
     is_key = isinstance(above, ast.Dict) and node in above.keys
     return is_index or is_key or isinstance(above, ast.Compare | ast.MatchValue)
+
+
+def is_tested(node: ast.AST) -> bool:
+    """Whether only a value's truth is asked, or whether it is None."""
+    above = parent(node)
+    if isinstance(above, ast.Compare):
+        return isinstance(above.ops[0], ast.Is | ast.IsNot)
+    if isinstance(above, ast.BoolOp):
+        return is_tested(above)
+    is_negated = isinstance(above, ast.UnaryOp) and isinstance(above.op, ast.Not)
+    return is_negated or node is getattr(above, "test", None)
 
 
 def words(name: str) -> list[str]:
@@ -163,7 +166,3 @@ def literal(node: ast.AST | None) -> Any:
         return ast.literal_eval(node)
     except (ValueError, TypeError):
         return NOT_LITERAL
-
-
-def same(left: ast.AST | None, right: ast.AST | None) -> bool:
-    return left is not None and right is not None and ast.unparse(left) == ast.unparse(right)

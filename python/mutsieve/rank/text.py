@@ -2,14 +2,13 @@
 
 import ast
 import re
-from functools import lru_cache
 
-from .syntax import ancestors, enclosing, function_of, last_name, literal, receiver_of, word_set
-from .variables import values_of
+from ..syntax.nodes import name_of
+from .syntax import ancestors, function_of, label_of, literal, receiver_of, word_set
+from .variables import possible_values
 
 _PLAIN_WORD = re.compile(r"""["'(`]?[^\W\d_]{2,}["')`.,:;!?]*""")
 _SHORT_SENTENCE = re.compile(r"[A-Z][a-z]+[.!?]+")
-_CAPITALISED = re.compile(r"[A-Z][a-z]+:? ?")
 _SQL = re.compile(
     r"\s*(select\s.*\bfrom\b|(insert|replace)\s.*\binto\b|update\s.*\bset\b|delete\s+from\b"
     r"|(create|drop|alter)\s+(unique\s+)?(table|index|view)\b|select\s+(\d|\w+\()|pragma\s"
@@ -20,26 +19,12 @@ _TRANSLATORS = word_set("""
     _ _l __ gettext ngettext pgettext npgettext ugettext gettext_noop lazy_gettext lazy_ngettext
     lazy_pgettext gettext_lazy ngettext_lazy pgettext_lazy npgettext_lazy ugettext_lazy
 """)
+_LABELS = word_set("subject label verbose_name")
 _BUILDERS = word_set("str repr format join dedent format_html format_lazy mark_safe Markup")
 
 
-@lru_cache(maxsize=256)
-def _translators_in(module: ast.Module | None) -> frozenset[str]:
-    """With the names that the module imports them under."""
-    imports = [each for each in getattr(module, "body", []) if isinstance(each, ast.ImportFrom)]
-    aliases = (alias for each in imports for alias in each.names if alias.name in _TRANSLATORS)
-    return _TRANSLATORS | {alias.asname or alias.name for alias in aliases}
-
-
 def is_translation(node: ast.AST | None) -> bool:
-    return isinstance(node, ast.Call) and last_name(node) in _translators_in(
-        enclosing(node, ast.Module)
-    )
-
-
-def is_styling(call: ast.Call) -> bool:
-    """`click.style(text)`, or `self.style.SUCCESS(text)` in a Django command."""
-    return "style" in (last_name(call), last_name(receiver_of(call)))
+    return isinstance(node, ast.Call) and name_of(node) in _TRANSLATORS
 
 
 def is_text(node: ast.AST) -> bool:
@@ -51,7 +36,7 @@ def is_text(node: ast.AST) -> bool:
     if isinstance(node, ast.BoolOp):
         return any(map(is_text, node.values))
     if isinstance(node, ast.Call):
-        return last_name(node) in _BUILDERS or is_translation(node)
+        return name_of(node) in _BUILDERS or is_translation(node)
     return isinstance(node, ast.JoinedStr) or isinstance(literal(node), str)
 
 
@@ -80,7 +65,7 @@ def _opening(node: ast.AST) -> str:
         return _opening(node.values[0])
     if isinstance(node, ast.BinOp):
         return _opening(node.left)
-    if isinstance(node, ast.Call) and last_name(node) == "format" and (text := receiver_of(node)):
+    if isinstance(node, ast.Call) and name_of(node) == "format" and (text := receiver_of(node)):
         return _opening(text)
     return value if isinstance(value := literal(node), str) else ""
 
@@ -101,17 +86,11 @@ def is_prose(node: ast.AST) -> bool:
     )
 
 
-def is_wording(node: ast.AST) -> bool:
-    """Prose, or one capitalised word. Only its place tells that word from a name or a code."""
-    return is_prose(node) or _CAPITALISED.fullmatch(_opening(node)) is not None
-
-
-def possible_values(node: ast.AST) -> list[ast.AST]:
-    """An expression, or all that is assigned to it if it is a local variable."""
-    function = function_of(node)
-    values = values_of(function, node.id) if function and isinstance(node, ast.Name) else []
-    return [*filter(None, values)] or [node]
-
-
 def holds_prose(node: ast.AST) -> bool:
     return any(map(is_prose, possible_values(node)))
+
+
+def is_for_people(text: ast.AST) -> bool:
+    """Prose, or a shorter text in a place that people read."""
+    is_label = label_of(text) in _LABELS and _opening(text).istitle()
+    return is_prose(text) or is_label or getattr(function_of(text), "name", "") == "__str__"

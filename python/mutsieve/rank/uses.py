@@ -6,32 +6,19 @@ from enum import Enum, auto
 class Use(Enum):
     TYPING = auto()
     LOG = auto()
-    METRIC = auto()
+    """A log, a metric or a trace."""
     HELP = auto()
-    STACKLEVEL = auto()
     MESSAGE = auto()
-    """The text of an exception or of an error response."""
-    WARNING_TEXT = auto()
+    """The text of an exception, a warning or an error response."""
     NOTICE = auto()
-    """A message on the next page, such as Flask's `flash`."""
-    MAIL_SUBJECT = auto()
+    """A printed message, or one on the next page, such as Flask's `flash`."""
     REPR = auto()
-    PRINTED_TEXT = auto()
     SPEED = auto()
     PRINTED_DATA = auto()
-    MAIL_BODY = auto()
     ERROR_DATA = auto()
     """What an exception or an error response carries besides its text."""
-    WARNING = auto()
-    ASSERTION = auto()
-    EXCEPTION = auto()
-    """Whether something is raised."""
     RETURNED = auto()
-    STORED = auto()
     BEHAVIOUR = auto()
 
 
-HARMLESS = frozenset(
-    {Use.TYPING, Use.LOG, Use.METRIC, Use.HELP, Use.STACKLEVEL, Use.MESSAGE, Use.WARNING_TEXT}
-    | {Use.NOTICE, Use.MAIL_SUBJECT, Use.REPR, Use.PRINTED_TEXT, Use.SPEED}
-)
+HARMLESS = frozenset({Use.TYPING, Use.LOG, Use.HELP, Use.MESSAGE, Use.NOTICE, Use.REPR, Use.SPEED})

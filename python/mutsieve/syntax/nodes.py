@@ -37,7 +37,7 @@ def last_line(node: ast.stmt | ast.expr) -> int:
     return node.end_lineno or node.lineno
 
 
-def name_of(node: ast.AST) -> str:
+def name_of(node: ast.AST | None) -> str:
     """The last name of `a`, `a.b`, `a.b()` or `a.b[c]`. Empty for anything else."""
     match node:
         case ast.Name(id=name) | ast.Attribute(attr=name):

@@ -5,95 +5,67 @@ import pytest
 IMPORTS = """\
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.core.mail import EmailMessage, send_mail
+from django.core.mail import send_mail
 from django.http import JsonResponse
-from django.utils.translation import gettext as _, gettext_lazy as tr
+from django.utils.translation import gettext as _, gettext_lazy
 from flask import abort, flash
-import email.message, logging, prometheus_client, requests, structlog
+import logging, prometheus_client, requests, warnings
 
 audit = logging.getLogger("audit")
 bestellungen = prometheus_client.Counter("orders", "Orders")
-
-def refuse(text, status=400): return JsonResponse({"error": text}, status=status)
-def answer(text, status): return JsonResponse({"text": text}, status=status)
-def created(): return answer("ok", 201), answer("ok", 404)
 """
 
 #: The deciding rule, and the body of a function with the change marked.
 COSMETIC = [
-    ("eager-loading", 'return Book.objects.select_related(«"author"→None»)'),
-    ("eager-loading", 'return Book.objects.prefetch_related(«"tags", →»"shops")'),
-    ("eager-loading", "return query.options(«joinedload(Book.author)→»)"),
+    ("speed-only", 'return Book.objects.select_related(«"author"→None»)'),
+    ("speed-only", 'return Book.objects.prefetch_related(«"tags", →»"shops")'),
+    ("speed-only", "return query.options(«joinedload(Book.author)→»)"),
     ("speed-only", "Book.objects.bulk_create(x, batch_size=«500→501»)"),
     ("header-case", 'return x.headers["«ETag→etag»"]'),
     ("header-case", 'return x.headers.get("«X-Key→X-KEY»")'),
-    ("header-case", 'return "«X-Key→x-key»" in x.headers'),
     ("header-case", 'x.add_header("«Token→TOKEN»", "1")'),
-    ("header-case", 'x["«Content-Disposition→content-disposition»"] = "inline"'),
-    ("mail-wording", 'send_mail("«Welcome→WELCOME»", x.body, None, [x.email])'),
-    ("mail-wording", 'title = «f"Order {x.id}"→None»; EmailMessage(title, x.body).send()'),
-    ("mail-wording", 'send_mail("Hi", "«Your order is in→YOUR ORDER IS IN»", None, [x.email])'),
-    ("mail-wording", 'x["Subject"] = "«Welcome→XXWelcomeXX»"'),
-    ("mail-wording", 'x.notify(subject="«Order sent→ORDER SENT»")'),
     ("notice-text", 'messages.success(x, "«Saved→SAVED»")'),
     ("notice-text", 'flash("Saved", «"info"→»)'),
-    ("error-wording", 'raise ValidationError({"end": "«Too early→TOO EARLY»"})'),
-    ("error-wording", 'return JsonResponse({"error": "«Not yours→NOT YOURS»"}, status=403)'),
-    ("error-wording", 'return {"error": "«Not yours→NOT YOURS»"}, 403'),
+    ("exception-wording", 'raise ValidationError({"end": "«Too early→TOO EARLY»"})'),
+    ("exception-wording", 'return JsonResponse({"error": "«Not yours→NOT YOURS»"}, status=403)'),
+    ("exception-wording", 'return {"error": "«Not yours→NOT YOURS»"}, 403'),
     ("exception-wording", 'abort(404, "«No such page→NO SUCH PAGE»")'),
     ("exception-wording", 'raise ValidationError(_("«Too early→TOO EARLY»"), code="early")'),
-    ("lost-message", 'raise HTTPException(403, detail=«"admin only"→None»)'),
-    ("translated-text", 'return _("«Paid→PAID»")'),
-    ("label-text", 'x.fields["name"].label = "«Full name→FULL NAME»"'),
-    ("plural-form", """x.say(f"sent {x} mail{'' if x == «1→2» else 's'}")"""),
+    ("exception-wording", 'raise HTTPException(403, detail=«"admin only"→None»)'),
+    ("notice-text", 'return _("«Paid→PAID»")'),
     ("logging", 'count = «x.get_count()→None»; log.info("%s rows", count)'),
     # What made an object tells what it is, whatever it is called.
     ("logging", 'audit.info("paid %s", «x→None»)'),
-    ("logging", 'spur = structlog.get_logger().bind(a=1); spur.info("«paid→PAID»")'),
-    ("logging", 'x.out = audit.getChild("a"); x.out.warning(«x.id→None»)'),
-    ("metrics", 'bestellungen.labels("«paid→PAID»").inc()'),
-    ("header-case", 'm = email.message.EmailMessage(); m["«To→TO»"] = x; return m'),
-    ("error-wording", 'return refuse("«Not yours→NOT YOURS»", 403)'),
-    ("error-wording", 'return JsonResponse({"detail": "«gone→GONE»"}, status=410)'),
-    (
-        "error-wording",
-        'e = {}; e.setdefault("end", []).append("«Too early→TOO EARLY»"); raise ValidationError(e)',
-    ),
-    ("mail-wording", 'send_mail("Hi", "« →XX XX»".join(x.lines), None, [x.email])'),
-    ("translated-text", 'return tr("«Order paid→ORDER PAID»")'),
-    ("mail-wording", 'm = EmailMessage(); m.subject = "«Your order→YOUR ORDER»"; m.send()'),
-    ("header-case", 'h = {"«Api-Key→api-key»": x}; return requests.get(URL, headers=h)'),
-    ("header-case", 'h = {}; h["«Api-Key→api-key»"] = x; return requests.get(URL, headers=h)'),
-    ("header-case", 'r = JsonResponse({}); r["«Link→LINK»"] = x; return r'),
-    ("header-case", 'r = JsonResponse({}); r.setdefault("«Link→LINK»", x); return r'),
-    ("header-case", 'return x.body, 200, {"«Link→LINK»": x.next}'),
-    ("cache-miss", 'n = «cache.get("n")→None»; n or cache.set("n", x.count()); return n'),
+    ("logging", 'bestellungen.labels("«paid→PAID»").inc()'),
 ]
 UNCERTAIN = [
-    ("error-word", 'return refuse("«unauthorized→UNAUTHORIZED»", 401)'),
+    ("sentence", 'x.notify(subject="«Welcome→WELCOME»")'),
+    ("lost-text", 'return "{} rows were read".format(«x→None»)'),
+    ("falsy-flag", 'return x.get("paid"«, False→»)'),
     ("sentence", 'return answer("«Not yours→NOT YOURS»", 403)'),
     ("saved-fields", 'x.save(«update_fields=["paid"]→»)'),
-    ("media-type-case", 'return Response(x, content_type="«text/csv→TEXT/CSV»")'),
-    ("tuning-number", "x.get(timeout=«30→31»)"),
     ("lost-text", 'return Field(label=«_("Full name")→None»)'),
 ]
 MATERIAL = [
-    ("text-value", 'return Book.objects.select_related("«author→AUTHOR»")'),
-    ("lost-option", 'return Book.objects.select_related(«"author"→None», "shop")'),
-    ("lost-option", 'return Book.objects.only(«"title"→None»)'),
-    ("lost-argument", "return query.options(«joinedload(Book.author)→None»)"),
-    ("text-value", 'return x.headers["«ETag→XXETagXX»"]'),
-    ("text-value", 'return x.META["«HTTP_HOST→http_host»"]'),
-    ("lost-argument", 'send_mail("Hi", x.body, None, «[x.email]→None»)'),
-    ("lost-option", 'send_mail(«"Hi", →»x.body, None, [x.email])'),
-    ("lost-option", 'flash(«"Saved", →»category="info")'),
+    ("crash", 'raise ValueError(gettext_lazy(«"Too early"→None»))'),
+    ("crash", 'raise ValueError(format_lazy("Bad {}"«, x→»))'),
+    ("crash", 'warnings.warn("Old", stacklevel=«2→None»)'),
+    ("logic", 'return Book.objects.select_related("«author→AUTHOR»")'),
+    ("logic", 'return Book.objects.select_related(«"author"→None», "shop")'),
+    ("logic", 'return Book.objects.only(«"title"→None»)'),
+    ("logic", "return query.options(«joinedload(Book.author)→None»)"),
+    ("logic", 'return x.headers["«ETag→XXETagXX»"]'),
+    ("logic", 'return x.META["«HTTP_HOST→http_host»"]'),
+    ("logic", 'send_mail("Hi", x.body, None, «[x.email]→None»)'),
+    ("logic", 'send_mail(«"Hi", →»x.body, None, [x.email])'),
+    ("logic", 'flash(«"Saved", →»category="info")'),
     ("exception-data", 'raise ValidationError({"«end→END»": "Too early"})'),
     ("exception-data", 'raise ValidationError("Too early", code="«early→EARLY»")'),
     ("exception-data", 'return JsonResponse({"«error→ERROR»": "Not yours"}, status=403)'),
     ("exception-data", 'return JsonResponse({"error": "«no_stock→NO_STOCK»"}, status=409)'),
-    ("constant", 'return JsonResponse({"error": "Not yours"}, status=«403→404»)'),
-    ("lost-option", "return Book.objects.filter(sold=«False→None»)"),
-    ("lost-option", 'return getattr(x, "name", «""→»)'),
+    ("logic", 'return JsonResponse({"error": "Not yours"}, status=«403→404»)'),
+    ("logic", "return Book.objects.filter(sold=«False→None»)"),
+    ("logic", 'return getattr(x, "name", «""→»)'),
     ("lost-work", 'count = «x.purge()→None»; log.info("purged %s", count)'),
     ("crash", 'log.info(_("«Sent %(n)s→SENT %(N)S»") % {"n": x})'),
     ("crash", 'raise ValueError("«Bad {name}→BAD {NAME}»".format(name=x))'),
@@ -102,23 +74,23 @@ MATERIAL = [
     ("crash", 'raise ValueError(_(«"Too early"→None»))'),
     ("crash", 'log.info("got %s", x["«id→ID»"])'),
     ("crash", 'names = «x.names→None»; log.info(", ".join(names))'),
-    ("crash", 'return x.get("title", «""→None»).strip()'),
+    ("logic", 'return x.get("title", «""→None»).strip()'),
     ("crash", 'log.info(ngettext("one", "many", «x→None»))'),
     ("exception-data", 'return JsonResponse({"code": "«gone→GONE»"}, status=410)'),
-    ("lost-argument", "x.audit = Trail(); x.audit.info(«x.id→None»)"),
-    ("text-value", 'm = {}; m["«To→TO»"] = x; return m'),
-    ("text-value", 'h = {"«Api-Key→api-key»": x}; return requests.get(URL, params=h)'),
-    ("text-value", 'r = JsonResponse({}); r.set_cookie("«theme→THEME»", x); return r'),
-    ("text-value", 'return x.body, 3, {"«Link→LINK»": x.next}'),
-    ("text-value", 'x.subject = "«maths→MATHS»"'),
+    ("logic", "x.audit = Trail(); x.audit.info(«x.id→None»)"),
+    ("logic", 'm = {}; m["«To→TO»"] = x; return m'),
+    ("logic", 'h = {"«Api-Key→api-key»": x}; return requests.get(URL, params=h)'),
+    ("logic", 'r = JsonResponse({}); r.set_cookie("«theme→THEME»", x); return r'),
+    ("logic", 'return x.body, 3, {"«Link→LINK»": x.next}'),
+    ("logic", 'x.subject = "«maths→MATHS»"'),
     ("exception-data", 'raise ValidationError(dict(«end→endXX»="Too early"))'),
-    ("exception-data", 'e = defaultdict(list); e["«end→END»"] = x; raise ValidationError(e)'),
+    ("logic", 'e = defaultdict(list); e["«end→END»"] = x; raise ValidationError(e)'),
     ("lost-work", 'row = «x.get_or_create(a=1)→None»; log.info("%s", row)'),
     ("lost-work", 'reply = «requests.get(x)→None»; log.info("pinged: %s", reply)'),
     # Words that are looked up are data, however much they read like a sentence.
-    ("text-value", 'return x.get("«Created By→CREATED BY»")'),
-    ("text-value", 'errors = ["«Due Date→DUE DATE»"]; return errors, x["Due Date"]'),
-    ("text-value", 'return 2 if {"«high→HIGH»", "urgent"} & x else 3'),
+    ("logic", 'return x.get("«Created By→CREATED BY»")'),
+    ("logic", 'errors = ["«Due Date→DUE DATE»"]; return errors, x["Due Date"]'),
+    ("logic", 'return 2 if {"«high→HIGH»", "urgent"} & x else 3'),
 ]
 
 
@@ -134,20 +106,6 @@ def test_the_deciding_rule(rank, tier, rule, body):
     found = rank(f"{IMPORTS}def f(x): {body}")
 
     assert (found["tier"], found["rules"][0]) == (tier, rule)
-
-
-@pytest.mark.parametrize(
-    ("helper", "rule"),
-    [
-        ("return len(x.rows)", "logging"),
-        ("x.rows = []; return 0", "lost-work"),
-        ("return x.session.execute(SQL).rowcount", "lost-work"),
-    ],
-)
-def test_the_body_of_a_function_tells_whether_a_logged_call_does_work(rank, helper, rule):
-    source = f'def zählen(x): {helper}\ndef f(x): log.info("%s", «zählen(x)→None»)'
-
-    assert rank(source)["rules"][0] == rule
 
 
 @pytest.mark.parametrize(
@@ -167,23 +125,12 @@ def test_the_keys_of_an_error_are_followed_through_functions(rank, source):
     [
         ("ValueError(what)", "cosmetic"),
         ("NotImplementedError(what)", "uncertain"),
-        ('RuntimeError("Replace me")', "uncertain"),
     ],
 )
-def test_a_function_that_only_raises_is_abstract_unless_it_raises_what_it_gets(rank, error, tier):
+def test_a_function_that_only_raises_is_followed_unless_it_is_abstract(rank, error, tier):
     source = f'def refuse(what): raise {error}\ndef f(x): refuse(«"Too early"→None»)'
 
     assert rank(source)["tier"] == tier
-
-
-@pytest.mark.parametrize("status", ["409", "error.code", "error.http_status"])
-def test_the_error_that_a_handler_is_given_is_wording(rank, status):
-    source = f"""
-        @app.errorhandler(Late)
-        def late(error): return {{"detail": str(«error→None»)}}, {status}
-        """
-
-    assert rank(source)["rules"] == ["error-wording"]
 
 
 @pytest.mark.parametrize(

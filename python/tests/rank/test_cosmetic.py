@@ -1,21 +1,19 @@
 import pytest
 
-#: What each case is, its rules, its score, and source with the change marked.
+#: What each case is, its rules, and source with the change marked.
 CASES = [
     (
         "the words in the output of a command",
-        "printed-text",
-        26,
+        "notice-text",
         """
         import argparse
         def main(total): print("«Total→TOTAL»: %d" % total)
         """,
     ),
-    ("a logged value", "logging", 16, 'def f(n): logger.info("got %s", «n→None»)'),
+    ("a logged value", "logging", 'def f(n): logger.info("got %s", «n→None»)'),
     (
         "a value that only feeds a log line",
         "logging",
-        16,
         """
         import time
         def f(job):
@@ -28,7 +26,6 @@ CASES = [
     (
         "a counter that is only logged",
         "logging",
-        16,
         """
         def f(rows):
             seen = 0
@@ -41,26 +38,14 @@ CASES = [
     (
         "a value that the project's own helper only logs",
         "logging",
-        16,
         """
         from app.lib import note
         def f(n): note(n «+→-» 1)
         """,
     ),
     (
-        "a print under a debug flag",
-        "logging",
-        16,
-        """
-        def f(n, debug):
-            if debug:
-                print(«n→None»)
-        """,
-    ),
-    (
         "a condition that only guards logging",
-        "logging-guard",
-        19,
+        "logging",
         """
         def f(n):
             if n «>→>=» 100:
@@ -70,8 +55,7 @@ CASES = [
     ),
     (
         "an early return that skips only logging",
-        "logging-guard",
-        19,
+        "logging",
         """
         def report(self, n):
             if «not →»self.verbose:
@@ -79,30 +63,16 @@ CASES = [
             self.log.info(n)
         """,
     ),
-    ("a metric's name", "metrics", 21, 'def f(self): self.metrics.increment("«orders→ORDERS»")'),
-    ("a printed message", "printed-text", 26, 'def f(n): print("«Saved rows→SAVED ROWS»", n)'),
+    ("a metric's name", "logging", 'def f(self): self.metrics.increment("«orders→ORDERS»")'),
+    ("a printed message", "notice-text", 'def f(n): print("«Saved rows→SAVED ROWS»", n)'),
     (
         "an exception's message",
         "exception-wording",
-        22,
         'def f(): raise ValueError("«bad→XXbadXX»")',
-    ),
-    (
-        "a message built over several statements",
-        "exception-wording",
-        22,
-        """
-        def f(names):
-            parts = []
-            for name in names:
-                parts.append(name.«lower→upper»())
-            raise ValueError("Unknown names: " + ", ".join(parts))
-        """,
     ),
     (
         "a message from a private helper",
         "exception-wording",
-        22,
         """
         def _plural_s(items): return "s" if len(items) «>→>=» 1 else ""
         def f(items): raise ValueError(f"Missing key{_plural_s(items)}")
@@ -111,7 +81,6 @@ CASES = [
     (
         "the message of a project's exception",
         "exception-wording",
-        22,
         """
         from app.lib import Refused
         def f(): raise Refused("«no→NO»", code=3)
@@ -119,14 +88,12 @@ CASES = [
     ),
     (
         "an exception without its message",
-        "lost-message",
-        30,
+        "exception-wording",
         'def f(n): raise ValueError(«f"{n} is too large"→None»)',
     ),
     (
         "a warning's text",
-        "warning-wording",
-        22,
+        "exception-wording",
         """
         from warnings import warn
         def f(): warn("«Old call→old call»", DeprecationWarning)
@@ -134,8 +101,7 @@ CASES = [
     ),
     (
         "stacklevel",
-        "stacklevel",
-        25,
+        "exception-wording",
         """
         import warnings
         def f(): warnings.warn("old", stacklevel=«2→3»)
@@ -144,7 +110,6 @@ CASES = [
     (
         "a repr",
         "repr-text",
-        24,
         """
         class A:
             def __repr__(self): return "A(%r)" % «self.x→None»
@@ -153,65 +118,28 @@ CASES = [
     (
         "argparse help",
         "help-text",
-        20,
         'def f(parser): parser.add_argument("--n", help="«How many→how many»")',
     ),
     (
         "a dropped metavar",
         "help-text",
-        20,
         'def f(parser): parser.add_argument("--n"«, metavar="N"→»)',
-    ),
-    (
-        "a validator's complaint",
-        "complaint-wording",
-        31,
-        """
-        def check(age):
-            errors = []
-            if age < 0:
-                errors.append("«Age must be positive→AGE MUST BE POSITIVE»")
-            return errors
-        """,
-    ),
-    (
-        "the size of a chunk read in a loop",
-        "speed-only",
-        32,
-        """
-        def f(file, digest):
-            while chunk := file.read(«4096→4097»):
-                digest.update(chunk)
-        """,
     ),
     (
         "a hash",
         "speed-only",
-        32,
         """
         class A:
             def __hash__(self): return hash(«self.x→None»)
-        """,
-    ),
-    (
-        "a memo that always misses",
-        "cache-miss",
-        33,
-        """
-        def f(key):
-            found = «_cache.get(key)→None»
-            if found is None:
-                found = _cache[key] = compute(key)
-            return found
         """,
     ),
 ]
 
 
 @pytest.mark.parametrize(
-    ("rules", "score", "source"), [pytest.param(*case, id=name) for name, *case in CASES]
+    ("rules", "source"), [pytest.param(*case, id=name) for name, *case in CASES]
 )
-def test_is_cosmetic(rank, rules, score, source):
+def test_is_cosmetic(rank, rules, source):
     found = rank(source)
 
-    assert (found["tier"], found["rules"], found["score"]) == ("cosmetic", rules.split(), score)
+    assert (found["tier"], found["rules"]) == ("cosmetic", rules.split())

@@ -8,20 +8,16 @@ from mutsieve.rank.uses import Use
 
 #: Source, and where its 7 ends up.
 CASES = [
-    ("def f(x: Size[7]): pass", {Use.TYPING}),
+    ("def f(x: Size[7]): pass", {Use.BEHAVIOUR}),
     ("def f(x):\n a, b = 7, x\n return a", {Use.RETURNED}),
-    ("def f(x):\n rows = {}\n rows[x] = 7\n log.info(rows)", {Use.LOG}),
-    ("def f(x, rows): rows[x] = 7", {Use.STORED}),
-    ("def f(x): x.__doc__ = 7", {Use.HELP}),
+    ("def f(x, rows): rows[x] = 7", {Use.BEHAVIOUR}),
     ("def f(x): x._n = 7\ndef g(x): log.info(x._n)", {Use.LOG}),
-    ("def f(x): x.n = 7\ndef g(x): log.info(x.n)", {Use.STORED}),
+    ("def f(x): x.n = 7\ndef g(x): log.info(x.n)", {Use.BEHAVIOUR}),
     ("class Late(Exception):\n def __str__(self): return 7", {Use.MESSAGE}),
-    ("def get_usage(): return 7", {Use.HELP}),
     ("def f(x): raise ValueError('Too late now' if x else 7)", {Use.MESSAGE}),
-    ("def f(x): raise Refused(x, ['Too late now'] + [7])", {Use.MESSAGE}),
     ("def f(x): raise Refused(x, [7])", {Use.ERROR_DATA}),
-    ("def f(x):\n n = 7\n try: n = x()\n except OSError: return n\n log.info(n)", {Use.RETURNED}),
-    ("def f(x):\n n = 7\n n: int = x\n return n", set()),
+    ("def f(x):\n n = 7\n try: n = x()\n except OSError: return n", {Use.RETURNED}),
+    ("def f(x):\n log.info(x)\n x = 7", set()),
 ]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from mutsieve.rank import cosmetic, equivalent, material, omissions, uncertain
+from mutsieve.rank import cosmetic, equivalent, material, uncertain
 from mutsieve.rank.main import rank_file
 from mutsieve.rank.program import Program
 
@@ -11,8 +11,8 @@ from mutsieve.rank.program import Program
         (equivalent.RULES, 0, 14),
         (cosmetic.RULES, 15, 34),
         (uncertain.RULES, 35, 59),
-        (omissions.RULES, 60, 76),
-        (material.RULES, 60, 76),
+        # `returned` and the verdicts add up to 21, and from 90 a witness is needed.
+        ([*material.RULES, *material.SIDE_EFFECTS], 60, 68),
     ],
 )
 def test_every_rule_scores_within_its_tier(rules, lowest, highest):
@@ -30,12 +30,11 @@ def test_only_identical_bytecode_is_called_proven():
 def test_a_rank_gives_a_reason_for_each_rule(rank):
     assert rank("def f(n): return n «>→>=» 1") == {
         "tier": "material",
-        "score": 82,
-        "rules": ["boundary", "returned", "public-api"],
+        "score": 71,
+        "rules": ["boundary", "returned"],
         "reasons": [
             "It moves a boundary.",
             "The change can reach a returned value.",
-            "The function is public.",
         ],
     }
 

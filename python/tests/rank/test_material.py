@@ -1,11 +1,10 @@
 import pytest
 
-#: What each case is, its rules, its score, and source with the change marked.
+#: What each case is, its rules, and source with the change marked.
 CASES = [
     (
         "a break that decides what the loop variable ends as",
-        "boundary returned public-api",
-        82,
+        "boundary returned",
         """
         def f(n, scales):
             for scale in scales:
@@ -16,8 +15,7 @@ CASES = [
     ),
     (
         "a return that skips the work after a loop that only logs",
-        "control-flow public-api",
-        73,
+        "logic",
         """
         def f(rows):
             for row in rows:
@@ -28,8 +26,7 @@ CASES = [
     ),
     (
         "a logging guard that also decides whether something is sent",
-        "condition public-api",
-        76,
+        "condition",
         """
         def f(ready, link):
             if ready «and→or» link.send():
@@ -38,14 +35,12 @@ CASES = [
     ),
     (
         "a boundary in a function named like logging",
-        "boundary returned public-api",
-        82,
+        "boundary returned",
         'def log_level_for(n): return "high" if n «>→>=» 3 else "low"',
     ),
     (
         "the argument of a logarithm",
-        "arithmetic returned public-api",
-        83,
+        "logic returned",
         """
         import math
         def f(n): return math.log(n «+→-» 1)
@@ -53,8 +48,7 @@ CASES = [
     ),
     (
         "a value that is logged and returned",
-        "arithmetic returned public-api",
-        83,
+        "logic returned",
         """
         def f(n):
             total = n «*→/» 2
@@ -64,8 +58,7 @@ CASES = [
     ),
     (
         "a condition that guards logging and a return",
-        "condition returned public-api",
-        81,
+        "condition returned",
         """
         def f(n):
             if n «==→!=» 0:
@@ -76,8 +69,7 @@ CASES = [
     ),
     (
         "a condition that guards a warning",
-        "condition public-api",
-        76,
+        "condition",
         """
         import warnings
         def f(mode):
@@ -87,8 +79,7 @@ CASES = [
     ),
     (
         "a condition that guards a raise",
-        "condition raised public-api",
-        79,
+        "condition",
         """
         def f(n):
             if «not →»n:
@@ -97,20 +88,17 @@ CASES = [
     ),
     (
         "a side effect inside a log call",
-        "lost-work public-api",
-        66,
+        "lost-work",
         'def f(queue): logger.info("%s", «queue.pop()→None»)',
     ),
     (
         "an entry of an audit log",
-        "lost-argument stored public-api",
-        82,
+        "logic",
         "def f(self, entry): self.log.append(«entry→None»)",
     ),
     (
         "an argument no longer passed on",
-        "lost-argument returned public-api",
-        84,
+        "logic returned",
         """
         from app.lib import scale
         def f(n, factor): return scale(n«, factor→»)
@@ -118,8 +106,7 @@ CASES = [
     ),
     (
         "the value given to cast",
-        "lost-argument returned public-api",
-        84,
+        "logic returned",
         """
         from typing import cast
         def f(n): return cast(int, «n→None»)
@@ -127,8 +114,7 @@ CASES = [
     ),
     (
         "a value appended through an alias",
-        "lost-argument stored public-api",
-        82,
+        "logic",
         """
         def f(self, item):
             items = self.items
@@ -137,8 +123,7 @@ CASES = [
     ),
     (
         "a value given to a base class outside the project",
-        "lost-argument public-api",
-        79,
+        "logic",
         """
         class A(dict):
             def __init__(self, value): super().__init__(«value→None»)
@@ -146,8 +131,7 @@ CASES = [
     ),
     (
         "a dropped argument that differs from the default",
-        "lost-option returned public-api",
-        74,
+        "logic returned",
         """
         from app.lib import scale
         def f(n): return scale(n«, factor=3→»)
@@ -155,14 +139,12 @@ CASES = [
     ),
     (
         "None dropped from getattr",
-        "lost-option returned public-api",
-        74,
+        "logic returned",
         'def f(item): return getattr(item, "a"«, None→»)',
     ),
     (
         "an exception's data",
-        "exception-data public-api",
-        77,
+        "exception-data",
         """
         from app.lib import Refused
         def f(code): raise Refused("no", code=«code→None»)
@@ -170,8 +152,7 @@ CASES = [
     ),
     (
         "a message that the exception requires",
-        "exception-data public-api",
-        77,
+        "exception-data",
         """
         from app.lib import Refused
         def f(): raise Refused(«"not now", →»code=3)
@@ -179,20 +160,17 @@ CASES = [
     ),
     (
         "a public default",
-        "default-value returned public-api",
-        80,
+        "logic returned",
         "def f(n, step=«1→2»): return n + step",
     ),
     (
         "a forced branch",
-        "forced-branch returned public-api",
-        74,
+        "condition returned",
         "def f(n): return 1 if «n→(n) or True» else 0",
     ),
     (
         "None in a cache that is read with in",
-        "lost-value stored public-api",
-        78,
+        "logic",
         """
         def f(key):
             if key not in _cache:
@@ -202,8 +180,7 @@ CASES = [
     ),
     (
         "a first value that survives an empty loop",
-        "constant returned public-api",
-        74,
+        "logic returned",
         """
         def f(items):
             last = «0→1»
@@ -214,8 +191,7 @@ CASES = [
     ),
     (
         "a value that the next round of a loop reads",
-        "constant public-api",
-        69,
+        "logic",
         """
         def f(items):
             first = True
@@ -226,8 +202,7 @@ CASES = [
     ),
     (
         "a value that is read after an exception",
-        "constant returned public-api",
-        74,
+        "logic returned",
         """
         def f():
             try:
@@ -240,8 +215,7 @@ CASES = [
     ),
     (
         "a value that a closure reads",
-        "constant returned public-api",
-        74,
+        "logic returned",
         """
         def f():
             def get(): return n
@@ -251,8 +225,7 @@ CASES = [
     ),
     (
         "a value that is read after a break",
-        "constant returned public-api",
-        74,
+        "logic returned",
         """
         def f(items):
             for item in items:
@@ -265,8 +238,7 @@ CASES = [
     ),
     (
         "an empty string for a None that is compared",
-        "constant returned public-api",
-        74,
+        "logic returned",
         """
         def f(items):
             best = «None→""»
@@ -278,8 +250,7 @@ CASES = [
     ),
     (
         "an exit code",
-        "constant public-api",
-        69,
+        "logic",
         """
         import sys
         def f(): sys.exit(«2→3»)
@@ -287,20 +258,17 @@ CASES = [
     ),
     (
         "an option's name",
-        "text-value public-api",
-        65,
+        "logic",
         'def f(parser): parser.add_argument("«--count→--COUNT»", help="How many")',
     ),
     (
         "the case of an error handler",
-        "text-value returned public-api",
-        70,
+        "logic returned",
         'def f(text): return text.encode("ascii", "«ignore→IGNORE»")',
     ),
     (
         "a break for a continue",
-        "control-flow public-api",
-        73,
+        "logic",
         """
         def f(items):
             for item in items:
@@ -311,17 +279,16 @@ CASES = [
     ),
     (
         "another string method",
-        "other-function returned public-api",
-        78,
+        "logic returned",
         "def f(text): return text.«lower→upper»()",
     ),
 ]
 
 
 @pytest.mark.parametrize(
-    ("rules", "score", "source"), [pytest.param(*case, id=name) for name, *case in CASES]
+    ("rules", "source"), [pytest.param(*case, id=name) for name, *case in CASES]
 )
-def test_is_material(rank, rules, score, source):
+def test_is_material(rank, rules, source):
     found = rank(source)
 
-    assert (found["tier"], found["rules"], found["score"]) == ("material", rules.split(), score)
+    assert (found["tier"], found["rules"]) == ("material", rules.split())

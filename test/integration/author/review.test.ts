@@ -11,7 +11,13 @@ const THOROUGH = `assert [cost(1), cost(1.5), cost(3), mean([1, 3])] == [5, 6, 9
 
 test("a review needs no model, gains proven tests with one, and survives its failure", async () => {
   const server = await gemini(advice("assert cost(0.25) == 5"), advice(THOROUGH), play.badKey());
-  const files = { ...SHOP, ...NO_SEARCH, "shop/other.py": "def one():\n    return 1\n" };
+  const files = {
+    ...SHOP,
+    ...NO_SEARCH,
+    // `kilos < 1` is equivalent, and the first gap must be one that a test can kill.
+    "shop/shipping.py": SHIPPING.replace("kilos <= 1:", "kilos <= 1:  # pragma: no mutate"),
+    "shop/other.py": "def one():\n    return 1\n",
+  };
   const project = new Project(files, { env: server.envWithoutKey });
   const plain = await project.json("review", "shop/shipping.py");
   expect(server.requests).toEqual([]);

@@ -89,26 +89,30 @@ describe("survivors", () => {
     expect(ids(mutants)).toEqual(ids(page.survivors.slice(0, 2)));
   });
 
-  test("a name's case is taken as ignored once another name is seen to fail", async () => {
+  test("a branch for another environment is uncertain, and one for another input is not", async () => {
     const project = new Project({
       "shop.py": `
-        def total(row):
-            return row["price"], {"currency": "EUR"}
+        PY2 = False
+
+        def size(n):
+            if PY2:
+                return n + 1
+            if n is None:
+                return 2 * 3
+            return n
       `,
       "test_shop.py": `
-        import sqlite3
-        from shop import total
+        from shop import size
 
-        def test_total():
-            db = sqlite3.connect(":memory:")
-            db.row_factory = sqlite3.Row
-            assert total(db.execute("select 5 as price").fetchone())[0] == 5
+        def test_size():
+            assert size(5) == 5
       `,
     });
     await project.json("run");
     const { survivors } = await project.json("survivors", "--all");
-    const tierOf = (text) => survivors.find(({ diff }) => diff.includes(text)).tier;
-    expect([tierOf("PRICE"), tierOf("CURRENCY")]).toEqual(["likely equivalent", "material"]);
+    const rulesOf = (text) => survivors.find(({ diff }) => diff.includes(text)).rules;
+    expect(rulesOf("n - 1")).toEqual(["other-environment"]);
+    expect(rulesOf("2 / 3")).toEqual(["logic", "returned", "unchecked-statement"]);
   });
 
   test("stored ranks are read without Python", async () => {
@@ -119,7 +123,7 @@ describe("survivors", () => {
 
   test("show names the reasons, the covering test and the file to extend", async () => {
     expect(await judged.json("show", idOf("weight >= 10"))).toMatchObject({
-      rank: { tier: "material", rules: ["boundary", "returned", "public-api"] },
+      rank: { tier: "material", rules: ["boundary", "returned", "unchecked-statement"] },
       coveredBy: ["tests/test_shop.py::test_fee"],
       testFile: "tests/test_shop.py",
       nearestTest: { runsMutant: true, imports: ["from shop import fee, refund"], line: 3 },
@@ -188,7 +192,7 @@ describe("for an agent", () => {
     expect(data.prioritized.filter(({ line }) => line === 8)).toMatchObject([
       {
         mutant_id: idOf("weight >= 10"),
-        score: 99,
+        score: 98,
         reason: expect.stringMatching(/^`fee\((weight=)?10\)` returns 2, but 5/),
       },
     ]);

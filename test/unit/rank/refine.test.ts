@@ -13,7 +13,7 @@ test("a witness lifts the weakest material survivor above any without one", () =
 });
 
 test("a witness settles an uncertain survivor, and refutes a guess at equivalence", () => {
-  expect(refined(ruled("uncertain", 35), found).tier).toBe("material");
+  expect(refined(ruled("uncertain", 35), found)).toMatchObject({ tier: "material", score: 90 });
   expect(refined(ruled("likely equivalent", 4), found)).toMatchObject({
     tier: "material",
     reasons: [found.description],
@@ -22,12 +22,13 @@ test("a witness settles an uncertain survivor, and refutes a guess at equivalenc
 
 test("a witness to a difference that the rules think slight makes it uncertain", () => {
   expect(refined(ruled("cosmetic", 20), found).tier).toBe("uncertain");
-  expect(refined(ruled("likely equivalent", 9, "falsy-for-falsy"), found).tier).toBe("uncertain");
+  expect(refined(ruled("uncertain", 36, "sentence"), found).tier).toBe("uncertain");
 });
 
-test("a difference in wording alone makes a survivor cosmetic", () => {
+test("a difference in wording alone moves a survivor one tier down", () => {
   const wording = { outcome: "wording", description: "Only the message differs." };
-  expect(refined(ruled("material", 80), wording)).toMatchObject({ tier: "cosmetic", score: 34 });
+  expect(refined(ruled("material", 80), wording).tier).toBe("uncertain");
+  expect(refined(ruled("uncertain", 50), wording)).toMatchObject({ tier: "cosmetic", score: 34 });
 });
 
 test("finding no witness never changes the tier", () => {
