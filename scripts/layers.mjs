@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 /** A folder may import those after it. */
 const LAYERS = [
   ...["index.ts", "cli", "mcp", "lsp", "text", "operations", "init", "audit", "run", "gate"],
-  ...["report", "author", "fuzz", "witness", "new-tests", "results", "rank", "judge", "mutants"],
+  ...["report", "author", "search", "new-tests", "results", "rank", "judge", "mutants"],
   ...["provider", "workspace", "databases", "project", "store", "system", "model"],
 ];
 

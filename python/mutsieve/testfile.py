@@ -9,6 +9,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count
 
 from .channel import Channel, Message
@@ -236,7 +237,7 @@ class Module:
                 Test(method.name, text, method, node.name, header, bool(node.bases), uses)
             )
 
-    def alone(self, test: Test, home: str | None = None) -> str:
+    def alone(self, test: Test, home: str | None = None, more: Iterable[Import] = ()) -> str:
         """A module with this test, and only the imports and definitions that it needs.
 
         With `home`, the name by which this module can be imported, helpers are not copied.
@@ -257,7 +258,7 @@ class Module:
         ]
         helpers = {name for each in needed if each not in copied for name in each.binds & names}
         imports += [Import(home, name) for name in helpers]
-        return render(imports, _blocks(copied, [test]))
+        return render([*imports, *more], _blocks(copied, [test]))
 
     def meanings(self) -> dict[str, str]:
         """What each name other than a test's stands for. Equal meanings can share their name."""
@@ -355,7 +356,7 @@ def render(
     return "\n\n\n".join(filter(None, ["\n\n".join(filter(None, groups)), body])) + "\n"
 
 
-def _free(name: str, taken: Iterable[str]) -> str:
+def free_test_name(name: str, taken: Iterable[str]) -> str:
     """`name`, with a number after it if it is taken."""
     separator, used = "" if name.startswith("Test") else "_", set(taken)
     numbered = (f"{name}{separator}{number}" for number in count(2))
@@ -398,7 +399,9 @@ class MergedFile:
         ]
         taken = merged.meanings() | {test.name: "" for test in merged.tests if not test.owner}
         while clashes := [n for n, own in module.meanings().items() if taken.get(n, own) != own]:
-            module = module.renamed(clashes[0], _free(clashes[0], [*taken, *module.meanings()]))
+            module = module.renamed(
+                clashes[0], free_test_name(clashes[0], [*taken, *module.meanings()])
+            )
         merged.imports += module.imports
         merged.definitions += module.definitions
         return [self._add_test(test) for test in module.tests]
@@ -409,7 +412,7 @@ class MergedFile:
         if not (test.has_bases or name.startswith(self._prefix)):
             name = self._prefix + name.removeprefix("test")
         taken = [each.name for each in self._merged.tests if each.owner == test.owner]
-        name = _free(name, taken if test.owner else [*taken, *self._merged.meanings()])
+        name = free_test_name(name, taken if test.owner else [*taken, *self._merged.meanings()])
         text = re.sub(
             rf"(?m)^(\s*(async\s+)?def\s+){test.name}\b", rf"\g<1>{name}", test.text, count=1
         )
@@ -428,16 +431,19 @@ class MergedFile:
         return render([*imports, *needed], blocks, path_set_up, docstring)
 
 
+def run_ruff(ruff: list[str], path: str, root: str, source: str, *arguments: str) -> str:
+    """ruff's output for a file at `path`, even where the project's settings exclude that."""
+    common = ["--no-cache", "--no-force-exclude", "--quiet", f"--stdin-filename={path}"]
+    command = [*ruff, *arguments, *common]
+    return subprocess.run(
+        command, input=source, cwd=root, encoding="utf-8", capture_output=True, check=True
+    ).stdout
+
+
 def formatted(text: str, path: str, root: str, ruff: list[str]) -> tuple[str, str | None]:
     """`text` as ruff would leave it at `path` in a project, and a notice if that went wrong."""
 
-    def run(source: str, *arguments: str) -> str:
-        # The file is formatted even where the project's settings exclude it.
-        common = ["--no-cache", "--no-force-exclude", "--quiet", f"--stdin-filename={path}"]
-        command = [*ruff, *arguments, *common]
-        return subprocess.run(
-            command, input=source, cwd=root, encoding="utf-8", capture_output=True, check=True
-        ).stdout
+    run = partial(run_ruff, ruff, path, root)
 
     def with_settings(*flags: str) -> str:
         return run(run(text, "check", "--select=I,F401", "--fix-only", *flags), "format", *flags)

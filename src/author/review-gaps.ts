@@ -24,7 +24,7 @@ import {
   rankEntries,
   survivorSchema,
 } from "../results/survivor-list.js";
-import { searchWitnesses } from "../witness/witnesses.js";
+import { searchWitnesses } from "../search/witnesses.js";
 import type { Session } from "../workspace/session.js";
 import { mutantsOfFile } from "./file-mutants.js";
 import { type KillTarget, killTargets } from "./kill-proposals.js";

@@ -4,6 +4,7 @@ import {
   type ClientCapabilities,
   type Connection,
   CreateFile,
+  Range,
   TextDocumentEdit,
   TextEdit,
 } from "vscode-languageserver";
@@ -19,7 +20,7 @@ import type { KillResult } from "../operations/kill.js";
 import type { Documents, SourceView } from "./documents.js";
 import type { Jobs } from "./jobs.js";
 
-export const COMMANDS = ["run", "rerun", "explain", "kill", "accept", "cancel"] as const;
+export const COMMANDS = ["run", "rerun", "explain", "kill", "assert", "accept", "cancel"] as const;
 export type CommandName = (typeof COMMANDS)[number];
 
 /** The protocol can ask for a choice, but not for text. An editor's set-up may ask for text. */
@@ -75,8 +76,9 @@ export class Commands {
       this.start("Judging again", view, (context) => this.rerun(view, ids, context));
     } else if (name === "explain") {
       this.start("Finding a witness", view, (context) => this.explain(view, ids, context));
-    } else if (name === "kill") {
-      this.start("Writing a test", view, (context) => this.kill(view, ids, context));
+    } else if (name === "kill" || name === "assert") {
+      const inPlace = name === "assert";
+      this.start("Writing a test", view, (context) => this.kill(view, { ids, inPlace }, context));
     } else {
       const reason = subject.reason ?? (await this.askForReason());
       if (reason === undefined) return;
@@ -153,13 +155,17 @@ export class Commands {
     return `Accepted ${plural(accepted.length, "survivor")} in ${file}.`;
   }
 
-  private async kill(view: SourceView, ids: string[], context: Context): Promise<string> {
+  private async kill(
+    view: SourceView,
+    wanted: { ids: string[]; inPlace: boolean },
+    context: Context,
+  ): Promise<string> {
     const { workspace } = this.capabilities;
-    if (!workspace?.workspaceEdit?.resourceOperations?.includes("create"))
+    if (!wanted.inPlace && !workspace?.workspaceEdit?.resourceOperations?.includes("create"))
       throw new MutsieveError("This editor cannot create a file.", "Run `mutsieve kill` instead.");
     const { kill } = await import("../operations/kill.js");
     const { files, remaining, note } = await kill(
-      { ...this.where(view), ids, dryRun: true },
+      { ...this.where(view), ...wanted, dryRun: true },
       context,
     );
     const reasons = unique(remaining.map(({ reason }) => reason)).slice(0, 1);
@@ -175,15 +181,19 @@ export class Commands {
     return [`Save ${paths} to keep it.`, note, ...left].join(" ");
   }
 
-  /** The editor makes the files, so that its user can read the tests and undo them. */
+  /** The editor makes or changes the files, so that its user can read the tests and undo them. */
   private async propose(view: SourceView, files: KillResult["files"]): Promise<string[]> {
-    const created = files.map(({ path, text }) => ({
-      uri: pathToFileURL(join(view.root, path)).href,
-      edit: TextEdit.insert({ line: 0, character: 0 }, text),
-    }));
-    const documentChanges = created.flatMap(({ uri, edit }) => [
-      CreateFile.create(uri),
-      TextDocumentEdit.create({ uri, version: null }, [edit]),
+    const created = files.map(({ path, text, diff }) => {
+      const uri = pathToFileURL(join(view.root, path)).href;
+      if (diff === undefined)
+        return { uri, isNew: true, edits: [TextEdit.insert({ line: 0, character: 0 }, text)] };
+      if (this.documents.isUnsaved(uri))
+        throw new MutsieveError(`${path} has unsaved changes.`, "Save it, then try again.");
+      return { uri, isNew: false, edits: editsIn(diff) };
+    });
+    const documentChanges = created.flatMap(({ uri, isNew, edits }) => [
+      ...(isNew ? [CreateFile.create(uri)] : []),
+      TextDocumentEdit.create({ uri, version: null }, edits),
     ]);
     // An editor may save the file as part of the edit, before it answers.
     for (const { path } of files) this.proposed.set(join(view.root, path), view);
@@ -200,6 +210,17 @@ export class Commands {
 }
 
 const NO_TEST = "Write one from what `mutsieve show` gives, or accept the survivor.";
+
+/** One edit for each hunk of a unified diff. The editor gives the lines its own line ends. */
+function editsIn(diff: string): TextEdit[] {
+  return [...diff.matchAll(/^@@ -(\d+)(?:,(\d+))? .*\n((?:[ +-].*\n)*)/gm)].map(
+    ([, first, count = "1", body = ""]) => {
+      const start = Number(first) - 1;
+      const text = body.replace(/^-.*\n/gm, "").replace(/^[ +]/gm, "");
+      return TextEdit.replace(Range.create(start, 0, start + Number(count), 0), text);
+    },
+  );
+}
 
 function survivorsOf({ gaps }: SourceView): string[] {
   return gaps.flatMap((gap) => [gap, ...gap.others]).map(({ mutant }) => mutant.fingerprint);

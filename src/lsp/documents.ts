@@ -105,7 +105,8 @@ export class Documents {
   /** Compares the ASCII alone, as the editor decodes the file in a way of its own. */
   isUnsaved(uri: string): boolean {
     const ascii = (text = "") => text.replace(/[^ -~]/g, "");
-    return ascii(this.documents.get(uri)?.text) !== ascii(readText(fileURLToPath(uri)));
+    const open = this.documents.get(uri);
+    return open !== undefined && ascii(open.text) !== ascii(readText(fileURLToPath(uri)));
   }
 
   /** The open source files, once the reads that have begun are done. */

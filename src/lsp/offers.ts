@@ -36,7 +36,12 @@ function gapCommands(uri: string, gap: PlacedGap, canAsk: boolean) {
     : USUAL_REASONS.map((reason) =>
         command(`Accept ${change}: ${reason}`, "accept", { ...subject, reason }),
       );
+  // Until a search has been made, any test that runs the line may have a place for it.
+  const mayAssert = gap.witness
+    ? gap.witness.outcome === "found" && gap.witness.existingTest
+    : gap.coveredBy.length > 0;
   return [
+    ...(mayAssert ? [command(`Add the assertion that kills ${change}`, "assert", subject)] : []),
     command(`Add a test that kills ${change}`, "kill", subject),
     ...(gap.witness ? [] : [command(`Find a witness for ${change}`, "explain", subject)]),
     ...acceptances,

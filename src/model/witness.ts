@@ -21,6 +21,25 @@ export function testSource({ name, imports, fixtures, body, source }: Example): 
   return imports.length > 0 ? `${imports.join("\n")}\n\n\n${test}` : test;
 }
 
+/** Additions to an existing test file, which `kill --in-place` makes. */
+export const editSchema = z.object({
+  file: z.string(),
+  digest: z.string().describe("Of the file's code when the search read it."),
+  test: z.string().describe("The test function that gets the assertion, or that is added."),
+  changes: z
+    .array(z.tuple([z.int(), z.int(), z.string()]))
+    .describe("Two offsets in that code, counted in code points, and the text between them."),
+  imports: z.array(z.string()),
+});
+export type Edit = z.infer<typeof editSchema>;
+
+export const causeSchema = z
+  .enum(["unreached", "same", "hidden", "unrepeatable"])
+  .describe(
+    "The line never ran; it gave no other value; it did, and nothing showed that; or no test of the difference held.",
+  );
+export type Cause = z.infer<typeof causeSchema>;
+
 const description = z.string().describe("One sentence for the reader.");
 
 /** What one search for a call that tells a mutant from the original came to. */
@@ -33,6 +52,9 @@ export const witnessSchema = z.discriminatedUnion("outcome", [
       .object({ id: z.string(), shouldAssert: z.string() })
       .optional()
       .describe("A test that already makes these calls, and does not look at the difference."),
+    edit: editSchema
+      .optional()
+      .describe("That assertion, or else the example as a new test after the one it comes from."),
     doubt: z
       .string()
       .optional()
@@ -41,7 +63,12 @@ export const witnessSchema = z.discriminatedUnion("outcome", [
   /** The calls that were tried differ only in a message, a `repr` or log output. */
   z.object({ outcome: z.literal("wording"), description }),
   /** No difference showed, which proves nothing. `calls` counts the tries that ran the mutant's line. */
-  z.object({ outcome: z.literal("none"), description, calls: z.number() }),
+  z.object({
+    outcome: z.literal("none"),
+    description,
+    calls: z.number(),
+    cause: causeSchema.optional(),
+  }),
   /** No search was made, or it was not finished; the description says why. */
   z.object({
     outcome: z.literal("skipped"),
@@ -50,11 +77,9 @@ export const witnessSchema = z.discriminatedUnion("outcome", [
       .object({
         /** How many times the usual CPU time the next search gets. */
         effort: z.number(),
-        /** What varying the project's tests came to, if that part is done. */
-        varied: z.object({ calls: z.number(), wording: z.string().optional() }).optional(),
       })
       .optional()
-      .describe("Time ran out. The next search goes on from here."),
+      .describe("Time ran out. The next search gets more."),
   }),
 ]);
 export type Witness = z.infer<typeof witnessSchema>;

@@ -24,6 +24,8 @@ export interface KillProposal {
 export interface KillingFile {
   path: string;
   text: string;
+  /** For an existing file: what changes in it. */
+  diff?: string;
   tests: { name: string; origin: KillProposal["origin"]; kills: Mutant[] }[];
 }
 
@@ -95,15 +97,21 @@ export class KillingTests {
     }
   }
 
-  /** A test kills a mutant if it fails on it, and passes in the same run with no mutant. */
+  /** A test kills a mutant if it fails on it, and passes with no mutant: in the same run, and alone. */
   private async tryOnMutants(group: Isolated<SharedTest>[]): Promise<void> {
     const request = { files: textsOf(group), fork: true };
     const control = await this.prover.runner.run(request);
-    const passing = group.filter((each) => {
-      const result = resultIn(control, each);
-      if (!("executed" in result)) this.refuse(result);
-      return "executed" in result;
-    });
+    const passing: Isolated<SharedTest>[] = [];
+    for (const each of group) {
+      // The first test has just run with none before it.
+      const isAlone = each === group[0] || !("executed" in resultIn(control, each));
+      const run = isAlone
+        ? control
+        : await this.prover.runner.run({ ...request, only: [each.path] });
+      const result = resultIn(run, each);
+      if ("executed" in result) passing.push(each);
+      else this.refuse(result);
+    }
     for (const { candidate } of passing) this.kills.set(candidate, new Set());
     for (const own of passing) {
       for (const proposal of own.candidate.proposals) {

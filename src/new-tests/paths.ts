@@ -1,10 +1,10 @@
 import { mkdirSync } from "node:fs";
-import { basename, dirname, join, normalize } from "node:path";
+import { basename, dirname, join, normalize, relative } from "node:path";
 import { compareText, groupBy } from "../model/collections.js";
 import { errorCode, MutsieveError } from "../model/errors.js";
 import { globMatcher } from "../model/glob.js";
 import { listSetting, readPytestSettings } from "../project/config-files.js";
-import type { ProjectFiles } from "../project/project.js";
+import { driverArguments, type ProjectFiles } from "../project/project.js";
 import { isWritable } from "../system/faults.js";
 import { createAtomically, isWithin } from "../system/files.js";
 
@@ -110,4 +110,29 @@ export function writeNewFile(root: string, path: string, text: string): void {
       "Move it away, or run again to get another name.",
     );
   }
+}
+
+/**
+ * If the test command names its files one by one, it will not find a new one by itself. This gives
+ * the argument that would name that too.
+ */
+export function listingOfTestFiles(
+  project: ProjectFiles,
+  added: string[],
+): ((path: string) => string) | undefined {
+  const { testFiles, tests } = project.layout;
+  const words = [...tests.command.slice(1), ...driverArguments(project), ...added].filter(
+    (_, index, all) => !/^--(ignore|deselect)$/.test(all[index - 1] ?? ""),
+  );
+  const asPath = (path: string) => relative(tests.folder, path);
+  const asModule = (path: string) => asPath(path).replace(/\.py$/, "").replaceAll("/", ".");
+  const names = (spelled: (path: string) => string) =>
+    testFiles
+      .map(spelled)
+      .some((name) =>
+        words.some((word) => `${normalize(word)}.`.replace("::", ".").startsWith(`${name}.`)),
+      );
+  // A script such as runtests.py is no list of files.
+  if (tests.driver === "unittest") words.splice(0, words[0] === "-m" ? 2 : 1);
+  return (tests.driver === "unittest" ? [asPath, asModule] : [asPath]).find(names);
 }

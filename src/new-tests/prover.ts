@@ -213,8 +213,7 @@ export class Prover {
       const breakage = this.breakageIn(run);
       if (breakage) return { files, refused, breakage };
     }
-    const reason =
-      "The project's settings leave it out of the suite. If they or the run's arguments name test files, name their folder.";
+    const reason = "The project's settings leave it out of the suite.";
     const mustJoin = this.options.mustJoinSuite && !this.runner.isOpaque;
     const refused = files.flatMap(({ path, parts }) =>
       parts

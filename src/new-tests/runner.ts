@@ -11,6 +11,7 @@ import { requireSingleTests } from "../project/test-command.js";
 import { readJson } from "../system/files.js";
 import type { Session } from "../workspace/session.js";
 import { measurementSchema } from "./coverage.js";
+import { listingOfTestFiles } from "./paths.js";
 import type { RunRequest, TestRun, TestRunner } from "./test-run.js";
 
 export { NoTestsError, testsFail } from "../judge/baseline/failing-suite.js";
@@ -44,6 +45,7 @@ export function withRunner<T>(
   const { project, context } = session;
   const { tests: command } = project.layout;
   const isOpaque = command.driver === "command";
+  const listing = listingOfTestFiles(project, pytestArgs);
   if (confine) requireSingleTests(command, "Without --allow-network, confining a model's tests");
   return withPool(session, { jobs: 1, mayFork }, async (pool) => {
     const report = join(pool.workspace.folder, "coverage.json");
@@ -57,7 +59,9 @@ export function withRunner<T>(
       if (fork && forking?.files === files) return forking.worker;
       await forking?.worker.endStream();
       // Where the project has tests, the whole suite must find the new files as it finds those.
-      const named = wholeSuite && project.layout.testFiles.length > 0 ? [] : [...files.keys()];
+      const isFound = wholeSuite && project.layout.testFiles.length > 0 && !listing;
+      const isNew = (path: string) => !project.layout.testFiles.includes(path);
+      const named = isFound ? [] : [...files.keys()].filter((path) => !listing || isNew(path));
       if (measure) requireSingleTests(command, "Measuring what new tests cover");
       const plugins = [
         ...(measure ? ["_mutsieve.author.measure"] : []),
@@ -70,6 +74,7 @@ export function withRunner<T>(
       ];
       const args = [...driverArguments(project), ...pytestArgs];
       if (command.driver === "pytest") args.push(...forPytest);
+      else if (listing && !isOpaque) args.push(...named.map(listing));
       const variables = {
         ...(hashSeed && { PYTHONHASHSEED: String(hashSeed) }),
         ...(confine && {

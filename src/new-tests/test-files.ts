@@ -54,6 +54,21 @@ export function functionPrefix(root: string): string {
   return prefixes.includes("test") ? "test" : (prefixes[0] ?? "test");
 }
 
+export async function ruffCommand(
+  interpreter: Project["interpreter"],
+  context: Context,
+): Promise<string[] | undefined> {
+  try {
+    const { folder } = await ensureTool(interpreter, "ruff", context);
+    return folder ? [join(folder, "bin", "ruff")] : [interpreter.executable, "-m", "ruff"];
+  } catch (error) {
+    throwIfAborted(context.signal);
+    if (!(error instanceof MutsieveError)) throw error;
+    context.onNotice?.("ruff could not be installed, so the new tests are not formatted.");
+    return undefined;
+  }
+}
+
 /** Makes the text of test files, with `testfile.py`. It runs no test and writes no file. */
 export class TestFileLayout {
   private ruff: Promise<string[] | undefined> | undefined;
@@ -65,25 +80,12 @@ export class TestFileLayout {
     private readonly context: Context,
   ) {}
 
-  private async ruffCommand(): Promise<string[] | undefined> {
-    const { interpreter } = this.project;
-    try {
-      const { folder } = await ensureTool(interpreter, "ruff", this.context);
-      return folder ? [join(folder, "bin", "ruff")] : [interpreter.executable, "-m", "ruff"];
-    } catch (error) {
-      throwIfAborted(this.context.signal);
-      if (!(error instanceof MutsieveError)) throw error;
-      this.context.onNotice?.("ruff could not be installed, so the new tests are not formatted.");
-      return undefined;
-    }
-  }
-
   /** A file that only serves for a trial run is not worth formatting. */
   async layOut<C extends Candidate>(plans: FilePlan<C>[], format: boolean): Promise<TestFile<C>[]> {
     const { root, interpreter, layout } = this.project;
     const driver = layout?.tests.driver ?? "pytest";
     const hasPytest = interpreter.packages.has("pytest");
-    if (format) this.ruff ??= this.ruffCommand();
+    if (format) this.ruff ??= ruffCommand(this.project.interpreter, this.context);
     const request = {
       files: plans.map(({ destination, candidates }) => ({
         ...destination,

@@ -3,9 +3,9 @@ import type { Measurement } from "./coverage.js";
 
 /** One run of pytest. It goes on to the last test, whatever fails. */
 export interface RunRequest {
-  /** New test files, by their path in the project. They exist only for this run. */
-  files: ReadonlyMap<string, string>;
-  /** Run just these of `files`. */
+  /** New or edited test files, by their path in the project. They exist only for this run. */
+  files: ReadonlyMap<string, string | Uint8Array>;
+  /** Run just these files or tests. Default: all of `files`. */
   only?: string[];
   /** Run the project's own tests too. */
   wholeSuite?: boolean;

@@ -6,7 +6,7 @@ import { importLeftovers } from "../mutants/mutmut/import.js";
 import { readResults } from "../results/results.js";
 import { choiceInput, choiceResult, chooseSurvivors } from "../results/survivor-choice.js";
 import { describeMutant, gapFields, mutantSchema, placesInGaps } from "../results/survivor-list.js";
-import { searchWitnesses } from "../witness/witnesses.js";
+import { searchWitnesses } from "../search/witnesses.js";
 import { withSession } from "../workspace/session.js";
 
 export const explainInput = projectInput.extend(choiceInput);

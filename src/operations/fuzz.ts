@@ -1,19 +1,6 @@
 import { randomInt } from "node:crypto";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import { type FuzzPlan, fuzzInCopy } from "../fuzz/driver.js";
-import {
-  crashSchema,
-  doubtSchema,
-  type FunctionLine,
-  type Fuzzed,
-  functionLineSchema,
-  functionLines,
-  groupFindings,
-  isExercised,
-} from "../fuzz/findings.js";
-import { fuzzWithFixtures } from "../fuzz/fixtures.js";
-import { explainCrashes, MOST_INPUTS, proposeInputs } from "../fuzz/proposals.js";
 import { MutsieveError, throwIfAborted } from "../model/errors.js";
 import { operation, projectInput } from "../model/operation.js";
 import {
@@ -28,6 +15,20 @@ import { BatchClient } from "../provider/batches.js";
 import { Model } from "../provider/model.js";
 import { modelInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
+import { type FuzzPlan, fuzzInCopy } from "../search/fuzz/driver.js";
+import {
+  crashSchema,
+  doubtSchema,
+  type FunctionLine,
+  type Fuzzed,
+  functionLineSchema,
+  functionLines,
+  groupFindings,
+  isExercised,
+} from "../search/fuzz/findings.js";
+import { fuzzWithFixtures } from "../search/fuzz/fixtures.js";
+import { explainCrashes, MOST_INPUTS, proposeInputs } from "../search/fuzz/proposals.js";
+import { hostSettings } from "../search/host.js";
 import { isFolder, writeAtomically } from "../system/files.js";
 import { type Session, withSession } from "../workspace/session.js";
 import { ensureTool } from "../workspace/tools.js";
@@ -120,7 +121,7 @@ async function hypothesisFor({ project, context }: Session) {
 
 async function fuzzInProject(
   session: Session,
-  given: Omit<FuzzPlan, "module" | "canDraw" | "isUnittest">,
+  given: Omit<FuzzPlan, "module" | "sources" | "canDraw" | "isUnittest">,
   usesFixtures: boolean,
 ): Promise<Fuzzed[]> {
   const hypothesis = await hypothesisFor(session);
@@ -128,7 +129,8 @@ async function fuzzInProject(
   const { project, context } = session;
   const module = importName(project.layout, given.path);
   const isUnittest = project.layout.tests.driver === "unittest";
-  const plan = { ...given, module, isUnittest, canDraw: Boolean(hypothesis) };
+  const sources = { ...hostSettings(project).sources, [given.path]: module };
+  const plan = { ...given, module, sources, isUnittest, canDraw: Boolean(hypothesis) };
   const { fuzzed, importProblem } = await fuzzInCopy(copy, plan, context);
   const all =
     usesFixtures && project.layout.testFiles.length > 0 && project.layout.tests.driver !== "command"

@@ -1,6 +1,4 @@
 import { z } from "zod";
-import { EXPECTATIONS, givenParameters, MOST_INPUTS, proposeInputs } from "../fuzz/proposals.js";
-import { analyzeSnippet } from "../fuzz/snippet.js";
 import type { Context } from "../model/context.js";
 import { MutsieveError } from "../model/errors.js";
 import { operation, projectInput } from "../model/operation.js";
@@ -11,6 +9,13 @@ import { BatchClient } from "../provider/batches.js";
 import { Model } from "../provider/model.js";
 import { modelInput } from "../provider/settings.js";
 import { usageSchema } from "../provider/usage.js";
+import {
+  EXPECTATIONS,
+  givenParameters,
+  MOST_INPUTS,
+  proposeInputs,
+} from "../search/fuzz/proposals.js";
+import { analyzeSnippet } from "../search/fuzz/snippet.js";
 import { askHelper } from "../system/helper.js";
 
 export const inputsInput = projectInput.extend({
@@ -78,7 +83,7 @@ export const inputs = operation(inputsInput, async (input, context): Promise<Inp
   const proposals = proposed?.get(target) ?? [];
   const origin = model?.usage.provider === "gemini" ? "gemini" : "model";
   const reply = await askHelper(
-    "fuzz.suggestions",
+    "search.fuzz.suggestions",
     { source: analysis.source, name, line, parameters, proposals, count, origin },
     inputsResult.pick({ inputs: true }),
     { python, signal: context.signal },

@@ -10,11 +10,14 @@ import { testSource, type Witness } from "../model/witness.js";
 import { listed } from "../model/wording.js";
 import { importLeftovers } from "../mutants/mutmut/import.js";
 import { killingDestinations } from "../new-tests/destinations.js";
+import { editorFor, writeEditedFiles } from "../new-tests/edited-files.js";
+import { InPlaceTests } from "../new-tests/in-place.js";
 import { type KillingFile, KillingTests, type MutantFiles } from "../new-tests/killing-tests.js";
-import { writeNewFile } from "../new-tests/paths.js";
+import { listingOfTestFiles, writeNewFile } from "../new-tests/paths.js";
 import { Prover } from "../new-tests/prover.js";
 import { withRunner } from "../new-tests/runner.js";
 import { TestFileLayout } from "../new-tests/test-files.js";
+import type { TestRunner } from "../new-tests/test-run.js";
 import { BatchClient } from "../provider/batches.js";
 import { Model } from "../provider/model.js";
 import { modelInput, networkInput } from "../provider/settings.js";
@@ -29,7 +32,7 @@ import {
 } from "../results/survivor-choice.js";
 import { gapFields, placesInGaps, rankMutants } from "../results/survivor-list.js";
 import { rejudge } from "../run/rerun.js";
-import { editedSources, searchWitnesses } from "../witness/witnesses.js";
+import { editedSources, searchWitnesses } from "../search/witnesses.js";
 import { type Session, withSession } from "../workspace/session.js";
 
 /** The baseline has not timed the new tests, so only a very long one counts as hung. */
@@ -39,6 +42,10 @@ export const killInput = projectInput.extend({
   ...choiceInput,
   ...modelInput,
   ...networkInput,
+  inPlace: z
+    .boolean()
+    .default(false)
+    .describe("Add assertions to the existing tests, and write no new file."),
   dryRun: z.boolean().default(false).describe("Return the tests, and write nothing."),
   includeDoubtful: z
     .boolean()
@@ -55,9 +62,21 @@ const testSchema = z.object({
 });
 
 export const killResult = z.object({
-  files: z.array(z.object({ path: z.string(), text: z.string(), tests: z.array(testSchema) })),
+  files: z.array(
+    z.object({
+      path: z.string(),
+      text: z.string(),
+      diff: z.string().optional().describe("For an existing file, what changes in it."),
+      tests: z.array(testSchema),
+    }),
+  ),
   written: z.boolean().describe("Whether files were written to the project."),
   killed: z.array(z.string()).describe("Survivors that the new tests kill."),
+  alreadyKilled: z
+    .array(z.string())
+    .describe(
+      "Former survivors that the project's own tests have come to kill since the last run.",
+    ),
   remaining: z
     .array(z.object({ id: z.string(), reason: z.string(), ...gapFields }))
     .describe("Chosen survivors that no test was kept for."),
@@ -76,12 +95,36 @@ export type KillResult = z.infer<typeof killResult>;
 const NEEDS_READING =
   "These tests pin what the code does today, right or wrong. Read them before you commit them.";
 
-function whyNotKilled(mutant: Mutant, tests: KillingTests, witness: Witness | undefined): string {
-  const refusal = [...tests.refusals].findLast(([proposal]) => proposal.mutant === mutant);
-  if (refusal) return `Its test was not kept. ${refusal[1]}`;
-  if (witness?.outcome !== "found") return witness?.description ?? "";
-  return witness.doubt ? `Its test may pin a bug. ${witness.doubt}` : "Its test was not kept.";
+const NO_PLACE = "No existing test has a place for it. Without --in-place, it gets a new file.";
+
+type Witnesses = Map<string, Witness>;
+
+interface Proven {
+  files: KillingFile[];
+  /** Why the test for a mutant was not kept. */
+  refusalOf(mutant: Mutant): string | undefined;
+  write(): void;
 }
+
+function whyNotKilled(
+  refusal: string | undefined,
+  witness: Witness | undefined,
+  input: Input,
+): string {
+  if (refusal) return `Its test was not kept. ${refusal}`;
+  if (witness?.outcome !== "found") return witness?.description ?? "";
+  if (witness.doubt && !input.includeDoubtful) return `Its test may pin a bug. ${witness.doubt}`;
+  return input.inPlace && !witness.edit ? NO_PLACE : "Its test was not kept.";
+}
+
+function usableWitnesses(chosen: JudgedMutant[], witnesses: Witnesses, input: Input) {
+  return chosen.flatMap((mutant) => {
+    const witness = witnesses.get(mutant.fingerprint);
+    const isUsable = witness?.outcome === "found" && (!witness.doubt || input.includeDoubtful);
+    return isUsable ? { mutant, witness } : [];
+  });
+}
+type Found = ReturnType<typeof usableWitnesses>;
 
 function mutantFiles({ project, sources, coverage }: Results): MutantFiles {
   const destinationOf = killingDestinations(project, sources, coverage);
@@ -91,8 +134,58 @@ function mutantFiles({ project, sources, coverage }: Results): MutantFiles {
   };
 }
 
-async function prove(session: Session, results: Results, chosen: JudgedMutant[], input: Input) {
+async function proveEdits(
+  { project, context }: Session,
+  results: Results,
+  runner: TestRunner,
+  found: Found,
+): Promise<Proven> {
+  const editor = await editorFor(project, context);
+  const tests = new InPlaceTests(runner, editor, mutantFiles(results).mutatedFile, context);
+  const files = await tests.prove(
+    found.flatMap(({ mutant, witness: { edit, existingTest } }) =>
+      edit ? { mutant, edit, test: existingTest?.id } : [],
+    ),
+  );
+  return {
+    files,
+    refusalOf: (mutant) => tests.refusals.get(mutant),
+    write: () => writeEditedFiles(project.root, files),
+  };
+}
+
+async function proveNewFiles(
+  session: Session,
+  results: Results,
+  runner: TestRunner,
+  { found, chosen, client }: { found: Found; chosen: JudgedMutant[]; client?: BatchClient },
+): Promise<Proven> {
   const { project, context } = session;
+  const prover = new Prover(runner, new TestFileLayout(project, context), { mustJoinSuite: true });
+  const tests = new KillingTests(prover, mutantFiles(results), context);
+  await tests.add(
+    found.map(({ mutant, witness: { example } }) => {
+      const source = `${testSource(example)}\n`;
+      return { mutant, origin: "witness", source, beside: example.beside };
+    }),
+  );
+  if (client) {
+    const alive = rankMutants(results, chosen)
+      .filter(({ mutant, rank }) => isWorthATest(rank) && !tests.isKilled(mutant))
+      .map(({ mutant }) => mutant);
+    await killWithModel(session, client, tests, await killTargets(session, results, alive));
+  }
+  const files = await tests.finish();
+  return {
+    files,
+    refusalOf: (mutant) => [...tests.refusals].findLast(([each]) => each.mutant === mutant)?.[1],
+    write() {
+      for (const { path, text } of files) writeNewFile(project.root, path, text);
+    },
+  };
+}
+
+async function prove(session: Session, results: Results, chosen: JudgedMutant[], input: Input) {
   const { suite, run } = results;
   if (results.mutants.some(({ id }) => id === input.model)) {
     throw new MutsieveError(
@@ -100,9 +193,12 @@ async function prove(session: Session, results: Results, chosen: JudgedMutant[],
       "Put the survivors before --model.",
     );
   }
-  const model = Model.optional(input, context);
+  const model = input.inPlace ? undefined : Model.optional(input, session.context);
   const witnesses = await searchWitnesses(session, results, chosen, { jobs: input.jobs });
-  const client = model && new BatchClient(model);
+  const [client, found] = [
+    model && new BatchClient(model),
+    usableWitnesses(chosen, witnesses, input),
+  ];
   const options = {
     mayFork: run.runner !== "fresh",
     pytestArgs: run.pytestArgs,
@@ -110,62 +206,67 @@ async function prove(session: Session, results: Results, chosen: JudgedMutant[],
     writes: suite?.writes,
     confine: model && !input.allowNetwork,
   };
-  return withRunner(session, options, async (runner) => {
+  const { files, refusalOf, write } = await withRunner(session, options, (runner) => {
     runner.setLimits(suite ?? { tests: [], collectSeconds: 10, peakBytes: 0 }, UNTIMED_SLOWDOWN);
-    const prover = new Prover(runner, new TestFileLayout(project, context), {
-      mustJoinSuite: true,
-    });
-    const tests = new KillingTests(prover, mutantFiles(results), context);
-    await tests.add(
-      chosen.flatMap((mutant) => {
-        const witness = witnesses.get(mutant.fingerprint);
-        if (witness?.outcome !== "found" || (witness.doubt && !input.includeDoubtful)) return [];
-        const { example } = witness;
-        const source = `${testSource(example)}\n`;
-        return { mutant, origin: "witness" as const, source, beside: example.beside };
-      }),
-    );
-    if (client) {
-      const alive = rankMutants(results, chosen)
-        .filter(({ mutant, rank }) => isWorthATest(rank) && !tests.isKilled(mutant))
-        .map(({ mutant }) => mutant);
-      await killWithModel(session, client, tests, await killTargets(session, results, alive));
-    }
-    const files = await tests.finish();
-    const reasons = new Map(
-      chosen.map((each) => [each, whyNotKilled(each, tests, witnesses.get(each.fingerprint))]),
-    );
-    const doubtful = chosen.flatMap(({ id, fingerprint }) => {
-      const witness = witnesses.get(fingerprint);
-      if (witness?.outcome !== "found" || !witness.doubt) return [];
-      return { id, doubt: witness.doubt, test: testSource(witness.example) };
-    });
-    return {
-      files,
-      reasons,
-      doubtful,
-      usage: model?.usage,
-      modelFailure: client?.failure?.message,
-    };
+    return input.inPlace
+      ? proveEdits(session, results, runner, found)
+      : proveNewFiles(session, results, runner, { found, chosen, client });
   });
+  if (!input.dryRun) write();
+  const reasons = new Map(
+    chosen.map((each) => [
+      each,
+      whyNotKilled(refusalOf(each), witnesses.get(each.fingerprint), input),
+    ]),
+  );
+  const doubtful = chosen.flatMap(({ id, fingerprint }) => {
+    const witness = witnesses.get(fingerprint);
+    if (witness?.outcome !== "found" || !witness.doubt) return [];
+    return { id, doubt: witness.doubt, test: testSource(witness.example) };
+  });
+  return { files, reasons, doubtful, usage: model?.usage, modelFailure: client?.failure?.message };
+}
+
+/** Judges again those that the user's own tests may have killed since, and chooses among the rest. */
+async function chooseLiving(session: Session, input: Input) {
+  const since = input.since ? await resolveSince(session, input.since, undefined) : undefined;
+  const [judged, alreadyKilled] = [new Set<string>(), [] as string[]];
+  for (let { ids } = input; ; ) {
+    const results = readResults(session);
+    const choice =
+      ids.length === 0 && input.ids.length > 0
+        ? { chosen: [], others: 0 }
+        : await chooseSurvivors(results, { ...input, ids }, since, session.context);
+    const isStale = ({ verdict, fingerprint }: JudgedMutant) =>
+      !judged.has(fingerprint) && (verdict?.stale || results.changedFiles.length > 0);
+    const stale = choice.chosen.filter(isStale);
+    if (stale.length === 0) return { results, alreadyKilled, ...choice };
+    for (const { fingerprint } of stale) judged.add(fingerprint);
+    await rejudge(session, stale, input.jobs);
+    const dead = readResults(session)
+      .mutants.filter(({ status, fingerprint }) => isDetected(status) && judged.has(fingerprint))
+      .map(({ id }) => id);
+    alreadyKilled.splice(0, alreadyKilled.length, ...dead);
+    if (ids.length > 0) ids = choice.chosen.map(({ id }) => id).filter((id) => !dead.includes(id));
+  }
 }
 
 async function writeTests(session: Session, input: Input) {
   await importLeftovers(session);
-  const results = readResults(session);
-  const edited = editedSources(results);
+  const edited = editedSources(readResults(session));
   if (edited.length > 0) {
     throw new MutsieveError(
       `The code has changed since the last run: ${listed(edited)}.`,
       "Run `mutsieve run` first.",
     );
   }
-  const since = input.since ? await resolveSince(session, input.since, undefined) : undefined;
-  const { chosen, ...choice } = await chooseSurvivors(results, input, since, session.context);
+  const { results, chosen, ...choice } = await chooseLiving(session, input);
   const proven = await prove(session, results, chosen, input);
-  for (const { path, text } of input.dryRun ? [] : proven.files)
-    writeNewFile(session.project.root, path, text);
-  return { ...proven, ...choice, before: results.mutants };
+  const listing = input.inPlace
+    ? undefined
+    : listingOfTestFiles(session.project, results.run.pytestArgs);
+  const unlisted = listing ? proven.files.map(({ path }) => listing(path)) : [];
+  return { ...proven, ...choice, unlisted, before: results.mutants };
 }
 
 const killedBy = (files: KillingFile[]) =>
@@ -182,31 +283,40 @@ async function judgeAgain(session: Session, files: KillingFile[], jobs: number |
   return readResults(session).mutants;
 }
 
-/** The verdicts that a dry run expects. */
+/** The verdicts once the tests are in the suite. */
 function expectedVerdicts(mutants: JudgedMutant[], files: KillingFile[]): JudgedMutant[] {
   const dead = new Set(killedBy(files));
   return mutants.map((mutant) => (dead.has(mutant) ? { ...mutant, status: "killed" } : mutant));
 }
 
-/** Turns witnesses into tests, proves them, and writes them to new files. */
+/** Turns witnesses into tests, proves them, and writes them to new files or to existing ones. */
 export const kill = operation(killInput, async (input, context): Promise<KillResult> => {
-  const { files, reasons, before, ...rest } = await withSession(input, context, (session) =>
-    writeTests(session, input),
+  const { files, reasons, before, unlisted, ...rest } = await withSession(
+    input,
+    context,
+    (session) => writeTests(session, input),
   );
   const written = !input.dryRun && files.length > 0;
   // A new session, as each sees the project's files as they were when it began.
-  const after = written
-    ? await withSession(input, context, (session) => judgeAgain(session, files, input.jobs))
-    : expectedVerdicts(before, files);
+  const after =
+    written && unlisted.length === 0
+      ? await withSession(input, context, (session) => judgeAgain(session, files, input.jobs))
+      : expectedVerdicts(before, files);
   const dead = new Set(
     after.filter(({ status }) => isDetected(status)).map((each) => each.fingerprint),
   );
   const alive = [...reasons.keys()].filter(({ fingerprint }) => !dead.has(fingerprint));
+  const toList =
+    unlisted.length > 0
+      ? [`The test command names its files, so add ${unlisted.join(" ")} to its arguments.`]
+      : [];
   const places = await withResults(input, context, (results) => placesInGaps(results, alive));
   return {
-    files: files.map((file) => ({
-      ...file,
-      tests: file.tests.map((test) => ({ ...test, kills: test.kills.map(({ id }) => id) })),
+    files: files.map(({ path, text, diff, tests }) => ({
+      path,
+      text,
+      diff,
+      tests: tests.map((test) => ({ ...test, kills: test.kills.map(({ id }) => id) })),
     })),
     written,
     killed: before
@@ -219,7 +329,7 @@ export const kill = operation(killInput, async (input, context): Promise<KillRes
     })),
     scoreBefore: tally(before).score,
     score: tally(after).score,
-    note: files.length > 0 ? NEEDS_READING : undefined,
+    note: files.length > 0 ? [NEEDS_READING, ...toList].join(" ") : undefined,
     ...rest,
   };
 });

@@ -28,8 +28,8 @@ import { scoreWarnings } from "../results/source-readers.js";
 import { isAllJudged, storedScope } from "../results/summary.js";
 import { ensureRanks, gapsOf, rankMutants } from "../results/survivor-list.js";
 import { uncheckedLines } from "../results/unchecked.js";
+import { searchSecondsInput, searchWithinBudget } from "../search/budget.js";
 import { writeAtomically } from "../system/files.js";
-import { searchSecondsInput, searchWithinBudget } from "../witness/budget.js";
 
 const GAPS_SEARCHED = 20;
 

@@ -25,7 +25,7 @@ import {
   similarTo,
   survivorSchema,
 } from "../results/survivor-list.js";
-import { searchProblemSchema, searchSecondsInput, searchWithinBudget } from "../witness/budget.js";
+import { searchProblemSchema, searchSecondsInput, searchWithinBudget } from "../search/budget.js";
 
 const MOST = { linesAround: 40, sourceCharacters: 8000, tests: 10, testCharacters: 200 };
 

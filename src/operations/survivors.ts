@@ -5,7 +5,7 @@ import { operation, pageInput, projectInput } from "../model/operation.js";
 import { expiredAcceptances } from "../results/acceptances.js";
 import { withResults } from "../results/results.js";
 import { describeGap, ensureRanks, rankEntries, survivorSchema } from "../results/survivor-list.js";
-import { searchProblemSchema, searchSecondsInput, searchWithinBudget } from "../witness/budget.js";
+import { searchProblemSchema, searchSecondsInput, searchWithinBudget } from "../search/budget.js";
 
 const PAGE_SIZE = 10;
 const EXPIRED_SHOWN = 5;

@@ -9,19 +9,20 @@ import { parseStored } from "./documents.js";
 import { Sources } from "./sources.js";
 import type { Store } from "./store.js";
 
-const FORMAT = 1;
+/** A result of another format is searched for again. */
+const FORMAT = 3;
 
 /** The basis of a witness that was found: by file, the functions that it ran, and their digest. */
 const ranSchema = z.object({
-  format: z.literal(2),
+  format: z.literal(FORMAT),
   functions: z.record(z.string(), z.array(z.string())),
   digest: z.string(),
 });
 type Functions = z.infer<typeof ranSchema>["functions"];
 
 /**
- * The results of witness searches. A witness lasts while the code that it ran is unchanged. Any
- * other result expires with any source file, since a new search could go another way.
+ * The results of witness searches. A witness lasts while its test file and the code that it ran
+ * are unchanged. Any other result expires with any source file, since a new search could go another way.
  */
 export class WitnessTable {
   private readonly basis: string;
@@ -63,7 +64,9 @@ export class WitnessTable {
       return [path, unique(owners.map(qualifiedName))];
     });
     const fixtureFiles = Object.keys(this.snapshot).filter(
-      (path) => basename(path) === "conftest.py" && testFile && isWithin(testFile, dirname(path)),
+      (path) =>
+        path === testFile ||
+        (basename(path) === "conftest.py" && testFile && isWithin(testFile, dirname(path))),
     );
     return Object.fromEntries([...fixtureFiles.map((path) => [path, []]), ...ran]);
   }
@@ -91,7 +94,7 @@ export class WitnessTable {
     const isKnown = witness.outcome === "found" && ran;
     const functions = isKnown && this.functionsAt(ran, witness.example.beside);
     const basis = functions
-      ? JSON.stringify({ format: 2, functions, digest: this.digestOf(functions) })
+      ? JSON.stringify({ format: FORMAT, functions, digest: this.digestOf(functions) })
       : this.basis;
     this.store.database
       .prepare("REPLACE INTO witnesses VALUES (?, ?, ?)")

@@ -1,9 +1,9 @@
-import type { Crash, Doubt, FunctionLine } from "../fuzz/findings.js";
 import { listed, plural, shortened } from "../model/wording.js";
 import type { AnalyzeResult } from "../operations/analyze.js";
 import type { FuzzResult } from "../operations/fuzz.js";
 import type { InputsResult } from "../operations/inputs.js";
 import type { AnalyzedFunction } from "../project/analysis.js";
+import type { Crash, Doubt, FunctionLine } from "../search/fuzz/findings.js";
 import { indented, paragraphs, type Style, table } from "./style.js";
 import { usageText } from "./usage.js";
 

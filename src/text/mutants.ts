@@ -145,7 +145,7 @@ function witnessText({ witness, rank, id }: ShowResult, style: Style): string {
     description,
     doubt && `The original may be wrong here. ${doubt}`,
     existingTest &&
-      `${existingTest.id} already makes this call. It should check: ${existingTest.shouldAssert}`,
+      `${existingTest.id} already makes this call. It should check: ${existingTest.shouldAssert}\n${style.step(`kill --in-place ${typableId(id)}`, "kill_survivors with in_place")} adds that.`,
     `This test passes now, and fails with the mutant. Check that it pins what is intended:\n${indented(testSource(example))}`,
   );
 }

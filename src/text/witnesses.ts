@@ -64,6 +64,7 @@ export function explainText({ mutants, others, scope }: ExplainResult, style: St
 
 function fileText(file: KillResult["files"][number], style: Style, showsCode: boolean): string {
   const title = `${style.paint("bold", file.path)}  ${plural(file.tests.length, "test")}`;
+  if (file.diff) return `${title}\n\n${diffText(file.diff.trimEnd(), style)}`;
   return showsCode && file.text ? `${title}\n\n${file.text.trimEnd()}` : title;
 }
 
@@ -102,14 +103,17 @@ export function killText(
     plural(counts.killed, "survivor"),
     `${formatScore(scoreBefore)} to ${formatScore(score)}`,
   ];
+  const isInPlace = files.some(({ diff }) => diff !== undefined);
   const outcome = written
-    ? `Wrote ${tests} to kill ${killed}. The score went from ${change}.`
+    ? `${isInPlace ? "Changed or added" : "Wrote"} ${tests} to kill ${killed}. The score went from ${change}.`
     : `Nothing was written. ${tests} would kill ${killed}, and take the score from ${change}.`;
   const isIdle = files.length + counts.remaining === 0;
   const none = isIdle ? noSurvivors(result) : "No test was written.";
   const listing = files.map((file) => fileText(file, style, showsCode));
   return paragraphs(
-    listing.join(showsCode ? "\n\n" : "\n"),
+    listing.join(showsCode || isInPlace ? "\n\n" : "\n"),
+    result.alreadyKilled.length > 0 &&
+      `Your own tests now kill ${plural(result.alreadyKilled.length, "former survivor")}.`,
     remainingText(result, style, counts.remaining),
     doubtfulText(result, style),
     result.modelFailure,

@@ -26,6 +26,10 @@ def start(proxy: str) -> None:
     after_import("asyncpg.connect_utils", partial(postgres_drivers.adapt_asyncpg, _redirect, proxy))
 
 
+def proxy_path() -> str | None:
+    return _proxy
+
+
 def _redirect(given: postgres_drivers.Parameters) -> postgres_drivers.Parameters:
     """The password carries the real server's address, so that no secret is written to a file."""
     folder = os.path.dirname(_proxy or "")

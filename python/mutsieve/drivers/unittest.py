@@ -62,6 +62,10 @@ class UnittestDriver:
         self._module_pid = 0
         self._last_failure: Failure | None = None
 
+    @property
+    def tests(self) -> Sequence[TestCase]:
+        return self._tests
+
     def file_of(self, position: int) -> str:
         return os.path.join(self._root, self.names[position].partition("::")[0])
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from _socket import socket
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
@@ -10,6 +11,8 @@ from typing import Any, cast
 Parameters = dict[str, str]
 #: From where a driver would connect, the parameters that it is to use instead.
 Redirect = Callable[[Parameters], Parameters]
+
+_DEFAULTS = {"host": "localhost", "port": "5432", "user": "postgres", "password": "", "sslmode": ""}
 
 _resolved: dict[object, Parameters] = {}
 
@@ -22,10 +25,22 @@ def _once(dsn: str, resolve: Callable[[], Parameters]) -> Parameters:
     return _resolved[key]
 
 
+def _is_confined() -> bool:
+    """In a search's sandbox libpq cannot begin to connect, though the proxy can."""
+    try:
+        socket().close()
+    except PermissionError:
+        return True
+    return False
+
+
 def adapt_psycopg2(redirect: Redirect, module: Any) -> None:
     connect = module._connect
 
     def resolve(dsn: str) -> Parameters:
+        if _is_confined():
+            usual = {n: os.environ.get(f"PG{n.upper()}", value) for n, value in _DEFAULTS.items()}
+            return usual | dict(module.extensions.parse_dsn(dsn))
         started = connect(dsn, async_=True)
         info = started.info
         found = {**info.dsn_parameters, "host": info.host, "password": info.password or ""}
@@ -42,7 +57,7 @@ def adapt_psycopg2(redirect: Redirect, module: Any) -> None:
 def adapt_psycopg(redirect: Redirect, module: Any) -> None:
     def resolve(dsn: str) -> Parameters:
         started = module.pq.PGconn.connect_start(dsn.encode())
-        if started.status == module.pq.ConnStatus.BAD:
+        if started.status == module.pq.ConnStatus.BAD and not _is_confined():
             raise module.OperationalError(f"connection failed: {started.error_message.decode()}")
         found = {each.keyword: each.val for each in started.info if each.val}
         found |= {b"host": started.host, b"password": started.password}

@@ -18,6 +18,12 @@ class SharedFixtures:
         self._result._previousTestClass = type(test)
         return not (getattr(test, "_classSetupFailed", False) or self._result._moduleSetUpFailed)
 
+    def move_to(self, suite: TestSuite, test: TestCase) -> bool:
+        """Like `set_up`, after tearing down the last class if the test is of another."""
+        steps: Any = suite
+        steps._tearDownPreviousClass(test, self._result)
+        return self.set_up(suite, test)
+
     def tear_down_class(self, suite: TestSuite) -> None:
         steps: Any = suite
         steps._tearDownPreviousClass(None, self._result)

@@ -85,13 +85,14 @@ class ServingFork:
         cpu_seconds: float | None = None,
         memory_bytes: int = DEFAULT_MEMORY_BYTES,
         writable: Sequence[str] = (),
+        proxy: str | None = None,
     ) -> None:
         self._folder = tempfile.mkdtemp()
         self._stack = tempfile.TemporaryFile()  # noqa: SIM115 (`close` closes it)
         (requests, self._requests), (self._replies, replies) = _private_pipe(), _private_pipe()
         self._fork = Fork()
         if self._fork.is_child:
-            limits = self._folder, cpu_seconds, memory_bytes, writable
+            limits = self._folder, cpu_seconds, memory_bytes, writable, proxy
             self._serve(requests, replies, lambda serve: run(confine(*limits), serve))
         os.close(requests)
         os.close(replies)

@@ -22,7 +22,7 @@ _SCOPE_SOCKETS_AND_SIGNALS = 0b11
 
 _LOAD, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06
 _ALLOW, _EPERM, _ENOSYS = 0x7FFF0000, 0x50001, 0x50026
-_CLONE_THREAD, _CLONE3, _IO_URING_SETUP = 0x10000, 435, 425
+_CLONE_THREAD, _CLONE3, _IO_URING_SETUP, _AF_UNIX = 0x10000, 435, 425, 1
 
 
 class _SystemCalls(NamedTuple):
@@ -109,13 +109,18 @@ def server_rules(closed_ports: Sequence[int], socket_places: Sequence[str]) -> i
     return rules
 
 
-def refuse_sockets_and_processes() -> bool:
+def refuse_sockets_and_processes(allows_unix_sockets: bool = False) -> bool:
     """Uses seccomp, and returns False without it. Threads and `socketpair` still work."""
     calls = _SYSTEM_CALLS.get(os.uname().machine)
     if calls is None or sys.maxsize < 1 << 32 or not _give_up_privileges():
         return False
     program = [(_LOAD, 0, 0, 4), (_IF_EQUAL, 1, 0, calls.architecture), (_RETURN, 0, 0, _EPERM)]
     program.append((_LOAD, 0, 0, 0))
+    if allows_unix_sockets:  # A filter can read a socket's family, and not its address.
+        socket, connect = calls.refused[:2]
+        program += [(_IF_EQUAL, 0, 1, connect), (_RETURN, 0, 0, _ALLOW)]
+        program += [(_IF_EQUAL, 0, 4, socket), (_LOAD, 0, 0, 16), (_IF_EQUAL, 0, 1, _AF_UNIX)]
+        program += [(_RETURN, 0, 0, _ALLOW), (_RETURN, 0, 0, _EPERM)]
     for number in (*calls.refused, _IO_URING_SETUP):
         program += [(_IF_EQUAL, 0, 1, number), (_RETURN, 0, 0, _EPERM)]
     # A filter cannot read clone3's flags. Told that it is missing, libc falls back on clone.

@@ -34,6 +34,8 @@ _NETWORK_EVENTS = frozenset(
 )
 #: These reach a server from C, where only the kernel can stop them.
 _NATIVE_CLIENTS = ("psycopg", "psycopg2", "MySQLdb", "pyodbc", "cx_Oracle", "grpc", "pycurl", "zmq")
+#: With a database proxy, the first two connect to that, and the last two may use any Unix socket.
+_PROXIED_CLIENTS, _UNIX_SOCKET_CLIENTS = ("psycopg", "psycopg2"), ("MySQLdb", "pyodbc")
 
 
 class RefusedError(PermissionError):
@@ -43,10 +45,10 @@ class RefusedError(PermissionError):
 class Sandbox:
     """The confinement of this process."""
 
-    def __init__(self, folder: str, writable: Sequence[str]) -> None:
+    def __init__(self, folder: str, writable: Sequence[str], proxy: str | None = None) -> None:
         #: The current and the temporary folder.
         self.folder = folder
-        self._writable = writable
+        self._writable, self._proxy = writable, proxy
         #: What was refused, even if the code caught the error. The caller may clear it.
         self.refusals: list[str] = []
         #: Whether the kernel enforces the limits too.
@@ -54,8 +56,11 @@ class Sandbox:
 
     def unconfined_client(self) -> str | None:
         """A loaded library that could reach a server from here all the same."""
-        loaded = (name for name in _NATIVE_CLIENTS if name in sys.modules)
-        return None if self.holds_for_c_code else next(loaded, None)
+        if self.holds_for_c_code:
+            loose = [*_UNIX_SOCKET_CLIENTS] if self._proxy else []
+        else:
+            loose = [n for n in _NATIVE_CLIENTS if not (self._proxy and n in _PROXIED_CLIENTS)]
+        return next((name for name in loose if name in sys.modules), None)
 
     def _refuse(self, what: str) -> None:
         self.refusals.append(what)
@@ -65,9 +70,13 @@ class Sandbox:
         if not any(is_within(path, place) for place in self._writable):
             self._refuse(f"a write to {path}")
 
+    def _check_address(self, arguments: audit.Arguments) -> None:
+        if not self._proxy or arguments[1:] != (self._proxy,):
+            self._refuse("the network")
+
     def start(self) -> None:
         audit.listen_for_changes(self._check)
-        audit.listen(_NETWORK_EVENTS, lambda _: self._refuse("the network"))
+        audit.listen(_NETWORK_EVENTS, self._check_address)
         audit.listen(_PROCESS_EVENTS, lambda _: self._refuse("to start or signal a process"))
 
 
@@ -76,12 +85,13 @@ def confine(
     seconds: float | None = None,
     memory_bytes: int = DEFAULT_MEMORY_BYTES,
     also_writable: Sequence[str] = (),
+    proxy: str | None = None,
 ) -> Sandbox:
     """From now on: writes in `folder` alone, no network, no new process. It cannot be undone.
 
     `folder` becomes the current and the temporary folder. `memory_bytes` is on top of what the
     process holds. After `seconds` of CPU time SIGPROF ends it, even inside C code; a process
-    that hangs while idle is for its parent to end.
+    that hangs while idle is for its parent to end. `proxy` is a Unix socket that stays open.
     """
     folder = os.path.realpath(folder)
     os.makedirs(folder, exist_ok=True)
@@ -95,10 +105,10 @@ def confine(
     writable = [folder, os.devnull, *also_writable]
     with contextlib.suppress(RuntimeError):  # Outside a working copy there is no write guard.
         writable.append(bootstrap.guard().control.events_path)
-    sandbox = Sandbox(folder, writable)
+    sandbox = Sandbox(folder, writable, proxy)
     if kernel is not None:
         kernel.end_with_parent()
-        enforced = kernel.restrict_writes(writable), kernel.refuse_sockets_and_processes()
-        sandbox.holds_for_c_code = all(enforced)
+        holds_writes = kernel.restrict_writes(writable)
+        sandbox.holds_for_c_code = kernel.refuse_sockets_and_processes(bool(proxy)) and holds_writes
     sandbox.start()
     return sandbox

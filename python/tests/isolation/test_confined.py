@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import ctypes
 import os
 import signal
@@ -10,7 +11,7 @@ import threading
 
 import pytest
 
-from mutsieve.isolation.confined import ConfinedFork, Ending, call_confined
+from mutsieve.isolation.confined import ConfinedFork, Ending, ServingFork, call_confined
 
 
 def run(work, cpu_seconds=30, wall_seconds=60):
@@ -109,3 +110,23 @@ def test_refuses_new_connections_and_cuts_inherited_ones():
 
 def test_limits_memory_where_the_system_can():
     assert attempted(lambda: bytes(2 << 30)) == (sys.platform != "linux", [])
+
+
+def test_a_proxy_is_the_one_socket_that_stays_open(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def attempt(request):
+        with contextlib.suppress(PermissionError), socket.socket(socket.AF_UNIX) as client:
+            client.connect(os.path.join(here, request["name"]))
+            return {"isOpen": True}
+        return {"isOpen": False, "inC": ctypes.CDLL(None).socket(socket.AF_INET, 1, 0)}
+
+    with socket.socket(socket.AF_UNIX) as proxy, socket.socket(socket.AF_UNIX) as other:
+        here = os.getcwd()
+        for server, name in ((proxy, "p"), (other, "o")):
+            server.bind(name)
+            server.listen()
+        fork = ServingFork(lambda _, serve: serve(attempt), proxy=os.path.join(here, "p"))
+        assert fork.ask({"name": "p"}, 60) == {"isOpen": True}
+        assert fork.ask({"name": "o"}, 60) == {"isOpen": False, "inC": -1}
+        fork.close()

@@ -29,14 +29,16 @@ const explainCommand = defineCommand<ChoiceFlags>({
   },
 });
 
-type KillFlags = ChoiceFlags & ModelFlags & { dryRun?: boolean; includeDoubtful?: boolean };
+type KillFlags = ChoiceFlags &
+  ModelFlags & { inPlace?: boolean; dryRun?: boolean; includeDoubtful?: boolean };
 
 const killCommand = defineCommand<KillFlags>({
   usage: "kill [ids...]",
-  description: "Write proven tests that kill survivors, in new files. It needs no model.",
+  description: "Write proven tests that kill survivors. It needs no model.",
   options: (command) =>
     modelOptions(networkOption(choiceOptions(command)), "optional")
-      .option("--dry-run", "print the tests, and write nothing")
+      .option("--in-place", "add assertions to the existing tests (default: write new files)")
+      .option("--dry-run", "print the tests or the diff, and write nothing")
       .option("--include-doubtful", "also write tests whose expected value looks like a bug"),
   async answer({ flags, args, context, style }) {
     const { kill } = await import("../../operations/kill.js");

@@ -102,6 +102,20 @@ test("a gap's test comes as an edit, and saving it closes the gap", async () => 
   expect(editor.progress.some(({ message }) => /: \d+ of \d+$/.test(message))).toBe(true);
 });
 
+test("an assertion comes as an edit of the test that runs the line", async () => {
+  const other = new Project({
+    "fees.py": "def fee(weight):\n    return -weight\n",
+    "test_fees.py": "from fees import fee\n\n\ndef test_fee():\n    assert fee(3)\n",
+  });
+  await other.json("run");
+  const second = await Editor.start(other);
+  onTestFinished(async () => void (await second.close()));
+  await second.open("fees.py");
+  await second.choose("fees.py", 2, "Add the assertion");
+  expect(second.created["test_fees.py"]).toMatch(/ assert fee\(3\)\n {4}assert fee\(3\) == -3\n$/);
+  expect(other.read("test_fees.py")).not.toContain("-3");
+});
+
 test("a gap is accepted with a reason, and comes back when the file is removed", async () => {
   await editor.choose(SOURCE, EXPRESS, "Accept");
   expect(project.read("mutsieve-accepted.toml")).toContain("It behaves as the original does");

@@ -24,7 +24,7 @@ test("excluded code is not called, even through other code, and the search can b
   expect(await outcomes()).toEqual(
     new Set([
       "charge: Not searched: witness_exclude names this code.",
-      "order: The search could not make a call that runs this line.",
+      "order: Never reached: the search could not make a call that runs this line.",
     ]),
   );
 });
@@ -67,5 +67,5 @@ test("a test that would break an existing one, or that rests on the order of a s
   const reasons = remaining.map(({ reason }) => reason).join("\n");
   expect(files).toEqual([]);
   expect(reasons).toContain("It makes test_z.py::test_nothing_is_registered fail.");
-  expect(reasons).toContain("It is flaky");
+  expect(reasons).toMatch(/A difference that (nothing shows|no test repeats)/);
 });

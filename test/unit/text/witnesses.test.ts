@@ -30,7 +30,7 @@ test("kill gives a line to each gap that got no test, and counts the survivors l
     { id: idOf(1), reason: "A.", similarCount: 2 },
     { id: idOf(2), reason: "B.", gap: idOf(1) },
   ];
-  const result = { files: [], killed: [], doubtful: [], remaining, others: 0, score: null };
+  const result = { files: [], alreadyKilled: [], doubtful: [], remaining, others: 0, score: null };
   const text = killText({ ...result, scoreBefore: null }, AGENT_STYLE, false, {
     killed: 0,
     remaining: 7,

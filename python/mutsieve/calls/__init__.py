@@ -1,1 +1,0 @@
-"""Makes, writes, runs and shrinks calls into the project, for the witness search and the fuzzer."""

@@ -1,1 +1,0 @@
-"""Finds inputs that crash a function."""

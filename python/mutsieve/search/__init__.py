@@ -1,0 +1,1 @@
+"""The one search: runs programs that use the project, for witnesses and for crashes."""

@@ -1,0 +1,1 @@
+"""Makes new programs by changing one that has run."""

@@ -1,0 +1,1 @@
+"""Runs programs in a confined process, under the project's driver or directly."""

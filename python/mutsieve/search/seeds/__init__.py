@@ -1,0 +1,1 @@
+"""The first programs: from the tests' source, and from signatures."""

@@ -1,0 +1,1 @@
+"""Makes values from type hints, and writes values as source."""

@@ -1,0 +1,1 @@
+"""Searches for a program that tells a mutant from the original."""
