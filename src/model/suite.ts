@@ -97,6 +97,11 @@ export const suiteSchema = z.object({
 });
 export type Suite = z.infer<typeof suiteSchema>;
 
+/** A file's folder as `touched` has it: the project's own is empty. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
 /** A test's id without its parameters. */
 export function testFamily(id: string): string {
   const name = id.indexOf("::");

@@ -35,10 +35,12 @@ class EarlySurvivors {
     const candidates = this.session.store.candidates.all();
     const hasSurvived = ({ status, verdict }: JudgedMutant) =>
       status === "survived" && !verdict?.stale;
+    const hasPassedItsTests = ({ fingerprint }: JudgedMutant) =>
+      candidates.has(fingerprint) && !candidates.get(fingerprint)?.tests;
     const accepted = new Set(results.acceptances.map(({ fingerprint }) => fingerprint));
     const found = results.mutants
       .filter(({ fingerprint }) => this.unseen.has(fingerprint) && !accepted.has(fingerprint))
-      .filter((each) => hasSurvived(each) || candidates.has(each.fingerprint))
+      .filter((each) => hasSurvived(each) || hasPassedItsTests(each))
       .slice(0, MOST.rankedAtOnce);
     await results.ranks.ensure(found, { signal });
     const ranked = found.map((mutant) => ({ mutant, rank: results.ranks.of(mutant) }));

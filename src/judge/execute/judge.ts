@@ -77,6 +77,8 @@ export class Judge {
   judge(mutants: readonly Mutant[]): Promise<void> {
     const { pool, verdicts, controls } = this;
     if (this.runner === "fast") verdicts.resume(mutants);
+    const unmet = [...verdicts.candidates.values()].find(Boolean) ?? [];
+    pool.neverCallDirectly(unmet.flatMap((position) => this.timeline.tests[position]?.id ?? []));
     return this.untilReliable(async () => {
       const open = mutants.filter(
         (each) => !verdicts.decided.has(each) && !verdicts.candidates.has(each),
@@ -136,7 +138,15 @@ export class Judge {
       for (const mutant of waiting) grouped.add(mutant);
       const done = verdicts.decided.size + (grouped.size > 0 ? 0 : verdicts.candidates.size);
       pool.report({ stage: grouped.size > 0 ? STAGES.suite : STAGES.covering, done, total });
-      return groupsOf(waiting, (path) => this.sources.get(path)).map((group) => {
+      const isAlone = (mutant: Mutant) => {
+        const tests = verdicts.candidates.get(mutant);
+        return tests !== undefined && this.planner.isNoticedBy(mutant, tests);
+      };
+      const together = groupsOf(
+        waiting.filter((each) => !isAlone(each)),
+        (path) => this.sources.get(path),
+      );
+      return [...waiting.filter(isAlone).map((each) => [each]), ...together].map((group) => {
         const [tests, ...rest] = group.map((mutant) => verdicts.candidates.get(mutant));
         return tests && rest.every(Boolean)
           ? this.planner.newTests(group, tests)

@@ -78,6 +78,12 @@ export class Pool {
     for (const test of [...suite.flaky, ...suite.failing]) this.skip.add(test);
   }
 
+  /** For tests whose first run with a survivor is also their last. */
+  neverCallDirectly(tests: readonly string[]): void {
+    const excepted = new Set(tests);
+    this.tests.direct = this.tests.direct?.filter((id) => !excepted.has(id));
+  }
+
   conditions(): Conditions {
     const { limits, tests } = this;
     return {

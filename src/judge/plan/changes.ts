@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { digest } from "../../model/digest.js";
 import type { RunRecord } from "../../model/run.js";
-import type { Suite } from "../../model/suite.js";
+import { folderOf, type Suite } from "../../model/suite.js";
 import { ACCEPTED_FILE } from "../../project/accepted-file.js";
 import { readPytestSettings } from "../../project/config-files.js";
 import type { Project, ProjectFiles } from "../../project/project.js";
@@ -43,7 +43,7 @@ export function relevantChanges(
   return changed.filter((path) => {
     if (used.has(path)) return true;
     if (isReport(path, before, snapshot) || path === ACCEPTED_FILE) return false;
-    if (used.has(dirname(path).replace(/^\.$/, ""))) return true;
+    if (used.has(folderOf(path))) return true;
     if (BOOKKEEPING.test(path) || EDITOR_FILE.test(path)) return false;
     return (
       !TEXT_FORMAT.test(basename(path)) || codeFolders.some((folder) => isWithin(path, folder))

@@ -1,8 +1,8 @@
 // Which tests a change can affect. It is pure. docs/verdicts.md has the rules as a table.
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import { append } from "../../model/collections.js";
 import type { Unit } from "../../model/structure.js";
-import { type FileUse, testFamily, unusedFile } from "../../model/suite.js";
+import { type FileUse, folderOf, testFamily, unusedFile } from "../../model/suite.js";
 import type { Baseline } from "../baseline/baseline.js";
 import { type Edit, editBetween, ImportGraph, moduleName, NO_STRUCTURE } from "./edits.js";
 
@@ -204,7 +204,7 @@ class Assessment {
 
 /** Whether a run has read a file, looked for it, or listed its folder. */
 function isInput(path: string, kind: string, { before, after }: Change): boolean {
-  const folder = kind === "edited" ? undefined : dirname(path).replace(/^\.$/, "");
+  const folder = kind === "edited" ? undefined : folderOf(path);
   const isModule = before.modules.has(path) || after.modules.has(path);
   return [before, after].some(
     ({ suite }) =>

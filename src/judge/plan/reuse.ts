@@ -19,7 +19,7 @@ export interface PlanInput extends Omit<Change, "before"> {
 export interface Plan {
   /** Verdicts that the change may have altered, in the scope or not. */
   outdated: JudgedMutant[];
-  /** Of those, the survivors whose covering tests are as they were. They need no fork of their own. */
+  /** Of those, the survivors whose earlier covering tests are as they were. */
   candidates: JudgedMutant[];
   /** The positions of the tests that those meet besides their covering tests. Absent for all. */
   candidateTests?: number[];
@@ -96,7 +96,10 @@ class Reuse {
     }
     if ((moment === "never") === (status === "survived") && !verdict.note) return "outdated";
     if (!hasChangedTest) return "holds";
-    if (!isOrdinary || positions.some((each) => this.isChanged(each))) return "outdated";
+    if (!isOrdinary || positions.some((each) => this.isChanged(each)))
+      return this.impact.onlyAdds && (isOrdinary || moment === "import")
+        ? "needs the suite"
+        : "outdated";
     const isExposed = positions.some((each) => this.readsState || this.isExposed(each));
     return isExposed || readers.length > 0 ? "needs the suite" : "holds";
   }

@@ -102,14 +102,24 @@ export class Planner {
     return { purpose: "suite", mutants, start };
   }
 
+  /** Whether any of these tests may notice a mutant by itself. Another in its group could hide it. */
+  isNoticedBy(mutant: Mutant, tests: readonly number[]): boolean {
+    const { moment, positions } = this.reachOf(mutant);
+    return moment === "import" || tests.some((position) => positions.includes(position));
+  }
+
+  /** The covering tests have passed under the test runner before, so they are called directly. */
   newTests(mutants: readonly Mutant[], others: number[]): Step {
     const whole = this.suite(mutants);
     const own = mutants.flatMap((mutant) => [
       this.reachOf(mutant).positions,
       this.reachOf(mutant).readers,
     ]);
-    const tests = inOrder(others, ...own).filter((position) => position >= whole.start >> 1);
-    return whole.start < 0 ? whole : { ...whole, purpose: "new tests", tests };
+    const tests =
+      whole.start < 0 || mutants.some((mutant) => this.reachOf(mutant).moment === "import")
+        ? this.everyTest
+        : inOrder(others, ...own).filter((position) => position >= whole.start >> 1);
+    return tests ? { ...whole, purpose: "new tests", tests, isDirect: true } : whole;
   }
 
   private covering(mutant: Mutant, positions: number[]): Step {
@@ -168,8 +178,9 @@ export class Planner {
       return killer === step.tests?.at(-1) || killer === COLLECTION
         ? "killed"
         : [this.undecided(mutants)];
-    if (killer === undefined || killer === COLLECTION || step.isResumed || purpose === "new tests")
+    if (killer === undefined || killer === COLLECTION || step.isResumed)
       return [this.suite(mutants)];
+    if (start < 0) return "killed";
     const { moment, positions, isShared, isReadAtImport, readers } = this.reachOf(mutant);
     if (skipsBefore(step, killer)) {
       const own = Math.max(start, this.timeline.startOf(killer, isShared));

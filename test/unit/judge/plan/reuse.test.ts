@@ -191,9 +191,10 @@ describe("a static mutant", () => {
   judges("after any source", ["sum", "age"], { given, mutants, edit: rewrite(PAD) });
 });
 
-test("a survivor whose covering tests are as they were needs only the whole suite", () => {
+test("a survivor whose earlier covering tests are as they were needs only the whole suite", () => {
   expect(plan({ edit: facts(TEST_NEW) }).candidates).toEqual(["adult"]);
-  expect(plan({ edit: facts(TEST_NEW, { runs: [ADULT] }) }).candidates).toEqual([]);
+  expect(plan({ edit: facts(TEST_NEW, { runs: [ADULT] }) }).candidates).toEqual(["adult"]);
+  expect(plan({ edit: rewrite(TEST_ADULT) }).candidates).toEqual([]);
 });
 
 test("such a survivor meets only the new tests and those that need others, unless a test has changed", () => {
