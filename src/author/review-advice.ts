@@ -32,18 +32,22 @@ export async function adviseTests(
 ): Promise<Advice> {
   const { project, context } = session;
   const { destination, source } = await findSubject(project, { path, functions: [] }, context);
-  const proven = await withRunner(session, { mayFork: true, confine }, (runner) => {
-    const tests = new KillingTests(
-      new Prover(runner, new TestFileLayout(project, context)),
-      {
-        destinationOf: () => destination,
-        mutatedFile: (mutant) => mutatedFiles([mutant], { get: () => source }),
-      },
-      context,
-    );
-    const named = targets.map((target) => ({ ...target, module: destination.module }));
-    return killWithModel(session, client, tests, named);
-  });
+  const proven = await withRunner(
+    session,
+    { mayFork: true, confine, mayConnect: !confine },
+    (runner) => {
+      const tests = new KillingTests(
+        new Prover(runner, new TestFileLayout(project, context)),
+        {
+          destinationOf: () => destination,
+          mutatedFile: (mutant) => mutatedFiles([mutant], { get: () => source }),
+        },
+        context,
+      );
+      const named = targets.map((target) => ({ ...target, module: destination.module }));
+      return killWithModel(session, client, tests, named);
+    },
+  );
   const recommendations = targets.flatMap(({ mutant }) => {
     const test = proven.find((each) => each.mutant === mutant)?.source;
     return test ? { mutant: mutant.id, function: mutant.function, test } : [];

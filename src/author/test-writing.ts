@@ -126,17 +126,21 @@ export async function writeTests(
     const { interpreter } = session.project;
     const subject = await findSubject(session.project, { ...input, path, suffix }, context);
     await session.workspace([await ensureTool(interpreter, "coverage", context)]);
-    return withRunner(session, { mayFork: true, confine: !input.allowNetwork }, async (runner) => {
-      const layout = new TestFileLayout(session.project, context);
-      const prover = new Prover(runner, layout, { measure: path });
-      context.onProgress?.({ stage: "Measuring the existing tests" });
-      const initial = await measureInitialCoverage(prover, subject);
-      const { source, everyFunction } = subject;
-      const mutants = () => mutantsOfFile(session, source);
-      const assertions = new AssertionCheck(runner, source, everyFunction, mutants, context);
-      const loop = new TestLoop(session, subject, initial, prover, client, assertions);
-      return finish(loop, await choose(loop), root);
-    });
+    return withRunner(
+      session,
+      { mayFork: true, confine: !input.allowNetwork, mayConnect: input.allowNetwork },
+      async (runner) => {
+        const layout = new TestFileLayout(session.project, context);
+        const prover = new Prover(runner, layout, { measure: path });
+        context.onProgress?.({ stage: "Measuring the existing tests" });
+        const initial = await measureInitialCoverage(prover, subject);
+        const { source, everyFunction } = subject;
+        const mutants = () => mutantsOfFile(session, source);
+        const assertions = new AssertionCheck(runner, source, everyFunction, mutants, context);
+        const loop = new TestLoop(session, subject, initial, prover, client, assertions);
+        return finish(loop, await choose(loop), root);
+      },
+    );
   };
   return withOwnFolder({ root, path }, (project) =>
     withSession({ ...input, project }, context, work),

@@ -67,7 +67,8 @@ export class Link {
         /mutsieve_\w{8}_\d+_/g,
         "",
       );
-      this.client.write(encode([fatalError(code, text)]));
+      const fix = error instanceof CopyError ? ` ${error.fix}` : "";
+      this.client.write(encode([fatalError(code, text + fix)]));
       this.end();
     });
     return this.turn;

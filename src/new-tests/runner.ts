@@ -30,6 +30,8 @@ export interface RunnerOptions {
   writes?: string[];
   /** Keep the new tests to loopback, and from starting programs. */
   confine?: boolean;
+  /** Let the tests use servers that are not disposable. */
+  mayConnect?: boolean;
 }
 
 /** The outcome of a plain command, as that of each new file. */
@@ -39,7 +41,14 @@ const asTestsOf = (paths: string[], tests: TestRun["tests"]) =>
 /** Runs new tests with the project's command, one run at a time, in a working copy with the write guard on. */
 export function withRunner<T>(
   session: Session,
-  { mayFork = false, pytestArgs = [], skip = [], writes = [], confine = false }: RunnerOptions,
+  {
+    mayFork = false,
+    pytestArgs = [],
+    skip = [],
+    writes = [],
+    confine = false,
+    mayConnect,
+  }: RunnerOptions,
   work: (runner: TestRunner) => Promise<T>,
 ): Promise<T> {
   const { project, context } = session;
@@ -49,7 +58,8 @@ export function withRunner<T>(
   if (confine) requireSingleTests(command, "Without --allow-network, confining a model's tests");
   return withPool(session, { jobs: 1, mayFork }, async (pool) => {
     const report = join(pool.workspace.folder, "coverage.json");
-    pool.allowance = { writes: [report, ...writes] };
+    const known = session.store.baseline.read()?.suite.addresses ?? [];
+    pool.allowance = { writes: [report, ...writes], servers: mayConnect ? null : known };
     pool.limits = FIRST_LIMITS;
     for (const test of skip) pool.skip.add(test);
     const { copy } = pool.worker();

@@ -78,7 +78,9 @@ def enforce(rules: int) -> bool:
     return _give_up_privileges() and _call("syscall", _LANDLOCK_RESTRICT, rules, 0) == 0
 
 
-def restrict_writes(places: Sequence[str], also_signals: bool = True) -> bool:
+def restrict_writes(
+    places: Sequence[str], also_signals: bool = True, devices: Sequence[str] = ()
+) -> bool:
     """Allows changes only in these files and folders. Uses Landlock; False without it."""
     version = _landlock_version()
     if version < 2:  # The first version refuses every move between two folders.
@@ -89,6 +91,7 @@ def restrict_writes(places: Sequence[str], also_signals: bool = True) -> bool:
     if (rules := _new_rules(on_folders, scopes=scopes)) < 0:
         return False
     _allow(rules, places, on_files, on_folders)
+    _allow(rules, devices, on_files, on_files)  # These can be written, and not removed.
     is_on = enforce(rules)
     close(rules)
     return is_on

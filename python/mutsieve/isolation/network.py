@@ -60,5 +60,5 @@ class NetworkGuard:
         is_foreign = not is_local or port in policy["localPorts"]
         if is_foreign and policy["servers"] is not None and server not in policy["servers"]:
             self._guard.report("denied", server)
-            raise PermissionError(errno.EACCES, f"mutsieve's guard refused to connect to {server}")
+            raise PermissionError(errno.EACCES, f"mutsieve refused {server}: it is not disposable")
         self._guard.report("connect", server)

@@ -14,8 +14,8 @@ from typing import Any
 from . import audit
 from .guard import Guard
 
-#: `/dev` has the terminals, and the shared memory in which the C library keeps semaphores.
-_DEVICES = "/dev"
+#: The C library keeps its semaphores here.
+_SHARED_MEMORY = "/dev/shm"
 _MENTIONS = re.compile(r"""(?<![\w./:~-])/[^\s'";|&<>]+|(?<![\w/.-])\d{2,5}(?![\w.])""")
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/lib", "/etc/", "/dev/", "/proc/", "/opt/")
 
@@ -46,7 +46,7 @@ def _in_new_thread(work: Callable[[], Any]) -> Any:
 
 
 def _places(guard: Guard) -> list[str]:
-    return [*guard.policy["own"], guard.control.home, _DEVICES, *guard.policy["disposable"]]
+    return [*guard.policy["own"], guard.control.home, _SHARED_MEMORY, *guard.policy["disposable"]]
 
 
 def hold_process(guard: Guard) -> None:
@@ -55,7 +55,7 @@ def hold_process(guard: Guard) -> None:
         with suppress(ImportError):  # This Python was built without ctypes.
             from . import kernel
 
-            kernel.restrict_writes([*_places(guard), *guard.policy["extendable"]], False)
+            kernel.restrict_writes([*_places(guard), *guard.policy["extendable"]], False, ["/dev"])
 
 
 def exempt_programs() -> None:
@@ -112,7 +112,9 @@ class _ProgramGuard:
         with audit.Unheard(), suppress(ImportError):
             from . import kernel
 
-            is_held = kernel.restrict_writes([*_places(self._guard), *self._guard.made], False)
+            is_held = kernel.restrict_writes(
+                [*_places(self._guard), *self._guard.made], False, ["/dev"]
+            )
             # The run with no mutant shows whether a program needs a server. This costs 20 ms.
             if self._policy["changeable"] is None:
                 sockets = [
