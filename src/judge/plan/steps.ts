@@ -129,9 +129,9 @@ export class Planner {
     return { purpose: "covering", mutants: [mutant], start, tests, isDirect: true };
   }
 
-  private withFillers(positions: number[]): number[] {
+  private withFillers(positions: number[], seconds = FILLER_SECONDS): number[] {
     const [first = 0] = positions;
-    const end = this.timeline.lastWithin(first, FILLER_SECONDS) + 1;
+    const end = this.timeline.lastWithin(first, seconds) + 1;
     const count = Math.max(
       1,
       firstIndex(positions, (position) => position > end),
@@ -234,7 +234,9 @@ export class Planner {
     if (start < 0) return this.earlier(step);
     if (!step.tests) return { ...step, start };
     const [first = 0] = step.tests;
-    const tests = [...range(start >> 1, first - 1), ...step.tests];
+    // After a skipped test, a kill would need a second fork, which runs these earlier tests again.
+    const own = this.withFillers(step.tests, this.timeline.seconds(start >> 1, first));
+    const tests = [...range(start >> 1, first - 1), ...own];
     return { ...step, start, tests, firstNeeded: step.firstNeeded ?? first };
   }
 
