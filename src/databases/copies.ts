@@ -1,4 +1,5 @@
-import { literal, quoted, type Server } from "./server.js";
+import { literal, quoted } from "./catalog.js";
+import type { Server } from "./server.js";
 
 interface Copy {
   server: Server;

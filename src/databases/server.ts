@@ -1,17 +1,15 @@
 import { randomBytes } from "node:crypto";
 import type { Client } from "pg";
 import { errorCode, errorMessage } from "../model/errors.js";
+import { contentsOf, copySettings, describe, quoted } from "./catalog.js";
 import { addressOf, connect, type Target } from "./connection.js";
 
 const PREFIX = "mutsieve_";
 const LONGEST_NAME = 63;
+/** Each worker holds up to four copies, which must not fill the server's disk. */
+const MOST_BYTES = 2 ** 30;
 /** From https://www.postgresql.org/docs/current/errcodes-appendix.html */
 const CODES = { notPermitted: "42501", inUse: "55006" };
-/** PostgreSQL's own objects have lower ids. */
-const FIRST_USER_OID = 16384;
-
-export const quoted = (name: string) => `"${name.replaceAll('"', '""')}"`;
-export const literal = (text: string) => `E'${text.replace(/['\\]/g, "\\$&")}'`;
 
 /** The tests' database cannot be copied. */
 export class CopyError extends Error {
@@ -23,45 +21,10 @@ export class CopyError extends Error {
   }
 }
 
-interface Description {
-  isTemplate: boolean;
-  /** Clauses of CREATE DATABASE. */
-  owner: string;
-  locale: string;
-  sessions: number;
-}
-
-async function describe(client: Client, database: string): Promise<Description | undefined> {
-  const { rows } = await client.query<Description>(
-    `select datistemplate as "isTemplate",
-       case when pg_has_role(datdba, 'member') then 'owner ' || datdba::regrole else '' end as owner,
-       format('encoding %s lc_collate %L lc_ctype %L', encoding, datcollate, datctype) as locale,
-       (select count(*)::int from pg_stat_activity where datid = d.oid and pid <> pg_backend_pid()
-          and usesysid is not null) as sessions
-     from pg_database d where datname = $1`,
-    [database],
-  );
-  return rows[0];
-}
-
-/** CREATE DATABASE leaves out what ALTER DATABASE has set, such as a search path. */
-async function copySettings(client: Client, source: string, name: string): Promise<void> {
-  const { rows } = await client.query<{ setting: string }>(
-    `select unnest(setconfig) as setting from pg_db_role_setting join pg_database d
-       on d.oid = setdatabase where datname = $1 and setrole in (0, current_user::regrole)`,
-    [source],
-  );
-  for (const { setting } of rows) {
-    const [, key = "", value = ""] = /^(.*?)=(.*)$/s.exec(setting) ?? [];
-    await client.query(`select set_config(${literal(key)}, ${literal(value)}, true);
-      alter database ${quoted(name)} set ${quoted(key)} from current`);
-  }
-}
-
 /** One PostgreSQL server, and the databases that this operation has made on it. */
 export class Server {
-  /** Whether the tests start from rows that were there before. */
-  hasData = false;
+  /** A digest for each database that held something before the tests. */
+  readonly contents: string[] = [];
   isLost = false;
   private readonly snapshots = new Map<string, Promise<string | undefined>>();
   private turn: Promise<unknown> = Promise.resolve();
@@ -125,9 +88,11 @@ export class Server {
     const name = this.newName(database);
     const create = (from: string) =>
       client.query(`create database ${quoted(name)} ${found.owner} template ${from}`);
-    const objects = `select from pg_depend where objid >= ${FIRST_USER_OID} limit 1`;
-    const hasData = (await this.withClient(database, (own) => own.query(objects))).rowCount !== 0;
-    this.hasData ||= hasData;
+    const { rows } = await client.query("select pg_database_size($1) as bytes", [database]);
+    if (Number(rows[0].bytes) > MOST_BYTES)
+      throw new CopyError(`The database "${database}" is over 1 GB, too large to copy for each mutant.`, "Point the tests at a smaller one.");
+    const contents = await this.withClient(database, contentsOf);
+    if (contents) this.contents.push(`${database} ${contents}`);
     // PostgreSQL copies a database only for its owner, and only while nobody else is in it.
     const isCopied =
       found.sessions === 0 &&
@@ -138,7 +103,7 @@ export class Server {
       await create(`template0 ${found.locale}`).catch((error) => {
         throw this.refusal(error, database);
       });
-      if (hasData) await this.dump(database, name);
+      if (contents) await this.dump(database, name);
     }
     await copySettings(client, database, name);
     return name;

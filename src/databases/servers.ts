@@ -1,3 +1,4 @@
+import { digest } from "../model/digest.js";
 import { addressOf, type Target } from "./connection.js";
 import { CopyError, Server } from "./server.js";
 
@@ -11,10 +12,10 @@ export class Servers {
 
   constructor(private readonly isDisposable: (address: string) => boolean) {}
 
-  /** The address of one whose own rows the tests start from. */
-  get withData(): string | undefined {
-    const server = this.opened.find(({ hasData }) => hasData);
-    return server && addressOf(server.target);
+  /** Stands for what the tests' databases held before them. Absent if that was nothing. */
+  get contents(): string | undefined {
+    const all = this.opened.flatMap(({ contents }) => contents);
+    return all.length > 0 ? digest(all.sort()) : undefined;
   }
 
   /** Absent if the tests are to use the server's own databases. */

@@ -90,8 +90,10 @@ export const suiteSchema = z.object({
   addresses: z.array(z.string()).default([]),
   /** Whether the tests use something outside the working copy, such as a database server. */
   usesServices: z.boolean(),
-  /** A server that the tests use and did not start, or whose rows they start from. */
+  /** A server that the tests use and did not start. */
   server: z.string().optional(),
+  /** A digest of the rows that they start from. Only a new run can tell whether it holds. */
+  databases: z.string().optional(),
   /** A digest of where it ran. Absent if only a whole run can prepare the workers for this suite. */
   place: z.string().optional(),
 });

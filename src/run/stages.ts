@@ -76,7 +76,7 @@ async function currentBaseline(
   const hasChanged = !before || changesToAssess(last, project, before.suite.touched).size > 0;
   const isTraced = traced.every((path) => before?.suite.traced.includes(path));
   const isRepeatable = before?.suite.place === pool.place && request.runner === "fast";
-  if (before && isRepeatable && isTraced && !hasChanged)
+  if (before && isRepeatable && isTraced && !hasChanged && !before.suite.databases)
     return { baseline: before, before, selfContained: new Set() };
 
   pool.report({ stage: BASELINE_STAGE });
@@ -100,7 +100,8 @@ async function currentBaseline(
   const selfContained = backwards
     ? selfContainedTests(baseline, await backwards)
     : new Set<string>();
-  return { baseline, before, selfContained };
+  const hasSameRows = before?.suite.databases === fresh.suite.databases;
+  return { baseline, before: hasSameRows ? before : undefined, selfContained };
 }
 
 function saveSuite(session: Session, suite: Suite, request: Request): void {

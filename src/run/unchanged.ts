@@ -9,7 +9,7 @@ import { type Request, setupOf } from "./request.js";
 export function reuseAll(session: Session, request: Request, selector: Selector): boolean {
   const { project, store } = session;
   const [last, baseline] = [store.run.read(), store.baseline.read()];
-  if (!last || !baseline || baseline.suite.server) return false;
+  if (!last || !baseline || baseline.suite.server || baseline.suite.databases) return false;
   if (changesToAssess(last.snapshot, project, baseline.suite.touched).size > 0) return false;
   if (baseline.setup !== setupOf(session, baseline.suite, request)) return false;
   const versions = store.sources.versions();

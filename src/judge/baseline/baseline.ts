@@ -82,7 +82,8 @@ function describeSuite(pool: Pool, green: GreenRun, traced: string[], service?: 
     writes,
     usesServices,
     addresses: details(outcome.events, "connect").filter((each) => !isLoopback(each) || service),
-    server: service ?? pool.workspace.postgres.withData,
+    server: service,
+    databases: pool.workspace.postgres.contents,
     place: needsCare ? undefined : pool.place,
   });
 }

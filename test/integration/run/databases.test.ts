@@ -91,7 +91,7 @@ test.each(Object.entries(CONNECTIONS))("each mutant has the right rows: %s", asy
   await expectUntouched();
 });
 
-test("a database that others use is copied with its settings, and its rows are read anew", async () => {
+test("a database that others use is copied with its settings, and verdicts hold while its rows do", async () => {
   await server.reset(
     `create schema own; set search_path = own; ${ROWS}; alter database app set search_path = own`,
   );
@@ -99,10 +99,16 @@ test("a database that others use is copied with its settings, and its rows are r
     projectWith({ "test_notes.py": testsWith(PSYCOPG) }),
     await server.connect(),
   ];
-  await expectSurvivors(project).finally(() => other.end());
+  const { judged } = await project.json("run", "notes.is_large").finally(() => other.end());
   await expectUntouched();
-  await server.ask("delete from notes");
-  expect((await project.mutsieve("run", "notes.py")).exitCode).toBe(3);
+  expect((await project.json("run", "notes.is_large")).judged).toBe(0);
+  await server.ask(
+    "update notes set size = 9 where size = 8; update notes set size = 6 where size = 7",
+  );
+  expect(await project.json("run", "notes.is_large")).toMatchObject({
+    judged,
+    counts: { survived: 1 },
+  });
 });
 
 test("a role that may not create a database needs consent, and reset_command puts the rows back", async () => {
