@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from posixpath import basename
 
 from ..channel import Channel, Message
-from .suite import Binding, SuiteFile
+from .suite import Binding, ParsedTestFile
 
 _IMPLICIT_PREFIXES = ("setup", "teardown", "asyncsetup", "pytest", "collect_ignore", "__")
 
@@ -20,7 +20,7 @@ def _is_implicit(binding: Binding) -> bool:
     return not name or name.startswith(_IMPLICIT_PREFIXES) or "autouse" in binding.mentions
 
 
-def _edited(before: SuiteFile, after: SuiteFile) -> list[Binding]:
+def _edited(before: ParsedTestFile, after: ParsedTestFile) -> list[Binding]:
     known = {(each.owner, each.name) for each in before.bindings}
     # A new name changes no existing test, unless it applies implicitly or hides an old one.
     added = [e for e in after.beyond(before) if _is_implicit(e) or (e.owner, e.name) in known]
@@ -39,7 +39,11 @@ class SuiteChange:
 
     def __init__(self, files: list[Message]) -> None:
         self._before, self._after = (
-            {f["path"]: SuiteFile(f["path"], f[side].encode("latin-1")) for f in files if side in f}
+            {
+                f["path"]: ParsedTestFile(f["path"], f[side].encode("latin-1"))
+                for f in files
+                if side in f
+            }
             for side in ("before", "after")
         )
         self._new = {path for path, file in self._before.items() if not file.data}

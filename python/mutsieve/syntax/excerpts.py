@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from ..channel import Channel, Message
 from .nodes import Function, is_fixture, name_of
-from .suite import Binding, SuiteFile
+from .suite import Binding, ParsedTestFile
 
 _SET_UP = ("setUpTestData", "setUpClass", "setUp", "asyncSetUp", "setup_class", "setup_method")
 
@@ -45,14 +45,14 @@ def _requested(node: ast.stmt) -> list[str]:
 class _Quoter:
     def __init__(self, paths: list[str]) -> None:
         self._paths = paths
-        self._files: dict[str, SuiteFile] = {}
+        self._files: dict[str, ParsedTestFile] = {}
 
-    def _file(self, path: str) -> SuiteFile:
+    def _file(self, path: str) -> ParsedTestFile:
         if path not in self._files:
             try:
-                self._files[path] = SuiteFile(path, Path(path).read_bytes())
+                self._files[path] = ParsedTestFile(path, Path(path).read_bytes())
             except OSError:
-                self._files[path] = SuiteFile(path, b"")
+                self._files[path] = ParsedTestFile(path, b"")
         return self._files[path]
 
     def _anywhere(self, text: str) -> Iterator[Binding]:

@@ -31,7 +31,7 @@ def _mentions(node: ast.AST) -> Iterator[str]:
 class Binding:
     """A name that a statement of a module or class binds. It is empty if the statement has none."""
 
-    file: "SuiteFile"
+    file: "ParsedTestFile"
     node: ast.stmt
     name: str
     #: The class that holds the statement, or "".
@@ -66,7 +66,7 @@ class Binding:
         return {"file": self.file.path, "line": start, "source": textwrap.dedent(source)}
 
 
-def _bindings(file: "SuiteFile", body: list[ast.stmt], owner: str) -> Iterator[Binding]:
+def _bindings(file: "ParsedTestFile", body: list[ast.stmt], owner: str) -> Iterator[Binding]:
     for node in body:
         if isinstance(node, Import):
             yield from (Binding(file, node, bound_name(each), owner, each) for each in node.names)
@@ -80,7 +80,7 @@ def _bindings(file: "SuiteFile", body: list[ast.stmt], owner: str) -> Iterator[B
 
 
 @dataclass(eq=False)
-class SuiteFile:
+class ParsedTestFile:
     """A file of tests, fixtures or their helpers. It is parsed on first use."""
 
     path: str
@@ -106,7 +106,7 @@ class SuiteFile:
             found += each.members
         return found
 
-    def beyond(self, other: "SuiteFile") -> list[Binding]:
+    def beyond(self, other: "ParsedTestFile") -> list[Binding]:
         """The bindings that another version of the file lacks, or has with other code."""
         known = {each.key for each in other.bindings}
         return [each for each in self.bindings if each.key not in known]
