@@ -6,6 +6,7 @@ import math
 import random
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from ..code import expression, is_standard_value, scalar, with_node
@@ -14,12 +15,13 @@ from ..values.pools import matching_texts
 from ..values.samples import ALPHABET, BOUNDARIES
 from ..values.source import to_source
 
-_LONGEST_TEXT, _MOST_ITEMS = 200, 12
+_LONGEST_TEXT, _MOST_ITEMS, _BEYOND_64_BITS = 200, 12, 10**20
+_MOST_NUMBERS = 4
 _MOST_PATTERNS, _TEXTS_OF_A_PATTERN = 12, 8
 #: `str.strip`, `str.splitlines` and `\s` disagree about these.
 _ODD_SPACES = "\r\x0b\x0c\x1c\x85\xa0\u2028"
 #: `str.isdigit`, `\d` and `int` disagree about these, or they are too large for a field.
-_ODD_NUMBERS = ("²", "٣", "1_0", "00", "-1", "99", "9" * 20)
+_ODD_NUMBERS = ("²", "٣", "00", "31", "9" * 20)
 _WORD = re.compile(r"[^\W_]+")
 _USUAL_TEXTS = [each for each in BOUNDARIES[str] if 0 < len(each) < _LONGEST_TEXT]
 _JSON_VALUES = ("None", "''", "'abc'", "0", "-1", "1.5", "True", "[]", "['a']", "{}")
@@ -65,8 +67,9 @@ def _changeable(node: ast.AST) -> Iterator[ast.AST]:
 
 
 class Mutator:
-    def __init__(self, rng: random.Random, vocabulary: Vocabulary) -> None:
-        self._rng, self._vocabulary = rng, vocabulary
+    def __init__(self, rng: random.Random, vocabulary: Vocabulary, is_rough: bool = False) -> None:
+        """With `is_rough`, it also makes numbers that no test should have."""
+        self._rng, self._vocabulary, self._is_rough = rng, vocabulary, is_rough
 
     def _piece(self) -> str:
         known = self._vocabulary.texts or _USUAL_TEXTS
@@ -86,7 +89,18 @@ class Mutator:
         other = self._rng.choice((piece, piece + word, word + piece, "", number, *alike, *alike))
         return text[: found.start()] + other + text[found.end() :]
 
+    def _fields(self) -> str:
+        """Words between the marks that the code names, as a parser splits them."""
+        pick, known = self._rng.choice, self._vocabulary
+        marks = [each for each in known.texts if len(each) == 1 and not each.isalnum()] or [" "]
+        count = pick([n for n in known.numbers if 1 < n <= _MOST_ITEMS] + [2, 3, 4])
+        marks = pick(([pick(marks)], [*marks, " "]))
+        words = (pick(("1", "1", "2", "a", "", pick(_ODD_NUMBERS))) for _ in range(int(count)))
+        return "".join(f"{pick(marks)}{word}" for word in words)[1:]
+
     def _text(self, text: str) -> str:
+        if self._rng.random() < 0.15:
+            return self._fields()
         start, end = sorted(self._rng.randint(0, len(text)) for _ in range(2))
         before, middle, after, piece = text[:start], text[start:end], text[end:], self._piece()
         if (words := list(_WORD.finditer(text))) and self._rng.random() < 0.4:
@@ -105,7 +119,8 @@ class Mutator:
         near = pick(self._vocabulary.numbers or [0]) + pick((0, 0, -1, 1))
         if not math.isfinite(number):
             return near
-        return pick((near, near, number - 1, number + 1, -number, 2 * number, number // 2, 0, -1))
+        usual = (near, near, number - 1, number + 1, -number, 2 * number, number // 2, 0, -1)
+        return pick((*usual, _BEYOND_64_BITS) if self._is_rough else usual)
 
     def _scalar(self, value: Any) -> Any:
         if isinstance(value, bool):
@@ -150,6 +165,23 @@ class Mutator:
         last = len(program.steps) - 1
         at = last if self._rng.random() < 0.7 else self._rng.randint(0, last)
         return program.with_code(at, self.mutated(program.steps[at].code), "")
+
+    def with_odd_numbers(self, program: Program) -> Iterator[Program]:
+        """With each of those in the place of each number inside the last step's texts."""
+        code = program.steps[-1].code
+        for index, node in enumerate(ast.walk(ast.parse(code))):
+            text = (
+                node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
+            )
+            for found in islice(re.finditer(r"[0-9]+", text), _MOST_NUMBERS):
+                for odd in _ODD_NUMBERS:
+                    tree, other = (
+                        ast.parse(code),
+                        ast.Constant(text[: found.start()] + odd + text[found.end() :]),
+                    )
+                    yield program.with_code(
+                        -1, ast.unparse(with_node(tree, [*ast.walk(tree)][index], other)), ""
+                    )
 
     def mistyped(self, source: str) -> str:
         """With a value of any JSON type under one key. The same statement if it has no key."""

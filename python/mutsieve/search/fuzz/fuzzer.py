@@ -48,7 +48,7 @@ class Fuzzer:
 
     def __init__(self, caller: Caller, vocabulary: Vocabulary, seed: str) -> None:
         self.caller, self._vocabulary, self.rng = caller, vocabulary, random.Random(seed)
-        self.mutator = Mutator(self.rng, vocabulary)
+        self.mutator = Mutator(self.rng, vocabulary, is_rough=True)
         self.corpus = Corpus[Program](self.rng)
         self.tried: set[Program] = set()
         #: The places, as `path:line`, that the programs ran.

@@ -6,7 +6,7 @@ from itertools import islice
 from ..edits.literals import Vocabulary
 from ..oracles.outcomes import Outcome
 from ..program import Program, bare
-from ..seeds.cases import Call, Case, Trust, call_of, case_of, trust_in
+from ..seeds.cases import Call, Case, Trust, call_of, case_of, parts_of, trust_in
 from ..seeds.instances import Instances
 from ..seeds.members import Member, UnreachableError
 from ..seeds.plans import Plan, plans_for
@@ -16,6 +16,8 @@ from .caller import Caller
 from .fuzzer import SLOW_KINDS, Fuzzer, shrinker_for
 
 _NEIGHBOURS_OF_AN_EXAMPLE = 12
+#: A text has far more neighbours than a number.
+_PATIENCE_WITH_TEXT = 3
 
 
 class PlainFuzzer(Fuzzer):
@@ -77,4 +79,18 @@ class PlainFuzzer(Fuzzer):
                 raise
             plans = []
         self.is_cut_short = not self.try_all(map(bare, self._cases(examples, plans, calls, values)))
-        self.try_all(self.changed(start) for start in self.corpus.starts(calls))
+        self.try_all(self._changes(calls))
+
+    def _changes(self, calls: int) -> Iterator[Program]:
+        has_text = any(
+            type(part) in (str, bytes)
+            for each in self.corpus.inputs
+            for part in parts_of(case_of(each))
+        )
+        done = 0
+        for start in self.corpus.starts(calls * (_PATIENCE_WITH_TEXT if has_text else 1)):
+            yield self.changed(start)
+            # An input that has gone a new way gets these changes at once, and not by chance.
+            for new in self.corpus.inputs[done:]:
+                done += 1
+                yield from self.mutator.with_odd_numbers(new)

@@ -86,7 +86,11 @@ def _by_types(outcome: Outcome, case: Case) -> Verdict | None:
 def _is_passed_on(outcome: Outcome) -> bool:
     """Whether something that the function called refused the value in the usual way."""
     classes = set(outcome.classes)
-    if _OVERSIGHT.search(outcome.message) or classes & {"IndexError", "KeyError"}:
+    if (
+        outcome.has_passed_check
+        or _OVERSIGHT.search(outcome.message)
+        or classes & {"IndexError", "KeyError"}
+    ):
         return False
     is_library_raise = outcome.is_raise_statement and not outcome.ends_in_project
     is_usual = classes & {"ValueError", "LookupError", "InvalidOperation"}

@@ -19,7 +19,7 @@ from ..originals import Originals
 from ..program import ERROR, Program
 from ..seeds.suite import Origin
 
-_SHORT_TEXT, _LONGEST_PART = 70, 80
+_SHORT_TEXT, _SHORTEST_PART, _LONGEST_PART = 70, 4, 80
 _NUMBER = re.compile(r"(?:pytest\.approx\()?(-?\d{1,6}|-?\d+\.\d+)\)?")
 _MESSAGE = re.compile(r"\b(detail|message|msg|error|errors|reason|description)\W*$")
 
@@ -104,7 +104,10 @@ def _part_of(text: str, other: str, again: str | None = None) -> str:
         if words != others
         else []
     )
-    pieces += ["".join(words[start : start + size]).strip() for start, _, size in blocks]
+    if words != others and sorted(words) == sorted(others):
+        return ""  # Only the order changes, as that of a set does, and any part may do so next.
+    shared = ("".join(words[start : start + size]).strip() for start, _, size in blocks)
+    pieces += [each for each in shared if len(each) >= _SHORTEST_PART]
     start = sum(1 for _ in takewhile(bool, map(str.__eq__, text, other)))
     pieces.append(text[max(0, start - 15) : start + 25].strip() * (words == others))
     usable = (each for each in pieces if re.search(r"\w", each) and len(each) <= _LONGEST_PART)

@@ -10,7 +10,7 @@ import traceback
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from types import TracebackType
+from types import CodeType, TracebackType
 from typing import Any
 
 from ...channel import Message
@@ -43,6 +43,8 @@ class Outcome:
     ends_in_project: bool = False
     is_raise_statement: bool = False
     is_documented: bool = False
+    #: `int` refused a text that the code had checked, with a method that takes more than it does.
+    has_passed_check: bool = False
     is_idle: bool = False
     #: What it needed that the sandbox does not give.
     obstacle: str = ""
@@ -124,6 +126,18 @@ def _is_raise_statement(error: BaseException) -> bool:
     return not (isinstance(error, AssertionError) and _checks_own_work(last))
 
 
+def _names_in(code: CodeType) -> set[str]:
+    inner = (_names_in(each) for each in code.co_consts if isinstance(each, CodeType))
+    return set(code.co_names).union(*inner)
+
+
+def _has_passed_check(error: BaseException) -> bool:
+    refused = re.fullmatch(r"invalid literal for int\(\) with base 10: '(.*)'", _message(error))
+    frames = traceback.walk_tb(error.__traceback__) if refused else ()
+    checks = {"isdigit", "isnumeric"} & {n for frame, _ in frames for n in _names_in(frame.f_code)}
+    return any(refused and getattr(refused[1], check)() for check in checks)
+
+
 def describe(error: BaseException, docstring: str, root: str) -> Outcome:
     """`docstring` is that of the function that was called."""
     kinds = {Interrupted: "hang", MemoryError: "memory", SystemExit: "exit"}
@@ -133,6 +147,7 @@ def describe(error: BaseException, docstring: str, root: str) -> Outcome:
     classes = [each.__name__ for each in type(error).__mro__[:-2] if each is not Exception]
     outcome = Outcome(kind, [] if kind == "hang" else classes or ["Exception"], _message(error))
     outcome.is_raise_statement = _is_raise_statement(error)
+    outcome.has_passed_check = _has_passed_check(error)
     if isinstance(error, PermissionError) and is_within(frames[-1][0], _OUR_FOLDER):
         outcome.obstacle = f"the sandbox refused a write to {error.filename}"
     outcome.is_documented = any(re.search(rf"\b{name}\b", docstring) for name in classes)

@@ -75,9 +75,10 @@ class Finisher:
         trace = self._originals.run(shorter)
         other = self._comparer.compare(shorter) if trace.is_complete and not trace.error else None
         # The variable that the check reads may now be the last step's, and rank otherwise.
-        if not (other and checks[0] in other.checks):
+        same = [c for c in other.checks if c.fact.key == checks[0].fact.key] if other else []
+        if not (other and same and same[0].fact.value == checks[0].fact.value):
             return difference
-        return other._replace(checks=list(dict.fromkeys([checks[0], *other.checks])))
+        return other._replace(checks=list(dict.fromkeys([*same, *other.checks])))
 
     def _tidied(self, difference: Difference) -> Difference:
         shrunk = self._shrunk(difference)

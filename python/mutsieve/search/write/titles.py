@@ -62,7 +62,13 @@ def _outcome(difference: Difference, check: Check | None) -> str:
         raising = "passes_it_on" if is_passed_on else f"raises_{name}"
         raising = "exits" if name == "system_exit" else raising
         if check and ERROR in check.fact.subject:
-            return "_with_".join(filter(None, [raising, _field(check.fact).removeprefix("value")]))
+            field = (
+                "message"
+                if check.fact.subject == f"str({ERROR})"
+                else _field(check.fact).removeprefix("value")
+            )
+            value = value_in_words(check.fact.value) if check.fact.form == "equal" else ""
+            return "_".join(filter(None, [raising, field and f"with_{field}", value * bool(field)]))
         return f"{raising}_and_{_checked(difference, check)}" if check else raising
     return _checked(difference, check) if check else "does_not_raise"
 

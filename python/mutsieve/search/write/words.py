@@ -57,7 +57,7 @@ def _argument_in_words(node: ast.expr) -> str:
         return "non_ascii_text"
     if isinstance(text, str) and (marks := [name for mark, name in _MARKS.items() if mark in text]):
         return marks[0]
-    return value_in_words(ast.unparse(node))
+    return "" if isinstance(node, ast.Name) else value_in_words(ast.unparse(node))
 
 
 def arguments_in(code: str) -> str:

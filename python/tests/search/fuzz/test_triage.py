@@ -11,6 +11,7 @@ import pytest
         ("def f(n: int): __import__('sys').exit(n)", "it ends the program"),
         ("import typing\ndef f(file: typing.TextIO): file.read()[0]", "an argument was a stand-in"),
         ("def f(text: str): max(text)", None),
+        ("def f(text: str): text.isdigit() and int(text)", None),
     ],
 )
 def test_gives_the_reason_to_doubt_a_failure(fuzz, source, doubt):

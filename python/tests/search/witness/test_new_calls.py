@@ -92,7 +92,7 @@ def test_a_moved_boundary_is_shown_at_the_boundary(explain, test):
 def test_the_data_of_an_exception_is_a_witness(explain):
     example = explain(FEE, "limit=500", "limit=501", HEAVY)["example"]
     assert (example["name"], example["body"]) == (
-        "test_shop_raises_too_heavy_with_limit",
+        "test_shop_raises_too_heavy_with_limit_500",
         "with pytest.raises(TooHeavy) as raised:\n    fee(900)\nassert raised.value.limit == 500",
     )
 
