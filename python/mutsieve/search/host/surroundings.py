@@ -97,22 +97,25 @@ class _LaterClock:
         now = self._time()
         return now + _LATER.total_seconds() * (abs(now - _STARTED) < _DAY_SECONDS)
 
-    def now(self, kind: Any, tz: Any = None) -> Any:
-        return kind.fromtimestamp(self.time(), tz)
-
-    def utcnow(self, kind: Any) -> Any:
-        return self.now(kind, datetime.timezone.utc).replace(tzinfo=None)
-
 
 def disturb(way: Message) -> None:
     """Call it before the project is imported."""
     os.environ.update(way["variables"])
-    if way["isLater"]:
-        clock = _LaterClock()
-        time.time = clock.time
-        with contextlib.suppress(ImportError):  # This Python was built without ctypes.
-            replace_class_method(datetime.datetime, "now", clock.now)
-            replace_class_method(datetime.datetime, "utcnow", clock.utcnow)
+    if not way["isLater"]:
+        return
+    # A bound method stays as it is in a class that keeps it, as the real `time.time` does.
+    time.time = later = _LaterClock().time
+
+    def now(kind: Any, tz: Any = None) -> Any:
+        return kind.fromtimestamp(later(), tz)
+
+    def utcnow(kind: Any) -> Any:
+        return now(kind, datetime.timezone.utc).replace(tzinfo=None)
+
+    with contextlib.suppress(ImportError):  # This Python was built without ctypes.
+        replace_class_method(datetime.datetime, "now", now)
+        replace_class_method(datetime.datetime, "utcnow", utcnow)
+        replace_class_method(datetime.date, "today", lambda kind: kind.fromtimestamp(later()))
 
 
 @cache
