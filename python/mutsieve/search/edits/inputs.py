@@ -23,6 +23,8 @@ def in_words(slot: str, source: str) -> str:
         return f"with_empty_{slot or 'input'}"
     if isinstance(value, str) and value.startswith("/") and not slot:
         return "_".join(["for", *re.findall(r"(?<=/)\d+", value)])
+    if value is None and "(" in source:
+        return f"with_other_{slot or 'input'}"
     if " * " in source:
         return f"with_{slot or 'text'}_of_length_{source.rpartition(' ')[2]}"
     if isinstance(value, str) and value != value.strip():
@@ -71,6 +73,7 @@ class _StepEdits:
                 continue
             if isinstance(node, ast.Call) and literal(source) is None:
                 yield from self._arguments(node)
+                yield from self._arrays(node)
             elif isinstance(node, ast.Dict):
                 yield from self._keys(node, slot)
             elif isinstance(node, ast.List | ast.Tuple):
@@ -156,6 +159,22 @@ class _StepEdits:
         )
         if len(items) > 1:
             yield self._edit(base + 2.5, node, written(items[::-1]), f"with_reversed_{noun}")
+
+    def _arrays(self, call: ast.Call) -> Iterator[Edit]:
+        """Code that indexes a number that it is given has a branch for arrays."""
+        values, numbers = self._values, [literal(ast.unparse(each)) for each in call.args]
+        is_indexed = any(f"{name}[" in values.focus.text for name in values.focus.parameters)
+        if not (is_indexed and values.inventory["hasNumpy"] and numbers):
+            return
+        if all(type(each) in (int, float) for each in numbers) and values.origin.file.can_import(
+            "np", "import numpy as np"
+        ):
+            for rank, other in enumerate(dict.fromkeys([0.0, 0.5, *values.focus.numbers[:3]])):
+                arrays = [
+                    expression(f"np.array([{float(each)}, {float(other)}])") for each in numbers
+                ]
+                source = ast.unparse(ast.Call(call.func, arrays, call.keywords))
+                yield self._edit(0.3 * rank, call, source, "with_arrays")
 
     def _arguments(self, call: ast.Call) -> Iterator[Edit]:
         values, name = self._values, ast.unparse(call.func)

@@ -79,7 +79,7 @@ class Mutator:
 
     def _with_word_changed(self, text: str, found: re.Match[str], piece: str) -> str:
         """The rest stays, so that a text such as an address still passes the first checks."""
-        word, number = found[0], str(self._number(1))
+        word, number = found[0], str(int(self._number(1)))
         size = min(abs(int(number)), _LONGEST_TEXT)
         alike = (
             (number, self._rng.choice(_ODD_NUMBERS))

@@ -182,5 +182,6 @@ def inventory(
             home = home_of(getattr(module, name), wanted["module"], name)
             source = observer.names.imported(home, name) + dot + method
             found["functions"][source] = _callable(observer, attrgetter(path)(module))
+    found["hasNumpy"] = "numpy" in sys.modules
     found["calls"] = list(dict.fromkeys(_recorded(observer, calls)))
     return found

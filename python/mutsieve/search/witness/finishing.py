@@ -59,8 +59,9 @@ class Finisher:
             return alike[-1] is smaller
 
         known = self._originals.shortest.get(difference.program)
-        if known != difference.program and not (known and is_alike(known)):
-            list(Shrinker(is_minimal=False).shrink(difference.program, is_alike, _MOST_SHRINKS))
+        if known and known != difference.program:
+            is_alike(known)
+        list(Shrinker(is_minimal=False).shrink(alike[-1].program, is_alike, _MOST_SHRINKS))
         return alike[-1]
 
     def _without_idle_action(self, difference: Difference) -> Difference:

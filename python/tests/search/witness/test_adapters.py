@@ -37,19 +37,26 @@ def test_arrays_and_frames_are_compared_by_value(search_in):
     def turned(x):
         return np.cos([0, x * np.pi])
 
+    def clipped(x):
+        if hasattr(x, "shape"):
+            x[x < 0.25] = 0.0
+        return x
+
     def table(x):
         return pd.DataFrame({"count": [x * 2]})
     """
     tests = """
     import numpy as np
-    from shop import shift, table, turned
+    from shop import clipped, shift, table, turned
 
     def test_both():
         assert shift(3.0).shape == (2,)
+        assert clipped(2.0)
         assert len(table(3)) == 1
         assert len(turned(0.5)) == 2
     """
     body = search_in(source, tests)
+    assert "clipped(np.array([2.0, 0.0]))" in body("= 0.0", "= 1.0")
     assert "np.testing.assert_allclose(shift(3.0), [3.5, 3.5])" in body("+ 0.5", "- 0.5")
     assert "(turned(0.5), [1.0, 0.0], atol=1e-12)" in body("x * np.pi", "x / np.pi")
     assert '["count"].tolist() == [6]' in body("x * 2", "x * 3")
