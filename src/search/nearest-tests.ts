@@ -1,6 +1,7 @@
 import type { Coverage } from "../judge/plan/reach.js";
 import { groupBy, unique } from "../model/collections.js";
 import { type Test, testFamily } from "../model/suite.js";
+import { isNamesake } from "../results/nearest-test.js";
 import type { Target } from "./target.js";
 
 const MOST_TESTS = { forLine: 16, forFunction: 16, toVary: 20, farInFile: 4 };
@@ -25,8 +26,11 @@ export function testsToVary(
   { mutant, owner, source, reach }: Target,
 ): string[] {
   const inFile = source.outline.functions.flatMap((each) => coverage.testsOf(mutant.file, each));
+  // A module's own tests call it most directly.
+  const isOwn = ({ file }: Test) => Number(isNamesake(file, mutant.file));
+  const covering = (reach?.covering ?? []).toSorted((a, b) => isOwn(b) - isOwn(a));
   const near = [
-    ...varied(reach?.covering ?? [], MOST_TESTS.forLine),
+    ...varied(covering, MOST_TESTS.forLine),
     ...varied(owner ? coverage.testsOf(mutant.file, owner) : [], MOST_TESTS.forFunction),
     ...varied(unique(inFile), MOST_TESTS.toVary),
   ].map(({ id }) => id);

@@ -119,7 +119,8 @@ def _change(original: list[ast.AST], mutated: list[ast.AST]) -> str:
 class Focus:
     def __init__(self, mutant: Message) -> None:
         self.file, self.module = mutant["file"], mutant["module"]
-        tree = parse_quietly(code_of(mutant["originalText"]))
+        self.code = code_of(mutant["originalText"])
+        tree = parse_quietly(self.code)
         first, last = mutant["statement"]
         function = mutant.get("function") or {"name": "", "className": None, "lines": [first, last]}
         self.name, self.owner = function["name"], function["className"]

@@ -119,7 +119,7 @@ def call_edits(values: Values) -> Iterator[Edit]:
     """They come first for a program that does not enter the function."""
     program, distance = values.program, values.focus.distance(values.trace.places)
     *earlier, last = program.steps
-    own = snake(values.focus.name)
+    own = snake(values.focus.owner if values.focus.name == "__init__" else values.focus.name)
     made = {program.result, *last.binds} - {name for each in earlier for name in each.binds}
     for cost, code in sorted(set(_leading_calls(values, distance == 0))):
         # A call of the function itself shows a result that its callers may swallow.

@@ -16,7 +16,12 @@ from ..seeds.suite import Suite, words_in
 
 Choice = tuple[float, str]
 Edit = tuple[float, Program]
-_BY_TYPE = {"bool": ["True", "False"], "int": ["1", "2"], "float": ["2.5"], "str": ["'example'"]}
+_BY_TYPE = {
+    "bool": ["True", "False"],
+    "int": ["1", "2", "-1"],
+    "float": ["2.5"],
+    "str": ["'example'"],
+}
 _DECIMAL = re.compile(r"((?:\w+\.)?Decimal)\('?(-?[\d.]+)'?\)")
 _NAMES_A_TEXT = re.compile(r"(^|_)(message|msg|name|title|label|text|prefix|suffix|reason)$")
 _NAMES_A_PATH = re.compile(r"(^|_)(path|file|filename|dir|directory|folder)$")

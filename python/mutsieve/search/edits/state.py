@@ -115,13 +115,14 @@ def _clock(values: Values) -> Iterator[Edit]:
     """Time stands still until the last step, and has then moved on by a number of the program's."""
     program, focus = values.program, values.focus
     *earlier, last = program.steps
-    clock = next(iter(re.findall(r"\btime\.(?:time|monotonic)(?=\(\))", focus.text)), "")
+    clock = next(iter(re.findall(r"\btime\.(?:time|monotonic)(?=\(\))", focus.code)), "")
     if not clock or clock in "".join(last.contexts):
         return
     if values.origin.file.can_import("patch", "from unittest.mock import patch"):
+        base = 0.5 if clock in focus.text else 3
         given = re.findall(r"\b[1-9]\d{0,5}\b", " ".join(step.code for step in program.steps))
         for seconds in dict.fromkeys([*map(int, given), *focus.numbers, 60]):
-            for cost, later in ((0.5, seconds), (1, seconds + 1)):
+            for cost, later in ((base, seconds), (base + 0.5, seconds + 1)):
                 moments = [_CLOCK_START] * len(earlier) + [_CLOCK_START + later]
                 steps = (
                     replace(

@@ -48,6 +48,16 @@ class Collected(NamedTuple):
     home: str | None
 
 
+def _defining(owner: type | None, name: str) -> list[str]:
+    """The path, the module and the class that a test method comes from."""
+    for base in getattr(owner, "__mro__", ()):
+        if name in vars(base) and (
+            path := getattr(sys.modules.get(base.__module__), "__file__", "")
+        ):
+            return [os.path.realpath(path), base.__module__, base.__name__]
+    return []
+
+
 class Host:
     """By itself it has no tests, and calls a program's function directly."""
 
@@ -107,6 +117,7 @@ class Host:
                         "id": test,
                         "path": os.path.realpath(module.__file__ or ""),
                         "name": name,
+                        "definedIn": _defining(owner, name),
                         "owner": owner and owner.__name__,
                         "bases": [each.__name__ for each in getattr(owner, "__mro__", ())],
                         "home": home,

@@ -63,9 +63,11 @@ def watch_variables(scope: Scope) -> dict[str, str | None]:
 
 def _in_env_file(copy: str) -> dict[str, str]:
     """Libraries such as pydantic-settings read that file without looking any name up."""
-    with contextlib.suppress(OSError, ValueError):
-        return dict(re.findall(r"(?m)^(\w+)=['\"]?([^'\"\s]*)", Path(copy, ".env").read_text()))
-    return {}
+    found: dict[str, str] = {}
+    for folder in (os.path.dirname(copy), copy):
+        with contextlib.suppress(OSError, ValueError):
+            found |= re.findall(r"(?m)^(\w+)=['\"]?([^'\"\s]*)", Path(folder, ".env").read_text())
+    return found
 
 
 def _other(value: str | None) -> str:

@@ -80,6 +80,11 @@ class Origin:
         return isinstance(self.test.node, ast.AsyncFunctionDef)
 
     @property
+    def is_in_its_file(self) -> bool:
+        """False for the origin of bare programs, and for a test that another file defines."""
+        return bool(self.id) and any(each.node is self.test.node for each in self.file.module.tests)
+
+    @property
     def uses_methods(self) -> bool:
         """Whether it checks with `self.assertEqual` and the like, and not with `assert`."""
         has_bare = any(isinstance(node, ast.Assert) for node in ast.walk(self.test.node))
@@ -244,13 +249,36 @@ class Suite:
                     words = words_in(slot) | words_in(callee.rpartition(".")[2])
                     self.literals[Literal(source, slot, frozenset(words))] = None
 
+    def _from_another_file(self, file: SuiteFile, test: Message) -> Test | None:
+        """An inherited test as its class's own, if that class's file can have the names it uses."""
+        path, module, base = test["definedIn"]
+        source, owner, own = self.file(path), test["owner"], file.module
+        found = next(
+            (t for t in source.module.tests if (t.owner, t.name) == (base, test["name"])), None
+        )
+        for each in (each for each in own.definitions if owner in each.binds):
+            own.headers.setdefault(owner, replace(each, text=each.text + "\n"))
+        if found is None or owner not in own.headers:
+            return None
+        for name in mentions(ast.unparse(found.node)):
+            statement = (
+                f"from {module} import {name}"
+                if name in source.defined
+                else source.imports.get(name)
+            )
+            if statement and not file.can_import(name, statement):
+                return None
+        return replace(found, owner=owner, header=own.headers[owner].text)
+
     def add(self, test: Message) -> None:
         """Leaves out a test whose source cannot be found or reused."""
         try:
             file = self.file(test["path"])
+            found = _definition(file.module, test)
+            if found is None and test["definedIn"]:
+                found = self._from_another_file(file, test)
         except (OSError, SyntaxError, ValueError):
             return
-        found = _definition(file.module, test)
         decorators = map(ast.unparse, found.node.decorator_list if found else ())
         if found is None or any(map(_GENERATED_INPUTS.match, decorators)):
             return

@@ -160,7 +160,7 @@ class Finisher:
         }
         if any(step.is_loop and step.code.count("\n") > _LONGEST_LOOP for step in program.steps):
             witness["isClumsy"] = True
-        if origin.id:
+        if origin.is_in_its_file:
             witness |= self._in_place(found, written, origin)
         doubt = self._doubt(difference, written)
         return {**witness, "doubt": doubt} if doubt else witness

@@ -427,3 +427,20 @@ def test_an_errors_code_and_a_message_that_cannot_be_read_are_no_wording(amplify
     search = amplify(source, tests)
     assert body(search('"late"', '"LATE"')).endswith('raised.value.code == "late"')
     assert "it is too late" in body(search('"it is too late"', "None"))
+
+
+def test_a_test_that_another_file_defines_is_varied_and_left_as_it_is(amplify, tmp_path):
+    checks = "PRICE = 2\nclass Checks:\n    def test_it(self):\n        assert self.total(PRICE)\n"
+    (tmp_path / "project" / "checks.py").write_text(checks)
+    tests = """
+    from checks import Checks
+    from shop import total
+
+    class TestTotal(Checks):
+        total = staticmethod(total)
+    """
+    witness = amplify("def total(n):\n    return n * 3\n", tests, "TestTotal::test_it")(
+        "* 3", "* 4"
+    )
+    assert body(witness) == "assert self.total(PRICE) == 6"
+    assert "edit" not in witness
