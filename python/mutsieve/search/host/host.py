@@ -12,9 +12,9 @@ import sys
 import tempfile
 import time
 import unittest
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import MappingProxyType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 from ...channel import Message
@@ -46,6 +46,8 @@ class Collected(NamedTuple):
     fixtures: set[str]
     #: The name by which a new file beside its module could import that.
     home: str | None
+    #: The parameters that its fixtures have in this case of it.
+    case: Mapping[str, Any] = MappingProxyType({})
 
 
 def _defining(owner: type | None, name: str) -> list[str]:
@@ -108,9 +110,10 @@ class Host:
         """The tests that programs can come from."""
         described = []
         for test in filter(self.tests.__contains__, request["tests"]):
-            module, owner, name, given, fixtures, home = self.tests[test]
+            module, owner, name, given, fixtures, home, case = self.tests[test]
             observer = Observer(self.scope, Names(self._namespace(module)), {}, [])
             values = {key: observer.source(value, False) for key, value in given.items()}
+            pinned = {key: observer.source(value, False) for key, value in case.items()}
             if all(values.values()):
                 described.append(
                     {
@@ -122,6 +125,7 @@ class Host:
                         "bases": [each.__name__ for each in getattr(owner, "__mro__", ())],
                         "home": home,
                         "values": values,
+                        "case": {key: source for key, source in pinned.items() if source},
                         "imports": observer.names.imports,
                         "fixtures": sorted(fixtures),
                         "isUnittest": bool(owner and issubclass(owner, unittest.TestCase)),

@@ -59,8 +59,10 @@ class PytestHost(Host):
         fixtures = defaultdict[Path, set[str]](BARE_FIXTURES.copy)
         for test, item in self._items.items():
             (near := fixtures[item.path.parent]).update(item.fixturenames)
-            given = item.module, item.cls, item.originalname, _arguments(item)
-            self.tests[test] = Collected(*given, near, _home_of(item))
+            own, params = _arguments(item), getattr(getattr(item, "callspec", None), "params", {})
+            case = {name: value for name, value in params.items() if name not in own}
+            given = item.module, item.cls, item.originalname, own
+            self.tests[test] = Collected(*given, near, _home_of(item), case)
         self._then()
         return True
 

@@ -7,7 +7,7 @@ import os
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePath
 
@@ -74,6 +74,8 @@ class Origin:
     is_unittest: bool
     #: The name by which a new file can import this test's helpers, if it can.
     home: str | None
+    #: The parameters of its fixtures in this case of it, as source.
+    case: dict[str, str] = field(default_factory=dict)
 
     @property
     def is_async(self) -> bool:
@@ -285,7 +287,7 @@ class Suite:
         for name, statement in test["imports"].items():
             file.can_import(name, statement)
         fields = test["values"], set(test["fixtures"]), test["isUnittest"], test["home"]
-        self.origins[test["id"]] = Origin(test["id"], file, found, *fields)
+        self.origins[test["id"]] = Origin(test["id"], file, found, *fields, test["case"])
 
     def borrowed(
         self, step: Step, source: SuiteFile, origin: Origin, known: set[str], fixtures: set[str]

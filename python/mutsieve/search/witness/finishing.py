@@ -148,7 +148,11 @@ class Finisher:
         difference = self._tidied(found)
         program = difference.program
         origin = self._originals.suite.origins[program.test]
-        tests = (Written(difference, checks, origin) for checks in self._ways(difference))
+        tests = (
+            Written(difference, checks, origin, is_pinned)
+            for is_pinned in dict.fromkeys([False, bool(origin.case)])
+            for checks in self._ways(difference)
+        )
         if not (written := next((each for each in tests if self._is_proven(each, origin)), None)):
             return None
         self._originals.shortest |= {found.program: program, program: program}

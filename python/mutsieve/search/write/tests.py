@@ -107,7 +107,10 @@ def _one_line(steps: list[Step]) -> str:
 class Written:
     """A difference as a test. `checks` are asserted in their order, and the last one names it."""
 
-    def __init__(self, difference: Difference, checks: list[Check], origin: Origin) -> None:
+    def __init__(
+        self, difference: Difference, checks: list[Check], origin: Origin, is_pinned: bool = False
+    ) -> None:
+        """With `is_pinned`, its fixtures get only the parameters with which it was found."""
         self._difference, self._origin = difference, origin
         self._uses_methods = origin.uses_methods
         self._warning = next(
@@ -133,9 +136,14 @@ class Written:
         )
         self.parameters = tuple(dict.fromkeys([*program.parameters, *sorted(fixtures)]))
         self.name = name_for(difference, checks[-1] if checks else None, origin)
-        if "pytest" in used:
+        pins = [
+            f"@pytest.mark.parametrize({name!r}, [{value}], indirect=True)\n"
+            for name, value in origin.case.items()
+            if is_pinned
+        ]
+        if "pytest" in used or pins:
             origin.file.can_import("pytest", "import pytest")
-        self.function = origin.function(self.name, self.parameters, self.lines)
+        self.function = "".join(pins) + origin.function(self.name, self.parameters, self.lines)
 
     def _steps(self, program: Program) -> list[Step]:
         *earlier, last = program.steps

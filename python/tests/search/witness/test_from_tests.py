@@ -51,7 +51,7 @@ def test_inputs_move_to_a_boundary_and_past_a_guard(amplify):
     assert '"is_closed": True' in body(guard)
 
 
-def test_an_assertion_must_hold_for_each_parameter_of_a_fixture(amplify):
+def test_a_value_that_holds_for_one_parameter_of_a_fixture_pins_that(amplify):
     tests = """
 import pytest
 
@@ -66,8 +66,8 @@ def test_double(size):
 """
     search = amplify("def double(n):\n    return n * 2\n", tests, "test_double[2]")
     witness = search("* 2", "* 3")
-    assert witness["outcome"] == "found"
-    assert "size" not in body(witness)
+    assert body(witness) == "assert double(size) == 4"
+    assert '@pytest.mark.parametrize("size", [2], indirect=True)' in witness["example"]["source"]
 
 
 def test_a_mutant_that_damages_its_process_misleads_no_later_search(amplify):
