@@ -90,7 +90,10 @@ export class Server {
       client.query(`create database ${quoted(name)} ${found.owner} template ${from}`);
     const { rows } = await client.query("select pg_database_size($1) as bytes", [database]);
     if (Number(rows[0].bytes) > MOST_BYTES)
-      throw new CopyError(`The database "${database}" is over 1 GB, too large to copy for each mutant.`, "Point the tests at a smaller one.");
+      throw new CopyError(
+        `The database "${database}" is over 1 GB, too large to copy for each mutant.`,
+        "Point the tests at a smaller one.",
+      );
     const contents = await this.withClient(database, contentsOf);
     if (contents) this.contents.push(`${database} ${contents}`);
     // PostgreSQL copies a database only for its owner, and only while nobody else is in it.

@@ -69,8 +69,10 @@ export class Pool {
     );
     this.tests = { order: suite.tests.map(({ id }) => id), direct };
     this.usesServices = suite.usesServices;
-    // A worker that only waits needs no core. With one job, the user wants one run at a time.
-    if (this.jobs > 1 && this.mayFork && !suite.usesServices) {
+    // A worker that only waits needs no core, unless it waits for a database. With one job, the
+    // user wants one run at a time.
+    const waitsIdly = !suite.usesServices && !this.workspace.postgres.areUsed;
+    if (this.jobs > 1 && this.mayFork && waitsIdly) {
       const fitting = freemem() / (this.jobs * PROCESSES_OF_A_WORKER * suite.peakBytes);
       const each = Math.min(MOST_WORKERS_PER_JOB, 1 / suite.busyShare, fitting);
       this.jobs *= Math.max(1, Math.floor(each));
