@@ -80,6 +80,11 @@ class Originals:
             self._traces[program] = self._run(program, trace="lines")
         return self._traces[program]
 
+    @property
+    def keeps_secrets(self) -> bool:
+        """Whether the project has failed to start with other values for them."""
+        return self._milder == []
+
     def rerun(self, program: Program) -> Trace:
         """A run elsewhere, which shows the values that come from chance or from the machine."""
         if program not in self._reruns:

@@ -193,7 +193,7 @@ describe("for an agent", () => {
       {
         mutant_id: idOf("weight >= 10"),
         score: 98,
-        reason: expect.stringMatching(/^`fee\((weight=)?10\)` returns 2, but 5/),
+        reason: expect.stringMatching(/^`fee\((weight=)?10(\.0)?\)` returns 2, but 5/),
       },
     ]);
 

@@ -25,7 +25,7 @@ _SHORTEST_LOCAL_TEXT = 8
 _SECRET = re.compile(r"KEY|SECRET|TOKEN|SALT|PEPPER|PASSW")
 #: With another value for one of these, the tests would not start.
 _PLUMBING = re.compile(
-    r"^(PG|PYTHON|PYTEST|MUTSIEVE|DJANGO_SETTINGS)|POSTGRES|DATABASE|(^|_)(DB|PORT|PATH|DIR)(_|$)"
+    r"^(PG|PYTHON|PYTEST|MUTSIEVE|DJANGO_SETTINGS)|POSTGRES|DATABASE|(^|_)(DB|PORT|PATH|DIR|FILE)(_|$)"
 )
 _SWITCHES = {"", "0", "1", "true", "false", "yes", "no", "on", "off"}
 #: A character stays in its group, so that hexadecimal or Base64 text is still valid.
@@ -71,8 +71,9 @@ def _in_env_file(copy: str) -> dict[str, str]:
 
 
 def _other(value: str | None) -> str:
-    scheme, mark, rest = (value or "not-the-usual-secret").rpartition("://")
-    return str(int(rest) + 1) if rest.isdecimal() else scheme + mark + rest.translate(_NEXT)
+    scheme, mark, rest = (value or "").rpartition("://")
+    other = str(int(rest) + 1) if rest.isdecimal() else rest.translate(_NEXT)
+    return scheme + mark + (other if other != rest else f"{rest}another-value")
 
 
 def disturbances(seen: Mapping[str, str | None], copy: str, fixed: Container[str]) -> list[Message]:
@@ -84,7 +85,10 @@ def disturbances(seen: Mapping[str, str | None], copy: str, fixed: Container[str
         if not (name in fixed or _PLUMBING.search(name))
         if _SECRET.search(name) or (name in seen and (value or "").lower() not in _SWITCHES)
     }
-    secrets = {name: value for name, value in others.items() if _SECRET.search(name)}
+    # A secret that was empty may switch a service on.
+    secrets = {
+        name: other for name, other in others.items() if _SECRET.search(name) and known[name]
+    }
     ways = [(others, True)] * (others != secrets) + [(secrets, True), (secrets, False), ({}, False)]
     return [{"variables": variables, "isLater": is_later} for variables, is_later in ways]
 

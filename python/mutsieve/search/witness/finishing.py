@@ -136,6 +136,11 @@ class Finisher:
         )
 
     def _doubt(self, difference: Difference, written: Written) -> str | None:
+        if self._originals.keeps_secrets:
+            return (
+                "The tests do not start with other secrets, so its value may come from one. "
+                "Name those that must stay in the setting env."
+            )
         program, error = difference.program, difference.original.error
         is_direct = action_in(program.steps[-1].code) == self._focus.name.strip("_").lower()
         # What the project's own test expects to be raised is no surprise.

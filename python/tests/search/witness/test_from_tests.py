@@ -372,7 +372,8 @@ def test_no_value_that_comes_from_the_machine_is_pinned(amplify):
     source = """
     import datetime, hashlib, os
 
-    KEY, REGION = os.getenv("SECRET_KEY", "dev"), os.getenv("REGION", "eu")
+    KEY, REGION = os.getenv("SECRET_KEY", "---"), os.getenv("REGION", "eu")
+    assert not os.getenv("SECRET_KEY_FILE")
 
     def link(name):
         return f"/{hashlib.sha1(KEY.encode()).hexdigest()}/{name}" + ".svg"
