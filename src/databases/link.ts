@@ -46,7 +46,7 @@ export class Link {
     private readonly servers: Servers,
     private readonly copies: Copies,
   ) {
-    client.on("close", () => void this.detach());
+    client.on("drain", () => this.backend?.resume());
     this.inTurn(async () => {
       const { parameters, pid } = await this.attach();
       this.key = pid;
@@ -54,6 +54,10 @@ export class Link {
       const ready = [message("K", int32(pid), int32(0)), message("Z", Buffer.from("I"))];
       client.write(encode([message("R", int32(0)), ...reports, ...ready]));
     });
+  }
+
+  get isInherited(): boolean {
+    return this.saved.length > 0;
   }
 
   get isRepeatable(): boolean {
@@ -76,7 +80,7 @@ export class Link {
 
   /** An inherited link stays open, for the process that it came from. */
   private end(): void {
-    if (this.saved.length === 0) this.client.end();
+    if (!this.isInherited) this.client.end();
   }
 
   private async databaseName(): Promise<string> {
@@ -109,7 +113,7 @@ export class Link {
         return !isRepeat;
       });
       for (const answer of answers) this.state.received(answer);
-      if (answers.length > 0) this.client.write(encode(answers));
+      if (answers.length > 0 && !this.client.write(encode(answers))) backend.pause();
     });
     backend.on("close", () => backend === this.backend && this.end());
     backend.write(encode(replay));
@@ -151,7 +155,7 @@ export class Link {
     this.backend = undefined;
     if (!backend || backend.destroyed) return;
     if (this.state.isWaiting) return void backend.destroy();
-    backend.write(encode([TERMINATE]));
+    backend.resume().write(encode([TERMINATE]));
     await new Promise((resolve) => backend.once("close", resolve));
   }
 

@@ -8,8 +8,8 @@ import { Link } from "./link.js";
 import type { Servers } from "./servers.js";
 import { encode, fieldsOf, int32, type Message, MessageReader, message } from "./wire.js";
 
-/** What a connection's first message asks for. The last three are `databases/postgres.py`'s. */
-const CODES = { cancel: 80877102, canFork: 1, beginFork: 2, endFork: 3 };
+/** What a connection's first message asks for. The last four are `databases/postgres.py`'s. */
+const CODES = { cancel: 80877102, canFork: 1, beginFork: 2, endFork: 3, isFlushed: 4 };
 const ASK_FOR_PASSWORD = message("R", int32(3));
 
 function startupParameters(body: Buffer): Record<string, string> {
@@ -30,6 +30,8 @@ export class DatabaseProxy {
   readonly path: string;
   private readonly copies = new Copies();
   private readonly peers = new Map<Socket, Peer>();
+  /** A fork has shut down a connection that its parent still needs. */
+  private isBroken = false;
   private readonly listener = createServer((socket) => this.accept(socket));
 
   constructor(
@@ -53,10 +55,13 @@ export class DatabaseProxy {
   private accept(socket: Socket): void {
     const peer: Peer = { reader: new MessageReader(false) };
     this.peers.set(socket, peer);
-    socket.on(
-      "close",
-      () => void Promise.resolve(peer.link?.detach()).then(() => this.peers.delete(socket)),
-    );
+    socket.on("close", async () => {
+      await peer.link?.detach();
+      this.peers.delete(socket);
+    });
+    socket.on("end", () => {
+      this.isBroken ||= peer.link?.isInherited ?? false;
+    });
     socket.on("error", () => socket.destroy());
     socket.on("data", (chunk: Buffer) => {
       const messages = peer.reader.take(chunk);
@@ -95,10 +100,12 @@ export class DatabaseProxy {
       await this.copies.pop();
       return "y";
     }
+    if (code === CODES.isFlushed)
+      return [...this.peers.keys()].some(({ writableLength }) => writableLength > 0) ? "n" : "y";
     const open = [...this.peers].flatMap(([{ destroyed }, { link }]) =>
       link && !destroyed ? link : [],
     );
-    if (!open.every(({ isRepeatable }) => isRepeatable)) return "n";
+    if (this.isBroken || !open.every(({ isRepeatable }) => isRepeatable)) return "n";
     if (code === CODES.beginFork) {
       await Promise.all(this.links.map((link) => link.beginFork()));
       this.copies.push();
@@ -110,6 +117,7 @@ export class DatabaseProxy {
   reset(): void {
     for (const socket of this.peers.keys()) socket.destroy();
     this.copies.clear();
+    this.isBroken = false;
   }
 
   async close(): Promise<void> {

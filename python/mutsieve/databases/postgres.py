@@ -2,7 +2,7 @@
 
 import json
 import os
-from _socket import AF_UNIX, MSG_DONTWAIT, socket
+from _socket import AF_UNIX, socket
 from contextlib import suppress
 from functools import partial
 from os import dup, listdir
@@ -11,7 +11,7 @@ from ..import_hooks import after_import
 from ..internals import postgres_drivers
 from ..isolation import audit
 
-_CAN_FORK, _BEGIN_FORK, _END_FORK = 1, 2, 3
+_CAN_FORK, _BEGIN_FORK, _END_FORK, _IS_FLUSHED = 1, 2, 3, 4
 _TARGET = ("host", "port", "user", "password", "sslmode", "sslrootcert", "sslcert", "sslkey")
 _UNENCRYPTED = {"sslmode": "disable", "gssencmode": "disable", "channel_binding": "disable"}
 
@@ -70,15 +70,26 @@ def end_fork() -> None:
     if _proxy is None:
         return
     _ask(_END_FORK)
-    for descriptor in filter(is_proxy, map(int, listdir("/dev/fd"))):
-        connection = socket(fileno=dup(descriptor))
-        with suppress(OSError):
-            while connection.recv(1 << 16, MSG_DONTWAIT):
-                pass
-        connection.close()
+    inherited = list(filter(is_proxy, map(int, listdir("/dev/fd"))))
+    is_flushed = not inherited
+    while not is_flushed:
+        is_flushed = _ask(_IS_FLUSHED)
+        for descriptor in inherited:
+            _drain(descriptor)
+
+
+def _drain(descriptor: int) -> None:
+    connection = socket(fileno=dup(descriptor))
+    connection.setblocking(False)  # As all three drivers have it.
+    with suppress(OSError):
+        while connection.recv(1 << 16):
+            pass
+    connection.close()
 
 
 def is_proxy(descriptor: int) -> bool:
+    if _proxy is None:
+        return False
     try:
         connection = socket(fileno=descriptor)
     except OSError:

@@ -27,7 +27,7 @@ def _adapt(guard: Guard, module: Any) -> None:
 
 def _redirected(guard: Guard, database: Any) -> Any:
     path, query = audit.database_file(database)
-    if not path or not guard.is_foreign(path):
+    if not path or "mode=ro" in query or not guard.is_foreign(path):
         return database
     # The temporary folder is put back after each fork, and emptied after each process.
     copy = os.path.join(guard.control.settings["temporary"], _FOLDER) + path

@@ -91,6 +91,27 @@ test.each(Object.entries(CONNECTIONS))("each mutant has the right rows: %s", asy
   await expectUntouched();
 });
 
+test("a mutant that dies in the middle of an answer leaves the connection fit for the next", async () => {
+  await server.reset(ROWS);
+  const project = projectWith({
+    "test_notes.py": `
+      import os, psycopg, time
+      from notes import is_large
+
+      db = psycopg.connect(autocommit=True)
+
+      def test_large():
+          if is_large(9):
+              db.pgconn.send_query(b"select generate_series(1, 300000)")
+              time.sleep(0.5)
+              os._exit(1)
+          assert db.execute("select 1").fetchall() == [(1,)]
+    `,
+  });
+  const { counts } = await project.json("run", "notes.is_large", "--jobs", "1");
+  expect(counts).toMatchObject({ killed: 1, survived: 1 });
+});
+
 test("a database that others use is copied with its settings, and verdicts hold while its rows do", async () => {
   await server.reset(
     `create schema own; set search_path = own; ${ROWS}; alter database app set search_path = own`,
