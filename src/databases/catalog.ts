@@ -56,27 +56,29 @@ export async function copySettings(client: Client, source: string, name: string)
   }
 }
 
-/** A digest of the rows and the schema of the client's database. Absent if it holds nothing. */
-export async function contentsOf(client: Client): Promise<string | undefined> {
-  const objects = await client.query(
-    `select from pg_depend where objid >= ${FIRST_USER_OID} limit 1`,
-  );
+export interface Contents {
+  /** A digest of the schema and the sequences. */
+  schema: string;
+  /** By table, a digest of its rows. */
+  tables: Record<string, string>;
+}
+
+/** What the client's database holds. Absent if that is nothing. */
+export async function contentsOf(client: Client): Promise<Contents | undefined> {
+  const objects = await client.query(`select from pg_depend where objid >= ${FIRST_USER_OID} limit 1`);
   if (objects.rowCount === 0) return undefined;
   const tables = await client.query<{ name: string }>(
     `select oid::regclass::text as name from pg_class
      where oid >= ${FIRST_USER_OID} and relkind in ('r', 'm') and relpersistence <> 't' order by 1`,
   );
-  const sum = (value: string, from: string) =>
-    `select sum(hashtextextended(${value}::text, 0)) from ${from} t`;
-  const sums = [
-    ...SCHEMA_TABLES.map((name) => sum("xmin", `pg_${name}`)),
-    ...["pg_sequences", ...tables.rows.map(({ name }) => name)].map((name) =>
-      sum("row(t.*)", name),
-    ),
-  ];
   // What this role may not read counts as changed.
-  return client.query(sums.join(" union all ")).then(
-    ({ rows }) => digest(rows),
-    () => randomUUID(),
-  );
+  const sum = (value: string, table: string) =>
+    client
+      .query(`select sum(hashtextextended(${value}::text, 0)) from ${table} t`)
+      .then(({ rows }) => String(rows[0].sum), () => randomUUID());
+  const schema = [await sum("row(t.*)", "pg_sequences")];
+  for (const name of SCHEMA_TABLES) schema.push(await sum("xmin", `pg_${name}`));
+  const contents: Contents = { schema: digest(schema), tables: {} };
+  for (const { name } of tables.rows) contents.tables[name] = await sum("row(t.*)", name);
+  return contents;
 }

@@ -106,6 +106,11 @@ export class Copies {
       ${sql.replace(/\bpg_catalog\.(?=pg_database\b)/gi, "")}`;
   }
 
+  async changedTables(): Promise<string[]> {
+    const changes = (this.layers.at(-1) ?? []).map(({ server, database, name }) => server.changedTables(database, name));
+    return (await Promise.all(changes)).flat();
+  }
+
   /** Nothing may be connected to the layers below until `pop`. */
   push(): void {
     this.layers.push([]);

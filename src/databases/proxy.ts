@@ -28,7 +28,7 @@ interface Peer {
 export class DatabaseProxy {
   /** In a folder of its own, by the name that libpq expects. */
   readonly path: string;
-  private readonly copies = new Copies();
+  readonly copies = new Copies();
   private readonly peers = new Map<Socket, Peer>();
   /** A fork has shut down a connection that its parent still needs. */
   private isBroken = false;
@@ -41,11 +41,6 @@ export class DatabaseProxy {
     mkdirSync(folder, { recursive: true });
     this.path = join(folder, ".s.PGSQL.5432");
     this.listener.listen({ path: this.path, exclusive: true });
-  }
-
-  /** A test that waits for its database is not stuck. */
-  get isCopying(): boolean {
-    return this.copies.isCopying;
   }
 
   private get links(): Link[] {

@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import type { Client } from "pg";
+import { differingKeys } from "../model/collections.js";
 import { errorCode, errorMessage } from "../model/errors.js";
-import { contentsOf, copySettings, describe, quoted } from "./catalog.js";
+import { type Contents, contentsOf, copySettings, describe, quoted } from "./catalog.js";
 import { addressOf, connect, type Target } from "./connection.js";
 
 const PREFIX = "mutsieve_";
@@ -23,8 +24,8 @@ export class CopyError extends Error {
 
 /** One PostgreSQL server, and the databases that this operation has made on it. */
 export class Server {
-  /** A digest for each database that held something before the tests. */
-  readonly contents: string[] = [];
+  /** By name, the databases that held something before the tests. */
+  readonly contents = new Map<string, Contents>();
   isLost = false;
   private readonly snapshots = new Map<string, Promise<string | undefined>>();
   private turn: Promise<unknown> = Promise.resolve();
@@ -95,7 +96,7 @@ export class Server {
         "Point the tests at a smaller one.",
       );
     const contents = await this.withClient(database, contentsOf);
-    if (contents) this.contents.push(`${database} ${contents}`);
+    if (contents) this.contents.set(database, contents);
     // PostgreSQL copies a database only for its owner, and only while nobody else is in it.
     const isCopied =
       found.sessions === 0 &&
@@ -161,6 +162,13 @@ export class Server {
       );
       await copySettings(client, source, name);
     });
+  }
+
+  /** The tables of one of the user's databases whose rows are others in its copy. */
+  async changedTables(database: string, name: string): Promise<string[]> {
+    const before = this.contents.get(database)?.tables;
+    const after = before && (await this.withClient(name, contentsOf).catch(() => undefined));
+    return differingKeys(before ?? {}, after?.tables ?? {});
   }
 
   /** One that cannot be dropped now is left to the next run. */

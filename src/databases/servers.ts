@@ -14,7 +14,7 @@ export class Servers {
 
   /** Stands for what the tests' databases held before them. Absent if that was nothing. */
   get contents(): string | undefined {
-    const all = this.opened.flatMap(({ contents }) => contents);
+    const all = this.opened.flatMap(({ contents }) => [...contents].map((each) => digest(each)));
     return all.length > 0 ? digest(all.sort()) : undefined;
   }
 

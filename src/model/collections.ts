@@ -45,3 +45,8 @@ export function halves<T>(items: readonly T[]): T[][] {
   const middle = Math.ceil(items.length / 2);
   return [items.slice(0, middle), items.slice(middle)].filter((half) => half.length > 0);
 }
+
+/** The keys of `before` that have another value, or none, in `after`. */
+export function differingKeys<T>(before: Record<string, T>, after: Record<string, T>): string[] {
+  return Object.keys(before).filter((key) => before[key] !== after[key]);
+}

@@ -8,7 +8,7 @@ import type { EditedFile, Editor } from "./edited-files.js";
 import type { KillingFile, MutantFiles } from "./killing-tests.js";
 import { isInFile } from "./prover.js";
 import { testsFail } from "./runner.js";
-import type { RunRequest, TestRun, TestRunner } from "./test-run.js";
+import { type RunRequest, rowsProblem, type TestRun, type TestRunner } from "./test-run.js";
 
 /** Working copies fix the order of sets, and the user's own runs do not. */
 const OTHER_HASH_SEED = 1;
@@ -26,6 +26,8 @@ export class InPlaceTests {
   readonly refusals = new Map<Mutant, string>();
   /** Runs that have the very same contents share the start of the tests. */
   private readonly contents = new WeakMap<EditedFile[], RunRequest["files"]>();
+  /** Those that the suite leaves changed with no edit. */
+  private usualTables: string[] | undefined;
 
   constructor(
     private readonly runner: TestRunner,
@@ -100,14 +102,31 @@ export class InPlaceTests {
     return new Map(last.map((each) => [each, reason]));
   }
 
+  /** The edits whose tests change more tables than the suite does. Absent if the run shows none. */
+  private async changingRows(run: TestRun, files: EditedFile[], kept: EditProposal[], ids: string[]) {
+    if (!run.changedTables?.length) return undefined;
+    this.usualTables ??= (await this.run([], { wholeSuite: true })).changedTables ?? [];
+    if (!rowsProblem(run, this.usualTables)) return undefined;
+    const refused = new Map<EditProposal, string>();
+    for (const each of kept) {
+      const reason = rowsProblem(await this.run(files, { only: this.idsOf(files, each, ids) }), this.usualTables);
+      if (reason) refused.set(each, reason);
+    }
+    return refused.size > 0 ? refused : undefined;
+  }
+
   /** Each kept edit with the mutants that its test kills, or the edits that must go. */
   private async attempt(kept: EditProposal[], mutants: Mutant[]) {
     const files = await this.editor(kept.map(({ edit }) => edit));
     const kills = new Map(kept.map((each) => [each, [] as Mutant[]]));
     const control = await this.run(files, { fork: true });
-    let refused = this.blamed(control, files, kept);
-    if (refused.size > 0) return { files, kills, refused };
     const ids = control.tests.map(({ id }) => id);
+    let refused = this.blamed(control, files, kept);
+    if (refused.size > 0) {
+      // A test may have failed on the rows that another one has left.
+      refused = (await this.changingRows(await this.run(files, {}), files, kept, ids)) ?? refused;
+      return { files, kills, refused };
+    }
     const only = unique(kept.flatMap((each) => this.idsOf(files, each, ids)));
     for (const [done, mutant] of mutants.entries()) {
       const stage = "Trying tests on the mutants";
@@ -121,7 +140,8 @@ export class InPlaceTests {
     refused = new Map(idle.map((each) => [each, "It passes on the mutant too."]));
     this.context.onProgress?.({ stage: "Running the suite with the new assertions" });
     for (const how of [{ only, hashSeed: OTHER_HASH_SEED, reverse: true }, { wholeSuite: true }]) {
-      if (refused.size === 0) refused = this.blamed(await this.run(files, how), files, kept);
+      const run = refused.size === 0 && (await this.run(files, how));
+      if (run) refused = (await this.changingRows(run, files, kept, ids)) ?? this.blamed(run, files, kept);
     }
     return { files, kills, refused };
   }

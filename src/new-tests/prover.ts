@@ -5,7 +5,7 @@ import { listed } from "../model/wording.js";
 import { type Executed, joined } from "./coverage.js";
 import { testsFail } from "./runner.js";
 import type { Candidate, Destination, TestFile, TestFileLayout } from "./test-files.js";
-import type { RunRequest, TestRun, TestRunner } from "./test-run.js";
+import { type RunRequest, rowsProblem, type TestRun, type TestRunner } from "./test-run.js";
 
 /** Working copies fix the order of sets, and the user's pytest does not, so the seeds vary. */
 const REPEATS = [{ hashSeed: 1, reverse: true }, { hashSeed: 2 }];
@@ -98,7 +98,7 @@ export class Prover {
   /** Existing tests that fail with no new test, each with pytest's message. */
   readonly failing = new Map<string, string>();
   /** What the project does with no new test, and no candidate is blamed for. */
-  private readonly usual = { refusedWrites: new Set<string>(), leavesFiles: false };
+  private readonly usual = { refusedWrites: new Set<string>(), leavesFiles: false, changedTables: [] as string[] };
   private readonly imported = new Set<Destination>();
 
   constructor(
@@ -125,6 +125,7 @@ export class Prover {
     if (run.failures.some(({ test }) => !test) || (measure && !run.measurement))
       throw testsFail(run.failures, "Fix that first (`mutsieve test` shows the failures in full).");
     for (const { test, message } of run.failures) this.failing.set(test, message);
+    this.usual.changedTables = unique([...this.usual.changedTables, ...(run.changedTables ?? [])]);
     for (const path of run.refusedWrites) this.usual.refusedWrites.add(path);
     return run;
   }
@@ -229,13 +230,13 @@ export class Prover {
     if (failure)
       return { reason: `It makes ${failure.test || "the suite"} fail.`, output: failure.message };
     // The project's own tests may leave files, so only refused writes count here.
-    const reason = this.writeProblem({ ...run, leftFiles: false });
+    const reason = this.writeProblem({ ...run, leftFiles: false }) ?? rowsProblem(run, this.usual.changedTables);
     return reason === undefined ? undefined : { reason };
   }
 
   /** Finds, by halving, the first candidate that breaks the suite. None, if it breaks without any. */
   private async findBreaker<C extends Candidate>(candidates: C[]): Promise<C[]> {
-    const knownFaults = () => this.failing.size + this.usual.refusedWrites.size;
+    const knownFaults = () => this.failing.size + this.usual.refusedWrites.size + this.usual.changedTables.length;
     const before = knownFaults();
     await this.runExisting();
     if (knownFaults() > before) return [];

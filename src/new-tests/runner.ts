@@ -121,7 +121,7 @@ export function withRunner<T>(
       const { observation, outcome } = await observe(
         worker,
         { only, reverse, fork: forking && { explain: request.explain ?? !request.mutated } },
-        { files: new Map([...files, ...mutated]) },
+        { files: new Map([...files, ...mutated]), comparesRows: !request.mutated },
       );
       const wroteOutside = outcome.events.some(
         ({ kind, detail }) => (kind === "created" || kind === "changed") && detail !== report,
@@ -142,6 +142,7 @@ export function withRunner<T>(
         refusedWrites: outcome.events.flatMap(({ kind, detail }) =>
           kind === "denied" ? detail : [],
         ),
+        changedTables: outcome.changedTables,
         leftFiles: wroteOutside || (outcome.leftFiles === true && !measure),
         collectSeconds: observation.collected?.seconds ?? 0,
         peakBytes: observation.finished?.peakBytes ?? 0,

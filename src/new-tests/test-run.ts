@@ -1,4 +1,5 @@
 import type { Suite } from "../model/suite.js";
+import { listed } from "../model/wording.js";
 import type { Measurement } from "./coverage.js";
 
 /** One run of pytest. It goes on to the last test, whatever fails. */
@@ -43,9 +44,18 @@ export interface TestRun {
   refusedWrites: string[];
   /** Whether the tests left a file outside their temporary folders. */
   leftFiles: boolean;
+  /** The tables of the user's databases that a new process left with other rows. */
+  changedTables?: string[];
   collectSeconds: number;
   peakBytes: number;
   measurement: Measurement | undefined;
+}
+
+/** A new test is proven on a copy of a database, and the user then runs it on the real one. */
+export function rowsProblem({ changedTables = [] }: TestRun, usual: readonly string[]): string | undefined {
+  const tables = changedTables.filter((table) => !usual.includes(table));
+  if (tables.length === 0) return undefined;
+  return `It would change the rows of ${listed(tables)} in your database, which your own tests leave as they were.`;
 }
 
 export interface TestRunner {

@@ -1,6 +1,7 @@
-import { closeSync, existsSync, lstatSync, openSync, readSync, rmdirSync } from "node:fs";
+import { existsSync, lstatSync, rmdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
+import { isSqlite } from "../databases/sqlite.js";
 import { operation, projectInput } from "../model/operation.js";
 import { CACHE_FILE_2 } from "../mutants/mutmut/state2.js";
 import { readMutmutSettings } from "../project/mutmut-settings.js";
@@ -9,11 +10,10 @@ import { isMutmutOutput } from "../project/tree.js";
 import { STORE_FOLDER } from "../store/database.js";
 import { withLock } from "../store/lock.js";
 import { workspacePath } from "../system/cache.js";
-import { isFile, isWithin, listFolder, remove } from "../system/files.js";
+import { isWithin, listFolder, remove } from "../system/files.js";
 import { removeForcibly } from "../workspace/mirror.js";
 
 const STORE_FILES = /^(results\.db(-wal|-shm|-journal)?|lock)$/;
-const SQLITE_HEADER = "SQLite format 3";
 
 export const cleanInput = projectInput;
 export type CleanInput = z.input<typeof cleanInput>;
@@ -23,14 +23,6 @@ export const cleanResult = z.object({
   kept: z.array(z.string()).describe("Paths with a familiar name that mutsieve did not recognise."),
 });
 export type CleanResult = z.infer<typeof cleanResult>;
-
-function isSqlite(path: string): boolean {
-  if (!isFile(path)) return false;
-  const [descriptor, header] = [openSync(path, "r"), Buffer.alloc(SQLITE_HEADER.length)];
-  readSync(descriptor, header);
-  closeSync(descriptor);
-  return header.toString() === SQLITE_HEADER;
-}
 
 function removeStore(folder: string): string[] {
   for (const name of listFolder(folder).filter((each) => STORE_FILES.test(each)))

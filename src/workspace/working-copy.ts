@@ -2,6 +2,7 @@ import {
   existsSync,
   lstatSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   truncateSync,
@@ -12,6 +13,7 @@ import { delimiter, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { DatabaseProxy } from "../databases/proxy.js";
+import { changedSqliteTables, SQLITE_COPIES } from "../databases/sqlite.js";
 import { unique } from "../model/collections.js";
 import { digestBytes } from "../model/digest.js";
 import { MutsieveError } from "../model/errors.js";
@@ -130,7 +132,7 @@ export class WorkingCopy {
   }
 
   get isCopyingDatabase(): boolean {
-    return this.setting.databases?.isCopying ?? false;
+    return this.setting.databases?.copies.isCopying ?? false;
   }
 
   private writeControl(): void {
@@ -218,6 +220,23 @@ export class WorkingCopy {
     const temporaries = listFolder(this.temporary).map((name) => join(this.temporary, name));
     for (const path of temporaries) removeForcibly(path);
     return [...left, ...temporaries];
+  }
+
+  /** The tables of the user's databases in which the last process has left other rows. */
+  async changedTables(): Promise<string[]> {
+    const { plan, home, databases } = this.setting;
+    const copies = join(this.temporary, SQLITE_COPIES);
+    const outside = existsSync(copies) ? readdirSync(copies, { recursive: true, encoding: "utf8" }) : [];
+    const inside = unique(this.mirror.differences(plan).map((path) => path.replace(/-wal$/, "")));
+    const inSqlite = [
+      ...outside.map((path) => changedSqliteTables(`/${path}`, join(copies, path), home)),
+      ...inside.map((path) => {
+        const planned = plan.get(path);
+        const origin = planned?.kind === "file" ? planned.origin : undefined;
+        return typeof origin === "string" ? changedSqliteTables(origin, join(this.mirror.root, path), home) : [];
+      }),
+    ];
+    return [...inSqlite.flat(), ...((await databases?.copies.changedTables()) ?? [])];
   }
 
   /** What the write guard has seen since the last call. */

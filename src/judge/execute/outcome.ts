@@ -22,6 +22,7 @@ export interface Outcome extends Omit<ReplyOf<"result">, "type"> {
   events: GuardEvent[];
   /** Whether a new process left files for a later one to find. */
   leftFiles?: boolean;
+  changedTables?: string[];
   /** The end of what a new process printed. */
   output: string;
 }

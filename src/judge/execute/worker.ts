@@ -21,6 +21,8 @@ export const isBusy = ({ hasThreads, hasResources }: Stop) => hasThreads || hasR
 
 export interface RunOptions {
   files?: Files;
+  /** Whether a new process is to tell which tables it has left changed. */
+  comparesRows?: boolean;
   /** Gets the reports of an observed run. */
   onReply?: (reply: Reply) => void;
 }
@@ -118,9 +120,10 @@ export class Worker {
       const outcome = await this.follow(helper, options);
       for (const path of options.files?.keys() ?? []) this.copy.restoreFile(path);
       const events = this.copy.takeEvents();
+      const changedTables = options.comparesRows ? await this.copy.changedTables() : undefined;
       const leftFiles = this.copy.restore().some((path) => !HARMLESS_LEFTOVER.test(path));
       if (options.files || outcome.failed !== undefined) removeCreated(events);
-      return { ...outcome, events, leftFiles };
+      return { ...outcome, events, leftFiles, changedTables };
     } finally {
       await helper.stop();
     }
