@@ -65,7 +65,9 @@ export interface Contents {
 
 /** What the client's database holds. Absent if that is nothing. */
 export async function contentsOf(client: Client): Promise<Contents | undefined> {
-  const objects = await client.query(`select from pg_depend where objid >= ${FIRST_USER_OID} limit 1`);
+  const objects = await client.query(
+    `select from pg_depend where objid >= ${FIRST_USER_OID} limit 1`,
+  );
   if (objects.rowCount === 0) return undefined;
   const tables = await client.query<{ name: string }>(
     `select oid::regclass::text as name from pg_class
@@ -73,9 +75,10 @@ export async function contentsOf(client: Client): Promise<Contents | undefined> 
   );
   // What this role may not read counts as changed.
   const sum = (value: string, table: string) =>
-    client
-      .query(`select sum(hashtextextended(${value}::text, 0)) from ${table} t`)
-      .then(({ rows }) => String(rows[0].sum), () => randomUUID());
+    client.query(`select sum(hashtextextended(${value}::text, 0)) from ${table} t`).then(
+      ({ rows }) => String(rows[0].sum),
+      () => randomUUID(),
+    );
   const schema = [await sum("row(t.*)", "pg_sequences")];
   for (const name of SCHEMA_TABLES) schema.push(await sum("xmin", `pg_${name}`));
   const contents: Contents = { schema: digest(schema), tables: {} };

@@ -107,7 +107,9 @@ export class Copies {
   }
 
   async changedTables(): Promise<string[]> {
-    const changes = (this.layers.at(-1) ?? []).map(({ server, database, name }) => server.changedTables(database, name));
+    const changes = (this.layers.at(-1) ?? []).map(({ server, database, name }) =>
+      server.changedTables(database, name),
+    );
     return (await Promise.all(changes)).flat();
   }
 

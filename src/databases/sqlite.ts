@@ -22,15 +22,24 @@ export function isSqlite(path: string): boolean {
 function tablesOf(path: string, scratch: string): Record<string, string> {
   if (!isSqlite(path)) return {};
   for (const suffix of ["", "-wal", "-shm"]) remove(scratch + suffix);
-  for (const suffix of ["", "-wal"]) if (isFile(path + suffix)) copyFileSync(path + suffix, scratch + suffix);
+  for (const suffix of ["", "-wal"])
+    if (isFile(path + suffix)) copyFileSync(path + suffix, scratch + suffix);
   const database = new Database(scratch);
-  const texts = (sql: string, ...given: string[]) => database.prepare<string[], string>(sql).pluck().all(...given);
+  const texts = (sql: string, ...given: string[]) =>
+    database
+      .prepare<string[], string>(sql)
+      .pluck()
+      .all(...given);
   const rowsOf = (table: string) => {
     const columns = texts("select name from pragma_table_info(?)", table);
-    return texts(`select ${columns.map((each) => `quote(${quoted(each)})`).join(" || ',' || ")} from ${quoted(table)}`);
+    return texts(
+      `select ${columns.map((each) => `quote(${quoted(each)})`).join(" || ',' || ")} from ${quoted(table)}`,
+    );
   };
   try {
-    const tables = texts("select name from sqlite_master where type = 'table' and rootpage > 0 and name not like 'sqlite_%'");
+    const tables = texts(
+      "select name from sqlite_master where type = 'table' and rootpage > 0 and name not like 'sqlite_%'",
+    );
     return Object.fromEntries(tables.map((table) => [table, digest(rowsOf(table).sort())]));
   } catch {
     return {}; // A test has damaged the file.
@@ -40,7 +49,13 @@ function tablesOf(path: string, scratch: string): Record<string, string> {
 }
 
 /** The tables of a SQLite file whose rows are others in its copy. None, if it is no such file. */
-export function changedSqliteTables(original: string, copy: string, scratchFolder: string): string[] {
+export function changedSqliteTables(
+  original: string,
+  copy: string,
+  scratchFolder: string,
+): string[] {
   const scratch = join(scratchFolder, "compared.db");
-  return isSqlite(original) ? differingKeys(tablesOf(original, scratch), tablesOf(copy, scratch)) : [];
+  return isSqlite(original)
+    ? differingKeys(tablesOf(original, scratch), tablesOf(copy, scratch))
+    : [];
 }

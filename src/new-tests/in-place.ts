@@ -103,13 +103,21 @@ export class InPlaceTests {
   }
 
   /** The edits whose tests change more tables than the suite does. Absent if the run shows none. */
-  private async changingRows(run: TestRun, files: EditedFile[], kept: EditProposal[], ids: string[]) {
+  private async changingRows(
+    run: TestRun,
+    files: EditedFile[],
+    kept: EditProposal[],
+    ids: string[],
+  ) {
     if (!run.changedTables?.length) return undefined;
     this.usualTables ??= (await this.run([], { wholeSuite: true })).changedTables ?? [];
     if (!rowsProblem(run, this.usualTables)) return undefined;
     const refused = new Map<EditProposal, string>();
     for (const each of kept) {
-      const reason = rowsProblem(await this.run(files, { only: this.idsOf(files, each, ids) }), this.usualTables);
+      const reason = rowsProblem(
+        await this.run(files, { only: this.idsOf(files, each, ids) }),
+        this.usualTables,
+      );
       if (reason) refused.set(each, reason);
     }
     return refused.size > 0 ? refused : undefined;
@@ -141,7 +149,8 @@ export class InPlaceTests {
     this.context.onProgress?.({ stage: "Running the suite with the new assertions" });
     for (const how of [{ only, hashSeed: OTHER_HASH_SEED, reverse: true }, { wholeSuite: true }]) {
       const run = refused.size === 0 && (await this.run(files, how));
-      if (run) refused = (await this.changingRows(run, files, kept, ids)) ?? this.blamed(run, files, kept);
+      if (run)
+        refused = (await this.changingRows(run, files, kept, ids)) ?? this.blamed(run, files, kept);
     }
     return { files, kills, refused };
   }

@@ -98,7 +98,11 @@ export class Prover {
   /** Existing tests that fail with no new test, each with pytest's message. */
   readonly failing = new Map<string, string>();
   /** What the project does with no new test, and no candidate is blamed for. */
-  private readonly usual = { refusedWrites: new Set<string>(), leavesFiles: false, changedTables: [] as string[] };
+  private readonly usual = {
+    refusedWrites: new Set<string>(),
+    leavesFiles: false,
+    changedTables: [] as string[],
+  };
   private readonly imported = new Set<Destination>();
 
   constructor(
@@ -230,13 +234,15 @@ export class Prover {
     if (failure)
       return { reason: `It makes ${failure.test || "the suite"} fail.`, output: failure.message };
     // The project's own tests may leave files, so only refused writes count here.
-    const reason = this.writeProblem({ ...run, leftFiles: false }) ?? rowsProblem(run, this.usual.changedTables);
+    const reason =
+      this.writeProblem({ ...run, leftFiles: false }) ?? rowsProblem(run, this.usual.changedTables);
     return reason === undefined ? undefined : { reason };
   }
 
   /** Finds, by halving, the first candidate that breaks the suite. None, if it breaks without any. */
   private async findBreaker<C extends Candidate>(candidates: C[]): Promise<C[]> {
-    const knownFaults = () => this.failing.size + this.usual.refusedWrites.size + this.usual.changedTables.length;
+    const knownFaults = () =>
+      this.failing.size + this.usual.refusedWrites.size + this.usual.changedTables.length;
     const before = knownFaults();
     await this.runExisting();
     if (knownFaults() > before) return [];

@@ -52,7 +52,10 @@ export interface TestRun {
 }
 
 /** A new test is proven on a copy of a database, and the user then runs it on the real one. */
-export function rowsProblem({ changedTables = [] }: TestRun, usual: readonly string[]): string | undefined {
+export function rowsProblem(
+  { changedTables = [] }: TestRun,
+  usual: readonly string[],
+): string | undefined {
   const tables = changedTables.filter((table) => !usual.includes(table));
   if (tables.length === 0) return undefined;
   return `It would change the rows of ${listed(tables)} in your database, which your own tests leave as they were.`;

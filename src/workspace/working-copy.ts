@@ -226,14 +226,18 @@ export class WorkingCopy {
   async changedTables(): Promise<string[]> {
     const { plan, home, databases } = this.setting;
     const copies = join(this.temporary, SQLITE_COPIES);
-    const outside = existsSync(copies) ? readdirSync(copies, { recursive: true, encoding: "utf8" }) : [];
+    const outside = existsSync(copies)
+      ? readdirSync(copies, { recursive: true, encoding: "utf8" })
+      : [];
     const inside = unique(this.mirror.differences(plan).map((path) => path.replace(/-wal$/, "")));
     const inSqlite = [
       ...outside.map((path) => changedSqliteTables(`/${path}`, join(copies, path), home)),
       ...inside.map((path) => {
         const planned = plan.get(path);
         const origin = planned?.kind === "file" ? planned.origin : undefined;
-        return typeof origin === "string" ? changedSqliteTables(origin, join(this.mirror.root, path), home) : [];
+        return typeof origin === "string"
+          ? changedSqliteTables(origin, join(this.mirror.root, path), home)
+          : [];
       }),
     ];
     return [...inSqlite.flat(), ...((await databases?.copies.changedTables()) ?? [])];

@@ -284,16 +284,30 @@ const CLEARING = {
 };
 
 test.each([
-  ["psycopg", "psycopg.connect(autocommit=True)", ["--in-place"]],
-  ["sqlite3", 'sqlite3.connect("notes.db", isolation_level=None)', []],
-])("kill writes no test that would change the user's rows: %s", async (module, connection, flags) => {
-  await server.reset(ROWS);
-  const project = projectWith({ ...CLEARING, "place.py": `import ${module}\ndb = ${connection}\n` });
-  const ask = async (line) => (await execa(project.python, ["-Bc", `from place import db; ${line}`], { cwd: project.root, env: project.env })).stdout;
-  if (module === "sqlite3") await ask(`db.executescript("${ROWS}")`);
-  await project.json("run", "notes.py");
-  const { stdout } = await project.mutsieve("kill", "--all", ...flags);
-  expect(stdout).toContain("It would change the rows of notes");
-  expect((await project.pytest()).exitCode).toBe(0);
-  expect(await ask('print(db.execute("select size from notes").fetchall())')).toBe("[(7,), (8,)]");
-});
+  ["psycopg", "psycopg.connect(autocommit=True)", []],
+  ["sqlite3", 'sqlite3.connect("notes.db", isolation_level=None)', ["--in-place"]],
+])(
+  "kill writes no test that would change the user's rows: %s",
+  async (module, connection, flags) => {
+    await server.reset(ROWS);
+    const project = projectWith({
+      ...CLEARING,
+      "place.py": `import ${module}\ndb = ${connection}\n`,
+    });
+    const ask = async (line) =>
+      (
+        await execa(project.python, ["-Bc", `from place import db; ${line}`], {
+          cwd: project.root,
+          env: project.env,
+        })
+      ).stdout;
+    if (module === "sqlite3") await ask(`db.executescript("${ROWS}")`);
+    await project.json("run", "notes.py");
+    const { stdout } = await project.mutsieve("kill", "--all", ...flags);
+    expect(stdout).toContain("It would change the rows of notes");
+    expect((await project.pytest()).exitCode).toBe(0);
+    expect(await ask('print(db.execute("select size from notes").fetchall())')).toBe(
+      "[(7,), (8,)]",
+    );
+  },
+);
