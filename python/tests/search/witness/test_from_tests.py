@@ -93,8 +93,8 @@ def test_a_mutant_that_damages_its_process_misleads_no_later_search(amplify):
         double(4)
     """
     search = amplify(source, tests)
-    search("True and 1", "False", seemsHarmless=True)
-    assert search("+ 0", "- 0", seemsHarmless=True)["outcome"] == "none"
+    search("True and 1", "False", seemsHarmless=True, effort=0.2)
+    assert search("+ 0", "- 0", seemsHarmless=True, effort=0.2)["outcome"] == "none"
     assert body(search("* 2", "* 3")) == "assert double(4) == 8"
 
 
@@ -152,7 +152,9 @@ def test_a_setting_gets_the_value_that_another_test_gives_it(amplify):
 
 
 def test_a_message_is_only_wording(amplify):
-    witness = amplify(SERVICE, SERVICE_TESTS)("the order is", "XXthe order is", seemsHarmless=True)
+    witness = amplify(SERVICE, SERVICE_TESTS)(
+        "the order is", "XXthe order is", seemsHarmless=True, effort=0.2
+    )
     assert witness["outcome"] == "wording"
 
 
