@@ -1,5 +1,6 @@
-import { existsSync, writeFileSync } from "node:fs";
-import { expect, vi } from "vitest";
+import { writeFileSync } from "node:fs";
+import { execa } from "execa";
+import { vi } from "vitest";
 import { PATIENTLY, uniqueName } from "./processes.js";
 import { Project } from "./project.js";
 import { SMALL } from "./samples.js";
@@ -23,8 +24,6 @@ export function heldProject() {
         def test_hold():
             if not is_adult(18) and is_held():
                 subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
-                # The write guard would refuse Python a file that only a mutant makes.
-                subprocess.run(["touch", os.environ["SIGNS"] + "reached"])
                 while is_held():
                     time.sleep(0.05)
       `,
@@ -36,7 +35,7 @@ export function heldProject() {
   return {
     project,
     name,
-    reached: () => vi.waitFor(() => expect(existsSync(sign("reached"))).toBe(true), PATIENTLY),
+    reached: () => vi.waitFor(() => execa("pgrep", ["-f", `${name}.*time.sleep`]), PATIENTLY),
     release: () => writeFileSync(sign("released"), ""),
   };
 }

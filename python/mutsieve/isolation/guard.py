@@ -17,6 +17,8 @@ from typing import NoReturn
 from ..control import Control, is_within
 from . import audit
 
+#: `multiprocessing` and the C library keep shared memory and semaphores here.
+SHARED_MEMORY = "/dev/shm"
 # pytest makes its folder for rewritten asserts with `os.makedirs`.
 _BYTECODE_WRITERS = ("_bootstrap_external", "_frozen_importlib_external", "assertion.rewrite", "os")
 # Where `/dev/stdout` leads when it is a pipe.
@@ -34,7 +36,7 @@ def _is_in_any(path: str, folders: Iterable[str]) -> bool:
 
 
 def _is_device(path: str) -> bool:
-    return is_within(path, "/dev") and not is_within(path, "/dev/shm") and audit.exists(path)
+    return is_within(path, "/dev") and not is_within(path, SHARED_MEMORY) and audit.exists(path)
 
 
 def _is_harmless(path: str) -> bool:
@@ -62,7 +64,7 @@ class Guard:
         self._protected: list[str] = policy["protected"]
         # With no list, this is the run with no mutant, which may write anywhere else.
         self._changeable = None if policy["changeable"] is None else set(policy["changeable"])
-        self._extendable = set(policy["extendable"])
+        self._extendable = {SHARED_MEMORY, *policy["extendable"]}
 
     def start(self) -> None:
         audit.listen_for_changes(self.check)

@@ -12,10 +12,8 @@ from os.path import basename, dirname
 from typing import Any
 
 from . import audit
-from .guard import Guard
+from .guard import SHARED_MEMORY, Guard
 
-#: The C library keeps its semaphores here.
-_SHARED_MEMORY = "/dev/shm"
 _MENTIONS = re.compile(r"""(?<![\w./:~-])/[^\s'";|&<>]+|(?<![\w/.-])\d{2,5}(?![\w.])""")
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/lib", "/etc/", "/dev/", "/proc/", "/opt/")
 
@@ -46,7 +44,7 @@ def _in_new_thread(work: Callable[[], Any]) -> Any:
 
 
 def _places(guard: Guard) -> list[str]:
-    return [*guard.policy["own"], guard.control.home, _SHARED_MEMORY, *guard.policy["disposable"]]
+    return [*guard.policy["own"], guard.control.home, SHARED_MEMORY, *guard.policy["disposable"]]
 
 
 def hold_process(guard: Guard) -> None:
@@ -84,7 +82,7 @@ class _ProgramGuard:
         # With each function, the index of the command among its arguments.
         starters = [(_posixsubprocess, "fork_exec", 0), (os, "system", 0)]
         for module, name, index in [*starters, (os, "posix_spawn", 1), (os, "posix_spawnp", 1)]:
-            setattr(module, name, partial(self._start, getattr(module, name), index))
+            setattr(module, name, partial(self._start, getattr(module, name), f"os.{name}", index))
         audit.listen(["os.exec"], self._before_exec)
 
     def _before_exec(self, arguments: audit.Arguments) -> None:
@@ -98,14 +96,21 @@ class _ProgramGuard:
         is_exempt = not words or "python" in basename(words[0]) or _exempt
         return [] if is_exempt else words
 
-    def _start(self, start: Callable[..., Any], index: int, *given: Any, **named: Any) -> Any:
+    def _start(
+        self, start: Callable[..., Any], event: str, index: int, *given: Any, **named: Any
+    ) -> Any:
         words = self._program(given[index] if given else named["command"])
-
-        def hold_and_start() -> Any:
-            self._hold(words)
+        if not words:
             return start(*given, **named)
 
-        return _in_new_thread(hold_and_start) if words else start(*given, **named)
+        def hold_and_start() -> Any:
+            with audit.Unheard():
+                self._hold(words)
+                return start(*given, **named)
+
+        # The listeners look at the caller's stack, which the new thread does not have.
+        audit.announce(event.replace("spawnp", "spawn"), given)
+        return _in_new_thread(hold_and_start)
 
     def _hold(self, words: Sequence[str]) -> None:
         is_held = False

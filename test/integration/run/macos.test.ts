@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { discoverProject } from "../../../dist/project/project.js";
+import { Disposable } from "../../../dist/workspace/disposable.js";
 import { Workspace } from "../../../dist/workspace/workspace.js";
 import { Project, python, scratchFolder } from "../../support/project.js";
 import { SMALL, SMALL_STATUSES } from "../../support/samples.js";
@@ -59,6 +60,7 @@ test("a change is never written through a link that leads out of the copy", asyn
   const workspace = new Workspace(
     await discoverProject(project.root, { python: project.python }, {}),
     [],
+    new Disposable(project.root, []),
   );
   const copy = workspace.copy();
   // On macOS a path in another letter case led through such a link to the user's own folder.

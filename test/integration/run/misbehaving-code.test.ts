@@ -233,7 +233,7 @@ const SHARING = {
 
 test.each([
   ["a fixed port", true],
-  ["a shared database file", true],
+  ["a shared database file", false],
   ["a port that the system picks", false],
 ])("with %s the verdicts are true, and dropping to one job is %s", async (kind, drops) => {
   const project = new Project({
