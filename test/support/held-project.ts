@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
-import { execa } from "execa";
 import { vi } from "vitest";
-import { PATIENTLY, uniqueName } from "./processes.js";
+import { PATIENTLY, processesMentioning, uniqueName } from "./processes.js";
 import { Project } from "./project.js";
 import { SMALL } from "./samples.js";
 
@@ -35,7 +34,11 @@ export function heldProject() {
   return {
     project,
     name,
-    reached: () => vi.waitFor(() => execa("pgrep", ["-f", `${name}.*time.sleep`]), PATIENTLY),
+    reached: () =>
+      vi.waitUntil(
+        async () => (await processesMentioning(name)).some((line) => line.includes("time.sleep")),
+        PATIENTLY,
+      ),
     release: () => writeFileSync(sign("released"), ""),
   };
 }

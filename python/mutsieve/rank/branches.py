@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ..syntax.nodes import Function, last_line, name_of
 from .flow import uses_of
-from .program import Program
+from .program import Codebase
 from .syntax import ancestors, enclosing, parent
 from .uses import HARMLESS
 from .variables import is_bound
@@ -29,13 +29,13 @@ def _branch_of(statement: ast.stmt) -> list[ast.stmt]:
     return next(block for block in blocks if statement in block)
 
 
-def _acts(program: Program, statement: ast.stmt) -> bool:
+def _acts(program: Codebase, statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Raise):
         return name_of(statement.exc) not in _NEVER_MEANT_TO_HAPPEN
     return not uses_of(program, statement) <= HARMLESS
 
 
-def is_in_acting_branch(program: Program, node: ast.AST) -> bool:
+def is_in_acting_branch(program: Codebase, node: ast.AST) -> bool:
     """Whether the node's branch raises, returns or changes something that callers rely on."""
     statement = node if isinstance(node, ast.stmt) else enclosing(node, ast.stmt)
     if statement is None or isinstance(statement, Function):
@@ -43,7 +43,7 @@ def is_in_acting_branch(program: Program, node: ast.AST) -> bool:
     return any(_acts(program, each) for each in _branch_of(statement))
 
 
-def _is_fixed(program: Program, node: ast.AST, function: Function) -> bool:
+def _is_fixed(program: Codebase, node: ast.AST, function: Function) -> bool:
     """Whether a condition reads only constants, the platform and versions."""
     if program.origin(node) in _PLATFORM:
         return True
@@ -54,7 +54,7 @@ def _is_fixed(program: Program, node: ast.AST, function: Function) -> bool:
     return all(_is_fixed(program, each, function) for each in ast.iter_child_nodes(node))
 
 
-def fixed_branch(program: Program, node: ast.AST) -> tuple[int, int, int] | None:
+def fixed_branch(program: Codebase, node: ast.AST) -> tuple[int, int, int] | None:
     """For a node under a condition that no caller can alter, such as `if PY2`: the condition's
     line, and the first and last lines of the node's branch."""
     for inner, above in pairwise([node, *ancestors(node)]):

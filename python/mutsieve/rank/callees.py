@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..syntax.nodes import Function, name_of
 from .library import is_library_method
-from .program import Program
+from .program import Codebase
 from .syntax import call_of, enclosing, function_of, keyword_of, parent, position_of, receiver_of
 from .variables import is_local, reads_in
 
@@ -32,7 +32,7 @@ def _has_decorator(function: Function, name: str) -> bool:
     return any(name_of(decorator) == name for decorator in function.decorator_list)
 
 
-def _definitions(program: Program, name: str, owners: list[ast.ClassDef] | None) -> list[Function]:
+def _definitions(program: Codebase, name: str, owners: list[ast.ClassDef] | None) -> list[Function]:
     """The first of `owners` that defines the method decides. None stands for any class."""
     found = [f for f in program.functions.get(name, []) if not _has_decorator(f, "overload")]
     if owners is None:
@@ -40,7 +40,7 @@ def _definitions(program: Program, name: str, owners: list[ast.ClassDef] | None)
     return next(filter(None, ([f for f in found if parent(f) is owner] for owner in owners)), [])
 
 
-def _own_methods(program: Program, name: str, owner: ast.ClassDef) -> list[Function]:
+def _own_methods(program: Codebase, name: str, owner: ast.ClassDef) -> list[Function]:
     """What `self.name` may be: the inherited method, or a subclass's."""
     inherited = _definitions(program, name, program.class_and_bases(owner))
     overriding = [
@@ -52,7 +52,7 @@ def _own_methods(program: Program, name: str, owner: ast.ClassDef) -> list[Funct
     return inherited + overriding
 
 
-def _plain_functions(program: Program, call: ast.Call, origin: str | None) -> list[Function]:
+def _plain_functions(program: Codebase, call: ast.Call, origin: str | None) -> list[Function]:
     name = origin.rpartition(".")[2] if origin else name_of(call)
     return [
         each
@@ -64,7 +64,7 @@ def _plain_functions(program: Program, call: ast.Call, origin: str | None) -> li
     ]
 
 
-def _candidates(program: Program, call: ast.Call) -> list[Callee]:
+def _candidates(program: Codebase, call: ast.Call) -> list[Callee]:
     name, receiver, origin = name_of(call), receiver_of(call), program.origin(call.func)
     owner = enclosing(call, ast.ClassDef)
     if origin is not None and not program.is_own(origin):
@@ -92,7 +92,7 @@ def _candidates(program: Program, call: ast.Call) -> list[Callee]:
     return [Callee(each, not _has_decorator(each, "staticmethod")) for each in methods]
 
 
-def callees(program: Program, call: ast.Call) -> list[Callee]:
+def callees(program: Codebase, call: ast.Call) -> list[Callee]:
     """What a call may reach. Empty if that is outside the project, or too many functions."""
     if not isinstance(call.func, ast.Name | ast.Attribute):
         return []
@@ -100,7 +100,7 @@ def callees(program: Program, call: ast.Call) -> list[Callee]:
     return found if len(found) <= _MOST_CANDIDATES else []
 
 
-def callers(program: Program, function: Function) -> list[ast.Call] | None:
+def callers(program: Codebase, function: Function) -> list[ast.Call] | None:
     """Every call of a function, or None if it may also be called from where we cannot see."""
     name = function.name
     mentions = [*program.name_reads.get(name, []), *program.attribute_reads.get(name, [])]
@@ -118,7 +118,7 @@ def is_stub(function: Function) -> bool:
     )
 
 
-def parameter_reads(program: Program, argument: ast.AST) -> list[ast.Name] | None:
+def parameter_reads(program: Codebase, argument: ast.AST) -> list[ast.Name] | None:
     """Where the project's own functions read an argument. None if that cannot be told."""
     call = call_of(argument)
     if call is None or not (own := callees(program, call)):

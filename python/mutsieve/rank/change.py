@@ -10,7 +10,7 @@ from typing import Any
 from ..syntax.nodes import first_line, parse_quietly
 from ..syntax.source import Utf16, code_start
 from .flow import uses_of
-from .program import Program
+from .program import Codebase
 from .syntax import NOT_LITERAL, call_of, is_looked_up, literal, parent
 from .text import is_for_people, whole_text
 from .uses import Use
@@ -25,7 +25,7 @@ _POSITIONED = (
 
 @dataclass(frozen=True)
 class Change:
-    program: Program
+    program: Codebase
     old: ast.AST
     """In the project's own tree, so it knows its parents."""
     new: ast.AST | None
@@ -137,7 +137,7 @@ def _narrow(old: ast.AST, new: ast.AST) -> tuple[ast.AST, ast.AST | None]:
 
 
 class PatchedFile:
-    def __init__(self, program: Program, path: str, text: str) -> None:
+    def __init__(self, program: Codebase, path: str, text: str) -> None:
         self._program = program
         self._module = program.modules[path]
         self._text = text

@@ -5,7 +5,7 @@ from enum import IntEnum
 from itertools import pairwise
 
 from ..syntax.nodes import name_of
-from .program import Program
+from .program import Codebase
 from .sinks import output_of
 from .syntax import word_set, words
 from .text import is_text
@@ -43,7 +43,7 @@ class Effect(IntEnum):
     CERTAIN = 2
 
 
-def is_pure(program: Program, call: ast.Call) -> bool:
+def is_pure(program: Codebase, call: ast.Call) -> bool:
     if is_text(call):
         return True
     if origin := program.origin(call.func):
@@ -52,7 +52,7 @@ def is_pure(program: Program, call: ast.Call) -> bool:
     return name_of(call) in names
 
 
-def effect_of(program: Program, call: ast.Call) -> Effect:
+def effect_of(program: Codebase, call: ast.Call) -> Effect:
     name, origin = name_of(call), program.origin(call.func) or ""
     if is_pure(program, call) or output_of(program, call) or name[:1].isupper():
         return Effect.NONE
@@ -63,7 +63,7 @@ def effect_of(program: Program, call: ast.Call) -> Effect:
     return Effect.NONE if _READS.intersection(verbs[:1]) else Effect.POSSIBLE
 
 
-def effect_in(program: Program, node: ast.AST) -> Effect:
+def effect_in(program: Codebase, node: ast.AST) -> Effect:
     """The strongest effect of the calls in an expression or a statement."""
     calls = (each for each in ast.walk(node) if isinstance(each, ast.Call))
     return max((effect_of(program, call) for call in calls), default=Effect.NONE)

@@ -8,7 +8,7 @@ from ..syntax.nodes import Function
 from .callees import callees, callers, is_stub, parameter_reads
 from .effects import Effect, effect_in, effect_of, is_pure
 from .frameworks import is_error_body
-from .program import Program
+from .program import Codebase
 from .sinks import (
     MESSAGE_WORDS,
     builds_exception,
@@ -62,7 +62,7 @@ def _examines_text(node: ast.AST) -> bool:
 class _Flow:
     """The queue holds expressions whose value changes, and statements that may or may not run."""
 
-    def __init__(self, program: Program, is_rewording: bool) -> None:
+    def __init__(self, program: Codebase, is_rewording: bool) -> None:
         self._program = program
         self._is_rewording = is_rewording
         self._uses: set[Use] = set()
@@ -243,6 +243,6 @@ class _Flow:
 
 
 @lru_cache(maxsize=256)
-def uses_of(program: Program, node: ast.AST, is_rewording: bool = False) -> frozenset[Use]:
+def uses_of(program: Codebase, node: ast.AST, is_rewording: bool = False) -> frozenset[Use]:
     """Where a change to `node` can end up. Empty when nothing reads the value."""
     return _Flow(program, is_rewording).run(node)

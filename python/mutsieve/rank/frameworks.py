@@ -4,7 +4,7 @@ import ast
 import re
 
 from ..syntax.nodes import name_of
-from .program import Program
+from .program import Codebase
 from .syntax import (
     call_of,
     keyword_of,
@@ -36,7 +36,7 @@ _ERROR_RESPONSE = re.compile(r"HttpResponse(BadRequest|Forbidden|NotFound|Gone|S
 _HEADER_NAME = re.compile(r"[A-Z]\w*(-[A-Z]\w*)+|Authorization|ETag|Location|Vary")
 
 
-def use_in_framework(program: Program, call: ast.Call, argument: ast.AST) -> Use | None:
+def use_in_framework(program: Codebase, call: ast.Call, argument: ast.AST) -> Use | None:
     name = program.origin(call.func) or f".{name_of(call)}"
     rows = (row for pattern, row in _CALLS.items() if re.fullmatch(pattern, name))
     use, arguments = next(rows, (None, ()))

@@ -4,7 +4,7 @@ from ..channel import Channel, Message
 from . import cosmetic, equivalent, material, uncertain
 from .branches import fixed_branch, is_in_acting_branch
 from .change import Change, PatchedFile
-from .program import Program
+from .program import Codebase
 from .rule import Rule, Rules, Tier
 
 _TIERS: list[tuple[Tier, Rules]] = [
@@ -52,7 +52,7 @@ def rank_patch(file: PatchedFile, start: int, end: int, replacement: str) -> Mes
 
 
 def rank_file(
-    program: Program, path: str, text: str, patches: list[tuple[int, int, str]]
+    program: Codebase, path: str, text: str, patches: list[tuple[int, int, str]]
 ) -> list[Message | None] | None:
     """A rank for each patch, or None if this Python cannot parse the file."""
     if path not in program.modules:
@@ -64,7 +64,7 @@ def rank_file(
 def main() -> None:
     channel = Channel()
     texts = channel.request()["files"]
-    program = Program(texts)
+    program = Codebase(texts)
     while (request := channel.receive()) is not None:
         path = request["path"]
         channel.send({"ranks": rank_file(program, path, texts[path], request["patches"])})

@@ -38,7 +38,7 @@ def _imports(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, str]]:
             yield package, package
 
 
-class Program:
+class Codebase:
     """Names are matched across files without types, so a lookup may find too much."""
 
     def __init__(self, texts: dict[str, str]) -> None:

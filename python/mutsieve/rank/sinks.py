@@ -5,7 +5,7 @@ import ast
 from ..syntax.nodes import name_of
 from .callees import callees
 from .frameworks import is_error_body, use_in_framework
-from .program import REPORTING_PACKAGES, Program
+from .program import REPORTING_PACKAGES, Codebase
 from .syntax import (
     enclosing,
     keyword_of,
@@ -36,7 +36,7 @@ _SPEED = word_set("bufsize buffering buffer_size max_workers chunksize chunk_siz
 _MAPPINGS = word_set("dict defaultdict OrderedDict")
 
 
-def _is_logging(program: Program, call: ast.Call) -> bool:
+def _is_logging(program: Codebase, call: ast.Call) -> bool:
     name, receiver = name_of(call), receiver_of(call)
     if (program.origin(call.func) or "").startswith(REPORTING_PACKAGES):
         return True
@@ -48,7 +48,7 @@ def _is_logging(program: Program, call: ast.Call) -> bool:
     return isinstance(parent(call), ast.Expr) and name.strip("_") in ("log", "debug", "trace")
 
 
-def output_of(program: Program, call: ast.Call) -> Use | None:
+def output_of(program: Codebase, call: ast.Call) -> Use | None:
     """The kind of output, if the call only logs, records a metric, prints or waits."""
     if _is_logging(program, call):
         return Use.LOG
@@ -64,7 +64,7 @@ def output_of(program: Program, call: ast.Call) -> Use | None:
     return Use.NOTICE if has_words and not program.reads_command_line(call) else Use.PRINTED_DATA
 
 
-def builds_exception(program: Program, call: ast.Call) -> bool:
+def builds_exception(program: Codebase, call: ast.Call) -> bool:
     if name_of(call) == "__init__":
         return program.is_exception_class(enclosing(call, ast.ClassDef))
     above = parent(call)
@@ -81,7 +81,7 @@ def _is_mapping(node: ast.AST) -> bool:
     return isinstance(node, ast.Dict | ast.DictComp) or name_of(node) in _MAPPINGS
 
 
-def _in_exception(program: Program, call: ast.Call, argument: ast.AST) -> Use | None:
+def _in_exception(program: Codebase, call: ast.Call, argument: ast.AST) -> Use | None:
     """The use of an exception's argument, or None if the project's own `__init__` decides."""
     own = callees(program, call)
     if any(map(_is_mapping, possible_values(argument))):
@@ -103,7 +103,7 @@ def _in_exception(program: Program, call: ast.Call, argument: ast.AST) -> Use | 
     return Use.MESSAGE if is_first and (is_message or not is_data) else Use.ERROR_DATA
 
 
-def use_of_argument(program: Program, call: ast.Call, argument: ast.AST) -> Use | None:
+def use_of_argument(program: Codebase, call: ast.Call, argument: ast.AST) -> Use | None:
     """None where the call is not one that these rules know."""
     name, origin, keyword = name_of(call), program.origin(call.func), keyword_of(argument)
     is_first = position_of(argument, call) == 0

@@ -7,7 +7,7 @@ from importlib import import_module
 from ..bootstrap import guard
 from ..channel import Channel
 from ..isolation.programs import hold_process
-from .observer import Observer
+from .observer import ObservedRun
 from .stream import Stream
 from .timer import Timer
 from .trial import Trial
@@ -21,7 +21,7 @@ def main() -> None:
     hold_process(guard())
     channel = Channel()
     request = channel.request()
-    kind = Stream if "goal" in request else Observer if request.get("observe") else Trial
+    kind = Stream if "goal" in request else ObservedRun if request.get("observe") else Trial
     # The project may be a dependency of pytest, so the listener starts before that import.
     listener = kind(request, channel, Timer(control.progress_path))
     driver = import_module(f"..drivers.{request['driver']}", __package__)

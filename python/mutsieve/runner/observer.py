@@ -33,7 +33,7 @@ def _busy_seconds() -> float:
     return seconds
 
 
-class Observer(Run):
+class ObservedRun(Run):
     def __init__(self, request: Message, channel: Channel, timer: Timer) -> None:
         super().__init__(request, channel, timer)
         self._started = self._test_started = _now()

@@ -22,7 +22,7 @@ from ..isolation.descriptors import Descriptors
 from ..isolation.fork import Fork
 from ..isolation.processes import adopt_orphans, has_children
 from ..tracing.files import ProjectFiles, module_files, path_argument
-from .observer import Observer
+from .observer import ObservedRun
 from .run import Run
 from .swap import CannotSwapError, LiveFunctions, Swap
 from .timer import Timer
@@ -161,7 +161,7 @@ class Stream(Run):
 
     def _hand_over(self, request: Message) -> None:
         if request.get("observe"):
-            self.current = Observer(request, self.channel, self.timer)
+            self.current = ObservedRun(request, self.channel, self.timer)
             return
         trial = self.current = Trial(request, self.channel, self.timer, self._direct)
         if self.driver:

@@ -5,7 +5,7 @@ import pytest
 
 from mutsieve.rank.change import PatchedFile
 from mutsieve.rank.main import rank_patch
-from mutsieve.rank.program import Program
+from mutsieve.rank.program import Codebase
 
 MARK = re.compile("«(.*?)→(.*?)»", re.DOTALL)
 #: A module that the cases import from.
@@ -34,7 +34,7 @@ def rank():
             marked = textwrap.dedent(marked)
         before, old, new, after = MARK.split(marked)
         text = before + old + after
-        program = Program({"app/subject.py": text, "app/lib.py": LIBRARY})
+        program = Codebase({"app/subject.py": text, "app/lib.py": LIBRARY})
         # Patches count UTF-16 units, as JavaScript does.
         start, end = (len(each.encode("utf-16-le")) // 2 for each in (before, before + old))
         return rank_patch(PatchedFile(program, "app/subject.py", text), start, end, new)

@@ -1,7 +1,7 @@
 import pytest
 
 from mutsieve.rank.callees import callees
-from mutsieve.rank.program import Program
+from mutsieve.rank.program import Codebase
 from mutsieve.rank.syntax import parent
 
 CLASSES = """
@@ -39,7 +39,7 @@ class Box(Base):
     ],
 )
 def test_the_parameters_that_an_argument_may_reach(call, reached):
-    program = Program({"shop.py": f"{CLASSES}        {call}\n"})
+    program = Codebase({"shop.py": f"{CLASSES}        {call}\n"})
     node = program.functions["fill"][0].body[0].value
 
     found = [

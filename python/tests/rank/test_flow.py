@@ -3,7 +3,7 @@ import ast
 import pytest
 
 from mutsieve.rank.flow import uses_of
-from mutsieve.rank.program import Program
+from mutsieve.rank.program import Codebase
 from mutsieve.rank.uses import Use
 
 #: Source, and where its 7 ends up.
@@ -23,7 +23,7 @@ CASES = [
 
 @pytest.mark.parametrize(("source", "uses"), CASES)
 def test_where_a_value_ends_up(source, uses):
-    program = Program({"shop.py": source})
+    program = Codebase({"shop.py": source})
     nodes = ast.walk(program.modules["shop.py"])
     (seven,) = (node for node in nodes if isinstance(node, ast.Constant) and node.value == 7)
 

@@ -2,7 +2,7 @@ import pytest
 
 from mutsieve.rank import cosmetic, equivalent, material, uncertain
 from mutsieve.rank.main import rank_file
-from mutsieve.rank.program import Program
+from mutsieve.rank.program import Codebase
 
 
 @pytest.mark.parametrize(
@@ -42,13 +42,13 @@ def test_a_rank_gives_a_reason_for_each_rule(rank):
 def test_a_file_that_does_not_parse_has_no_ranks():
     texts = {"a.py": "def f(:\n"}
 
-    assert rank_file(Program(texts), "a.py", texts["a.py"], [[0, 1, "x"]]) is None
+    assert rank_file(Codebase(texts), "a.py", texts["a.py"], [[0, 1, "x"]]) is None
 
 
 def test_a_patch_that_does_not_parse_has_no_rank_and_spoils_no_other():
     text = "def f(): return 1\n"
     patches = [[16, 17, ")"], [16, 17, "2"]]
 
-    broken, sound = rank_file(Program({"a.py": text}), "a.py", text, patches)
+    broken, sound = rank_file(Codebase({"a.py": text}), "a.py", text, patches)
 
     assert (broken, sound["tier"]) == (None, "material")

@@ -28,7 +28,7 @@ _MOST_SLOW_GAINS = 6
 
 
 @dataclass
-class Failure:
+class Crash:
     program: Program
     outcome: Outcome
     verdict: Verdict
@@ -57,7 +57,7 @@ class Fuzzer:
         self._limit, self._seconds_left = caller.seconds, _TIME_IN_LIMITS * caller.seconds
         self._avoids_large = False
         self._patterns: list[tuple[str, int]] = []
-        self._failures: dict[tuple[object, ...], Failure] = {}
+        self._failures: dict[tuple[object, ...], Crash] = {}
         #: By the kind of verdict, and by the reason for ignoring a call.
         self._counts: Counter[str] = Counter()
         self._obstacles: Counter[str] = Counter()
@@ -97,7 +97,7 @@ class Fuzzer:
         if verdict.kind == "ignored":
             self._obstacles[verdict.reason] += 1
         elif verdict.kind in ("crash", "doubt"):
-            fresh = Failure(program, outcome, verdict, count=0)
+            fresh = Crash(program, outcome, verdict, count=0)
             self._failures.setdefault((cause_of(outcome, case), verdict), fresh).count += 1
 
     def try_all(self, programs: Iterable[Program]) -> bool:
@@ -108,20 +108,20 @@ class Fuzzer:
             self.try_one(program)
         return True
 
-    def _confirmed(self, failure: Failure) -> Failure | None:
+    def _confirmed(self, failure: Crash) -> Crash | None:
         """The simplest form of a failure that a new process repeats. None if there is none."""
         caller, whole = self.caller, failure.program
         cause = cause_of(failure.outcome, case_of(whole))
         seconds = caller.seconds * (_SHARE_AFTER_HANG if failure.outcome.kind == "hang" else 0.5)
 
-        def repeated(program: Program, limit: float) -> Failure | None:
+        def repeated(program: Program, limit: float) -> Crash | None:
             outcome = caller.call(program, limit)
             verdict = triage(outcome, case := case_of(program))
             is_same = cause_of(outcome, case) == cause and verdict.kind in (
                 "crash",
                 failure.verdict.kind,
             )
-            return Failure(program, outcome, verdict, failure.count) if is_same else None
+            return Crash(program, outcome, verdict, failure.count) if is_same else None
 
         gains = shrinker_for(case_of(whole)).shrink(
             whole,
@@ -137,7 +137,7 @@ class Fuzzer:
         is_weak = failure.outcome.kind == "hang" or failure.verdict.kind == "doubt"
         return None if is_weak else replace(failure, verdict=NOT_REPEATED)
 
-    def failures(self) -> list[Failure]:
+    def failures(self) -> list[Crash]:
         """One for each cause."""
         mostly_returns = 2 * self._counts["returned"] >= self._counts.total()
         relevant = [
@@ -145,7 +145,7 @@ class Fuzzer:
             for each in self._failures.values()
             if mostly_returns or each.verdict.reason != GUESSED_TYPES
         ]
-        by_cause: dict[tuple[str, ...], Failure] = {}
+        by_cause: dict[tuple[str, ...], Crash] = {}
         for failure in sorted(relevant, key=lambda each: each.verdict.kind != "crash"):
             cause = cause_of(failure.outcome, case_of(failure.program))
             if cause in by_cause:

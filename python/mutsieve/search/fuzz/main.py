@@ -22,7 +22,7 @@ from ..seeds.plans import call_for
 from ..values.pools import ValuePools
 from ..write.regression import as_method, regression_in_place_of, regression_test
 from .caller import Caller
-from .fuzzer import Failure
+from .fuzzer import Crash
 from .in_tests import FuzzerInTests, nearest_tests
 from .lines import body_lines
 from .plain import PlainFuzzer
@@ -32,7 +32,7 @@ _DRAWN = 60
 _CALLS_IN_A_RUN = 4
 
 
-def _finding(failure: Failure, call: list[str], test: str) -> Message:
+def _finding(failure: Crash, call: list[str], test: str) -> Message:
     described = finding(failure.outcome, case_of(failure.program), failure.verdict)
     return {**described, "call": "\n".join(call), "test": test, "count": failure.count}
 
@@ -80,7 +80,7 @@ class ModuleFuzzer:
             self._instances[cls] = Instances(cls, bound, self._caller)
         return self._instances[cls]
 
-    def _described(self, member: Member, failure: Failure) -> Message:
+    def _described(self, member: Member, failure: Crash) -> Message:
         case = case_of(failure.program)
         test = regression_test(
             member.name, case, failure.outcome, self._loaded, self._caller.seconds

@@ -26,7 +26,7 @@ from ..observe.facts import Names, Observer
 from ..oracles.outcomes import PROGRAM_FILE, Outcome, describe, outcome_in_test
 from ..scope import Scope
 from .project import caches_in, forbid, forbidden_calls
-from .run import PROGRAM, RUN, Run
+from .run import PROGRAM, RUN, Execution
 from .surroundings import watch_variables
 from .timer import CallTimer, Interrupted, ShortSleeps
 from .tracer import Tracer
@@ -81,7 +81,7 @@ class Host:
         """Calls `then` at the point where the first test would run."""
         then()
 
-    def run_function(self, test: str, function: Callable[..., Any], run: Run) -> bool:
+    def run_function(self, test: str, function: Callable[..., Any], run: Execution) -> bool:
         """Runs a function in the place of one of `tests`. True if it passes."""
         raise NotImplementedError
 
@@ -176,7 +176,7 @@ class Host:
             function(**given)
         return True
 
-    def _execute(self, request: Message, run: Run) -> bool:
+    def _execute(self, request: Message, run: Execution) -> bool:
         test, source = self.tests.get(request["test"]), request["source"]
         if test and request.get("isModule"):
             return self.run_module(request["test"], source)
@@ -193,7 +193,7 @@ class Host:
         setattr(test.owner or test.module, PROGRAM, function)
         return self.run_function(request["test"], function, run)
 
-    def _outcome(self, request: Message, run: Run, escaped: BaseException | None) -> Outcome:
+    def _outcome(self, request: Message, run: Execution, escaped: BaseException | None) -> Outcome:
         """What the oracle for crashes needs to know of a run."""
         error = escaped or run.error
         if request["test"]:
@@ -235,7 +235,9 @@ class Host:
         if request["isMutated"] and self._latest_import() is not self._import:
             self.prepare(self._preparation)
         test, escaped, has_passed = self.tests.get(request["test"]), None, False
-        run = Run(self.scope, self._tracer, request, self._namespace(test.module) if test else {})
+        run = Execution(
+            self.scope, self._tracer, request, self._namespace(test.module) if test else {}
+        )
         self._tracer.reset(request)
         self._sandbox.refusals.clear()
         forbidden_calls.clear()

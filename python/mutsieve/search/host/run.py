@@ -20,7 +20,7 @@ from ..scope import Scope
 from ..values.source import InexpressibleError
 from .tracer import Tracer
 
-#: The name of a program's function, and of the `Run` through which it reports.
+#: The name of a program's function, and of the `Execution` through which it reports.
 PROGRAM, RUN = "test_mutsieve_program", "_mutsieve_run"
 #: Fixtures that hold pytest's own machinery, or the settings of a whole framework.
 _MACHINERY = {"request", "monkeypatch", "capsys", "capfd", "caplog", "mocker", "settings", "self"}
@@ -48,7 +48,7 @@ class _Log(logging.Handler):
             logging.root.setLevel(level)
 
 
-class Run:
+class Execution:
     """The program calls `begin` before each step, and `finish` after the last."""
 
     def __init__(

@@ -15,7 +15,7 @@ from ...drivers.pytest_options import NeutralOptions
 from ...internals.pytest import skip_tracebacks, tear_down
 from ..seeds.suite import BARE_FIXTURES
 from .host import Collected, Host
-from .run import PROGRAM, Run
+from .run import PROGRAM, Execution
 from .timer import Interrupted
 
 
@@ -78,7 +78,7 @@ class PytestHost(Host):
             self._has_failed = True
             self.was_interrupted |= call.excinfo.errisinstance((Interrupted, MemoryError))
 
-    def run_function(self, test: str, function: Callable[..., Any], run: Run) -> bool:
+    def run_function(self, test: str, function: Callable[..., Any], run: Execution) -> bool:
         origin = self._items[test]
         if origin.cls and issubclass(origin.cls, unittest.TestCase):
             return self._passes([type(origin).from_parent(origin.parent, name=PROGRAM)], origin)

@@ -14,7 +14,7 @@ from ...drivers.events import Driver, Listener
 from ...internals.unittest import SharedFixtures
 from ..oracles.outcomes import PROGRAM_FILE
 from .host import Collected, Host
-from .run import PROGRAM, Run
+from .run import PROGRAM, Execution
 from .timer import Interrupted
 
 
@@ -55,7 +55,7 @@ class UnittestHost(Host):
         is_ready = bool(tests) and False not in has_run
         return is_ready and not (result.errors or result.failures or result.skipped)
 
-    def run_function(self, test: str, function: Callable[..., Any], run: Run) -> bool:
+    def run_function(self, test: str, function: Callable[..., Any], run: Execution) -> bool:
         owner: Any = self.tests[test].owner
         return self._passes([owner(PROGRAM)])
 
