@@ -188,7 +188,9 @@ export class Judge {
     // A fork can die or hang from what it has lost, such as a thread or a system framework's state.
     const isSignalled = outcome.ending === "crash" && outcome.code < 0;
     const lacksThread =
-      outcome.wasIdle && worker.stop?.hasThreads && (await steps.control(worker, step)).wasIdle;
+      outcome.wasIdle &&
+      this.timeline.hasNewThreadsAt(step.start) &&
+      (await steps.control(worker, step)).wasIdle;
     if (lacksThread && this.timeline.needsThreadsAt(step.start)) return [step];
     if (isSignalled || (outcome.wasIdle && isAtBusyStop))
       return [planner.inNewProcess(step.mutants)];

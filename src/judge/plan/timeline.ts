@@ -59,11 +59,16 @@ export class Timeline {
     return found;
   }
 
+  /** Whether the tests or their fixtures have started threads that are running at a start. */
+  hasNewThreadsAt(start: number): boolean {
+    return this.heldAt(start) > this.heldAt(0);
+  }
+
   /** Notes that a fork has failed for want of the threads at a start. False if there are none. */
   needsThreadsAt(start: number): boolean {
-    const threads = this.heldAt(start);
-    if (threads > 0) this.unforkableFrom = Math.min(this.unforkableFrom, threads);
-    return threads > 0;
+    if (!this.hasNewThreadsAt(start)) return false;
+    this.unforkableFrom = Math.min(this.unforkableFrom, this.heldAt(start));
+    return true;
   }
 
   /** The last start at which a file has not been opened. */

@@ -199,7 +199,7 @@ describe("for an agent", () => {
 
     const shown = await call("show_mutant", { mutation_id: idOf("> 11"), search_seconds: 60 });
     expect(shown.data.witness.outcome).toBe("found");
-    expect(shown.text).toMatch(/assert .*fee\((weight=)?11\) == 5/);
+    expect(shown.text).toMatch(/assert .*fee\((weight=)?11(\.0)?\) == 5/);
   });
 
   test("show_mutant answers without a witness while another process holds the project", async () => {
