@@ -4,7 +4,8 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 /** Vitest starts with the longest files, but the slowest tests are short lists of whole runs. */
 class SlowestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
-    const isSlow = ({ moduleId }: TestSpecification) => Number(moduleId.includes("/integration/run/"));
+    const isSlow = ({ moduleId }: TestSpecification) =>
+      Number(moduleId.includes("/integration/run/"));
     return (await super.sort(files)).sort((a, b) => isSlow(b) - isSlow(a));
   }
 }

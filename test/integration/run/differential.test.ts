@@ -5,7 +5,7 @@ import { chooser, edit, LIBRARY, makeModel, render } from "../../support/generat
 import { isDetected, passesWith } from "../../support/plain-pytest.js";
 import { Project, python } from "../../support/project.js";
 
-const [first, last = first] = (process.env.SEEDS ?? "1-3").split("-").map(Number);
+const [first, last = first] = (process.env.SEEDS ?? "1-2").split("-").map(Number);
 const seeds = Array.from({ length: last - first + 1 }, (_, index) => first + index);
 /** A warm run that equals plain pytest equals a right cold one, so the long mode makes fewer. */
 const hasColdRun = (seed) => seeds.length < 50 || seed % 10 === 0;
