@@ -12,6 +12,7 @@ export function hostAndPort(address: string): { host: string; port: number } | u
   return host === undefined || Number(port) > 65535 ? undefined : { host, port: Number(port) };
 }
 
+/** A socket is always on this machine. */
 export function isLoopback(address: string): boolean {
   return (hostAndPort(address)?.host ?? "localhost") === "localhost";
 }

@@ -120,6 +120,10 @@ export function isFolder(path: string): boolean {
   return unlessMissing(() => statSync(path).isDirectory()) ?? false;
 }
 
+export function isSocket(path: string): boolean {
+  return unlessMissing(() => statSync(path).isSocket()) ?? false;
+}
+
 export function modifiedAt(path: string): number | undefined {
   return unlessMissing(() => statSync(path).mtimeMs);
 }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { hostAndPort, isLoopback, serverAddress } from "../model/address.js";
 import { MutsieveError } from "../model/errors.js";
 import { realPathSoFar } from "../project/root.js";
-import { isWithin } from "../system/files.js";
+import { isSocket, isWithin } from "../system/files.js";
 import { listeningPorts } from "../system/network.js";
 
 /** A program that connects to one of these on any host is taken to use a database or a queue. */
@@ -40,13 +40,12 @@ export class Disposable {
   }
 
   includes(address: string): boolean {
-    if (
-      [address, address.replace(/\d+$/, "*")].some((each) => this.servers.includes(each)) ||
-      (this.includesLoopback && isLoopback(address))
-    )
+    if ([address, address.replace(/\d+$/, "*")].some((each) => this.servers.includes(each)))
       return true;
+    if (!address.startsWith("/")) return this.includesLoopback && isLoopback(address);
     return (
-      address.startsWith("/") && this.paths.some((path) => isWithin(realPathSoFar(address), path))
+      (this.includesLoopback && isSocket(address)) ||
+      this.paths.some((path) => isWithin(realPathSoFar(address), path))
     );
   }
 }
