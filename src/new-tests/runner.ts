@@ -9,6 +9,7 @@ import { unlessStreamEnded, Worker } from "../judge/execute/worker.js";
 import { driverArguments } from "../project/project.js";
 import { requireSingleTests } from "../project/test-command.js";
 import { readJson } from "../system/files.js";
+import { resetServices } from "../workspace/reset.js";
 import type { Session } from "../workspace/session.js";
 import { measurementSchema } from "./coverage.js";
 import { listingOfTestFiles } from "./paths.js";
@@ -100,7 +101,7 @@ export function withRunner<T>(
         conditions,
         variables,
         signal: context.signal,
-        beforeStart: () => pool.resetServices(),
+        beforeStart: () => resetServices(project, context),
       });
       forking = undefined;
       if (fork && pool.mayFork) {

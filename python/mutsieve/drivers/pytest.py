@@ -161,6 +161,7 @@ class PytestDriver:
             self._listener.current.after_test(position, self._is_skipped)
             if self._kept and not self._is_in_own_loop:
                 self._run(self._kept[1:])
+                del self._session.items[position + 1 :]  # pytest's own loop must find no more.
 
     def _run(self, positions: Sequence[int]) -> None:
         """Each test ends as it does in the suite: with the fixtures that its successor needs."""

@@ -64,6 +64,8 @@ def test_forks_share_the_set_up_and_run_only_their_tests(runner, monkeypatch, tm
 
     assert runner.fork("b + a")["ended"][0]["code"] == 0
     assert logged() == ["zero", "state", "sum", "dropped"]
+    assert runner.fork("b + a", tests=[0, 1])["ended"][0]["code"] == 0
+    assert logged() == ["zero", "state", "dropped"]
     assert runner.ask(type="leave", isOrderly=True)["exit"] == 1
     assert logged() == ["zero", "dropped"]
 

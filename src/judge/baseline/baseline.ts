@@ -13,7 +13,7 @@ import { testsThatDiffer } from "../plan/impact.js";
 import { type GreenRun, runGreen } from "./green-run.js";
 import { proveChildImports, proveTestImports } from "./imports-proof.js";
 import { type Observation, observe } from "./observation.js";
-import { disposableService, NATIVE_CLIENTS } from "./services.js";
+import { disposableService, NATIVE_CLIENTS, nativeClientIn } from "./services.js";
 import type { Structures } from "./structures.js";
 
 /** What one traced run with no mutant has shown. */
@@ -115,8 +115,7 @@ async function describeModules(observation: Observation, structuresOf: Structure
 
 /** Whether a second collection would leave the running tests alone. */
 function canCollectBeside({ reachesOut, opaque, modules, uses }: ReplyOf<"collected">): boolean {
-  const hasDriver = Object.keys(NATIVE_CLIENTS).some((name) => name in modules);
-  return !(reachesOut || opaque || hasDriver || uses.resident);
+  return !(reachesOut || opaque || nativeClientIn(modules) || uses.resident);
 }
 
 export interface BaselineRequest {

@@ -16,6 +16,9 @@ export const NATIVE_CLIENTS: Record<string, number> = {
   ...{ cx_Oracle: 1521, oracledb: 1521, confluent_kafka: 9092, pylibmc: 11211 },
 };
 
+export const nativeClientIn = (modules: Record<string, string> = {}) =>
+  Object.keys(NATIVE_CLIENTS).find((name) => name in modules);
+
 /** As `rm` and most C libraries say it. */
 const REFUSED_PATH = /[\s'"‘](\/[^\s'"’:]+)['"’]?: Permission denied/g;
 
@@ -23,7 +26,10 @@ const REFUSED_PATH = /[\s'"‘](\/[^\s'"’:]+)['"’]?: Permission denied/g;
 const programSchema = z.tuple([z.boolean(), z.string()], z.string());
 
 function programsOf({ outcome }: Observed) {
-  return details(outcome.events, "program").map((each) => programSchema.parse(JSON.parse(each)));
+  return details(outcome.events, "program").map((each) => {
+    const [isHeld, name, ...mentions] = programSchema.parse(JSON.parse(each));
+    return { isHeld, name, mentions };
+  });
 }
 
 function entryFor(mention: string): string {
@@ -58,16 +64,14 @@ export async function foreignServers(
 export async function disposableService(pool: Pool, run: Observed): Promise<string | undefined> {
   const { disposable, postgres } = pool.workspace;
   const [server] = [...(await foreignServers(pool, run)), ...postgres.uncopied.keys()];
-  const client = Object.keys(NATIVE_CLIENTS).find(
-    (name) => run.observation.finished?.modules[name],
-  );
+  const [client, programs] = [nativeClientIn(run.observation.finished?.modules), programsOf(run)];
   if (client && !disposable.includesLoopback && disposable.servers.length === 0) {
     throw new NotDisposableError(
       `The tests load ${client}, which connects where mutsieve cannot see. Mutants could change its server's data.`,
       [`localhost:${NATIVE_CLIENTS[client]}`],
     );
   }
-  for (const [isHeld, name, ...mentions] of programsOf(run)) {
+  for (const { isHeld, name, mentions } of programs) {
     const entries = mentions.map(entryFor).filter((each) => !disposable.includes(each));
     if (isHeld || entries.length === 0) continue;
     throw new NotDisposableError(
@@ -75,7 +79,7 @@ export async function disposableService(pool: Pool, run: Observed): Promise<stri
       entries,
     );
   }
-  const isForPrograms = disposable.servers.length > 0 && programsOf(run).length > 0;
+  const isForPrograms = disposable.servers.length > 0 && programs.length > 0;
   return (
     server ?? client ?? disposable.paths[0] ?? (isForPrograms ? disposable.servers[0] : undefined)
   );
@@ -87,8 +91,8 @@ export async function checkConfinement(
   held: Observed,
   failures: Failure[],
 ): Promise<void> {
-  const { allowance } = pool;
-  if (allowance.writes === null && programsOf(held).length === 0) return;
+  const [{ allowance }, programs] = [pool, programsOf(held)];
+  if (allowance.writes === null && programs.length === 0) return;
   pool.allowance = { ...allowance, isUnheld: true };
   const unheld = await observe(pool.worker(), {}, { files: new Map() }).finally(() => {
     pool.allowance = allowance;
@@ -96,7 +100,6 @@ export async function checkConfinement(
   const failing = unheld.observation.failures.map(({ test }) => test);
   const failure = failures.find(({ test }) => !failing.includes(test) && !failing.includes(""));
   if (!failure) return;
-  const programs = programsOf(held).map(([, name, ...mentions]) => ({ name, mentions }));
   const suspects = programs.filter(({ mentions }) => mentions.length > 0);
   const names = unique((suspects.length > 0 ? suspects : programs).map(({ name }) => name));
   const refused = [...`${failure.message}\n${held.outcome.output}`.matchAll(REFUSED_PATH)];

@@ -21,6 +21,12 @@ interface Passed {
 }
 const noneYet = (): Passed => ({ next: new Map(), expires: 0 });
 
+function childOf({ next }: Passed, key: number): Passed {
+  const child = next.get(key) ?? noneYet();
+  next.set(key, child);
+  return child;
+}
+
 export type Finding =
   | { kind: "confirmed"; isIntermittent: boolean }
   /** The time limits were too tight, and are wider now. */
@@ -59,8 +65,8 @@ export class Controls {
     // A stream has run the same tests, so the only question is whether this one works in a fork.
     const isLikeStream =
       isIsolated && !worker.stop?.hasThreads && last !== undefined && !skipsBefore(step, last);
-    const nodeAt = (position: number | undefined) => this.nodeFor(step, position, isLikeStream);
-    if (ending === "timeout" || performance.now() >= nodeAt(last).expires) {
+    const nodesTo = (position: number | undefined) => this.nodesTo(step, position, isLikeStream);
+    if (ending === "timeout" || performance.now() >= (nodesTo(last).at(-1)?.expires ?? 0)) {
       const wider = isLikeStream && step.tests ? this.widened(step, last) : undefined;
       const end = wider?.tests?.at(-1) ?? last;
       const control = await this.control(worker, wider ?? step, end);
@@ -69,8 +75,9 @@ export class Controls {
         return this.unfit(worker, step, control, last);
       const seconds = Math.max(VALID_FOR.leastSeconds, VALID_FOR.factor * control.seconds);
       const brief = step.start < 0 ? performance.now() + 1000 * seconds : 0;
-      for (const position of control.failed === undefined ? (wider?.tests ?? [last]) : [last])
-        nodeAt(position).expires = isIsolated ? Number.POSITIVE_INFINITY : brief;
+      const passed = control.failed === undefined ? (wider?.tests ?? [last]) : [last];
+      for (const node of passed.flatMap(nodesTo))
+        node.expires = isIsolated ? Number.POSITIVE_INFINITY : brief;
     } else this.hasUncheckedKills ||= !isIsolated;
     if (ending === "timeout" && this.slowdown > slowdown) return { kind: "repeat" };
     // Something outside may have failed for a moment, and mended before the control.
@@ -97,18 +104,18 @@ export class Controls {
     return step.purpose === "import" ? undefined : { ...step, tests: range(first, end) };
   }
 
-  private nodeFor(step: Step, last: number | undefined, isLikeStream: boolean): Passed {
+  /** The nodes of a run as far as the test at `last`. Each stands for a shorter run that begins alike. */
+  private nodesTo(step: Step, last: number | undefined, isLikeStream: boolean): Passed[] {
     const { start, tests = [-1], isDirect = false } = step;
     const before = isLikeStream
       ? []
       : tests.filter((position) => position < (last ?? position + 1));
     const from = isLikeStream && start >= 0 ? Number.POSITIVE_INFINITY : start;
-    const path = [Number(isDirect), from, ...before, start === NEW_PROCESS ? -1 : (last ?? -1)];
-    return path.reduce((node, key) => {
-      const next = node.next.get(key) ?? noneYet();
-      node.next.set(key, next);
-      return next;
-    }, this.passed);
+    let node = childOf(childOf(this.passed, Number(isDirect)), from);
+    return [...before, start === NEW_PROCESS ? -1 : (last ?? -1)].map((key) => {
+      node = childOf(node, key);
+      return node;
+    });
   }
 
   private async control(worker: Worker, step: Step, last?: number): Promise<Outcome> {

@@ -5,7 +5,7 @@ import { checkCache } from "../../system/faults.js";
 import type { Baseline } from "../baseline/baseline.js";
 import { groupsOf } from "../plan/groups.js";
 import { Coverage, type Reach } from "../plan/reach.js";
-import { COLLECTION, Planner, type Sequel, type Step } from "../plan/steps.js";
+import { COLLECTION, Planner, runsToEnd, type Sequel, type Step } from "../plan/steps.js";
 import { NEW_PROCESS, Timeline } from "../plan/timeline.js";
 import { Controls } from "./controls.js";
 import { Diagnosis, UnreliableTest } from "./diagnosis.js";
@@ -77,8 +77,6 @@ export class Judge {
   judge(mutants: readonly Mutant[]): Promise<void> {
     const { pool, verdicts, controls } = this;
     if (this.runner === "fast") verdicts.resume(mutants);
-    const unmet = [...verdicts.candidates.values()].find(Boolean) ?? [];
-    pool.neverCallDirectly(unmet.flatMap((position) => this.timeline.tests[position]?.id ?? []));
     return this.untilReliable(async () => {
       const open = mutants.filter(
         (each) => !verdicts.decided.has(each) && !verdicts.candidates.has(each),
@@ -86,10 +84,9 @@ export class Judge {
       const first = this.store.transaction(() =>
         open.flatMap((each) => this.firstStep(each) ?? []),
       );
-      await this.work(
-        first.map((step) => this.planner.avoidingUnforkable(step)),
-        mutants.length,
-      );
+      // A step whose start moved only once its turn came would send a stream back.
+      const placed = first.map((step) => this.planner.avoidingUnforkable(step));
+      await this.work(placed, mutants.length);
       // The suite may have begun to fail by itself since its last control.
       if (controls.hasUncheckedKills) await controls.checkSuite(pool.worker());
     });
@@ -138,15 +135,7 @@ export class Judge {
       for (const mutant of waiting) grouped.add(mutant);
       const done = verdicts.decided.size + (grouped.size > 0 ? 0 : verdicts.candidates.size);
       pool.report({ stage: grouped.size > 0 ? STAGES.suite : STAGES.covering, done, total });
-      const isAlone = (mutant: Mutant) => {
-        const tests = verdicts.candidates.get(mutant);
-        return tests !== undefined && this.planner.isNoticedBy(mutant, tests);
-      };
-      const together = groupsOf(
-        waiting.filter((each) => !isAlone(each)),
-        (path) => this.sources.get(path),
-      );
-      return [...waiting.filter(isAlone).map((each) => [each]), ...together].map((group) => {
+      return groupsOf(waiting, (path) => this.sources.get(path)).map((group) => {
         const [tests, ...rest] = group.map((mutant) => verdicts.candidates.get(mutant));
         return tests && rest.every(Boolean)
           ? this.planner.newTests(group, tests)
@@ -172,7 +161,8 @@ export class Judge {
     );
     const isAtBusyStop = worker.stop !== undefined && isBusy(worker.stop);
     // A fork cannot run the suite's end with what belongs to its stream.
-    const isUnfit = !step.tests && (step.start >= 0 ? !steps.ownsFixtures(worker) : isAtBusyStop);
+    const isUnfit =
+      runsToEnd(step) && (step.start >= 0 ? !steps.ownsFixtures(worker) : isAtBusyStop);
     if (!isThere || isUnfit) return [planner.earlier(step)];
 
     const outcome = await steps.run(worker, step);
@@ -187,18 +177,15 @@ export class Judge {
       return this.settle(step, outcome, planner.afterPass(step, outcome.reached));
     // A fork can die or hang from what it has lost, such as a thread or a system framework's state.
     const isSignalled = outcome.ending === "crash" && outcome.code < 0;
-    const lacksThread =
-      outcome.wasIdle &&
-      this.timeline.hasNewThreadsAt(step.start) &&
-      (await steps.control(worker, step)).wasIdle;
-    if (lacksThread && this.timeline.needsThreadsAt(step.start)) return [step];
-    if (isSignalled || (outcome.wasIdle && isAtBusyStop))
+    const isBusyHang = outcome.wasIdle && isAtBusyStop;
+    if (isSignalled || (isBusyHang && !this.timeline.hasNewThreadsAt(step.start)))
       return [planner.inNewProcess(step.mutants)];
 
     const isUncollectable = outcome.ending === "collection" && outcome.failed !== "";
     const killer = isUncollectable ? COLLECTION : this.timeline.positionOf(outcome.failed);
     const finding = await this.controls.examine(worker, step, outcome, killer);
     if (finding.kind === "repeat") return [step];
+    if (finding.kind === "confirmed" && isBusyHang) return [planner.inNewProcess(step.mutants)];
     if (finding.kind === "confirmed")
       return this.settle(step, outcome, planner.afterFailure(step, killer), finding.isIntermittent);
     verdicts.log(step.mutants, "That run fails with no mutant too");

@@ -1,13 +1,12 @@
 import { freemem } from "node:os";
-import { delimiter, dirname } from "node:path";
 import type { Context, Progress } from "../../model/context.js";
 import { digest } from "../../model/digest.js";
-import { MutsieveError, throwIfAborted } from "../../model/errors.js";
+import { throwIfAborted } from "../../model/errors.js";
 import { Profile } from "../../model/profile.js";
 import type { Suite } from "../../model/suite.js";
-import { quotedTail, shortened } from "../../model/wording.js";
+import { shortened } from "../../model/wording.js";
 import { driverArguments } from "../../project/project.js";
-import { runProcess } from "../../system/process.js";
+import { resetServices } from "../../workspace/reset.js";
 import type { Session } from "../../workspace/session.js";
 import type { Allowance } from "../../workspace/working-copy.js";
 import type { Workspace } from "../../workspace/workspace.js";
@@ -80,12 +79,6 @@ export class Pool {
     for (const test of [...suite.flaky, ...suite.failing]) this.skip.add(test);
   }
 
-  /** For tests whose first run with a survivor is also their last. */
-  neverCallDirectly(tests: readonly string[]): void {
-    const excepted = new Set(tests);
-    this.tests.direct = this.tests.direct?.filter((id) => !excepted.has(id));
-  }
-
   conditions(): Conditions {
     const { limits, tests } = this;
     return {
@@ -120,33 +113,11 @@ export class Pool {
       variables,
       signal: this.context.signal,
       onTick: (test) => this.reportRunning(worker, test),
-      beforeStart: () => this.resetServices(),
+      beforeStart: () => resetServices(this.workspace.project, this.context),
       mayBeWarm: index < WARM_WORKERS,
     });
     this.started.set(index, worker);
     return worker;
-  }
-
-  /** Runs `reset_command`, in the project itself, where it finds such files as compose.yml. */
-  async resetServices(): Promise<void> {
-    const { root, settings, interpreter } = this.workspace.project;
-    const [program, ...rest] = settings.reset_command ?? [];
-    if (program === undefined) return;
-    const python = interpreter.executable;
-    const PATH = [dirname(python), process.env.PATH].join(delimiter);
-    const env = { ...process.env, ...settings.env, PATH };
-    const command = [program === "python" ? python : program, ...rest];
-    const { code, output } = await runProcess(command, {
-      python,
-      env,
-      cwd: root,
-      signal: this.context.signal,
-    });
-    if (code === 0) return;
-    throw new MutsieveError(
-      `reset_command ended with code ${code}:\n${quotedTail(output)}`,
-      "Correct it under [tool.mutsieve]. It runs in the project's folder.",
-    );
   }
 
   /** Stands for the paths that decide where the tests import the project from. */
@@ -227,7 +198,7 @@ export async function withPool<T>(
   );
   try {
     const result = await work(pool);
-    await pool.resetServices();
+    await resetServices(session.project, session.context);
     return result;
   } finally {
     await pool.endStreams();

@@ -1,6 +1,6 @@
 import type { Suite } from "../../model/suite.js";
 import type { Sources } from "../../store/sources.js";
-import type { Step } from "../plan/steps.js";
+import { runsToEnd, type Step } from "../plan/steps.js";
 import { NEW_PROCESS, type Timeline } from "../plan/timeline.js";
 import { mutatedFiles, swapsFor } from "./mutation.js";
 import type { Outcome } from "./outcome.js";
@@ -62,12 +62,14 @@ export class StepRunner {
   control(worker: Worker, step: Step, last?: number): Promise<Outcome> {
     if (step.start === NEW_PROCESS) return worker.run({}, { files: new Map() });
     const tests = step.tests?.filter((position) => position <= (last ?? position));
-    return worker.fork(this.trialFor(worker, { ...step, tests }, tests ? undefined : last));
+    const trial = this.trialFor(worker, { ...step, tests });
+    return worker.fork(last === undefined ? trial : { ...trial, until: tests?.at(-1) ?? last });
   }
 
-  private trialFor(worker: Worker, step: Step, last = step.tests?.at(-1)): Trial {
+  private trialFor(worker: Worker, step: Step): Trial {
     const { purpose, start, tests, isDirect } = step;
-    const trial = { sharesResources: !this.ownsFixtures(worker), isDirect, until: last };
+    const until = runsToEnd(step) ? undefined : tests?.at(-1);
+    const trial = { sharesResources: !this.ownsFixtures(worker), isDirect, until };
     if (start >= 0) return { ...trial, tests };
     if (purpose !== "import" || !tests) return trial;
     // A mutant may change which tests are collected, so these go by their names.

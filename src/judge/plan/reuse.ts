@@ -96,10 +96,7 @@ class Reuse {
     }
     if ((moment === "never") === (status === "survived") && !verdict.note) return "outdated";
     if (!hasChangedTest) return "holds";
-    if (!isOrdinary || positions.some((each) => this.isChanged(each)))
-      return this.impact.onlyAdds && (isOrdinary || moment === "import")
-        ? "needs the suite"
-        : "outdated";
+    if (!isOrdinary || positions.some((each) => this.isChanged(each))) return "outdated";
     const isExposed = positions.some((each) => this.readsState || this.isExposed(each));
     return isExposed || readers.length > 0 ? "needs the suite" : "holds";
   }

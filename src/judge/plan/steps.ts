@@ -12,7 +12,7 @@ export interface Step {
    * - `own place`: a test that failed after others were skipped, in the state that those leave.
    * - `import`: a test that failed, with the mutant there from its file's import on.
    * - `every test`: what stands for the covering tests of a static mutant.
-   * - `new tests`: earlier survivors' covering tests, and those that they have not met.
+   * - `new tests`: earlier survivors' covering tests, those that they have not met, and the end of the run.
    * - `suite`: every test from the start on, and the end of the run.
    */
   purpose: "covering" | "own place" | "import" | "every test" | "new tests" | "suite";
@@ -42,6 +42,9 @@ export type Sequel = Step[] | "killed" | "survived" | "passed its tests";
  * this long together. So for this time the tests between the covering ones run too.
  */
 export const FILLER_SECONDS = 0.02;
+
+/** Whether a step goes on to the suite's own end, where a hook or a teardown can still fail. */
+export const runsToEnd = ({ purpose }: Step) => purpose === "suite" || purpose === "new tests";
 
 /** Whether a step has left out any test before the one at a position. */
 export function skipsBefore({ tests, start }: Step, position: number): boolean {
@@ -102,24 +105,13 @@ export class Planner {
     return { purpose: "suite", mutants, start };
   }
 
-  /** Whether any of these tests may notice a mutant by itself. Another in its group could hide it. */
-  isNoticedBy(mutant: Mutant, tests: readonly number[]): boolean {
-    const { moment, positions } = this.reachOf(mutant);
-    return moment === "import" || tests.some((position) => positions.includes(position));
-  }
-
-  /** The covering tests have passed under the test runner before, so they are called directly. */
+  /** For earlier survivors that none of the `others` runs. */
   newTests(mutants: readonly Mutant[], others: number[]): Step {
     const whole = this.suite(mutants);
-    const own = mutants.flatMap((mutant) => [
-      this.reachOf(mutant).positions,
-      this.reachOf(mutant).readers,
-    ]);
-    const tests =
-      whole.start < 0 || mutants.some((mutant) => this.reachOf(mutant).moment === "import")
-        ? this.everyTest
-        : inOrder(others, ...own).filter((position) => position >= whole.start >> 1);
-    return tests ? { ...whole, purpose: "new tests", tests, isDirect: true } : whole;
+    if (whole.start < 0) return whole;
+    const own = mutants.map(this.reachOf).flatMap(({ positions, readers }) => [positions, readers]);
+    const tests = inOrder(others, ...own).filter((position) => position >= whole.start >> 1);
+    return { ...whole, purpose: "new tests", tests };
   }
 
   private covering(mutant: Mutant, positions: number[]): Step {
@@ -152,9 +144,7 @@ export class Planner {
   afterPass(step: Step, reached = Number.POSITIVE_INFINITY): Sequel {
     const { purpose, mutants, tests = [] } = step;
     const [mutant] = mutants;
-    if (purpose === "suite") return "survived";
-    if (purpose === "new tests")
-      return reached < (tests.at(-1) ?? 0) ? [this.suite(mutants)] : "survived";
+    if (runsToEnd(step)) return "survived";
     if (purpose === "every test") return "passed its tests";
     if (purpose !== "covering" || !mutant) return [this.undecided(mutants)];
     const { moment, positions } = this.reachOf(mutant);
@@ -213,7 +203,9 @@ export class Planner {
 
   /** The step has failed with no mutant too, at the test at `position` if that is known. */
   afterFailedControl(step: Step, position: number | undefined): Step {
-    if (position !== undefined && skipsBefore(step, position)) return this.undecided(step.mutants);
+    const hasSkipped =
+      position === undefined ? step.purpose === "new tests" : skipsBefore(step, position);
+    if (hasSkipped) return this.undecided(step.mutants);
     if (step.isDirect) return { ...step, isDirect: false };
     // Some of the set-up that came before the fork may not work in one.
     const before = this.timeline.startOf(step.tests?.[0] ?? 0, true);
@@ -231,7 +223,6 @@ export class Planner {
 
   /** The step from an earlier start, with the tests between. */
   private from(start: number, step: Step): Step {
-    if (start < 0) return this.earlier(step);
     if (!step.tests) return { ...step, start };
     const [first = 0] = step.tests;
     // After a skipped test, a kill would need a second fork, which runs these earlier tests again.
@@ -243,8 +234,8 @@ export class Planner {
   /** The step without the starts and the tests that are known to fail in a fork, or a slower one. */
   avoidingUnforkable(step: Step): Step {
     const { start, tests, mutants } = step;
-    const forkable = this.timeline.forkableStart(start, !tests);
-    if (forkable < start) return this.from(forkable, step);
+    const forkable = this.timeline.forkableStart(start, runsToEnd(step));
+    if (forkable < start) return forkable < 0 ? this.earlier(step) : this.from(forkable, step);
     const isRun = (at: number) => tests?.includes(at) ?? this.timeline.startOf(at, false) >= start;
     const met = start < 0 ? [] : [...this.unforkable].filter(isRun);
     if (met.length === 0) return step;

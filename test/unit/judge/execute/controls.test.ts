@@ -41,6 +41,14 @@ test("mutants share a control if it ran the same tests, or skipped none", async 
   expect(counts).toEqual([1, 1, 2, 2]);
 });
 
+test("a control also stands for the shorter runs with which it began", async () => {
+  const { subject, ran } = scene();
+  const step = { start: -1, purpose: "import", tests: [1, 2] };
+  await subject.examine({}, step, failure("c"), 2);
+  await subject.examine({}, { ...step, tests: [1] }, failure("b"), 1);
+  expect(ran).toEqual(["control"]);
+});
+
 test("where something outside can interfere, each kill gets a control, and a killer must fail twice", async () => {
   const { examine, ran } = scene({ isIsolated: false });
   await examine({ tests: [0, 1, 2] });

@@ -193,7 +193,7 @@ describe("a static mutant", () => {
 
 test("a survivor whose earlier covering tests are as they were needs only the whole suite", () => {
   expect(plan({ edit: facts(TEST_NEW) }).candidates).toEqual(["adult"]);
-  expect(plan({ edit: facts(TEST_NEW, { runs: [ADULT] }) }).candidates).toEqual(["adult"]);
+  expect(plan({ edit: facts(TEST_NEW, { runs: [ADULT] }) }).candidates).toEqual([]);
   expect(plan({ edit: rewrite(TEST_ADULT) }).candidates).toEqual([]);
 });
 

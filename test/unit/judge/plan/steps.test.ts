@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { COLLECTION, Planner, skipsBefore } from "../../../../src/judge/plan/steps.js";
+import { COLLECTION, Planner, runsToEnd, skipsBefore } from "../../../../src/judge/plan/steps.js";
 import { NEW_PROCESS, Timeline } from "../../../../src/judge/plan/timeline.js";
 import { TRANSACTION } from "../../../../src/model/suite.js";
 
@@ -183,29 +183,13 @@ test("a group starts before all that can notice any of it", () => {
   expect(startOf(mutant([4]), mutant([5], { file: "cart.py", isReadAtImport: true }))).toBe(IMPORT);
 });
 
-test("earlier survivors meet their covering tests and the new ones", () => {
+test("earlier survivors meet their covering tests and the new ones, and the end of the run", () => {
   const step = planner.newTests([mutant([1, 5])], [0, 3]);
-  expect([brief(step), planner.afterPass(step, 5)]).toEqual(["new tests 2 1,3,5", "survived"]);
+  expect([brief(step), runsToEnd(step)]).toEqual(["new tests 2 1,3,5", true]);
+  expect(planner.afterPass(step)).toBe("survived");
   expect(brief(planner.afterFailure(step, 3))).toBe("own place 6 3");
-  expect(brief(planner.afterPass(step, 3))).toBe("suite 2 all");
-});
-
-test("a survivor that a new test can notice meets it alone, and a static one meets every test", () => {
-  const [covered, other, atImport] = [
-    mutant([1, 3]),
-    mutant([1]),
-    mutant([], { moment: "import" }),
-  ];
-  expect([covered, other, atImport].map((each) => planner.isNoticedBy(each, [3]))).toEqual([
-    true,
-    false,
-    true,
-  ]);
-  const step = planner.newTests([atImport], [3]);
-  expect([brief(step), planner.afterFailure(step, 3)]).toEqual([
-    "new tests -2 0,1,2,3,4,5",
-    "killed",
-  ]);
+  expect(brief(planner.afterFailure(step, undefined))).toBe("suite 2 all");
+  expect(brief(planner.afterFailedControl(step, undefined))).toBe("suite 2 all");
 });
 
 test("a run from an import skips the tests before its first", () => {
