@@ -32,7 +32,7 @@ export default defineConfig({
           // These drive real processes. The limit is there to end a hang, not to measure speed.
           testTimeout: 300_000,
           hookTimeout: 300_000,
-          maxConcurrency: 1,
+          maxConcurrency: 3,
         },
       },
     ],
