@@ -130,6 +130,9 @@ class PytestDriver:
                 outcome.force_result(pytest.CollectReport(collector.nodeid, "passed", None, []))
             else:
                 listener.failed(Failure(name_of(collector), "collection", report.longreprtext))
+                # Each later file would import the broken module again.
+                if not (listener.request.get("observe") or _may_forgive(collector.config)):
+                    self.stop()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Wrapper:

@@ -1,5 +1,6 @@
 """Starts one run of the suite in this process."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -25,6 +26,9 @@ def main() -> None:
     # The project may be a dependency of pytest, so the listener starts before that import.
     listener = kind(request, channel, Timer(control.progress_path))
     driver = import_module(f"..drivers.{request['driver']}", __package__)
-    code = driver.run(listener, has_loaded_the_project(control))
+    is_project_loaded = has_loaded_the_project(control)
+    if not is_project_loaded:
+        gc.freeze()  # Collecting the test runner's own objects takes a quarter of a short run.
+    code = driver.run(listener, is_project_loaded)
     listener.current.ended(code)
     sys.exit(code)

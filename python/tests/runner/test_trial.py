@@ -22,6 +22,12 @@ def test_only_the_first_failure_is_reported(runner, source, failures):
     assert bool(replies["exit"]) == bool(failures)
 
 
+def test_no_file_is_collected_after_one_that_cannot_be(runner, tmp_path):
+    runner.write(test_a="1 / 0", test_b=f"open({str(tmp_path / 'imported')!r}, 'w')")
+    assert runner.start()["exit"] != 0
+    assert not (tmp_path / "imported").exists()
+
+
 def test_tests_and_files_that_are_left_out_decide_nothing(runner):
     runner.write(
         test_a="1 / 0",
