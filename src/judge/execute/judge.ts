@@ -193,7 +193,8 @@ export class Judge {
     // What the failed runs left on a server or in a connection would be there for the next fork.
     if (!steps.isIsolated(worker)) await worker.endStream(true);
     const next = planner.afterFailedControl(step, finding.position);
-    if (next.start < Math.min(0, step.start))
+    // A static mutant's run of the suite starts at the import anyway.
+    if (next.start < Math.min(0, step.start, planner.suite(step.mutants).start))
       this.noticeSlowness(`${outcome.failed || "the suite"} fails in a fork`);
     return [next];
   }
