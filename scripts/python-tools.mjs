@@ -51,13 +51,25 @@ for (const [name, packages] of Object.entries(ENVIRONMENTS)) {
   const marker = `${folder}/packages.txt`;
   if (existsSync(marker) && readFileSync(marker, "utf8") === packages.join("\n")) continue;
   console.error(`Making the Python environment "${name}"`);
-  run(BASES[name] ?? "python3", "-m", "venv", "--clear", folder);
   const python = `${folder}/bin/python`;
-  // uv is far quicker, and comes with the first environment.
-  const installer =
-    name !== "lint" && existsSync(UV)
-      ? [UV, "pip", "install", "--compile-bytecode", "--python", python]
-      : [python, "-m", "pip", "install"];
-  if (packages.length > 0) run(...installer, "--quiet", ...packages);
+  const venv = [BASES[name] ?? "python3", "-m", "venv", "--clear", folder];
+  // uv is far quicker, also at installing pip, and comes with the first environment.
+  if (name !== "lint" && existsSync(UV)) {
+    run(...venv, "--without-pip");
+    run(
+      UV,
+      "pip",
+      "install",
+      "--quiet",
+      "--compile-bytecode",
+      "--python",
+      python,
+      "pip",
+      ...packages,
+    );
+  } else {
+    run(...venv);
+    if (packages.length > 0) run(python, "-m", "pip", "install", "--quiet", ...packages);
+  }
   writeFileSync(marker, packages.join("\n"));
 }

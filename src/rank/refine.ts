@@ -8,6 +8,13 @@ const MANY_CALLS = 50;
 /** These rules foresee a difference, and doubt only that it is worth a test. */
 const SLIGHT = ["sentence", "falsy-flag"];
 
+/** How far a search with no witness moves a survivor towards the top or the bottom of its tier. */
+function shareOf({ cause, calls }: Extract<Witness, { outcome: "none" }>): number {
+  if (cause === "unrepeatable") return 0.5;
+  if (calls < MANY_CALLS) return 0;
+  return cause === "hidden" ? -0.25 : -0.5;
+}
+
 function withWitness({ tier, score, rules }: Rank): Pick<Rank, "tier" | "score"> {
   if (tier === "cosmetic" || rules.some((rule) => SLIGHT.includes(rule)))
     return { tier: "uncertain", score: LOWEST_SCORE.material - 2 };
@@ -37,12 +44,15 @@ export function refined(rank: Rank, witness: Witness | undefined): Rank {
         : { tier: "cosmetic", score: LOWEST_SCORE.uncertain - 1 };
     return { ...lowered, reasons: [reason], rules: ["wording-witness"] };
   }
-  if (witness.calls < MANY_CALLS) return rank;
-  // Finding none proves nothing, so the mutant only moves down within its tier.
+  const share = shareOf(witness);
+  if (share === 0) return rank;
+  // Finding none proves nothing, so the mutant only moves within its tier.
+  const highest = (tier === "material" ? CONFIRMED_SCORE : LOWEST_SCORE.material) - 1;
+  const room = share > 0 ? highest - score : score - LOWEST_SCORE[tier];
   return {
     tier,
-    score: Math.floor((score + LOWEST_SCORE[tier]) / 2),
+    score: Math.floor(score + share * room),
     reasons: [...reasons, reason],
-    rules: [...rules, "no-witness"],
+    rules: [...rules, share > 0 ? "unsteady-difference" : "no-witness"],
   };
 }

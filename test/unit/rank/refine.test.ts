@@ -31,6 +31,11 @@ test("a difference in wording alone moves a survivor one tier down", () => {
   expect(refined(ruled("uncertain", 50), wording)).toMatchObject({ tier: "cosmetic", score: 34 });
 });
 
+test("with no witness, the more that a search saw differ, the higher a survivor stands", () => {
+  const scoreFor = (cause) => refined(ruled("material", 80), { ...none(60), cause }).score;
+  expect(["unrepeatable", "hidden", "same"].map(scoreFor)).toEqual([84, 75, 70]);
+});
+
 test("finding no witness never changes the tier", () => {
   const rank = ruled("material", 80);
   expect(refined(rank, none(5000))).toMatchObject({ tier: "material", score: 70 });
