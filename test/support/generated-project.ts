@@ -160,7 +160,7 @@ function makeStep({ pick }, functions) {
     { check: `cell.read() == ${call}` },
     // Two values that a later test only compares, so that like mutants hide each other.
     { run: `cell.WORDS.update(a=core.${one}(1), b=core.${other}(1))` },
-    { check: "len(set(cell.WORDS.values()))" },
+    { check: "len(set(map(repr, cell.WORDS.values())))" },
     { check: "sum(map(len, cell.SEALS))" },
     ...Array(3).fill({ check: call }),
     ...Array(2).fill({ run: call }),
