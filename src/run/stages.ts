@@ -80,14 +80,15 @@ async function currentBaseline(
     return { baseline: before, before, selfContained: new Set() };
 
   pool.report({ stage: BASELINE_STAGE });
-  const unchanged = [...(before?.modules ?? [])].filter(
-    ([path]) => last[path] === project.snapshot[path],
-  );
+  const isUnchanged = (path: string) => last[path] === project.snapshot[path];
+  const unchanged = [...(before?.modules ?? [])].filter(([path]) => isUnchanged(path));
   const known = new Map(unchanged.map(([path, { structure }]) => [path, structure]));
   const structures = new Structures(pool.workspace, context, known);
   const parsing = structures.of([...project.layout.sources, ...project.layout.testFiles]);
+  // An edit to a file changes all the tests of its mutants, whether they are self-contained or not.
+  const canSpareWork = mayReuse && hasChanged && store.mutants.files().some(isUnchanged);
   // Only a suite that keeps to its copy can run twice at once, or in another order.
-  const earlier = mayReuse && hasChanged && before?.suite.place ? before.suite : undefined;
+  const earlier = canSpareWork && before?.suite.place ? before.suite : undefined;
   const backwards = earlier && runBackwards(pool, earlier, traced);
   if (pool.jobs === 1) await backwards;
   const running = runBaseline(pool, {
