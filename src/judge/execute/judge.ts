@@ -125,25 +125,25 @@ export class Judge {
 
   /** Has the workers take steps until none is left. */
   private async work(first: Step[], total: number): Promise<void> {
-    const { pool, verdicts } = this;
-    const grouped = new Set<Mutant>();
+    const { pool, verdicts, planner } = this;
+    const sourceOf = (path: string) => this.sources.get(path);
+    const earlier = [...verdicts.candidates].flatMap(([mutant, tests]) => (tests ? mutant : []));
+    const unmet = verdicts.newTests;
+    const newTests = groupsOf(earlier, sourceOf).map((group) => planner.newTests(group, unmet));
+    const grouped = new Set(earlier);
     let proposing = first.filter(mayEndInCandidate).length;
     /** The groups form once all candidates are known, so that there are few. */
     const groups = (): Step[] => {
       const waiting =
         proposing > 0 ? [] : [...verdicts.candidates.keys()].filter((each) => !grouped.has(each));
       for (const mutant of waiting) grouped.add(mutant);
-      const done = verdicts.decided.size + (grouped.size > 0 ? 0 : verdicts.candidates.size);
-      pool.report({ stage: grouped.size > 0 ? STAGES.suite : STAGES.covering, done, total });
-      return groupsOf(waiting, (path) => this.sources.get(path)).map((group) => {
-        const [tests, ...rest] = group.map((mutant) => verdicts.candidates.get(mutant));
-        return tests && rest.every(Boolean)
-          ? this.planner.newTests(group, tests)
-          : this.planner.suite(group);
-      });
+      const isLast = proposing === 0 && grouped.size > 0;
+      const done = verdicts.decided.size + (isLast ? 0 : verdicts.candidates.size);
+      pool.report({ stage: isLast ? STAGES.suite : STAGES.covering, done, total });
+      return groupsOf(waiting, sourceOf).map((group) => planner.suite(group));
     };
     const placeOf = (worker: Worker) => this.steps.placeOf(worker);
-    await takeSteps(pool, [...first, ...groups()], placeOf, async (worker, step) => {
+    await takeSteps(pool, [...first, ...newTests, ...groups()], placeOf, async (worker, step) => {
       const sequel = await this.perform(worker, step);
       proposing += sequel.filter(mayEndInCandidate).length - Number(mayEndInCandidate(step));
       return [...sequel, ...groups()];

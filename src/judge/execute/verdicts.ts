@@ -72,6 +72,11 @@ export class Verdicts {
     private readonly runner: Runner,
   ) {}
 
+  /** The positions of the tests that earlier survivors have yet to meet. All have the same. */
+  get newTests(): number[] {
+    return [...this.candidates.values()].find(Boolean) ?? [];
+  }
+
   log(mutants: readonly Mutant[], line: string): void {
     for (const mutant of mutants) this.logs.set(mutant, [...(this.logs.get(mutant) ?? []), line]);
   }
