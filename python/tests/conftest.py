@@ -42,18 +42,24 @@ def control(tmp_path):
 
 
 @pytest.fixture
-def load(tmp_path, monkeypatch):
-    """Writes a module into a new project, which is the current folder, and imports it."""
+def project_root(tmp_path, monkeypatch):
+    """An empty project, which is the current folder and is on the path."""
     root = tmp_path.resolve() / "project"
     root.mkdir()
     monkeypatch.chdir(root)
     monkeypatch.syspath_prepend(root)
+    return root
+
+
+@pytest.fixture
+def load(project_root, tmp_path, monkeypatch):
+    """Writes a module into the project, and imports it."""
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setenv("HYPOTHESIS_STORAGE_DIRECTORY", os.fspath(tmp_path / "hypothesis"))
     names = []
 
     def load_module(source, name="shop"):
-        (root / f"{name}.py").write_text(dedent(source).lstrip("\n"))
+        (project_root / f"{name}.py").write_text(dedent(source).lstrip("\n"))
         importlib.invalidate_caches()
         linecache.checkcache()
         names.append(name)

@@ -55,12 +55,9 @@ def swap_for(mutant):
 
 
 @pytest.fixture
-def amplify(tmp_path, monkeypatch):
+def amplify(project_root, tmp_path, monkeypatch):
     """Writes `shop.py` and its tests. Gives a function that searches for one mutant's witness."""
-    root = tmp_path.resolve() / "project"
-    root.mkdir()
-    monkeypatch.chdir(root)
-    monkeypatch.syspath_prepend(root)
+    root = project_root
     monkeypatch.setattr(time, "sleep", time.sleep)  # The runner replaces it.
     monkeypatch.setenv("TMPDIR", os.fspath(tmp_path))
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
