@@ -184,7 +184,9 @@ class Host:
         names: dict[str, Any] = vars(test.module) if test else {"__name__": "program"}
         exec("\n".join(request["imports"]), names)
         names[RUN], made = run, dict[str, Any]() if test else names
-        exec(compile(source, PROGRAM_FILE, "exec", dont_inherit=True), names, made)
+        # A module that postpones its annotations may import their names only for a type checker.
+        flags = getattr(names.get("annotations"), "compiler_flag", 0)
+        exec(compile(source, PROGRAM_FILE, "exec", flags, dont_inherit=True), names, made)
         function = list(made.values())[-1]
         run.module_names = names
         self._tracer.start()

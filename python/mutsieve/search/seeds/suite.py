@@ -112,10 +112,14 @@ class Origin:
         return replace(program, parameters=tuple(dict.fromkeys([*program.parameters, *extra])))
 
     def function(self, name: str, parameters: tuple[str, ...], lines: list[str]) -> str:
-        """A test function with this one's decorators."""
-        decorators = map(ast.unparse, self.test.node.decorator_list)
+        """A test function with this one's decorators and annotations."""
+        node = self.test.node
+        decorators = map(ast.unparse, node.decorator_list)
         kept = [f"@{each}" for each in decorators if not _DROPPED_DECORATORS.search(each)]
-        header = f"{'async ' * self.is_async}def {name}({', '.join(parameters)}):"
+        known = {each.arg: ast.unparse(each) for each in node.args.args}
+        signature = ", ".join(known.get(each, each) for each in parameters)
+        result = f" -> {ast.unparse(node.returns)}" if node.returns else ""
+        header = f"{'async ' * self.is_async}def {name}({signature}){result}:"
         return "\n".join([*kept, header, textwrap.indent("\n".join(lines), "    ")])
 
     def imports_for(self, source: str) -> list[str]:

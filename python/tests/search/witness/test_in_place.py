@@ -81,6 +81,19 @@ def test_another_input_gets_a_test_of_its_own_in_the_same_class(amplify):
     assert lines[-1] == "+        self.assertEqual(till.fee(10), 30)"
 
 
+def test_a_new_test_keeps_annotations_that_only_a_type_checker_can_read(amplify):
+    tests = (
+        "from __future__ import annotations\nfrom typing import TYPE_CHECKING\nimport pytest\n"
+        "if TYPE_CHECKING:\n    from shop import Till\n"
+        "@pytest.fixture\ndef till():\n    import shop\n    return shop.Till()\n"
+        "def test_till(till: Till) -> None:\n    assert till.fee(20) == 60\n"
+    )
+    witness = amplify(SOURCE, tests, "test_till")(">= 10", "> 10")
+    [(_, _, added)] = witness["edit"]["changes"]
+    assert "(till: Till) -> None:" in added
+    assert "(till: Till) -> None:" in witness["example"]["source"]
+
+
 def test_only_the_new_lines_are_formatted_and_the_line_ends_stay(tmp_path):
     code = "import os\ndef test_a():\n    x = [ 'a' ]\n"
     (tmp_path / "test_a.py").write_bytes(code.replace("\n", "\r\n").encode())
