@@ -39,6 +39,11 @@ const UV = fileURLToPath(new URL("../.tools/lint/bin/uv", import.meta.url));
 /** From `ci-tools.mjs`. */
 const BASES = { newer: fileURLToPath(new URL("../.tools/bin/newerPython", import.meta.url)) };
 
+/** A distribution optimises its Python, and pyenv does not, which costs the tests a fifth more time. */
+const SYSTEM_PYTHON = "/usr/bin/python3";
+const isUsable = ["-c", "import ensurepip, sys; sys.exit(sys.version_info < (3, 11))"];
+const PYTHON = spawnSync(SYSTEM_PYTHON, isUsable).status === 0 ? SYSTEM_PYTHON : "python3";
+
 function run(command, ...args) {
   const { status, error } = spawnSync(command, args, { stdio: "inherit" });
   if (status !== 0) throw error ?? new Error(`${command} ${args.join(" ")} exited with ${status}`);
@@ -52,7 +57,7 @@ for (const [name, packages] of Object.entries(ENVIRONMENTS)) {
   if (existsSync(marker) && readFileSync(marker, "utf8") === packages.join("\n")) continue;
   console.error(`Making the Python environment "${name}"`);
   const python = `${folder}/bin/python`;
-  const venv = [BASES[name] ?? "python3", "-m", "venv", "--clear", folder];
+  const venv = [BASES[name] ?? PYTHON, "-m", "venv", "--clear", folder];
   // uv is far quicker, also at installing pip, and comes with the first environment.
   if (name !== "lint" && existsSync(UV)) {
     run(...venv, "--without-pip");

@@ -15,6 +15,8 @@ const DROPPED_VARIABLES = [
   "CI",
   "FORCE_COLOR",
   "PYTHONDONTWRITEBYTECODE",
+  // Node parses these certificates at each start, and the command reaches only local servers.
+  "NODE_EXTRA_CA_CERTS",
 ];
 
 /** Gives the tests a cache of their own. The tools that mutsieve installs stay for the next run. */

@@ -269,9 +269,11 @@ test("a SQLite file outside the project is copied", async () => {
 
 const CLEARING = {
   "notes.py": `
+    DELETE = "delete from notes where "
+
     def clear(db, size=None):
-        where = "true" if size is None else f"size = {size:d}"
-        return db.execute("delete from notes where " + where).rowcount
+        where = "1 = 1" if size is None else f"size = {size:d}"
+        return db.execute(DELETE + where).rowcount
   `,
   "test_notes.py": `
     from notes import clear

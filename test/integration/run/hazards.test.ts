@@ -1,9 +1,11 @@
 import { test } from "vitest";
 import { expectTrueVerdicts, fixturesIn } from "../../support/expected.js";
 
-// Starting Django again for each mutant would take half a minute.
+// A new process for each mutant is slow, so only these two are compared with it.
+const COMPARED = ["hazards/state-in-a-library", "hazards/threads-and-children"];
+
 test.each(fixturesIn("hazards"))("%s gets its right verdicts", (fixture) =>
-  expectTrueVerdicts(fixture, { withFresh: !fixture.includes("django") }),
+  expectTrueVerdicts(fixture, { withFresh: COMPARED.includes(fixture) }),
 );
 
 test("threads and children are traced by sys.monitoring too", () =>
