@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any, TypeVar
 
-from .code import expression, is_standard_value, parse, scalar
+from .code import expression, is_standard_value, parse, scalar, snake
 from .program import Program, Step, with_values
 from .values.source import to_source
 
@@ -121,6 +121,18 @@ def _without_unread_blocks(program: Program) -> Iterator[Program]:
             yield replace(program, steps=tuple(steps))
 
 
+def _with_fewer_keywords(step: Step) -> Iterator[Step]:
+    """A keyword that plays no part misleads the reader. One that the search has changed stays."""
+    node = parse(step.code)
+    call = getattr(node, "value", None)
+    if isinstance(call, ast.Call) and "\n" not in step.code:
+        for keyword in call.keywords:
+            if keyword.arg and not any(snake(keyword.arg) in change for change in step.changes):
+                others = [each for each in call.keywords if each is not keyword]
+                shorter = _with(node, value=_with(call, keywords=others))
+                yield replace(step, code=ast.unparse(shorter))
+
+
 def _shorter_programs(program: Program) -> Iterator[Program]:
     *earlier, last = program.steps
     if len(earlier) > 1:
@@ -199,6 +211,8 @@ class Shrinker:
             if self._is_minimal or "" in steps[index].changes:
                 for step in self.simpler_steps(steps[index]):
                     yield replace(program, steps=(*steps[:index], step, *steps[index + 1 :]))
+        for step in _with_fewer_keywords(steps[-1]):
+            yield replace(program, steps=(*steps[:-1], step))
 
     def shrink(
         self, program: Program, is_alike: Callable[[Program], bool], most_attempts: int

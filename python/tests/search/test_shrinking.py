@@ -66,6 +66,12 @@ def test_drops_the_steps_that_do_not_matter():
     assert [step.code for step in list(gains)[-1].steps] == codes[::2]
 
 
+def test_drops_the_keywords_that_play_no_part_and_keeps_the_changed_one():
+    step = Step("v = Range(2, error='no', strict=True, isOpen=False)", changes=("with_is_open",))
+    *_, last = READABLE.shrink(bare([step]), lambda p: "strict" in p.steps[-1].code, 100)
+    assert last.steps[-1].code == "v = Range(2, strict=True, isOpen=False)"
+
+
 def test_stops_at_the_limit_and_tries_nothing_twice():
     tried = []
     assert list(MINIMAL.shrink(bare([Step("f('bbbbbbbb')")]), tried.append, 5)) == []

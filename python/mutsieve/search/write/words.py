@@ -23,7 +23,10 @@ def action_in(code: str) -> str:
         value = value.args[0]
     if not isinstance(value, ast.Call):
         return snake(getattr(value, "attr", ""))
-    name = snake(ast.unparse(value.func).rpartition(".")[2])
+    called = value.func
+    while isinstance(called, ast.Call | ast.Subscript):
+        called = called.func if isinstance(called, ast.Call) else called.value
+    name = snake(getattr(called, "attr", getattr(called, "id", "")))
     first = value.args[0] if value.args else None
     if name in ("get", "post", "put", "patch", "delete", "open") and first:
         texts = [
