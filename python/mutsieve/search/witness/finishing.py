@@ -123,7 +123,7 @@ class Finisher:
             return False
 
         for check in found.checks[:_MOST_WAYS]:
-            for lines, changes in in_place.assertions(found.program, check):
+            for lines, changes in in_place.assertions(found, check):
                 if kills(changes, origin.test.name):
                     existing = {"id": origin.id, "shouldAssert": lines}
                     return {

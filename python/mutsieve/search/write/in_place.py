@@ -12,7 +12,7 @@ from typing import cast
 from ...channel import Message
 from ...syntax.nodes import Function, parse_quietly
 from ..code import mentions
-from ..oracles.differs import Check
+from ..oracles.differs import Check, Difference
 from ..program import Program, Step, free_name
 from ..seeds.steps import is_assertion
 from ..seeds.suite import Origin
@@ -74,12 +74,12 @@ class InPlace:
         return [*following[-1:], statement]
 
     def _subjects(
-        self, program: Program, needed: Container[str]
+        self, program: Program, needed: Container[str], noun: str
     ) -> Iterator[tuple[dict[str, str], list[Change]]]:
         """Ways to read the last step's value or exception, each with the changes that it needs."""
         last, taken = program.steps[-1], self._origin.whole.names
         statement, part = (*last.nodes, None)[:2]
-        name, start = free_name("result", taken), self._span(last.nodes[0])[0]
+        name, start = free_name(noun, taken), self._span(last.nodes[0])[0]
         if "raised" in needed:
             for item in getattr(statement, "items", ())[-1:]:
                 end = self._span(item.context_expr)[1]
@@ -103,9 +103,10 @@ class InPlace:
                 [(start, start, f"{name} = {call}\n{margin}"), (*self._span(part), name)],
             )
 
-    def assertions(self, program: Program, check: Check) -> Iterator[tuple[str, list[Change]]]:
+    def assertions(self, found: Difference, check: Check) -> Iterator[tuple[str, list[Change]]]:
         """The lines that add a check to the test's own steps, and the changes that do so."""
-        origin, last = self._origin, program.steps[-1]
+        origin, program = self._origin, found.program
+        last, noun = program.steps[-1], "response" if found.original.status(program) else "result"
         if last.code == "pass":  # The fixtures alone show the difference.
             program = replace(program, steps=(Step("pass", nodes=(origin.test.node.body[-1],)),))
         nodes = program.steps[-1].nodes
@@ -114,7 +115,7 @@ class InPlace:
         if not all(hasattr(node, "lineno") for node in nodes):
             return
         needed = mentions("\n".join(assertion_lines(check, origin, {})))
-        for names, changes in self._subjects(program, needed):
+        for names, changes in self._subjects(program, needed, noun):
             lines = assertion_lines(check, origin, names)
             for place in self._places_after(cast(ast.stmt, nodes[0])):
                 yield double_quoted("\n".join(lines)), [*changes, self._after(place, lines)]

@@ -12,7 +12,14 @@ class Full(Exception):
     def __init__(self, limit):
         self.limit = limit
 
+class Reply:
+    def __init__(self, status_code):
+        self.status_code = status_code
+
 class Till:
+    def ping(self):
+        return Reply(204)
+
     def __init__(self):
         self.total = 0
 
@@ -44,6 +51,15 @@ def changes_to(amplify, test, old, new, ruff=None):
             PLAIN + "    till.add(4)  # é\n    assert till\n",
             *("+= price", "-= price"),
             ["-    till.add(4)  # é", "+    result = till.add(4)  # é", "+    assert result == 8"],
+        ),
+        (
+            PLAIN + "    till.ping()\n",
+            *("204", "205"),
+            [
+                "-    till.ping()",
+                "+    response = till.ping()",
+                "+    assert response.status_code == 204",
+            ],
         ),
         (
             CASE + "        self.assertTrue(till.fee(20))",
