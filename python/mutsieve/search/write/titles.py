@@ -10,7 +10,8 @@ from ..seeds.suite import Origin
 from ..values.source import without_approx
 from .words import action_in, arguments_in, value_in_words
 
-_LONGEST_NAME = 76
+#: With `def` and `() -> None:` it fills a line of 88 columns.
+_LONGEST_NAME = 73
 
 
 def _field(fact: Fact) -> str:
@@ -117,7 +118,7 @@ def name_for(difference: Difference, check: Check | None, origin: Origin) -> str
     words = ["test", action, *conditions, outcome * (outcome != "calls_receiver")]
     name = "_".join(filter(None, words))
     if len(name) > _LONGEST_NAME:
-        name = "_".join(filter(None, [*words[:-1][:3], outcome]))
+        name = "_".join(filter(None, [*words[:-1][:3], outcome.partition("_with_")[0]]))
     name = re.sub(r"\W+", "_", name).rstrip("_")
     # A pasted test must not replace the one that it comes from.
     return name + "_exactly" * (name == origin.test.name)

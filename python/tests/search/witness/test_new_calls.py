@@ -97,6 +97,12 @@ def test_the_data_of_an_exception_is_a_witness(explain):
     )
 
 
+def test_a_long_name_leaves_out_the_data_of_an_exception(explain):
+    source = FEE.replace("limit", "most_that_one_parcel_may_weigh_in_grams_at_the_counter")
+    example = explain(source, "=500", "=501", HEAVY)["example"]
+    assert example["name"] == "test_shop_raises_too_heavy"
+
+
 @pytest.mark.parametrize(
     ("body", "old", "new", "cause"),
     [
