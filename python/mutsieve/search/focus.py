@@ -151,6 +151,9 @@ class Focus:
             if definition
             else []
         )
+        #: The parameters that it calls.
+        callees = (node.func for node in nodes if isinstance(node, ast.Call))
+        self.called = {getattr(each, "id", "") for each in callees}.intersection(self.parameters)
         #: Attributes of its parameters, which may be the fields of a request's body.
         self.fields = list(dict.fromkeys(_fields(nodes)))
         named = [

@@ -26,6 +26,7 @@ _DECIMAL = re.compile(r"((?:\w+\.)?Decimal)\('?(-?[\d.]+)'?\)")
 _NAMES_A_TEXT = re.compile(r"(^|_)(message|msg|name|title|label|text|prefix|suffix|reason)$")
 _NAMES_A_PATH = re.compile(r"(^|_)(path|file|filename|dir|directory|folder)$")
 _LONGEST_REPEAT = 5000
+ANY_FUNCTION = "lambda *_: True"
 
 
 def literal(source: str) -> Any:
@@ -99,6 +100,8 @@ class Values:
             and source != "None"
         ):
             yield base + 1, "None"
+        if slot in self.focus.called:
+            yield 1.5, ANY_FUNCTION
         if source in self.inventory["choices"]:
             yield from ((base + 1, each) for each in self.inventory["choices"][source])
         elif isinstance(value, bool):
@@ -220,6 +223,8 @@ class Values:
             and self.origin.file.can_import("re", "import re")
         ):
             found.append((0.8, "re.IGNORECASE"))
+        if name in self.focus.called:
+            found.append((1.2, ANY_FUNCTION))
         if "None" in kind or f"{name} is None" in self.focus.text:
             found.append((2.2, "None"))
         if not kind and default == "None":

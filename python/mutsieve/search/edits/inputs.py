@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Iterator
 from keyword import iskeyword
 
-from ..code import expression, snake, substituted
+from ..code import expression, parse, scalar, snake, substituted
 from ..focus import inputs_read
 from ..seeds.suite import slots_in
-from .choices import Edit, Values, literal
+from .choices import ANY_FUNCTION, Edit, Values, literal
 
 _REQUESTS = {"get", "post", "put", "patch", "delete"}
 _EARLIER_STEP, _MOST_EARLIER_STEPS, _LONGEST_WORD, _MOST_FAR_KEYS = 0.8, 5, 14, 12
@@ -23,6 +23,8 @@ def in_words(slot: str, source: str) -> str:
         return f"with_empty_{slot or 'input'}"
     if isinstance(value, str) and value.startswith("/") and not slot:
         return "_".join(["for", *re.findall(r"(?<=/)\d+", value)])
+    if source == ANY_FUNCTION:
+        return "with_plain_function"
     if value is None and "(" in source:
         return f"with_other_{slot or 'input'}"
     if " * " in source:
@@ -228,7 +230,24 @@ class _StepEdits:
                 yield self._edit(base + cost, call, source, in_words(each["name"], value))
 
 
+def _siblings(values: Values) -> Iterator[Edit]:
+    """An object with its own `==` may show nothing but which others it is equal to."""
+    program, index = values.program, len(values.program.steps) - 1
+    if "__eq__" not in values.inventory["objects"].get(program.result, {}).get("methods", ()):
+        return
+    made = ast.unparse(parse(program.steps[index].code).value)  # type: ignore[attr-defined]
+    for rank, (node, slot, _) in enumerate(slots_in(tree := ast.parse(made))):
+        if type(value := scalar(node)) in (str, int, float):
+            other = _replaced(tree, node, repr("other" if isinstance(value, str) else value + 1))
+            code = ast.unparse(parse(f"({made}) != ({other})"))
+            yield (
+                1 + rank / 4,
+                program.with_code(index, code, f"with_other_{snake(slot) or 'input'}"),
+            )
+
+
 def input_edits(values: Values) -> Iterator[Edit]:
+    yield from _siblings(values)
     steps, data = values.program.steps, values.inventory["data"]
     assigned = {name for step in steps for name in step.binds}
     for index in range(max(0, len(steps) - 1 - _MOST_EARLIER_STEPS), len(steps)):

@@ -12,10 +12,18 @@ from ..program import ERROR, Program, Step, free_name, lines_of
 from ..seeds.suite import Origin
 from .sentences import as_code, contrast, double_quoted, quoted
 from .titles import name_for
+from .words import is_inequality
 
 _LONGEST_INLINED, _LONGEST_SET_UP = 84, 200
 _CLAIM = re.compile(r"^(bool|isinstance)\(|isnan\(|\.exists\(\)$")
-_UNITTEST = {ast.Eq: "Equal", ast.In: "In", ast.NotIn: "NotIn", ast.Is: "Is", ast.IsNot: "IsNot"}
+_UNITTEST = {
+    ast.Eq: "Equal",
+    ast.NotEq: "NotEqual",
+    ast.In: "In",
+    ast.NotIn: "NotIn",
+    ast.Is: "Is",
+    ast.IsNot: "IsNot",
+}
 
 
 def _assertion(check: Check) -> str:
@@ -164,6 +172,8 @@ class Written:
             action = [Step(value if program.result else last.code, (*last.contexts, block))]
         elif program.result and program.result not in uses:
             action = [replace(last, code=value)]
+        elif is_inequality(value) and assertions == [f"assert {program.result} is True"]:
+            action, assertions, self._renamed = [], [f"assert {value}"], {program.result: value}
         elif program.result:
             is_response = any(f"{program.result}.status_code" in each for each in assertions)
             inlined = substituted(assertions[0], {program.result: value})

@@ -8,7 +8,7 @@ from ..oracles.differs import Check, Difference
 from ..program import ERROR
 from ..seeds.suite import Origin
 from ..values.source import without_approx
-from .words import action_in, arguments_in, value_in_words
+from .words import action_in, arguments_in, is_inequality, value_in_words
 
 #: With `def` and `() -> None:` it fills a line of 88 columns.
 _LONGEST_NAME = 73
@@ -86,6 +86,8 @@ def _checked(difference: Difference, check: Check) -> str:
     if check.part:
         verb = "lacks" if check.is_absent else "has"
         return "_".join(filter(None, [_field(fact), verb, *snake(check.part).split("_")[:4]]))
+    if is_inequality(program.steps[-1].code) and fact.subject == program.result:
+        return "is_unequal" if fact.value == "True" else "is_equal"
     if unpacked := sorted(
         program.steps[-1].binds.intersection(mentions(fact.subject)) - {program.result}
     ):

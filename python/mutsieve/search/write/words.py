@@ -10,11 +10,20 @@ _LONGEST_SLUG = 24
 _MARKS = {"\n": "newline", "\t": "tab", "..": "two_dots", "%": "percent_sign", "  ": "spaces"}
 
 
+def is_inequality(code: str) -> bool:
+    match parse(code):
+        case ast.Expr(ast.Compare(ops=[ast.NotEq()])):
+            return True
+    return False
+
+
 def action_in(code: str) -> str:
     """What a statement does, in a word or two: `cancel`, or `post_pay` for a request."""
     node = parse(code)
     value = getattr(node, "value", None)
     value = value.value if isinstance(value, ast.Await) else value
+    if is_inequality(code) and isinstance(left := getattr(value, "left", None), ast.Call):
+        value = left
     while (
         isinstance(value, ast.Call)
         and ast.unparse(value.func) in ("list", "asyncio.run")
@@ -56,6 +65,8 @@ def value_in_words(source: str) -> str:
 
 def _argument_in_words(node: ast.expr) -> str:
     text = scalar(node)
+    if isinstance(node, ast.Lambda):
+        return "plain_function"
     if isinstance(text, str) and not text.isascii():
         return "non_ascii_text"
     if isinstance(text, str) and (marks := [name for mark, name in _MARKS.items() if mark in text]):

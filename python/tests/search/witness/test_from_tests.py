@@ -51,6 +51,39 @@ def test_inputs_move_to_a_boundary_and_past_a_guard(amplify):
     assert '"is_closed": True' in body(guard)
 
 
+def test_an_object_that_shows_only_its_equality_is_compared_with_a_sibling(explain):
+    source = """
+    class Filter:
+        def __init__(self, key):
+            self._key = key
+
+        def __eq__(self, other):
+            return self._key == other._key
+
+    def above(limit):
+        return Filter((">", limit))
+    """
+    witness = explain(source, '(">", limit)', '(">", None)', "wanted = above(3)")
+    assert body(witness) == "assert above(3) != above(4)"
+    assert witness["example"]["name"] == "test_above_with_other_input_is_unequal"
+
+
+def test_a_parameter_that_is_called_gets_a_plain_function(explain):
+    source = """
+    class Even:
+        name = "even"
+
+        def __call__(self, number):
+            return number % 2 == 0
+
+    def describe(check):
+        return getattr(check, "name", "custom") if check(2) else ""
+    """
+    witness = explain(source, '"custom"', "None", "even = Even()\ndescribe(even)")
+    assert body(witness) == 'assert describe(lambda *_: True) == "custom"'
+    assert "with_plain_function" in witness["example"]["name"]
+
+
 def test_a_value_that_holds_for_one_parameter_of_a_fixture_pins_that(amplify):
     tests = """
 import pytest
