@@ -85,6 +85,8 @@ class Program:
     steps: tuple[Step, ...]
     #: How it differs from that test, in words for its name.
     changes: tuple[str, ...] = field(default=(), compare=False)
+    #: How many edits led to it. A new last step starts `changes` afresh, and not this count.
+    depth: int = field(default=0, compare=False)
 
     @property
     def names(self) -> set[str]:

@@ -1,7 +1,7 @@
 import datetime
 import socket
 from collections.abc import Callable, Iterator
-from typing import Any, Literal
+from typing import Any, Literal, SupportsIndex
 
 import pytest
 
@@ -16,6 +16,7 @@ from mutsieve.search.values.shapes import UNKNOWN, fits, narrowed, shape_of
         (str, "'a' * 50", "None"),
         (int | None, "None", "1.5"),
         (int, "3", "datetime.date(2024, 1, 1)"),
+        (SupportsIndex, "3", "1.5"),
         (datetime.date, "datetime.date(2024, 1, 1)", "[]"),
         (Literal["fit", "fill"], "'fill'", "'fil'"),
         (list[int], "[]", "(1,)"),

@@ -1,5 +1,6 @@
 """New last steps for a program: calls and requests that lead to the mutant's function."""
 
+import ast
 import builtins
 import re
 from collections.abc import Iterator
@@ -9,7 +10,9 @@ from keyword import kwlist
 from ...channel import Message
 from ..code import mentions, snake, substituted
 from ..program import Step, free_name
+from ..seeds.examples import documented_examples
 from ..values.calling import method_call
+from ..values.source import to_source
 from ..write.words import action_in
 from .choices import Edit, Values
 
@@ -26,13 +29,24 @@ def _filled(values: Values, parameters: list[Message]) -> Iterator[tuple[float, 
             yield 1 + cost, [*best[:index], value, *best[index + 1 :]]
 
 
-def _calls(
-    values: Values, receiver: str, name: str, described: Message
-) -> Iterator[tuple[float, str]]:
+def _arguments(values: Values, name: str, described: Message) -> Iterator[tuple[float, list[str]]]:
+    """Those of the docstring's examples come first, as they mean something."""
+    definition = values.focus.definition
+    docstring = definition and name == definition.name and ast.get_docstring(definition)
+    for example in documented_examples(name, docstring or ""):
+        named = (f"{key}={to_source(value)}" for key, value in example.kwargs.items())
+        yield -0.5, [*map(to_source, example.args), *named]
     required = [each for each in described["parameters"] if each["isRequired"]]
     for cost, arguments in _filled(values, required):
         pairs = zip(required, arguments, strict=True)
-        given = [f"{each['name']}={value}" if each["isKeyword"] else value for each, value in pairs]
+        yield cost, [f"{p['name']}={value}" if p["isKeyword"] else value for p, value in pairs]
+
+
+def _calls(
+    values: Values, receiver: str, name: str, described: Message
+) -> Iterator[tuple[float, str]]:
+    called = receiver.rpartition(".")[2] if name == "__call__" else name
+    for cost, given in _arguments(values, called, described):
         code = method_call(receiver, name, given)
         if not described["isAsync"]:
             yield cost, code

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from ..focus import Focus
 from ..originals import Originals
@@ -14,11 +15,15 @@ from .state import state_edits
 
 Editor = Callable[[Values], Iterable[Edit]]
 EDITORS: tuple[Editor, ...] = (call_edits, input_edits, state_edits, setting_edits)
+#: A call on the last call's result goes a new way each time, so such a chain would never end.
+_DEEPEST = 6
 
 
 def edits_of(
     program: Program, originals: Originals, focus: Focus, editors: Iterable[Editor]
 ) -> Iterator[Edit]:
+    if program.depth == _DEEPEST:
+        return
     trace = originals.with_inventory(program, focus)
     if not trace.inventory:
         return
@@ -26,4 +31,4 @@ def edits_of(
     for editor in editors:
         with contextlib.suppress(SyntaxError):  # A value does not fit where it was put.
             for cost, edited in editor(values):
-                yield cost, values.origin.with_fixtures(edited)
+                yield cost, values.origin.with_fixtures(replace(edited, depth=program.depth + 1))

@@ -61,6 +61,11 @@ def _may_change(step: Step) -> bool:
     return "." in step.code.partition("(")[0] and ".get(" not in step.code
 
 
+def _has_empty_text(program: Program) -> bool:
+    """A table of cases often starts with the empty one, which makes the least telling test."""
+    return any("('')" in step.code for step in program.steps)
+
+
 def _endings(originals: Originals, origin: Origin, focus: Focus) -> Iterator[tuple[float, Program]]:
     """The test up to each step that uses the project, with its distance from the mutant."""
     whole, trace = origin.whole, originals.whole(origin)
@@ -117,7 +122,7 @@ def seeds_from_tests(originals: Originals, tests: list[str], focus: Focus) -> li
         reaching += bool(endings and endings[0][0] < 0.3)
         if reaching == _ENOUGH_TESTS:
             break
-    found.sort(key=lambda each: (*each[:3], len(each[3].steps)))
+    found.sort(key=lambda each: (*each[:3], _has_empty_text(each[3]), len(each[3].steps)))
     nearest = found[0][0] if found else 0
     unique = {
         (program.steps, program.parameters): program

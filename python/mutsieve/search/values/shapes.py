@@ -26,7 +26,10 @@ _CONTAINERS: dict[Any, type] = {
     frozenset: frozenset,
     tuple: tuple,
 }
-_NUMBERS: dict[Any, type] = {numbers.Number: float, numbers.Real: float, numbers.Integral: int}
+_NUMBERS: dict[Any, type] = {
+    **dict.fromkeys((numbers.Number, numbers.Real, typing.SupportsFloat), float),
+    **dict.fromkeys((numbers.Integral, typing.SupportsIndex, typing.SupportsInt), int),
+}
 _MAPPINGS = (dict, abc.Mapping, abc.MutableMapping)
 _ALSO_TAKEN: dict[type, tuple[type, ...]] = {float: (int,), complex: (int, float)}
 _DISPLAYS: dict[type, type] = {list: ast.List, tuple: ast.Tuple, set: ast.Set, frozenset: ast.Set}

@@ -8,6 +8,7 @@ from ..values.source import without_approx
 
 _LONGEST_SLUG = 24
 _MARKS = {"\n": "newline", "\t": "tab", "..": "two_dots", "%": "percent_sign", "  ": "spaces"}
+_OPERATIONS = {ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide"}
 
 
 def is_inequality(code: str) -> bool:
@@ -30,6 +31,8 @@ def action_in(code: str) -> str:
         and value.args
     ):
         value = value.args[0]
+    if isinstance(value, ast.BinOp):
+        return _OPERATIONS.get(type(value.op), "")
     if not isinstance(value, ast.Call):
         return snake(getattr(value, "attr", ""))
     called = value.func

@@ -84,6 +84,28 @@ def test_a_parameter_that_is_called_gets_a_plain_function(explain):
     assert "with_plain_function" in witness["example"]["name"]
 
 
+def test_calls_on_the_last_result_do_not_chain_without_end(explain):
+    source = """
+    class Text:
+        def __add__(self, value: str):
+            return Text() if value or True else None
+    """
+    witness = explain(source, "value or True", "True or value", "text = Text()\ntext + 'a'")
+    assert (witness["outcome"], witness["cause"]) == ("none", "same")
+
+
+def test_an_untested_function_gets_the_example_of_its_docstring(explain):
+    source = """
+    def initials(name, sign):
+        '''
+        >>> initials("Ada Byron", sign=".")
+        '''
+        return sign.join(word[0] for word in name.split())
+    """
+    witness = explain(source, "word[0]", "word[1]")
+    assert body(witness) == 'assert initials("Ada Byron", sign=".") == "A.B"'
+
+
 def test_a_value_that_holds_for_one_parameter_of_a_fixture_pins_that(amplify):
     tests = """
 import pytest
