@@ -20,6 +20,8 @@ export interface EditProposal {
   test?: string;
 }
 
+const editKey = ({ edit }: EditProposal) => JSON.stringify(edit);
+
 /** Keeps few edits of existing test files, which pass on the original and kill the most. */
 export class InPlaceTests {
   /** Why a mutant's edit was not kept. */
@@ -42,6 +44,10 @@ export class InPlaceTests {
     const isOwn = (id: string) =>
       test ? testFamily(id) === testFamily(test) : testFamily(id).endsWith(`::${name}`);
     return among.filter((id) => isInFile(id, edit.file) && isOwn(id));
+  }
+
+  private idsOfAll(files: EditedFile[], kept: EditProposal[], among: string[]): string[] {
+    return unique(kept.flatMap((each) => this.idsOf(files, each, among)));
   }
 
   private run(files: EditedFile[], how: Partial<RunRequest>, mutant?: Mutant): Promise<TestRun> {
@@ -70,13 +76,14 @@ export class InPlaceTests {
     const kept: EditProposal[] = [];
     let files: EditedFile[] | undefined;
     const inOrder = proposals.toSorted((a, b) => Number(!a.test) - Number(!b.test));
-    const alike = [...groupBy(inOrder, ({ edit }) => JSON.stringify(edit)).values()];
+    const alike = [...groupBy(inOrder, editKey).values()];
     for (const [done, group] of alike.entries()) {
       this.context.onProgress?.({ stage: "Choosing assertions", done, total: alike.length });
       for (const proposal of group) {
         const isNear = kept.some(({ mutant }) => mutant.file === proposal.mutant.file);
         if (isNear) files ??= await this.editor(kept.map(({ edit }) => edit));
-        if (isNear && files && (await this.killersOf(proposal.mutant, files)).length > 0) continue;
+        const failed = isNear && files ? await this.killersOf(proposal.mutant, files) : [];
+        if (this.idsOfAll(files ?? [], kept, failed).length > 0) continue;
         kept.push(proposal);
         files = undefined;
         break;
@@ -129,13 +136,17 @@ export class InPlaceTests {
     const kills = new Map(kept.map((each) => [each, [] as Mutant[]]));
     const control = await this.run(files, { fork: true });
     const ids = control.tests.map(({ id }) => id);
-    let refused = this.blamed(control, files, kept);
+    const only = this.idsOfAll(files, kept, ids);
+    // Another test of the file may need the rest of the suite, so that run is left to judge it.
+    const failures = control.failures.filter(
+      ({ test }) => only.includes(test) || !ids.includes(test) || !control.finished,
+    );
+    let refused = this.blamed({ ...control, failures }, files, kept);
     if (refused.size > 0) {
       // A test may have failed on the rows that another one has left.
       refused = (await this.changingRows(await this.run(files, {}), files, kept, ids)) ?? refused;
       return { files, kills, refused };
     }
-    const only = unique(kept.flatMap((each) => this.idsOf(files, each, ids)));
     for (const [done, mutant] of mutants.entries()) {
       const stage = "Trying tests on the mutants";
       this.context.onProgress?.({ stage, done, total: mutants.length });
@@ -186,8 +197,12 @@ export class InPlaceTests {
         if (failures.length > 0)
           throw testsFail(failures, "Fix that, then run `mutsieve run` again.");
       }
-      for (const [{ mutant }, reason] of refused) this.refusals.set(mutant, reason);
-      kept = kept.filter((each) => !refused.has(each));
+      for (const [proposal, reason] of refused) {
+        for (const { mutant } of proposals.filter((each) => editKey(each) === editKey(proposal)))
+          this.refusals.set(mutant, reason);
+      }
+      // An edit that was left out for a refused one is needed after all.
+      kept = await this.fewest(proposals.filter(({ mutant }) => !this.refusals.has(mutant)));
     }
     return [];
   }

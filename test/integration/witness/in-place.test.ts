@@ -51,3 +51,40 @@ test("under unittest, with its files listed, `kill` takes no credit and keeps it
   expect(project.read("test_till.py")).toBe(mine.replace("total)\n", `total)\n${added}`));
   expect(score).toBe(100);
 });
+
+test("a test that needs the rest of the suite costs its file no assertion", async () => {
+  const project = new Project({
+    "pyproject.toml": "",
+    "till.py": `
+      def fee(price):
+          return -price
+
+      def refund(price):
+          return -price
+    `,
+    "tests/test_start.py": `
+      import os
+
+      def test_start():
+          os.environ["TILL_IS_OPEN"] = "1"
+    `,
+    "tests/test_till.py": `
+      import os
+
+      from till import fee, refund
+
+      def test_is_open():
+          assert os.environ["TILL_IS_OPEN"]
+
+      def test_fee():
+          assert fee(3)
+
+      def test_refund():
+          assert refund(4)
+    `,
+  });
+  await project.json("run");
+  const { score, remaining } = await project.json("kill", "--in-place");
+  expect([score, remaining]).toEqual([100, []]);
+  expect(project.read("tests/test_till.py")).toMatch(/fee\(3\) == -3.*refund\(4\) == -4/s);
+});
