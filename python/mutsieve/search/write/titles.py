@@ -12,6 +12,8 @@ from .words import action_in, arguments_in, is_inequality, value_in_words
 
 #: With `def` and `() -> None:` it fills a line of 88 columns.
 _LONGEST_NAME = 73
+#: A callee with a shorter name is a variable, such as `f`.
+_SHORTEST_WORD = 3
 
 
 def _field(fact: Fact) -> str:
@@ -112,7 +114,7 @@ def name_for(difference: Difference, check: Check | None, origin: Origin) -> str
     outcome = _outcome(difference, check)
     # The test's own name tells the situation, as long as the program ends as the test does.
     is_as_tested = not program.changes and actions[-1:] == [program.steps[-1]] and not origin.values
-    if (is_as_tested and outcome not in own) or not action:
+    if (is_as_tested and outcome not in own) or len(action) < _SHORTEST_WORD:
         action = own
     elif not conditions or "" in program.steps[-1].changes:
         conditions = [arguments_in(code)] if arguments_in(code) else conditions

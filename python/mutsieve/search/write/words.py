@@ -82,7 +82,8 @@ def arguments_in(code: str) -> str:
     call = getattr(parse(code), "value", None)
     if not isinstance(call, ast.Call):
         return ""
-    given = [("", each) for each in call.args] + [(k.arg or "", k.value) for k in call.keywords]
+    given = [("", each) for each in call.args if scalar(each) is not None or len(call.args) == 1]
+    given += [(each.arg or "", each.value) for each in call.keywords]
     slug = snake(
         "_".join(f"{name}_{word}" for name, each in given if (word := _argument_in_words(each)))
     )
