@@ -160,6 +160,14 @@ def _is_main_guard(node: ast.stmt) -> bool:
     return isinstance(node, ast.If) and "__main__" in _mentioned(node.test)
 
 
+def margin_in(header: str) -> str:
+    """How a class without its tests indents its members, which a new method must match."""
+    members = [] if syntax_problem(header) else getattr(parse_quietly(header).body[0], "body", [])
+    if not members:
+        return "    "
+    return header.split("\n")[members[0].lineno - 1][: members[0].col_offset]
+
+
 def _as_base(header: Definition) -> Definition:
     """A class without its tests may have no statement left."""
     text = header.text.rstrip()

@@ -14,7 +14,7 @@ from pathlib import PurePath
 from ...channel import Message
 from ...syntax.nodes import Function
 from ...syntax.source import read_code
-from ...testfile import Module, Test
+from ...testfile import Module, Test, margin_in
 from ..code import mentions, parse, scalar, snake
 from ..program import Program, Step, with_values
 from .steps import steps_of
@@ -144,7 +144,7 @@ class Origin:
         if owner and self.home and self.is_unittest and _SET_UP.search(header):
             header, shared, imports = self._inheriting(owner, self.home)
         (parsed,) = Module(function).tests
-        text = textwrap.indent(function, "    ") if owner else function
+        text = textwrap.indent(function, margin_in(header)) if owner else function
         test = replace(self.test, text=text, header=header, uses=parsed.uses | shared)
         statements = "\n".join([*imports, *self.imports_for(function)])
         return self.file.module.alone(test, self.home, Module(statements).imports)

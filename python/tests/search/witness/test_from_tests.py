@@ -106,6 +106,15 @@ def test_an_untested_function_gets_the_example_of_its_docstring(explain):
     assert body(witness) == 'assert initials("Ada Byron", sign=".") == "A.B"'
 
 
+@pytest.mark.parametrize("margin", ["\t", "  "])
+def test_a_class_may_be_indented_in_any_way(amplify, margin):
+    lines = ["class TestTotal:", ">price = 2", ">def test_it(self):", ">>assert total(self.price)"]
+    tests = "\n".join(["from shop import total", *lines, ""]).replace(">", margin)
+    search = amplify("def total(n):\n    return n * 3\n", tests, "TestTotal::test_it")
+    witness = search("* 3", "* 4")
+    assert witness["existingTest"]["shouldAssert"] == "assert total(self.price) == 6"
+
+
 def test_a_value_that_holds_for_one_parameter_of_a_fixture_pins_that(amplify):
     tests = """
 import pytest
