@@ -162,10 +162,10 @@ def _is_main_guard(node: ast.stmt) -> bool:
 
 def margin_in(header: str) -> str:
     """How a class without its tests indents its members, which a new method must match."""
-    members = [] if syntax_problem(header) else getattr(parse_quietly(header).body[0], "body", [])
-    if not members:
-        return "    "
-    return header.split("\n")[members[0].lineno - 1][: members[0].col_offset]
+    match [] if syntax_problem(header) else parse_quietly(header).body:
+        case [ast.ClassDef(body=[first, *_])]:
+            return header.split("\n")[first.lineno - 1][: first.col_offset]
+    return "    "
 
 
 def _as_base(header: Definition) -> Definition:
