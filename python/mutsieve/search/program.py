@@ -32,6 +32,12 @@ class Step:
         return self.code
 
     @property
+    def value_source(self) -> str:
+        """The expression that it runs, without the target of an assignment."""
+        node = parse(self.code)
+        return ast.unparse(getattr(node, "value", None) or node)
+
+    @property
     def _sources(self) -> list[str]:
         return [self.statement, *(f"{header} pass" for header in self.contexts)]
 

@@ -235,7 +235,7 @@ def _siblings(values: Values) -> Iterator[Edit]:
     program, index = values.program, len(values.program.steps) - 1
     if "__eq__" not in values.inventory["objects"].get(program.result, {}).get("methods", ()):
         return
-    made = ast.unparse(parse(program.steps[index].code).value)  # type: ignore[attr-defined]
+    made = program.steps[index].value_source
     for rank, (node, slot, _) in enumerate(slots_in(tree := ast.parse(made))):
         if type(value := scalar(node)) in (str, int, float):
             other = _replaced(tree, node, repr("other" if isinstance(value, str) else value + 1))

@@ -194,7 +194,7 @@ def _statements(values: Values) -> Iterator[Edit]:
             continue
         if borrowed := suite.borrowed(statement, file, values.origin, known, fixtures):
             step, needed = borrowed
-            call = Step(ast.unparse(parse(step.code).value), last.contexts)  # type: ignore[attr-defined]
+            call = Step(step.value_source, last.contexts)
             shared = len(words_in(step.code) & wanted)
             cost = (
                 3.6

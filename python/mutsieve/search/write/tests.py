@@ -104,10 +104,6 @@ def _without_unread(step: Step, read: set[str]) -> Step:
     return step
 
 
-def _value_of(step: Step) -> str:
-    return ast.unparse(getattr(parse(step.code), "value", None) or parse(step.code))
-
-
 def _one_line(steps: list[Step]) -> str:
     return "; ".join(double_quoted(step.code).replace("\n", "; ") for step in steps)
 
@@ -158,7 +154,7 @@ class Written:
         error, assertions = self._difference.original.error, self.assertions
         uses = [name for each in assertions for name in mentions(each)]
         action = [last] * (last.code != "pass")
-        value = _value_of(last)
+        value = last.value_source
         if error:
             kept = " as raised" * ("raised" in uses)
             raises = "self.assertRaises" if self._uses_methods else "pytest.raises"
@@ -213,7 +209,9 @@ class Written:
         difference = self._difference
         program, original, mutated = difference[:3]
         last = program.steps[-1]
-        call = as_code(_one_line([replace(last, code=_value_of(last)) if program.result else last]))
+        call = as_code(
+            _one_line([replace(last, code=last.value_source) if program.result else last])
+        )
         if difference.checks:
             (check,) = self._told
             fact, claim = check.fact, _claim(check, self._as_written)
